@@ -31,6 +31,13 @@ def _leaf(name: str) -> str:
     return re.split(r"[./]", name)[-1]
 
 
+def is_inherited(attribute: str) -> bool:
+    """Whether a group's attribute of this name describes the cubes in the group."""
+    key = key_of(attribute)
+    from_envi = key in ("dataignorevalue", "reflectancescalefactor", *_GOOD_BAND_KEYS)
+    return from_envi or names_spectral_axis(attribute) or _UNIT_KEY.fullmatch(key) is not None
+
+
 def packing_of(path: Path, variable: Variable) -> Packing:
     """The scaling and no-data values that the CF conventions, or ENVI's names, declare."""
     attributes = {key_of(key): value for key, value in variable.attributes.items()}
@@ -50,6 +57,11 @@ def packing_of(path: Path, variable: Variable) -> Packing:
     # NEON's reflectance files use ENVI's convention under a name that differs only in case.
     if "Scale_Factor" in variable.attributes and "dataignorevalue" in attributes:
         gain, divisor = None, single("scalefactor")
+    if variable.dtype.kind in "iu" and gain is not None:
+        # Limits of a float type on packed integers are in unpacked units, against the conventions.
+        for key in ("validrange", "validmin", "validmax"):
+            if np.asarray(attributes.get(key)).dtype.kind == "f":
+                del attributes[key]
     limits = numbers("validrange")
     found = [_numbers(attributes[key]) for key in _NO_DATA_KEYS if key in attributes]
     return Packing(
@@ -113,6 +125,8 @@ def _candidates(
 
 
 def _unpacked(path: Path, vector: Variable) -> Floats:
+    if vector.fault:
+        raise InputError(f"{path}: '{vector.name}' {vector.fault} Or set 'wavelengths'.")
     return packing_of(path, vector).unpack(vector.load().ravel(), np.arange(vector.size))
 
 

@@ -34,7 +34,12 @@ def settle_axes(
     """The role of each axis ("" for a spare one of length 1), and notes on what was assumed."""
     shape = raster.variable.shape
     if given is not None:
-        return _parse(path, given, shape), ()
+        named = _parse(path, given, shape)
+        if raster.format != "ENVI":
+            return named, ()
+        # ENVI tools show every interleave as rows × columns × bands.
+        if named not in (CUBE_AXES, raster.variable.dimensions):
+            raise InputError(f"{path} is ENVI, whose 'interleave' gives the order. Remove 'axes'.")
     roles = [axis_role(label) for label in raster.variable.dimensions] or [None] * len(shape)
     roles = [role if roles.count(role) == 1 else None for role in roles]
     if len(shape) > 3:

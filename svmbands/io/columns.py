@@ -96,7 +96,7 @@ def _refuse_ragged(path: Path, body: list[Row]) -> None:
 
 def _ragged(path: Path, line: int, found: int, expected: int) -> InputError:
     return InputError(
-        f"{path}, row {line} has {found} cell(s) where other rows have {expected}. Correct that row."
+        f"{path}, row {line} has {found} cell(s) where others have {expected}. Correct that row."
     )
 
 

@@ -73,10 +73,13 @@ def _may_be_image(variable: Variable) -> bool:
 
 
 def _describe(variables: list[Variable]) -> str:
-    return listing(
-        f"'{v.name}' ({'Python objects or text' if v.dtype.hasobject else shape_text(v.shape) or 1})"
-        for v in sorted(variables, key=lambda variable: -variable.size)
-    )
+    def contents(variable: Variable) -> str:
+        if variable.dtype.hasobject:
+            return "text or pickled objects"
+        return shape_text(variable.shape) or "1"
+
+    largest_first = sorted(variables, key=lambda variable: -variable.size)
+    return listing(f"'{variable.name}' ({contents(variable)})" for variable in largest_first)
 
 
 def _only(path: Path, kind: str, found: list[Variable], variables: list[Variable]) -> Variable:

@@ -119,9 +119,6 @@ def open_cubes(
             f"{path} has shape {shape_text(variable.shape) or 1}, but a cube has three dimensions: "
             "rows, columns and bands. Check the file, and 'dataset' if it holds several arrays."
         )
-    if axes is not None and raster.format == "ENVI":
-        # ENVI tools show every interleave alike, so the setting could only mislead.
-        raise InputError(f"{path} is ENVI, whose 'interleave' gives the order. Remove 'axes'.")
     roles, notes = settle_axes(path, raster, axes, None if centres is None else centres.values.size)
     length = dict(zip(roles, variable.shape, strict=True))
     _check_lengths(path, raster, centres, length)

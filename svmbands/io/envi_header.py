@@ -82,7 +82,7 @@ def read_header(path: Path) -> Header:
     text = read_text(path, MAX_HEADER_BYTES).lstrip()
     if text[:4].upper() != "ENVI":
         raise InputError(
-            f"{path} is not an ENVI header: its first line must be 'ENVI'. Export the image as ENVI."
+            f"{path} is not an ENVI header: it must start with 'ENVI'. Export the image as ENVI."
         )
     fields: dict[str, str] = {}
     contradicted = set()

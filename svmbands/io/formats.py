@@ -103,6 +103,8 @@ def _variables(path: Path, name: str) -> list[Variable]:
 
 def _check_array(path: Path, variable: Variable) -> None:
     dtype, shape = variable.dtype, variable.shape
+    if variable.fault:
+        raise InputError(f"{path}: '{variable.name}' {variable.fault}")
     if dtype.kind not in "buif":
         held = "complex values" if dtype.kind == "c" else f"values of type {dtype}"
         raise InputError(f"{path} holds {held}. Save real numbers.")

@@ -8,7 +8,7 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from svmbands.errors import InputError
+from svmbands.io.annotations import is_inherited
 from svmbands.io.raster import Box, Variable
 from svmbands.io.text import decode
 
@@ -62,9 +62,10 @@ def _variable(path: Path, name: str, item: Any) -> Variable:
         group = item
         while group.name != "/":
             group = group.parent
-            attributes = _attributes(group) | attributes
+            above = _attributes(group)
+            attributes = {key: above[key] for key in above if is_inherited(key)} | attributes
     fetch = partial(_fetch, path, name, dtype)
-    return Variable(name, item.shape, dtype, fetch, dimensions, attributes)
+    return Variable(name, item.shape, dtype, fetch, dimensions, attributes, _fault(item))
 
 
 def _dimensions(item: Any, attributes: dict[str, Any]) -> tuple[str, ...]:
@@ -89,7 +90,8 @@ def _matlab_variable(path: Path, name: str, item: Any) -> Variable:
         return Variable(shown, text.shape, text.dtype, text.__getitem__)
     dtype = np.dtype(complex) if item.dtype.names == ("real", "imag") else item.dtype
     shape = (0, 0) if "MATLAB_empty" in item.attrs else item.shape[::-1]
-    return Variable(shown, shape, dtype, partial(_fetch_reversed, path, name, dtype))
+    fetch = partial(_fetch_reversed, path, name, dtype)
+    return Variable(shown, shape, dtype, fetch, fault=_fault(item))
 
 
 def _attributes(item: Any) -> dict[str, Any]:
@@ -117,7 +119,6 @@ def _text(word: Any) -> str:
 def _fetch(path: Path, name: str, dtype: np.dtype[Any], box: Box) -> NDArray[Any]:
     with _open(path) as file:
         item = file[name]
-        _check_readable(path, name, item)
         if box and not isinstance(last := box[-1], slice):
             # HDF5 is very slow to pick scattered values along the innermost axis.
             values = item[(*box[:-1], slice(last[0], last[-1] + 1))][..., last - last[0]]
@@ -131,19 +132,15 @@ def _fetch_reversed(path: Path, name: str, dtype: np.dtype[Any], box: Box) -> ND
     return _fetch(path, name, dtype, box[::-1]).T
 
 
-def _check_readable(path: Path, name: str, item: Any) -> None:
-    """Refuse the data sets for which HDF5 would invent fill values or fail obscurely."""
+def _fault(item: Any) -> str:
+    """Why HDF5 might invent fill values for this data set, or fail obscurely."""
     if item.is_virtual or item.external:
-        raise InputError(
-            f"{path}: '{name}' keeps its values in other files. Copy them into one data set."
-        )
-    if item.id.get_space_status() == h5py.h5d.SPACE_STATUS_NOT_ALLOCATED:
-        raise InputError(f"{path}: '{name}' was created but never written. Export it again.")
+        return "keeps its values in other files. Copy them into one data set."
+    if item.size and item.id.get_space_status() == h5py.h5d.SPACE_STATUS_NOT_ALLOCATED:
+        return "was created but never written. Export it again."
     settings = item.id.get_create_plist()
     for index in range(settings.get_nfilters()):
         code = settings.get_filter(index)[0]
         if not h5py.h5z.filter_avail(code):
-            raise InputError(
-                f"{path}: '{name}' is compressed with HDF5 filter {code}, which is not installed. "
-                "Save it with gzip compression."
-            )
+            return f"needs HDF5 filter {code}, which is not installed. Compress it with gzip."
+    return ""

@@ -36,6 +36,7 @@ class Block:
 
     def points(self) -> tuple[Floats, Floats]:
         """The abscissas and ordinates in the file's units."""
+        x: Floats
         form = "".join(self.records.get("XYDATA", "(XY..XY)").upper().split())
         if re.fullmatch(r"\(X\+\+\(Y\.\.\.?Y\)\)", form):
             count = self._count(None)

@@ -30,7 +30,7 @@ def list_mat5(path: Path) -> list[Variable]:
             dtype = np.dtype(_NUMERIC[matlab_class])
             fetch = partial(_fetch, path, name, name, tuple(shape))
             variables.append(Variable(name, tuple(shape), dtype, fetch))
-        elif matlab_class in ("struct", "cell", "char"):
+        elif matlab_class in ("struct", "cell", "char", "sparse"):
             # The fields of a struct are only known once it is loaded.
             for field, array in load_once(_load, path, name).items():
                 fetch = partial(_fetch, path, name, field, array.shape)

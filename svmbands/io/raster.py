@@ -26,6 +26,7 @@ class Variable:
     fetch: Callable[[Box], NDArray[Any]]
     dimensions: tuple[str, ...] = ()
     attributes: Mapping[str, Any] = field(default_factory=dict)
+    fault: str = ""  # Why it cannot be read, which matters only if it is chosen.
 
     @property
     def size(self) -> int:

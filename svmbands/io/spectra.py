@@ -12,7 +12,7 @@ from svmbands.core.arrays import Floats
 from svmbands.core.units import Unit
 from svmbands.errors import InputError
 from svmbands.io import envi, jcamp
-from svmbands.io.centres import Centres, find_unit, fold
+from svmbands.io.centres import Centres, find_unit, fold, names_spectral_axis
 from svmbands.io.columns import parse_columns
 from svmbands.io.formats import identify
 from svmbands.io.guard import listing, reading
@@ -120,25 +120,18 @@ def _from_library(path: Path, block: int | str | None) -> Spectrum:
 def _from_columns(path: Path, text: str, block: int | str | None) -> Spectrum:
     columns = parse_columns(path, text, least=2)
     headings = columns.headings
-    axis = columns.spectral_axis() if len(headings) > 2 or headings[1] else 0
-    if len(headings) == 2 and not find_unit(headings[1]) and "wave" not in fold(headings[1]):
+    axis = columns.spectral_axis()
+    if len(headings) == 2 and not names_spectral_axis(headings[axis]):
         axis = 0
     # A column before the wavelengths numbers the rows, unless it is the only other one.
     others = list(range(axis + 1, len(headings))) or list(range(axis))
     at = others[_choose(path, [headings[index] for index in others], block)]
+    above = columns.preamble[:-1] if any(headings) else columns.preamble
     # Units of the values, such as W/(m2 sr um), must not be taken for the axis's unit.
-    x_lines = [line for line in columns.preamble if re.search(r"x.?unit|wave", fold(line))]
-    y_lines = [line for line in columns.preamble if re.search(r"y.?unit", fold(line))]
-    unit = find_unit(headings[axis]) or find_unit(
-        " ".join(
-            x_lines[:-1] if headings[axis] and x_lines[-1:] == columns.preamble[-1:] else x_lines
-        )
-    )
-    quantity = (
-        _quantity(headings[at])
-        or _quantity(" ".join(y_lines))
-        or _quantity(" ".join(columns.preamble[: -1 if headings[at] else None]))
-    )
+    about_x = " ".join(line for line in above if re.search(r"x.?unit|wave", fold(line)))
+    about_y = " ".join(line for line in above if re.search(r"y.?unit", fold(line)))
+    unit = find_unit(headings[axis]) or find_unit(about_x)
+    quantity = _quantity(headings[at]) or _quantity(about_y) or _quantity(" ".join(above))
     centres = Centres(columns.values[:, axis], unit or "")
     return _spectrum((path,), centres, columns.values[:, at], quantity)
 

@@ -2,7 +2,6 @@
 
 import codecs
 import csv
-import io
 import math
 import re
 from collections.abc import Iterator, Sequence
@@ -63,7 +62,7 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
 
 def find_separator(text: str, candidates: Sequence[str]) -> str:
     """The separator that turns most cells into numbers; the earlier candidate wins a tie."""
-    sample = "".join(islice(io.StringIO(text), _SAMPLE_ROWS))
+    sample = "".join(islice(_lines(text), _SAMPLE_ROWS))
 
     def score(separator: str) -> tuple[int, int]:
         numbers = others = 0
@@ -94,13 +93,17 @@ def split_rows(path: Path, text: str, separator: str) -> Iterator[Row]:
         ) from error
 
 
+def _lines(text: str) -> Iterator[str]:
+    """Lines one at a time, without a second copy of a large text."""
+    return (match[0] for match in re.finditer(r"[^\n]*\n|[^\n]+", text))
+
+
 def _records(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
     if separator == WHITESPACE:
-        for line, content in enumerate(io.StringIO(text), start=1):
+        for line, content in enumerate(_lines(text), start=1):
             yield Row(line, content.split())
         return
-    lines = io.StringIO(text)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    reader = csv.reader(_lines(text), delimiter=separator, skipinitialspace=True)
     start = 1
     for cells in reader:
         # The csv module's own strict mode would also refuse a space after a closing quote.
