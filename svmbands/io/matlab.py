@@ -4,7 +4,7 @@ import struct
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,6 +19,8 @@ _NUMERIC = {"double": "f8", "single": "f4", "logical": "u1"} | {
     f"{sign}int{bits}": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
 }
 _FILE_HEADER_BYTES = 128
+_MATRIX = 14
+_VALUE_TYPES = frozenset({1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18})
 
 
 def list_mat5(path: Path) -> list[Variable]:
@@ -45,14 +47,29 @@ def _check_complete(path: Path) -> None:
         order = "<" if stream.read(position).endswith(b"IM") else ">"
         while position + 8 <= size:
             stream.seek(position)
-            _, length = struct.unpack(f"{order}II", stream.read(8))
+            kind, length = struct.unpack(f"{order}II", stream.read(8))
             if length == 0:
                 break
             position += 8 + length
+            if kind == _MATRIX and position <= size:
+                _check_elements(stream, order, position)
     if position > size:
         raise InputError(
             f"{path} is truncated: it holds {size} bytes but needs {position}. Copy it again."
         )
+
+
+def _check_elements(stream: IO[bytes], order: str, end: int) -> None:
+    """Check the parts of an uncompressed variable, since SciPy crashes on an unknown type."""
+    while (position := stream.tell()) + 8 <= end:
+        kind, length = struct.unpack(f"{order}II", stream.read(8))
+        if kind >> 16:  # Up to four bytes of data fit in the tag itself.
+            kind, length = kind & 0xFFFF, 0
+        if position + 8 + length > end or kind not in {*_VALUE_TYPES, _MATRIX}:
+            raise ValueError(f"bad element at byte {position}")
+        if kind == _MATRIX:
+            _check_elements(stream, order, position + 8 + length)
+        stream.seek(position + 8 + length + -length % 8)
 
 
 def _fetch(path: Path, top: str, name: str, shape: tuple[int, ...], box: Box) -> NDArray[Any]:

@@ -20,6 +20,7 @@ from svmbands.io.text import (
     Row,
     find_separator,
     read_text,
+    resembles_number,
     split_rows,
     trimmed,
 )
@@ -58,7 +59,7 @@ def read_table(
 ) -> Table:
     """Read a table whose column ``label`` holds the classes; ``unit`` replaces the header's."""
     stated_unit = given_unit(path, unit)
-    sheet = _open_sheet(path, label)
+    sheet = _open_sheet(path, label, group)
     named = {"label": label} if group is None else {"label": label, "group": group}
     columns = {key: _find_column(sheet, key, name) for key, name in named.items()}
     bands = [index for index in sheet.bands if index not in columns.values()]
@@ -92,13 +93,13 @@ def read_table(
 
 def text_columns(path: Path) -> dict[str, list[str]]:
     """The values of each column that has a heading and is not spectral."""
-    sheet = _open_sheet(path, None)
+    sheet = _open_sheet(path)
     names = {i: name for i, name in enumerate(sheet.header.cells) if name and i not in sheet.bands}
     rows = [[cells[index] for index in names] for _, cells in sheet.body]
     return {name: [row[at] for row in rows] for at, name in enumerate(names.values())}
 
 
-def _open_sheet(path: Path, label: str | None) -> _Sheet:
+def _open_sheet(path: Path, label: str | None = None, group: str | None = None) -> _Sheet:
     text = read_text(path)
     separator = find_separator(text, ("\t", ";", ",", "|"))
     rows = split_rows(path, text, separator)
@@ -115,7 +116,10 @@ def _open_sheet(path: Path, label: str | None) -> _Sheet:
     labelled = (i for i in wide if label and _folded(label) in map(_folded, top[i].cells))
     at = next(labelled, wide[0])
     header = Row(top[at].line, trimmed(top[at].cells))
-    body = _checked_rows(path, header, spectral[at], chain(top[at + 1 :], rows))
+    suspects = _suspect_columns(
+        header.cells, spectral[at], [name for name in (label, group) if name]
+    )
+    body = _checked_rows(path, header, max(spectral[at]), suspects, chain(top[at + 1 :], rows))
     return _Sheet(path, separator, header, spectral[at], body)
 
 
@@ -133,29 +137,41 @@ def _spectral_columns(cells: list[str]) -> dict[int, str]:
     return max(families.values(), key=len, default={})
 
 
+def _suspect_columns(headings: list[str], bands: dict[int, str], named: list[str]) -> list[int]:
+    """Columns that, if they hold numbers, are probably bands with a damaged heading."""
+    first, last, wanted = min(bands), max(bands), set(map(_folded, named))
+    return [
+        index
+        for index, heading in enumerate(headings)
+        if index not in bands
+        and _folded(heading) not in wanted
+        and (first < index < last or resembles_number(without_unit(heading).strip()))
+    ]
+
+
 def _checked_rows(
-    path: Path, header: Row, bands: dict[int, str], rows: Iterator[Row]
+    path: Path, header: Row, last_band: int, suspects: list[int], rows: Iterator[Row]
 ) -> Iterator[Row]:
     """Rows as wide as the header, whose cells can be trusted to lie under their headings."""
-    width, first, last = len(header.cells), min(bands), max(bands)
-    between = [index for index in range(first, last) if index not in bands]
+    width = len(header.cells)
     for line, cells in rows:
         filled = trimmed(cells)
         # Tables that were joined end to end repeat their header.
         if filled == header.cells or (len(filled) == 1 and filled[0].startswith("#")):
             continue
-        if len(filled) > width or len(cells) <= last:
+        if len(filled) > width or len(cells) <= last_band:
             raise InputError(
                 f"{path}, row {line} has {len(cells)} cell(s), but the header in row {header.line} "
                 f"has {width}. Correct or remove the row, and quote cells that hold a separator."
             )
-        for index in between:
-            if NUMBER.fullmatch(cells[index]) and re.match(r"\d|$", header.cells[index]):
+        padded = cells + [""] * (width - len(cells))
+        for index in suspects:
+            if NUMBER.fullmatch(padded[index]):
                 raise InputError(
                     f"{path}, row {header.line}, column {index + 1}: {header.cells[index]!r} lies "
-                    "among the bands but is no wavelength. Correct the heading."
+                    "among the bands but is no wavelength. Correct the heading, or move the column."
                 )
-        yield Row(line, cells + [""] * (width - len(cells)))
+        yield Row(line, padded)
 
 
 def _find_column(sheet: _Sheet, key: str, name: str) -> int:

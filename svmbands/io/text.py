@@ -125,6 +125,12 @@ def count_numbers(cells: Sequence[str]) -> int:
     return sum(1 for cell in cells if NUMBER.fullmatch(cell))
 
 
+def resembles_number(cell: str) -> bool:
+    """Whether a cell is a number, or one with a slip in it, such as 41O or 1 700."""
+    digits, letters = sum(map(str.isdigit, cell)), sum(map(str.isalpha, cell))
+    return digits > letters and not cell[0].isalpha() and not re.search(r"\d[-/:]\d", cell)
+
+
 def trimmed(cells: list[str]) -> list[str]:
     """The cells without the empty ones that trailing separators leave."""
     end = len(cells)

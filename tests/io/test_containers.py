@@ -155,6 +155,14 @@ def test_a_mat_file_is_loaded_once_for_all_strips_and_again_when_it_changes(
     assert_array_equal(cube.read(), plain + 1)
 
 
+def test_a_mat_file_with_an_unknown_element_type_is_refused(tmp_path, save, plain):
+    savemat(tmp_path / "c.mat", {"cube": plain})
+    content = bytearray((tmp_path / "c.mat").read_bytes())
+    content[-plain.nbytes - 8] = 99
+    with pytest.raises(InputError, match="damaged"):
+        open_cubes(save(bytes(content), "c.mat"))
+
+
 def test_pickles_are_never_loaded(tmp_path, save, plain):
     class Trap:
         def __reduce__(self):

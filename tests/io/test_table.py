@@ -71,6 +71,8 @@ def test_rows_keep_their_group_and_line(save):
         ("type;400;410\na;1.234;2,5", "has a point"),
         ('400,410,type\n1,2,"a\n3,4,b\n5,6,c', "row 2: the quotation marks"),
         ("type,400,41O,420\na,1,2,3", "'41O'"),
+        ("type;400;410;1 700\na;1;2;3", "'1 700'"),
+        ("type,400,#REF!,420\na,1,2,3", "'#REF!'"),
         ("type,400,400\na,1,2", "more than one column for 400"),
         ("type,400 nm,1 um\na,1,2", "mixes the units"),
         ("kind,400,410\na,1,2", "Set 'label' to .*'kind'"),
