@@ -1,0 +1,89 @@
+"""Mehrotra's primal-dual predictor-corrector method for a `Program`.
+
+The multipliers lie `above` their lower bound and `below` their upper one; `surplus` and `slack`
+are the residual's negative and positive parts. A step costs one Gram matrix and one Cholesky
+factorisation of the size of z, never one of the size of the pixels.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from scipy.linalg import lapack
+
+from svmbands.core.arrays import Floats
+from svmbands.solver.program import Program
+
+
+class Interior(NamedTuple):
+    z: Floats
+    alpha: Floats
+    steps: int
+
+
+class _Direction(NamedTuple):
+    z: Floats
+    room: Floats  # (2, rows): above and below
+    parts: Floats  # (2, rows): surplus and slack
+    primal_step: float
+    dual_step: float
+
+
+def interior_point(program: Program, *, tol: float, max_steps: int = 60) -> Interior:
+    """Follow the central path until the relative duality gap is below `tol`."""
+    rows, targets, lower, upper, linear = program
+    z = np.zeros(rows.shape[1])
+    room = np.tile((upper - lower) / 2, (2, 1))
+    parts = np.stack([np.ones(len(rows)), 1 + targets]) * (room.mean() / room[0]) ** 0.5
+    remaining = 1.0  # the share of the starting point's infeasibility that is left
+    steps = 0
+    while steps < max_steps:
+        alpha = lower + room[0]
+        gap = np.vdot(room, parts)
+        if gap <= tol * abs(targets @ alpha) and remaining <= tol:
+            break
+        newton = _Newton(rows, room, parts, linear - alpha @ rows, targets - rows @ z)
+        if not newton.is_factorised:
+            break
+        affine = newton.direction(0.0)
+        reached = np.vdot(
+            room + affine.dual_step * affine.room, parts + affine.primal_step * affine.parts
+        )
+        centring = (reached / gap) ** 3 * gap / room.size
+        step = newton.direction((centring - affine.room * affine.parts) / room)
+        z += step.primal_step * step.z
+        parts += step.primal_step * step.parts
+        room += step.dual_step * step.room
+        remaining *= 1 - step.dual_step
+        steps += 1
+    return Interior(z, lower + room[0], steps)
+
+
+class _Newton:
+    """The Newton system at one iterate, reduced to the normal equations in z."""
+
+    def __init__(
+        self, rows: Floats, room: Floats, parts: Floats, imbalance: Floats, residual: Floats
+    ) -> None:
+        self.rows, self.room, self.parts = rows, room, parts
+        self.imbalance, self.residual = imbalance, residual
+        self.ratio = parts / room
+        self.weight = 1 / (self.ratio[0] + self.ratio[1])
+        weighted = rows * np.sqrt(self.weight)[:, None]
+        gram = weighted.T @ weighted
+        gram.flat[:: len(gram) + 1] *= 1 + 1e-12  # dependent bands make it singular
+        self.factor, failure = lapack.dpotrf(gram.T, overwrite_a=True, clean=False)
+        self.is_factorised = failure == 0
+
+    def direction(self, aim: Floats | float) -> _Direction:
+        """The step towards parts = aim at the present room."""
+        pull = self.residual if isinstance(aim, float) else self.residual + aim[0] - aim[1]
+        z, _ = lapack.dpotrs(self.factor, (self.weight * pull) @ self.rows - self.imbalance)
+        rise = self.weight * (pull - self.rows @ z)
+        room = np.array([rise, -rise])
+        parts = aim - self.parts - self.ratio * room
+        return _Direction(z, room, parts, longest_step(self.parts, parts), longest_step(self.room, room))
+
+
+def longest_step(values: Floats, change: Floats) -> float:
+    """The longest step, at most 1, that keeps the values positive."""
+    return 0.995 / max(0.995, -float((change / values).min()))

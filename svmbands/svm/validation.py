@@ -1,0 +1,88 @@
+"""Checks of the arguments that the estimators share."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from numbers import Real
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+from sklearn.utils.multiclass import check_classification_targets
+
+from svmbands.core.arrays import Floats, Ints
+from svmbands.errors import InputError
+
+ClassWeight: TypeAlias = Mapping[Any, float] | str | None
+
+
+@contextmanager
+def as_input_error() -> Iterator[None]:
+    """Raise scikit-learn's complaints about the data as our own error."""
+    try:
+        yield
+    except ValueError as error:
+        raise InputError(str(error)) from None
+
+
+def check_price(C: object) -> float:
+    if isinstance(C, bool) or not isinstance(C, Real) or not float(C) > 0:
+        raise InputError(f"C must be a number above 0, or inf for the hard margin; got {C!r}.")
+    return float(C)
+
+
+def encode_classes(
+    y: NDArray[Any], sample_weight: ArrayLike | None = None, class_weight: ClassWeight = None
+) -> tuple[NDArray[Any], Ints, Floats]:
+    """The classes, each sample's class index and its weight; weightless samples get index -1."""
+    if y.dtype.kind not in "iub":
+        with as_input_error():
+            check_classification_targets(y)
+    weights = _sample_weights(sample_weight, len(y))
+    classes = np.unique(y)
+    codes = np.searchsorted(classes, y)
+    if class_weight is not None:
+        totals = np.bincount(codes, weights)
+        weights = weights * _class_weights(class_weight, classes, totals)[codes]
+    if not weights.all():
+        classes = np.unique(y[weights > 0])
+        codes = np.where(weights > 0, np.searchsorted(classes, y), -1)
+    if len(classes) < 2:
+        raise InputError(
+            f"y has only {len(classes)} class with a weight above zero, {classes.tolist()}. "
+            "Give samples of at least two classes."
+        )
+    return classes, codes, weights
+
+
+def _sample_weights(sample_weight: ArrayLike | None, n_samples: int) -> Floats:
+    if sample_weight is None:
+        return np.ones(n_samples)
+    weights = np.asarray(sample_weight, dtype=float)
+    if weights.shape not in ((), (n_samples,)):
+        raise InputError(
+            f"sample_weight has shape {weights.shape}. Give one for each of {n_samples} samples."
+        )
+    if not (np.isfinite(weights) & (weights >= 0)).all():
+        raise InputError("sample_weight has NaN, infinite or negative values. Use 0 or more.")
+    return weights * np.ones(n_samples)
+
+
+def _class_weights(class_weight: ClassWeight, classes: NDArray[Any], totals: Floats) -> Floats:
+    if isinstance(class_weight, str) and class_weight == "balanced":
+        balanced: Floats = totals.sum() / np.count_nonzero(totals) / np.where(totals, totals, 1)
+        return balanced
+    if not isinstance(class_weight, Mapping):
+        raise InputError(f"class_weight must be None, 'balanced' or a dict; got {class_weight!r}.")
+    names = classes.tolist()
+    unknown = [name for name in class_weight if name not in names]
+    if unknown and any(name not in class_weight for name in names):
+        raise InputError(f"class_weight names {unknown}, but the classes are {names}.")
+    factors = np.array([class_weight.get(name, 1.0) for name in names], dtype=float)
+    if not (np.isfinite(factors) & (factors >= 0)).all():
+        raise InputError(f"class_weight must hold finite values of 0 or more; got {class_weight}.")
+    return factors
+
+
+def check_choice(name: str, value: object, choices: tuple[str, ...]) -> None:
+    if value not in choices:
+        raise InputError(f"{name} must be one of {', '.join(choices)}; got {value!r}.")
