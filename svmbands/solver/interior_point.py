@@ -2,7 +2,8 @@
 
 The multipliers lie `above` their lower bound and `below` their upper one; `surplus` and `slack`
 are the residual's negative and positive parts. A step costs one Gram matrix and one Cholesky
-factorisation of the size of z, never one of the size of the pixels.
+factorisation of the size of z, never one of the size of the pixels. Products with the rows are in
+single precision, which halves their cost: the simplex method supplies the last digits.
 """
 
 from typing import NamedTuple
@@ -31,6 +32,7 @@ class _Direction(NamedTuple):
 def interior_point(program: Program, *, tol: float, max_steps: int = 60) -> Interior:
     """Follow the central path until the relative duality gap is below `tol`."""
     rows, targets, lower, upper, linear = program
+    rows = rows.astype(np.float32)
     z = np.zeros(rows.shape[1])
     room = np.tile((upper - lower) / 2, (2, 1))
     parts = np.stack([np.ones(len(rows)), 1 + targets]) * (room.mean() / room[0]) ** 0.5
@@ -41,7 +43,8 @@ def interior_point(program: Program, *, tol: float, max_steps: int = 60) -> Inte
         gap = np.vdot(room, parts)
         if gap <= tol * abs(targets @ alpha) and remaining <= tol:
             break
-        newton = _Newton(rows, room, parts, linear - alpha @ rows, targets - rows @ z)
+        imbalance, residual = linear - _single(alpha) @ rows, targets - rows @ _single(z)
+        newton = _Newton(rows, room, parts, imbalance, residual)
         if not newton.is_factorised:
             break
         affine = newton.direction(0.0)
@@ -68,20 +71,24 @@ class _Newton:
         self.imbalance, self.residual = imbalance, residual
         self.ratio = parts / room
         self.weight = 1 / (self.ratio[0] + self.ratio[1])
-        weighted = rows * np.sqrt(self.weight)[:, None]
-        gram = weighted.T @ weighted
-        gram.flat[:: len(gram) + 1] *= 1 + 1e-12  # dependent bands make it singular
+        weighted = rows * _single(np.sqrt(self.weight))[:, None]
+        gram = (weighted.T @ weighted).astype(float)
+        gram.flat[:: len(gram) + 1] *= 1 + 2e-6  # dependent bands make it singular
         self.factor, failure = lapack.dpotrf(gram.T, overwrite_a=True, clean=False)
         self.is_factorised = failure == 0
 
     def direction(self, aim: Floats | float) -> _Direction:
         """The step towards parts = aim at the present room."""
         pull = self.residual if isinstance(aim, float) else self.residual + aim[0] - aim[1]
-        z, _ = lapack.dpotrs(self.factor, (self.weight * pull) @ self.rows - self.imbalance)
-        rise = self.weight * (pull - self.rows @ z)
+        z, _ = lapack.dpotrs(self.factor, _single(self.weight * pull) @ self.rows - self.imbalance)
+        rise = self.weight * (pull - self.rows @ _single(z))
         room = np.array([rise, -rise])
         parts = aim - self.parts - self.ratio * room
         return _Direction(z, room, parts, longest_step(self.parts, parts), longest_step(self.room, room))
+
+
+def _single(values: Floats) -> Floats:
+    return values.astype(np.float32)
 
 
 def longest_step(values: Floats, change: Floats) -> float:

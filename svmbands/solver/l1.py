@@ -8,11 +8,12 @@ import numpy as np
 from svmbands.core.arrays import Floats, Ints
 from svmbands.solver.highs import solve_with_highs
 from svmbands.solver.interior_point import interior_point
-from svmbands.solver.program import JITTERS, centre_and_scale, jittered_margins, l1_program
+from svmbands.solver.program import JITTERS, Problem, centre_and_scale, jittered_margins
 from svmbands.solver.solution import Solution, assess, constant_model
-from svmbands.solver.working_set import Point, Problem, descend, off_vertex
+from svmbands.solver.working_set import Point, descend, off_vertex
 
-T = dict(base=500, per=20, tol=0.03, near=1.0, level=10, path=1.5, ipm=True)
+_SUBSAMPLE = 1000
+_ROUGH_GAP = 0.15  # from here on, pivots cost less than interior-point steps
 
 
 def solve_l1(
@@ -35,7 +36,7 @@ def l1_path(
     if solver == "highs":
         yield from (solve_with_highs(X, d, C * weights) for C in Cs)
         return
-    m, n = X.shape
+    X, (m, n) = np.ascontiguousarray(X), X.shape
     problem = Problem(X, d, weights, *centre_and_scale(X), jittered_margins(m, JITTERS[0]))
     point = None if guess is None else Point(*guess)
     for C in Cs:
@@ -47,7 +48,7 @@ def l1_path(
                 continue
             point, n_near, steps = _cold_start(problem)
         else:
-            n_near, steps = int(T["path"] * np.sqrt(m * n)), 0
+            n_near, steps = int(1.8 * np.sqrt(m * n)), 0
         solution, point = _certified(problem, point, n_near, steps)
         yield solution
 
@@ -80,32 +81,30 @@ def _certified(
 def _cold_start(problem: Problem) -> tuple[Point, int, int]:
     """A point near the optimum, how many pixels may still change side, and the steps taken."""
     m, n = problem.X.shape
-    if m < 3 * n or n > 600 or not T["ipm"]:  # here the Gram matrix costs more than all the pivots
+    if m < 3 * n or n > 600:  # here the Gram matrix costs more than all the pivots
         return Point(np.zeros(n), 0.0), m, 0
-    size = max(T["base"], T["per"] * n)
+    size = max(_SUBSAMPLE, 20 * n)
     if m <= 1.5 * size:
         point, steps = _interior_start(problem)
         return point, 0, steps
-    size = max(size, m // T["level"])
+    size = max(size, m // 10)
     sample = _subsample(problem, size)
     point, n_near, steps = _cold_start(sample)
     if n_near:
-        optimum = descend(sample, point, n_near)
+        optimum = descend(sample, point, n_near, exact=False)
         if optimum is not None:
             point, steps = off_vertex(optimum.point), steps + optimum.pivots
-    return point, int(T["near"] * m * np.sqrt(n / size)), steps
+    # A subsample misplaces the margin by about sqrt(n / size).
+    return point, int(1.5 * m * np.sqrt(n / size)), steps
 
 
 def _interior_start(problem: Problem) -> tuple[Point, int]:
     """A rough interior-point solution, with the bands that clearly do not pay set to zero."""
     centre, scale = problem.centre, problem.scale
-    program = l1_program(
-        (problem.X - centre) / scale, problem.d, problem.C, 1 / scale, problem.margins
-    )
-    interior = interior_point(program, tol=T["tol"])
+    program = problem.program(*map(np.arange, problem.X.shape))
+    interior = interior_point(program, tol=_ROUGH_GAP)
     z = interior.z if np.isfinite(interior.z).all() else np.zeros_like(interior.z)
-    if T.get("trace"): print("   ipm", problem.X.shape, interior.steps)
-    pays = np.abs(interior.alpha[len(problem.X) :]) * scale > T.get("pay", 0.5)
+    pays = np.abs(interior.alpha[len(problem.X) :]) * scale > 0.5
     w = np.where(pays, z[:-1] / scale, 0.0)
     return Point(w, z[-1] - w @ centre), interior.steps
 

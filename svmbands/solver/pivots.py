@@ -116,9 +116,22 @@ def _approach(
         size = max(size, abs(edge[j]))
     for i in range(len(speed)):
         speed[i] = 0.0
+    count, a, b, c = 0, 0, 0, 0
     for j in range(len(edge)):
-        if abs(edge[j]) > 1e-15 * size:
+        if abs(edge[j]) <= 1e-15 * size:
+            continue
+        count += 1
+        if count % 4 == 0:  # four columns a pass, since the loop is bound by memory
+            ea, eb, ec, ej = edge[a], edge[b], edge[c], edge[j]
+            for i in range(len(speed)):
+                speed[i] += (
+                    ea * columns[a, i] + eb * columns[b, i] + ec * columns[c, i] + ej * columns[j, i]
+                )
+        a, b, c = b, c, j
+    for j in (c, b, a):
+        if count % 4:
             _add(speed, edge[j], columns[j])
+            count -= 1
     for i in range(len(speed)):
         closing = sides[i] * speed[i]
         nearness[i] = closing / (abs(residual[i]) + 1e-30) if closing > 1e-10 * size else 0.0

@@ -1,10 +1,12 @@
 """The one form of linear program that both the interior-point and the simplex method solve."""
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
+from numba import njit
 
-from svmbands.core.arrays import Floats
+from svmbands.core.arrays import Floats, Ints
 
 JITTERS = (1e-9, 1e-11, 1e-7)  # tried in turn until the gap is certified
 
@@ -24,20 +26,44 @@ class Program(NamedTuple):
     linear: Floats
 
 
-def l1_program(scaled_X: Floats, d: Floats, C: Floats, costs: Floats, margins: Floats) -> Program:
-    """The L1 SVM in z = (w, b): first a row for each pixel, then one for each band."""
-    m, n = scaled_X.shape
-    rows = np.zeros((m + n, n + 1))
-    np.multiply(scaled_X, d[:, None], out=rows[:m, :n])
-    rows[:m, n] = d
-    np.fill_diagonal(rows[m:], 1.0)
-    return Program(
-        rows,
-        targets=np.concatenate([margins, np.zeros(n)]),
-        lower=np.concatenate([np.zeros(m), -costs]),
-        upper=np.concatenate([C, costs]),
-        linear=np.zeros(n + 1),
-    )
+@dataclass(frozen=True)
+class Problem:
+    """An L1 SVM's data, with the conditioning and tie-breaking that all its programs share."""
+
+    X: Floats
+    d: Floats
+    C: Floats
+    centre: Floats
+    scale: Floats
+    margins: Floats
+
+    def program(self, pixels: Ints, bands: Ints) -> Program:
+        """In z = (w * scale, b + w @ centre): a row for each pixel, then one for each band."""
+        m, n = len(pixels), len(bands)
+        rows, costs = np.zeros((m + n, n + 1)), 1 / self.scale[bands]
+        X = self.X.view()
+        X.flags.writeable = False  # so that read-only data need no second compilation
+        _gather(X, self.d, pixels, bands, self.centre[bands], costs, rows)
+        return Program(
+            rows,
+            targets=np.concatenate([self.margins[pixels], np.zeros(n)]),
+            lower=np.concatenate([np.zeros(m), -costs]),
+            upper=np.concatenate([self.C[pixels], costs]),
+            linear=np.zeros(n + 1),
+        )
+
+
+@njit(cache=True, nogil=True)
+def _gather(
+    X: Floats, d: Floats, pixels: Ints, bands: Ints, centre: Floats, costs: Floats, rows: Floats
+) -> None:
+    for row in range(len(pixels)):
+        pixel = np.uint64(pixels[row])
+        for j in range(len(bands)):
+            rows[row, j] = (X[pixel, np.uint64(bands[j])] - centre[j]) * costs[j] * d[pixel]
+        rows[row, len(bands)] = d[pixel]
+    for j in range(len(bands)):
+        rows[len(pixels) + j, j] = 1.0
 
 
 def jittered_margins(m: int, size: float) -> Floats:

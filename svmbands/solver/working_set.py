@@ -11,23 +11,13 @@ import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.solver.pivots import UNASSIGNED
-from svmbands.solver.program import l1_program
+from svmbands.solver.program import Problem
 from svmbands.solver.simplex import Vertex, simplex
 
 _MAX_ROUNDS = 100
-TUNE = dict(grow=1.2, radius=0.7, spare=24, sp2=0.5, per=3.0, trace=False)
-
-
-@dataclass(frozen=True)
-class Problem:
-    """The data, with the conditioning and tie-breaking that every round shares."""
-
-    X: Floats
-    d: Floats
-    C: Floats
-    centre: Floats
-    scale: Floats
-    margins: Floats
+_SPARE_BANDS = 24
+# A round ends early once the residuals have moved this share of the working set's reach.
+_TRUST = 0.7
 
 
 @dataclass(frozen=True)
@@ -49,27 +39,32 @@ class Optimum:
     pivots: int
 
 
-def descend(problem: Problem, point: Point, n_near: int) -> Optimum | None:
-    """Go from any point to an optimal vertex, first with `n_near` pixels; None if that stalls."""
+def descend(problem: Problem, point: Point, n_near: int, *, exact: bool = True) -> Optimum | None:
+    """Go from any point to an optimal vertex, first with `n_near` pixels; None if that stalls.
+
+    Unless `exact`, the first small program that is solved to its end is good enough.
+    """
     X, d, C = problem.X, problem.d, problem.C
     m, n = X.shape
     residual = _residual(problem, point)
-    pull = (C * d * (residual > 0)) @ X - problem.centre * (C @ (d * (residual > 0)))
+    pull = np.zeros(n)
+    if n > _SPARE_BANDS:
+        signed = C * d * (residual > 0)
+        pull = signed @ X - problem.centre * signed.sum()
     pivots = 0
     for _ in range(_MAX_ROUNDS):
         active = np.flatnonzero(point.w) if point.active is None else point.active
-        n_near = max(n_near, int(TUNE["per"] * len(active)) + 50)
+        n_near = max(n_near, 3 * len(active) + 50)
         pixels, radius = _near_margin(residual, point.tight, n_near)
         bands = _promising_bands(pull, active)
         alpha = C * (residual > 0)
         alpha[pixels] = 0.0
         vertex = _solve_round(problem, point, pixels, bands, active, alpha, residual, radius)
         pivots += vertex.pivots
-        if TUNE["trace"]: print("   round", m, len(pixels), len(bands), len(active), vertex.status, vertex.pivots)
         if vertex.is_stalled:
             if len(pixels) == m:
                 return None
-            n_near *= 3
+            n_near *= 2
             continue
 
         point = _read_point(problem, vertex, vertex.z, pixels, bands)
@@ -77,15 +72,15 @@ def descend(problem: Problem, point: Point, n_near: int) -> Optimum | None:
         crossed = (residual > 0) != (before > 0)
         crossed[pixels] = False
         alpha[pixels] = vertex.multipliers()[: len(pixels)]
-        settled = vertex.is_optimal and not crossed.any()
+        settled = vertex.is_optimal and not (exact and crossed.any())
         if len(bands) < n:
             pull = (alpha * d) @ X
             settled = settled and np.abs(np.delete(pull, bands)).max() <= 1 + 1e-11
         if settled:
-            exact = _read_point(problem, vertex, _snap(vertex.without_jitter()), pixels, bands)
-            return Optimum(point, exact.w, exact.b, alpha, pivots)
+            true = _read_point(problem, vertex, _snap(vertex.without_jitter()), pixels, bands)
+            return Optimum(point, true.w, true.b, alpha, pivots)
         if crossed.any():
-            n_near = int(TUNE["grow"] * n_near)
+            n_near = n_near * 6 // 5
     return None
 
 
@@ -108,7 +103,7 @@ def _near_margin(residual: Floats, tight: Ints | None, count: int) -> tuple[Ints
 
 def _promising_bands(pull: Floats, active: Ints) -> Ints:
     """The bands in use, and those that the multipliers pull on hardest."""
-    count = int((1 + TUNE["sp2"]) * len(active)) + TUNE["spare"]
+    count = len(active) * 3 // 2 + _SPARE_BANDS
     if count >= 0.7 * len(pull):
         return np.arange(len(pull))
     promise = np.abs(pull)
@@ -128,12 +123,7 @@ def _solve_round(
 ) -> Vertex:
     X, d, C = problem.X, problem.d, problem.C
     centre, scale = problem.centre[bands], problem.scale[bands]
-    near = X.take(pixels, axis=0)
-    if len(bands) < X.shape[1]:
-        near = near.take(bands, axis=1)
-    near -= centre
-    near /= scale
-    program = l1_program(near, d[pixels], C[pixels], 1 / scale, problem.margins[pixels])
+    program = problem.program(pixels, bands)
     if len(pixels) < len(X):
         signed = outside_alpha * d
         net = signed.sum()
@@ -147,7 +137,7 @@ def _solve_round(
     # No optimum is cheaper than one pixel's slack or one unit of the cheapest band.
     floor = min(C.max(), 1 / scale.max())
     objective = max(floor, min(np.abs(point.w).sum(), C @ np.maximum(residual, 0)))
-    return simplex(program, z, basis, objective=objective, radius=TUNE["radius"] * radius)
+    return simplex(program, z, basis, objective=objective, radius=_TRUST * radius)
 
 
 def _read_point(problem: Problem, vertex: Vertex, z: Floats, pixels: Ints, bands: Ints) -> Point:

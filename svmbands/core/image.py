@@ -1,0 +1,59 @@
+"""A cube that is read in strips of rows, so that its size does not set the memory used."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmbands.core.arrays import Floats, Ints
+
+STRIP_VALUES = 4_000_000
+VIEW_VALUES = 4_000_000
+
+
+@dataclass(frozen=True)
+class Image:
+    """Rows × columns × bands; `read` gives the rows of a slice, with NaN for no data."""
+
+    shape: tuple[int, int, int]
+    read: Callable[[slice], Floats]
+
+    @classmethod
+    def of(cls, data: Floats) -> "Image":
+        return cls((data.shape[0], data.shape[1], data.shape[2]), data.__getitem__)
+
+    def strips(self, share: int = 1) -> Iterator[slice]:
+        """Slices that cover the rows; `share` is how many images are held at once."""
+        n_rows, n_columns, n_bands = self.shape
+        height = max(1, STRIP_VALUES // (n_columns * n_bands * share))
+        for start in range(0, n_rows, height):
+            yield slice(start, min(start + height, n_rows))
+
+    def padded(self, rows: slice, margin: int) -> tuple[slice, slice]:
+        """The rows with a margin on both sides, and where the rows lie within that."""
+        start = max(0, rows.start - margin)
+        wide = slice(start, min(self.shape[0], rows.stop + margin))
+        return wide, slice(rows.start - start, rows.stop - start)
+
+    @property
+    def step(self) -> int:
+        """The spacing of the rows and columns of `view`."""
+        return int(np.ceil(np.sqrt(np.prod(self.shape, dtype=float) / VIEW_VALUES)))
+
+    def view(self, step: int | None = None) -> Floats:
+        """Evenly spaced rows and columns: few enough to hold, and enough for statistics."""
+        step = step or self.step
+        return np.concatenate(
+            [self.read(rows)[-rows.start % step :: step, ::step].copy() for rows in self.strips()]
+        )
+
+    def select(self, bands: Ints) -> "Image":
+        if np.array_equal(bands, np.arange(self.shape[2])):
+            return self
+        return Image((*self.shape[:2], len(bands)), lambda rows: self.read(rows)[..., bands])
+
+    def cached(self) -> "Image":
+        """The same image, held in memory if it is small enough."""
+        if np.prod(self.shape, dtype=float) > 4 * VIEW_VALUES:
+            return self
+        return Image.of(self.view(1))

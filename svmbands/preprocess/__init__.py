@@ -1,0 +1,1 @@
+"""From cubes to standardized pixels. Training and prediction share these functions."""

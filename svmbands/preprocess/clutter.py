@@ -1,0 +1,77 @@
+"""The covariance of everything in a residual that is not plume: noise and clutter."""
+
+import numpy as np
+
+from svmbands.core.arrays import Bools, Floats
+
+_SAMPLE = 20_000
+
+
+def sample(cube: Floats, where: Bools) -> Floats:
+    """An even sample of the pixels in a mask."""
+    rows, columns = np.nonzero(where)
+    stride = max(1, len(rows) // _SAMPLE) | 1
+    return cube[rows[::stride], columns[::stride]]
+
+
+def covariance(residuals: Floats) -> Floats:
+    """The second moment of pixels × bands, with wild values tamed, and never singular.
+
+    Each entry depends on its own two bands alone, so a sensor model may take a submatrix.
+    """
+    if len(residuals) < 2:
+        return np.eye(residuals.shape[1])
+    limit = 5 * np.quantile(np.abs(residuals[:: 1 + len(residuals) // 2000]), 0.98, axis=0)
+    tamed = np.clip(residuals, -limit, limit)
+    moment = tamed.T @ tamed / len(tamed)
+    ridge = 1e-9 + (len(moment) / len(tamed)) ** 2
+    return moment + np.diag(ridge * moment.diagonal() + 1e-60)
+
+
+def noise_covariance(residual: Floats, valid: Bools) -> Floats:
+    """From differences between diagonal neighbours, in which a smooth plume cancels."""
+    pairs = valid[1:, 1:] & valid[:-1, :-1]
+    differences = sample(residual[1:, 1:], pairs) - sample(residual[:-1, :-1], pairs)
+    size = np.abs(differences).sum(axis=1)
+    calm = size <= 2 * np.median(size) if len(size) else slice(None)  # not the plume's steep flanks
+    return covariance(differences[calm]) / 2
+
+
+def whitener(moment: Floats) -> Floats:
+    """W such that residuals @ W have unit covariance."""
+    spread = np.sqrt(moment.diagonal())
+    values, vectors = np.linalg.eigh(moment / spread / spread[:, None])
+    return np.asarray(vectors / np.sqrt(values.clip(1e-14)) / spread[:, None])
+
+
+def leading_part(moment: Floats, noise: Floats) -> Floats:
+    """The part of a covariance in directions that stand well above its own floor."""
+    whiten = whitener(noise)
+    values, vectors = np.linalg.eigh(whiten.T @ moment @ whiten)
+    floor = max(1.0, float(np.quantile(values, 0.25)))
+    directions = noise @ whiten @ vectors
+    return np.asarray((directions * np.where(values > 2 * floor, values - floor, 0)) @ directions.T)
+
+
+def expected_clutter(
+    residuals: Floats, scene: Floats, noise: Floats, plume_free: Floats | None
+) -> Floats:
+    """A generous covariance for how the background may have changed, knowing nothing of the plume.
+
+    A scene changes over time in the spectral directions in which it varies from place to place,
+    and in those in which its plume-free cubes differ. Both are scaled to this frame's residuals.
+    """
+    clutter = np.zeros_like(noise)
+    for moment in (scene, plume_free):
+        if moment is None:
+            continue
+        part = leading_part(moment, noise)
+        values, vectors = np.linalg.eigh(part)
+        if values[-1] > 0:
+            change = np.quantile(np.abs(residuals @ vectors[:, -1]), 0.8) ** 2 / values[-1]
+            clutter += 10 * part * (change if moment is scene else max(change, 1.0))
+            # A cloud may change far more than the scene at large, but only along these.
+            strongest = len(values) - min(4, len(values) // 5)
+            main = vectors[:, strongest:][:, values[strongest:] > 1e-9 * values[-1]]
+            clutter += 10 * (main * np.quantile(np.abs(residuals @ main), 0.98, axis=0) ** 2) @ main.T
+    return clutter

@@ -1,0 +1,1 @@
+"""Simulated chemical releases, seen by a long-wave infrared imaging spectrometer."""

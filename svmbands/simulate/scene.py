@@ -1,0 +1,63 @@
+"""The background: a cloudy sky over textured ground of several materials, all slowly drifting."""
+
+import numpy as np
+from scipy import ndimage
+
+from svmbands.core.arrays import Floats
+from svmbands.simulate.gases import gaussian
+from svmbands.simulate.radiance import GRID_CM1, planck
+
+AIR_K = 295.0
+_N_MATERIALS = 5
+
+
+def texture(rng: np.random.Generator, size: int, grain: float) -> Floats:
+    """A size × size random field of unit variance, with features `grain` of the image wide."""
+    field = ndimage.fourier_gaussian(
+        np.fft.rfft2(rng.standard_normal((size, size))), grain * size, n=size
+    )
+    smooth = np.fft.irfft2(field, s=(size, size))
+    return np.asarray((smooth - smooth.mean()) / smooth.std(), dtype=np.float32)
+
+
+class Scene:
+    def __init__(self, rng: np.random.Generator, size: int) -> None:
+        height = np.linspace(0, 1, size, dtype=np.float32)[:, None]
+        horizon = 0.3 + 0.025 * texture(rng, size, 0.06)[0]
+        self.is_sky = height < horizon
+        self.air_mass = 1 / (0.35 + 1.3 * np.maximum(horizon - height, 0))
+        self.clouds = [texture(rng, size, 0.04) for _ in range(2)]
+        patches = [texture(rng, size, 0.05) for _ in range(_N_MATERIALS)]
+        self.material = np.argmax(patches, axis=0)
+        self.emissivity = np.array([_emissivity(rng) for _ in patches], dtype=np.float32)
+        warmth = rng.permutation(np.linspace(9, 13, _N_MATERIALS))
+        self.ground_k = AIR_K + warmth[self.material] + 0.9 * texture(rng, size, 0.008)
+        rates = rng.uniform(0.6, 1.6, _N_MATERIALS)
+        self.warming_k = rates[self.material] + 0.2 * texture(rng, size, 0.02)
+
+    def radiance(self, rows: slice, time: float, flicker_k: Floats) -> Floats:
+        """Rows × columns × grid at `time`, which runs from 0 to about 1 over all releases."""
+        vapour = 0.1 + 0.3 * gaussian(GRID_CM1, 1290, 130) + 0.03 * gaussian(GRID_CM1, 880, 120)
+        depth = (vapour * (1 + 0.05 * time) + 0.12 * gaussian(GRID_CM1, 1042, 45)).astype("f4")
+        air = planck(AIR_K + 0.3 * time)
+        downwelling = air * (1 - np.exp(-1.7 * depth))
+
+        emissivity = self.emissivity[self.material[rows]]
+        ground = planck(self.ground_k[rows] + time * self.warming_k[rows] + flicker_k[rows])
+        radiance = downwelling + emissivity * (ground - downwelling)
+
+        sky = self.is_sky[rows]
+        cloud = np.cos(time) * self.clouds[0][rows][sky] + np.sin(time) * self.clouds[1][rows][sky]
+        cover = (0.12 / (1 + np.exp(-2 * cloud)))[:, None]
+        clear = np.exp(-self.air_mass[rows][sky][:, None] * depth)
+        radiance[sky] = air * (1 - clear) + clear * cover * planck(AIR_K - 20)
+        return np.asarray(radiance)
+
+
+def _emissivity(rng: np.random.Generator) -> Floats:
+    """A grey body with two broad dips, as the reststrahlen bands of minerals make."""
+    emissivity = np.full(len(GRID_CM1), rng.uniform(0.95, 0.99))
+    for _ in range(2):
+        dip = gaussian(GRID_CM1, rng.uniform(950, 1220), rng.uniform(50, 140))
+        emissivity -= rng.uniform(0.005, 0.05) * dip
+    return emissivity
