@@ -40,3 +40,16 @@ def pines_pair(first=2, second=11):
     chosen = np.isin(y, (first, second))
     X = X[chosen]
     return (X - X.mean(axis=0)) / X.std(axis=0), y[chosen]
+
+
+def mixtures(n_spectra, n_bands, *, seed, n_classes=6):
+    """Spectra of twelve compounds whose amounts differ by class, on sloping baselines."""
+    rng = np.random.default_rng(seed)
+    axis = np.linspace(0, 1, n_bands)
+    centres, widths = rng.random((12, 3, 1)), rng.uniform(0.002, 0.02, (12, 3, 1))
+    compounds = (rng.random((12, 3, 1)) * np.exp(-(((axis - centres) / widths) ** 2))).sum(axis=1)
+    y = np.arange(n_spectra) % n_classes
+    recipes = 0.35 * rng.standard_normal((n_classes, 12))
+    amounts = np.exp(recipes[y] + 0.3 * rng.standard_normal((n_spectra, 12)))
+    baselines = 0.3 * rng.standard_normal((n_spectra, 2)) @ [np.ones(n_bands), axis]
+    return amounts @ compounds + baselines + 0.05 * rng.standard_normal((n_spectra, n_bands)), y

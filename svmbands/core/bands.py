@@ -28,6 +28,12 @@ class Bands:
         centres = ", ".join(f"{self.centres[index]:.5g}" for index in indices)
         return f"{numbers} ({f'{centres} {unit_symbol(self.unit)}'.strip()})"
 
+    def span(self) -> str:
+        if self.centres is None:
+            return f"{self.count} bands without wavelengths"
+        ends = f"{self.centres[0]:.6g} to {self.centres[-1]:.6g} {unit_symbol(self.unit)}"
+        return f"{self.count} bands from {ends.strip()}"
+
     def locate(self, wanted: Ints, other: "Bands") -> Ints:
         """Where each wanted band lies among the bands of `other`, or -1 if it is not there."""
         if self.centres is None or other.centres is None:

@@ -18,7 +18,6 @@ from svmbands.preprocess.cluster import FAINT, Detector, fit_detector
 from svmbands.preprocess.drift import Drift
 from svmbands.preprocess.quality import has_data
 
-MIN_OWN_FRAMES = 3
 
 
 @dataclass(frozen=True)

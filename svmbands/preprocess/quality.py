@@ -17,9 +17,12 @@ def live_bands(spectra: Floats) -> Bools:
 
 
 def blank_dead_pixels(cube: Floats) -> Floats:
-    """Mark as no-data, in place, pixels that read the same in all of three or more bands."""
-    if cube.shape[-1] >= 3:
-        suspects = cube[..., 0] == cube[..., -1]
+    """Mark as no-data, in place, pixels that read the same in every band.
+
+    A few bands may agree by chance, so then only all zeros count.
+    """
+    if cube.shape[-1] > 1:
+        suspects = cube[..., 0] == (cube[..., -1] if cube.shape[-1] >= 6 else 0)
         suspects[suspects] = np.ptp(cube[suspects], axis=-1) == 0
         cube[suspects] = np.nan
     return cube

@@ -12,7 +12,7 @@ import numpy as np
 
 from svmbands.core.arrays import Floats
 
-VALID_CM1 = (830.0, 1250.0)
+SIMULATED_MARK = "Simulated by svmbands"  # in the description of every simulated cube
 
 
 @cache

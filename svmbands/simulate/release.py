@@ -12,7 +12,6 @@ from svmbands.simulate.plume import column_density
 from svmbands.simulate.radiance import GRID_CM1, N_BANDS, line_shapes, planck
 from svmbands.simulate.scene import AIR_K, Scene, texture
 
-SIMULATED_MARK = "Simulated by svmbands"
 NOISE = 0.1  # mW / (m² sr cm-1): about 60 mK
 _PEAK_DEPTH = 0.6
 

@@ -1,0 +1,195 @@
+"""Judge BandSelector against its peers on Indian Pines and other data: `make bench-bands`."""
+
+import argparse
+import time
+import warnings
+from itertools import product
+
+import numpy as np
+from joblib import Parallel, delayed
+from sklearn.datasets import load_digits
+from sklearn.feature_selection import RFE, mutual_info_classif
+from sklearn.model_selection import (
+    GridSearchCV,
+    GroupShuffleSplit,
+    StratifiedKFold,
+    train_test_split,
+)
+from sklearn.svm import SVC, LinearSVC
+from threadpoolctl import threadpool_limits
+
+from benchmarks.workloads import indian_pines, mixtures
+from svmbands import BandSelector
+
+HARD_PAIRS = [(2, 3), (10, 11), (2, 11)]
+
+
+def evenly_spaced(X, y, groups, seed, counts):
+    return [np.linspace(0, X.shape[1] - 1, count).round().astype(int) for count in counts]
+
+
+def mutual_information(X, y, groups, seed, counts):
+    order = np.argsort(-mutual_info_classif(X, y, random_state=seed))
+    return [order[:count] for count in counts]
+
+
+def l1_linear_svc(X, y, groups, seed, counts):
+    weights = LinearSVC(penalty="l1", C=0.1, random_state=seed).fit(X, y).coef_
+    order = np.argsort(-np.linalg.norm(weights, axis=0))
+    return [order[:count] for count in counts]
+
+
+def forward_qda(X, y, groups, seed, counts):
+    """Add the band that most raises the three-fold accuracy of a regularised QDA."""
+    y = np.unique(y, return_inverse=True)[1]
+    folds = list(StratifiedKFold(3, shuffle=True, random_state=0).split(X, y))
+    chosen = []
+    while len(chosen) < max(counts):
+        correct = sum(_qda_hits(X[a], y[a], X[b], y[b], chosen) for a, b in folds)
+        correct[chosen] = -1
+        chosen.append(int(correct.argmax()))
+    return [chosen[:count] for count in counts]
+
+
+def _qda_hits(X, y, X_test, y_test, chosen, ridge=0.01):
+    """Correct predictions with each band added, by conditioning it on the chosen ones."""
+    classes, densities = np.unique(y), []
+    for label in classes:
+        mean = X[y == label].mean(axis=0)
+        own, test = X[y == label] - mean, X_test - mean
+        cross = own[:, chosen].T @ own / len(own)
+        root = np.linalg.cholesky(cross[:, chosen] + ridge * np.eye(len(chosen)))
+        slopes, known = np.linalg.solve(root, cross), np.linalg.solve(root, test[:, chosen].T).T
+        variance = own.var(axis=0) + ridge - (slopes**2).sum(axis=0)
+        distance = (known**2).sum(axis=1)[:, None] + (test - known @ slopes) ** 2 / variance
+        log_det = 2 * np.log(root.diagonal()).sum() + np.log(variance)
+        densities.append(np.log(len(own)) - (distance + log_det) / 2)
+    return (classes[np.argmax(densities, axis=0)] == y_test[:, None]).sum(axis=0)
+
+
+def svm_rfe(X, y, groups, seed, counts):
+    step = max(5, X.shape[1] // 40)
+    selectors = [RFE(SVC(kernel="linear"), n_features_to_select=k, step=step) for k in counts]
+    return [selector.fit(X, y).get_support(indices=True) for selector in selectors]
+
+
+def band_selector(X, y, groups, seed, counts):
+    selectors = [BandSelector(count, random_state=seed) for count in counts]
+    return [selector.fit(X, y, groups).get_support(indices=True) for selector in selectors]
+
+
+METHODS = {
+    "Evenly spaced": evenly_spaced,
+    "Mutual information": mutual_information,
+    "L1 LinearSVC": l1_linear_svc,
+    "Forward QDA": forward_qda,
+    "SVM-RFE": svm_rfe,
+    "BandSelector": band_selector,
+}
+
+
+def random_split(X, y, share, seed):
+    rows = np.arange(len(y))
+    return X, y, None, *train_test_split(rows, train_size=share, stratify=y, random_state=seed)
+
+
+def pines(seed):
+    return [random_split(*indian_pines()[:2], 0.1, seed)]
+
+
+def pines_blocks(seed):
+    """As many training pixels as `pines`, drawn from half of the 16 x 16 blocks."""
+    X, y, blocks = indian_pines()
+    pool, test = next(GroupShuffleSplit(1, train_size=0.5, random_state=seed).split(X, y, blocks))
+    train = np.random.default_rng(seed).choice(pool, len(y) // 10, replace=False)
+    return [(X, y, blocks, train, test)]
+
+
+def pines_pairs(seed):
+    X, y, _ = indian_pines()
+    masks = [np.isin(y, pair) for pair in HARD_PAIRS]
+    return [random_split(X[mask], y[mask], 0.5, seed) for mask in masks]
+
+
+def pines_20(seed):
+    X, y, _ = indian_pines()
+    return [random_split(X.reshape(len(X), 20, 10).mean(axis=2), y, 0.1, seed)]
+
+
+def digits(seed):
+    return [random_split(*load_digits(return_X_y=True), 0.4, seed)]
+
+
+def wide(seed):
+    return [random_split(*mixtures(2400, 2000, seed=seed), 1 / 6, seed)]
+
+
+# Title, splits, counts, the judge's kernel.
+TASKS = {
+    "pines": ("Indian Pines, 16 classes", pines, (5, 10, 20), "rbf"),
+    "blocks": ("Indian Pines, spatial blocks", pines_blocks, (5, 10, 20), "rbf"),
+    "pairs": ("Three hard pairs, linear", pines_pairs, (3, 5, 10), "linear"),
+    "binned": ("Indian Pines binned to 20 bands", pines_20, (2, 3, 5), "rbf"),
+    "digits": ("Handwritten digits, 64 pixels", digits, (2, 5, 10), "rbf"),
+    "wide": ("Simulated mixtures, 2,000 bands", wide, (2, 5, 10), "rbf"),
+}
+
+
+def judge(kernel, X, y, X_test, y_test):
+    if kernel == "linear":
+        model, grid = LinearSVC(), {"C": [0.1, 1, 10, 100]}
+    else:
+        model, grid = SVC(), {"C": [10, 100, 1000], "gamma": np.array([0.1, 0.4, 1.6]) / X.shape[1]}
+    folds = StratifiedKFold(3, shuffle=True, random_state=0)
+    return 100 * GridSearchCV(model, grid, cv=folds).fit(X, y).score(X_test, y_test)
+
+
+def trial(task, method, seed):
+    """The accuracy at each count, and the seconds that choosing took for all counts."""
+    warnings.simplefilter("ignore")
+    _, splits, counts, kernel = TASKS[task]
+    results = []
+    with threadpool_limits(1):
+        for X, y, groups, train, test in splits(seed):
+            spread = X[train].std(axis=0)
+            X = (X - X[train].mean(axis=0)) / np.where(spread > 0, spread, 1)
+            units = None if groups is None else groups[train]
+            start = time.perf_counter()
+            sets = METHODS[method](X[train], y[train], units, seed, counts)
+            seconds = time.perf_counter() - start
+            scores = [judge(kernel, X[train][:, s], y[train], X[test][:, s], y[test]) for s in sets]
+            results.append([*scores, seconds])
+    return np.mean(results, axis=0)
+
+
+def cells(values):
+    errors = values.std(axis=0, ddof=1) / np.sqrt(len(values))
+    return " | ".join(f"{m:.1f} ± {e:.1f}" for m, e in zip(values.mean(axis=0), errors, strict=True))
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--tasks", nargs="+", choices=TASKS, default=list(TASKS))
+    parser.add_argument("--methods", nargs="+", choices=METHODS, default=list(METHODS))
+    parser.add_argument("--first-seed", type=int, default=100, help="0-9 served development")
+    parser.add_argument("--seeds", type=int, default=10)
+    parser.add_argument("--jobs", type=int, default=-1)
+    options = parser.parse_args()
+    seeds = range(options.first_seed, options.first_seed + options.seeds)
+    for task in options.tasks:
+        title, _, counts, _ = TASKS[task]
+        runs = product(options.methods, seeds)
+        results = Parallel(options.jobs)(delayed(trial)(task, *run) for run in runs)
+        table = np.reshape(results, (len(options.methods), len(seeds), -1))
+        print(f"\n| {title} |", " | ".join(f"K = {count}" for count in counts), "| Seconds |")
+        print("| --- " * (len(counts) + 2) + "|")
+        for method, values in zip(options.methods, table, strict=True):
+            print(f"| {method} | {cells(values[:, :-1])} | {values[:, -1].mean():.1f} |", flush=True)
+        if len(table) > 1:
+            rival = table[:-1, :, :-1].mean(axis=1).argmax(axis=0)
+            leads = table[-1, :, :-1] - table[rival, :, np.arange(len(counts))].T
+            print(f"| Lead over the best peer | {cells(leads)} | |", flush=True)
+
+
+if __name__ == "__main__":
+    main()

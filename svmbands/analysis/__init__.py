@@ -1,0 +1,1 @@
+"""Splitting, training, scoring and predicting."""

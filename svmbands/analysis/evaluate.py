@@ -1,0 +1,53 @@
+"""Accuracy, with 95 % intervals that resample whole cubes, blocks or groups."""
+
+import numpy as np
+from scipy.special import stdtrit
+
+from svmbands.analysis.results import Scores
+from svmbands.core.arrays import Floats, Ints
+
+_DRAWS = 1000
+_MAX_UNITS = 2000
+_Z = 1.959964
+
+
+def score(truth: Ints, predicted: Ints, unit: Ints) -> Scores:
+    """Every class from 0 to the largest must occur in `truth`."""
+    n_classes = int(truth.max()) + 1
+    confusion = np.zeros((n_classes, n_classes), dtype=int)
+    np.add.at(confusion, (truth, predicted), 1)
+    sizes = confusion.sum(axis=1)
+    recall = confusion.diagonal() / sizes
+    accuracy, balanced = float(confusion.trace() / len(truth)), float(recall.mean())
+
+    # Lumping thousands of independent units together changes nothing but the cost.
+    unit = np.unique(unit, return_inverse=True)[1] % _MAX_UNITS
+    totals, hits = np.zeros((2, unit.max() + 1, n_classes))
+    np.add.at(totals, (unit, truth), 1)
+    np.add.at(hits, (unit, truth), truth == predicted)
+    # The Bayesian bootstrap weights units rather than drawing them, so it never loses a class.
+    weights = np.random.default_rng(0).exponential(size=(_DRAWS, len(totals)))
+    drawn_hits, drawn_totals = weights @ hits, weights @ totals
+    overall = drawn_hits.sum(axis=1) / drawn_totals.sum(axis=1)
+    by_class = (drawn_hits / drawn_totals).mean(axis=1)
+    return Scores(
+        accuracy=accuracy,
+        interval=_interval(accuracy, overall, len(totals), len(truth)),
+        balanced=balanced,
+        balanced_interval=_interval(balanced, by_class, len(totals), n_classes**2 / sum(1 / sizes)),
+        recall=recall,
+        confusion=confusion,
+        largest_class_share=float(sizes.max() / len(truth)),
+    )
+
+
+def _interval(value: float, draws: Floats, n_units: int, n_pixels: float) -> tuple[float, float]:
+    """Widened for few units, and never narrower than independent pixels would allow (Wilson)."""
+    if n_units < 2:
+        return 0.0, 1.0
+    widening = stdtrit(n_units - 1, 0.975) / _Z * np.sqrt((n_units + 1) / (n_units - 1))
+    low, high = value + widening * (np.quantile(draws, [0.025, 0.975]) - value)
+    prior = _Z**2 / n_pixels
+    centre = (value + prior / 2) / (1 + prior)
+    half = np.sqrt(prior * value * (1 - value) + prior**2 / 4) / (1 + prior)
+    return float(max(0, min(low, centre - half, value))), float(min(1, max(high, centre + half, value)))

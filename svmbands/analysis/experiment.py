@@ -1,0 +1,214 @@
+"""Choosing bands and tuning models for some of the classes.
+
+Only `test` ever reads a test pixel.
+"""
+
+from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from svmbands.analysis.dataset import Dataset
+from svmbands.analysis.evaluate import score
+from svmbands.analysis.options import TrainingOptions
+from svmbands.analysis.results import Stability, Trial
+from svmbands.core.arrays import Floats, Ints
+from svmbands.preprocess.clutter import whitener
+from svmbands.preprocess.recipe import Recipe
+from svmbands.selection.count import balanced_accuracy
+from svmbands.selection.models import DenseFamily, Family, SparseFamily
+from svmbands.selection.sampling import make_folds, resample_groups, subsample
+from svmbands.selection.search import QUICK, THOROUGH, BandSearch, Effort
+from svmbands.solver.machine import Machine
+
+T, R = TypeVar("T"), TypeVar("R")
+N_FOLDS = 3
+RESAMPLES = 10
+_CV_PIXELS = 12_000
+_CV_VALUES = 1_000_000
+_FINAL_KERNEL_PIXELS = 5000
+
+
+@dataclass(frozen=True, eq=False)
+class Choice:
+    """The winner of a cross-validation."""
+
+    family: Family
+    setting: int
+    scaling: str | None  # None for the preprocessing over all bands
+    predicted: Ints  # for the cross-validation's pixels
+    balanced: float
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    machine: Machine
+    recipe: Recipe
+    trial: Trial
+    predicted: Ints  # for the test pixels
+
+
+class Experiment:
+    """Band indices here are columns of the dataset."""
+
+    def __init__(
+        self,
+        data: Dataset,
+        classes: Sequence[int],
+        options: TrainingOptions,
+        rng: np.random.Generator,
+        *,
+        shared: bool = False,
+        threads: int = 1,
+    ) -> None:
+        self.data, self.options, self.shared, self.threads = data, options, shared, threads
+        codes = np.full(data.label.max() + 1, -1)
+        codes[list(classes)] = np.arange(len(classes))
+        self.y = codes[data.label]
+        self.train = np.flatnonzero((self.y >= 0) & ~data.is_test)
+        self.all_bands = np.arange(len(data.used))
+        most = min(_CV_PIXELS, max(3000, _CV_VALUES // len(data.used)))
+        self.cv = self.train[subsample(self.y[self.train], most, rng)]
+        self.folds = make_folds(self.y[self.cv], self._groups(self.cv), N_FOLDS, rng)
+        self.seed = int(rng.integers(2**31))
+        self.sparse = SparseFamily(options.C, options.solver)
+        self._studied = data.recipe.apply(data.spectra[self.cv])
+
+    def choose(self, count: int) -> Ints:
+        """The best bands, from all training pixels."""
+        return self._search(self.train, THOROUGH, self.seed).best(count)
+
+    def choose_by_fold(self, count: int) -> list[Ints]:
+        """Bands chosen without each fold, so that scoring them on it does not flatter."""
+        return self._map(lambda search: search.best(count), self._fold_searches)
+
+    def stability(self, count: int) -> Stability:
+        groups = self._groups(self.cv)
+
+        def choose_again(seed: int) -> Floats:
+            units = self.cv if groups is None else groups
+            rows = resample_groups(self.y[self.cv], units, 0.7, np.random.default_rng(seed))
+            chosen = self._search(self.cv[rows], QUICK, seed).best(count)
+            return self.data.widen(np.ones(count), chosen)
+
+        picks = np.array(self._map(choose_again, range(self.seed, self.seed + RESAMPLES)))
+        reach = max(1, round(self.data.n_bands / 100))
+        windows = np.lib.stride_tricks.sliding_window_view(
+            np.pad(picks, ((0, 0), (reach, reach))), 2 * reach + 1, axis=1
+        )
+        return Stability(picks.mean(axis=0), windows.max(axis=2).mean(axis=0), RESAMPLES, reach)
+
+    def tune(self, bands: Ints | list[Ints], families: Sequence[Family], *, sensor: bool) -> Choice:
+        """The most accurate family, setting and scaling; `bands` may differ from fold to fold."""
+        by_fold = bands if isinstance(bands, list) else [bands] * (int(self.folds.max()) + 1)
+        scalings = self._sensor_scalings(len(by_fold[0])) if sensor else [None]
+        truth, choices = self.y[self.cv], []
+        for family in families:
+            for scaling in scalings:
+                predictions = self._cross_predict(by_fold, family, scaling)
+                # With few bands a tie goes to the larger C, which uses them all.
+                all_bands = len(by_fold[0]) == len(self.all_bands)
+                for setting in list(range(len(predictions)))[:: 1 if all_bands else -1]:
+                    predicted = predictions[setting]
+                    balanced = balanced_accuracy(truth, predicted)
+                    choices.append(Choice(family, setting, scaling, predicted, balanced))
+        return max(choices, key=lambda choice: choice.balanced)
+
+    def test(self, bands: Ints, choice: Choice) -> Fitted:
+        """Train on all training pixels, and score on the test pixels."""
+        family, used = choice.family, len(self.train)
+        if isinstance(family, DenseFamily):
+            family, used = replace(family, most=_FINAL_KERNEL_PIXELS), _FINAL_KERNEL_PIXELS
+        recipe, features = self._features(bands, choice.scaling, self.train)
+        (machine,) = family.fit(features(self.train), self.y[self.train], choice.setting)
+        rows = np.flatnonzero((self.y >= 0) & self.data.is_test)
+        predicted = machine.predict(features(rows))
+        trial = Trial(
+            scores=score(self.y[rows], predicted, self.data.unit[rows]),
+            kind=machine.kind,
+            scaling=recipe.scaling,
+            C=machine.C,
+            gamma=machine.gamma,
+            solvers=machine.solvers,
+            duality_gap=machine.gap,
+            training_pixels=min(used, len(self.train)),
+        )
+        return Fitted(machine, recipe, trial, predicted)
+
+    @property
+    def mixes_bands(self) -> bool:
+        """Whether preprocessing carries dropped bands into kept ones."""
+        return self.data.recipe.gas is not None or self.data.recipe.scaling == "pixel"
+
+    def _sensor_scalings(self, count: int) -> Sequence[str | None]:
+        if not self.mixes_bands:
+            return [self.data.recipe.scaling]
+        return ["band", "length", "pixel"][:count]  # the latter two each cost a dimension
+
+    def _cross_predict(self, by_fold: list[Ints], family: Family, scaling: str | None) -> Ints:
+        """Settings × pixels."""
+
+        def one_fold(fold: int) -> Ints:
+            held, bands = self.folds == fold, by_fold[fold]
+            if scaling is None:
+                X = self._studied[:, bands]
+            else:
+                X = self._features(bands, scaling, self.cv[~held])[1](self.cv)
+            machines = family.fit(X[~held], self.y[self.cv[~held]])
+            return np.array([machine.predict(X[held]) for machine in machines])
+
+        predictions = np.hstack(self._map(one_fold, range(len(by_fold))))
+        return predictions[:, np.argsort(np.argsort(self.folds, kind="stable"))]
+
+    def _features(
+        self, bands: Ints, scaling: str | None, training: Ints
+    ) -> tuple[Recipe, Callable[[Ints], Floats]]:
+        data = self.data
+        if scaling is None:
+            return data.recipe, lambda rows: data.recipe.apply(data.spectra[rows])[:, bands]
+        covariance = None if data.covariance is None else data.covariance[np.ix_(bands, bands)]
+        spectra = data.spectra[np.ix_(training, bands)]
+        recipe = Recipe.fit(spectra, self.y[training], scaling, covariance)
+        return recipe, lambda rows: recipe.apply(data.spectra[np.ix_(rows, bands)])
+
+    @cached_property
+    def _fold_searches(self) -> list[BandSearch]:
+        folds = range(int(self.folds.max()) + 1)
+        return self._map(lambda f: self._search(self.cv[self.folds != f], QUICK, self.seed), folds)
+
+    def _search(self, rows: Ints, effort: Effort, seed: int) -> BandSearch:
+        """Bands are chosen on what each measures alone, since that is all a sensor gets."""
+        rng, data = np.random.default_rng(seed), self.data
+        rows = rows[subsample(self.y[rows], effort.lp_pixels, rng)]
+        X, y, groups = data.spectra[rows], self.y[rows], self._groups(rows)
+        if data.recipe.gas is not None and data.covariance is not None:
+            X = X * data.recipe.gas.signs(X)
+            X, y, groups = _as_faint_plumes(X, y, groups, data.covariance, self.shared, rng)
+        judge = "rbf" if self.shared and y.max() > 1 else "auto" if self.shared else "linear"
+        return BandSearch(X, y, groups, seed, judge=judge, effort=effort, solver=self.options.solver)
+
+    def _groups(self, rows: Ints) -> Ints | None:
+        return None if self.data.group is None else self.data.group[rows]
+
+    def _map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
+        if self.threads == 1:
+            return list(map(function, items))
+        with ThreadPoolExecutor(self.threads) as pool:
+            return list(pool.map(function, items))
+
+
+def _as_faint_plumes(
+    X: Floats, y: Ints, groups: Ints | None, covariance: Floats, shared: bool, rng: np.random.Generator
+) -> tuple[Floats, Ints, Ints | None]:
+    """Shared bands must also find a plume, so plume-free pixels join as one more class."""
+    if shared:
+        count = len(y) // (int(y.max()) + 1)
+        clear = rng.standard_normal((count, X.shape[1])) @ np.linalg.cholesky(covariance).T
+        X, y = np.vstack([X, clear]), np.append(y, np.full(count, y.max() + 1))
+        groups = None if groups is None else np.append(groups, np.full(count, -1))
+    # Thick plume is easy with any bands; unchecked, its range would drown the thin edges.
+    strength = np.linalg.norm(X @ whitener(covariance), axis=1, keepdims=True)
+    return X / np.maximum(strength, np.quantile(strength, 0.4)), y, groups

@@ -1,0 +1,76 @@
+"""What the analysis hands to the report. Band indices count from 0 over all bands of the run."""
+
+from dataclasses import dataclass
+
+from svmbands.core.arrays import Floats, Ints
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    accuracy: float
+    interval: tuple[float, float]
+    balanced: float
+    balanced_interval: tuple[float, float]
+    recall: Floats
+    confusion: Ints  # true × predicted
+    largest_class_share: float
+
+
+@dataclass(frozen=True, eq=False)
+class Trial:
+    """One model, tuned on the training pixels and scored on the test pixels."""
+
+    scores: Scores
+    kind: str
+    scaling: str
+    C: float
+    gamma: float | None
+    solvers: list[str]
+    duality_gap: float | None
+    training_pixels: int
+
+
+@dataclass(frozen=True, eq=False)
+class Stability:
+    """For each band, the share of resamples that chose it, and that chose any band near it."""
+
+    by_band: Floats
+    by_region: Floats
+    resamples: int
+    reach: int  # how many bands to either side count as near
+
+
+@dataclass(frozen=True, eq=False)
+class PairResult:
+    classes: tuple[int, int]
+    kept: Ints
+    weights: Floats  # of the reduced model; a positive score means the first class
+    bias: float
+    full_weights: Floats
+    dense_weights: Floats
+    trials: dict[str, Trial]  # full, reduced, sensor, l2_linear, l2_rbf
+    stability: Stability
+
+
+@dataclass(frozen=True, eq=False)
+class PairBatch:
+    pairs: list[PairResult]
+
+
+@dataclass(frozen=True, eq=False)
+class Curve:
+    """Nested cross-validated balanced accuracy on the training pixels, by number of bands."""
+
+    counts: list[int]
+    chosen: list[float]
+    intervals: list[tuple[float, float]]
+    evenly_spaced: list[float]
+    all_bands: float
+
+
+@dataclass(frozen=True, eq=False)
+class SharedResult:
+    kept: Ints
+    trials: dict[str, Trial]  # full, reduced, sensor
+    curve: Curve
+    stability: Stability

@@ -1,0 +1,147 @@
+"""Dividing pixels into training and test sets, by their places and labels alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.spatial import KDTree
+
+from svmbands.core.arrays import Bools, Ints
+from svmbands.core.pixels import PixelSet
+from svmbands.errors import InputError
+
+_MIN_TRAINING = 2
+_ATTEMPTS = 8
+_ENOUGH_CUBES = 4  # test cubes a class, for intervals that resample whole cubes
+
+
+@dataclass(frozen=True)
+class SplitRule:
+    by: str
+    test_fraction: float
+    block: int
+    gap: int
+
+
+@dataclass(frozen=True, eq=False)
+class Split:
+    by: list[str]  # for each class
+    kept: Bools  # False in the gaps between training and test blocks
+    is_test: Bools
+    group: Ints  # what cross-validation holds out together
+    unit: Ints  # what intervals resample
+    unit_name: str
+
+
+def split_pixels(
+    pixels: PixelSet, classes: list[str], rule: SplitRule, is_table: bool, rng: np.random.Generator
+) -> Split:
+    label, everything = pixels.label, np.ones(len(pixels.label), dtype=bool)
+    if rule.by == "pixel" or is_table:
+        own = None if rule.by == "pixel" else pixels.group
+        by, group = ("pixel", np.arange(len(label))) if own is None else ("group", own)
+        is_test = _split_groups(label, group, classes, rule, by, rng)
+        return Split([by] * len(classes), everything, is_test, group, group, by)
+
+    cubes = [len(np.unique(pixels.source[label == c])) for c in range(len(classes))]
+    if rule.by == "cube" and min(cubes) < 2:
+        raise InputError(
+            f"split.by: {classes[np.argmin(cubes)]} has pixels in only one cube, so it cannot be "
+            "split by cube. Use 'auto' or 'block'."
+        )
+    by_cube = np.array([count > 1 and rule.by != "block" for count in cubes])
+    whole, cut = by_cube[label], ~by_cube[label]
+    blocks = _block_ids(pixels, np.full(len(label), rule.block))
+    kept, is_test, group = everything.copy(), ~everything, pixels.source.astype(np.int64)
+    if whole.any():
+        is_test[whole] = _split_groups(label[whole], group[whole], classes, rule, "cube", rng)
+    if cut.any():
+        kept[cut], is_test[cut], blocks[cut] = _split_blocks(pixels.take(cut), classes, rule, rng)
+    test_cubes = []
+    for c in range(len(classes)):
+        test_cubes.append(len(np.unique(pixels.source[(label == c) & is_test])))
+        if not by_cube[c] or cubes[c] - test_cubes[c] < 2:
+            group[label == c] = len(pixels.sources) + blocks[label == c]
+    enough = by_cube.all() and min(test_cubes) >= _ENOUGH_CUBES
+    unit, name = (pixels.source, "cube") if enough else (blocks, "block")
+    return Split(["cube" if c else "block" for c in by_cube], kept, is_test, group, unit, name)
+
+
+def _split_groups(
+    label: Ints, group: Ints, classes: list[str], rule: SplitRule, by: str, rng: np.random.Generator
+) -> Bools:
+    for _ in range(_ATTEMPTS):
+        is_test = _assign(label, group, rule.test_fraction, rng)
+        failed = _one_sided(label, is_test, ~is_test)
+        if not failed:
+            return is_test
+    members = label == failed[0]
+    raise InputError(
+        f"Class {classes[failed[0]]!r} cannot be split by {by}: it has {members.sum()} spectra in "
+        f"{len(np.unique(group[members]))} {by}(s), and needs {_MIN_TRAINING} to train and 1 to "
+        "test. Add data, leave the class out with 'ignore', or change split.by."
+    )
+
+
+def _split_blocks(
+    pixels: PixelSet, classes: list[str], rule: SplitRule, rng: np.random.Generator
+) -> tuple[Bools, Bools, Ints]:
+    """Blocks are halved, but only where a class is too compact to lie on both sides."""
+    size = np.full(len(pixels.label), rule.block)
+    while True:
+        blocks, fewest = _block_ids(pixels, size), None
+        for _ in range(_ATTEMPTS):
+            is_test = _assign(pixels.label, blocks, rule.test_fraction, rng)
+            kept = is_test | _far_from(pixels, is_test, rule.gap)
+            failed = _one_sided(pixels.label, is_test, kept & ~is_test)
+            if not failed:
+                return kept, is_test, blocks
+            fewest = min(failed, fewest or failed, key=len)
+        crowded = np.isin(blocks, blocks[np.isin(pixels.label, fewest or [])]) & (size > 2)
+        if not crowded.any():
+            names = ", ".join(repr(classes[c]) for c in fewest or [])
+            raise InputError(
+                f"Class {names} cannot be split into blocks with a gap of {rule.gap} pixels: it "
+                "is too small or compact. Label more of it, leave it out with scene.ignore, lower "
+                "split.gap, or accept an optimistic score with split: {by: pixel}."
+            )
+        size[crowded] = (size[crowded] + 1) // 2
+
+
+def _block_ids(pixels: PixelSet, size: Ints) -> Ints:
+    """Unique across sources and block sizes."""
+    ids = pixels.source.astype(np.int64) * (int(size.max()) + 1) + size
+    for position in (pixels.row, pixels.column):
+        ids = ids * (int(position.max()) + 1) + position // size
+    return ids
+
+
+def _assign(label: Ints, group: Ints, fraction: float, rng: np.random.Generator) -> Bools:
+    """Rarest class first, send groups to the test side while that nears the class's share."""
+    group = np.unique(group, return_inverse=True)[1]
+    side = np.full(group.max() + 1, -1)
+    classes, counts = np.unique(label, return_counts=True)
+    for c in classes[np.argsort(counts, kind="stable")]:
+        own, sizes = np.unique(group[label == c], return_counts=True)
+        total, tested = sizes.sum(), sizes[side[own] == 1].sum()
+        waiting = rng.permutation(np.flatnonzero(side[own] < 0))
+        side[own[waiting]] = 0
+        for index, count in zip(waiting.tolist(), sizes[waiting].tolist(), strict=True):
+            if tested + count / 2 <= fraction * total and total - tested - count >= _MIN_TRAINING:
+                side[own[index]], tested = 1, tested + count
+        if tested == 0 and len(waiting):
+            side[own[waiting[sizes[waiting].argmin()]]] = 1
+    return np.asarray(side[group] == 1)
+
+
+def _far_from(pixels: PixelSet, is_test: Bools, gap: int) -> Bools:
+    """More than `gap` rows or columns from every test pixel of the same cube."""
+    places = np.column_stack([pixels.source * (gap + 1.0), pixels.row, pixels.column])
+    tree = KDTree(places[is_test])
+    return np.asarray(np.isinf(tree.query(places, p=np.inf, distance_upper_bound=gap + 0.5)[0]))
+
+
+def _one_sided(label: Ints, is_test: Bools, is_training: Bools) -> list[int]:
+    """Classes with no test pixels, or too few left for training."""
+    totals, tested, trained = (np.bincount(label, w) for w in (None, is_test, is_training))
+    enough = np.maximum(_MIN_TRAINING, 0.2 * (totals - tested))
+    return np.flatnonzero((totals > 0) & ((tested == 0) | (trained < enough))).tolist()

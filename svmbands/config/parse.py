@@ -1,0 +1,150 @@
+"""Reading a config's YAML, and checking it against `Settings`."""
+
+import codecs
+import copy
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, get_args, get_origin
+
+from pydantic import BaseModel, ValidationError
+from pydantic_core import ErrorDetails
+from ruamel.yaml import YAML, YAMLError
+from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+
+from svmbands.config.mistakes import Mistakes, suggest
+from svmbands.config.settings import INPUT_KINDS, Settings
+from svmbands.errors import InputError
+
+_MAX_NODES = 200_000
+
+
+def read_yaml(path: Path, mistakes: Mistakes) -> dict[str, Any]:
+    """The file's tree with every value as text, so that `NO` and `010` stay what was typed."""
+    try:
+        content = path.read_bytes()
+        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+        root = YAML(typ="safe", pure=True).compose(
+            content.decode("utf-16" if is_utf16 else "utf-8-sig")
+        )
+        tree = None if root is None else _Reader(mistakes).read(root, "")
+    except OSError as error:
+        raise InputError(
+            f"Cannot read the config {path}: {error.strerror}. "
+            "Check the path, or write a config with 'svmbands init'."
+        ) from None
+    except UnicodeDecodeError as error:
+        line = content[: error.start].count(b"\n") + 1
+        raise InputError(f"{path}, line {line}, is not UTF-8 text. Save it as UTF-8.") from None
+    except (YAMLError, RecursionError) as error:
+        mark = getattr(error, "problem_mark", None)
+        raise InputError(
+            f"{path}{f', line {mark.line + 1},' if mark else ''} is not valid YAML: "
+            f"{getattr(error, 'problem', None) or error}. Indent with spaces, and put single "
+            "quotes around values that hold : # * { } [ ] , or a backslash."
+        ) from None
+    if not isinstance(tree, dict):
+        raise InputError(f"{path} holds no 'key: value' lines. 'svmbands init' writes a config.")
+    return tree
+
+
+class _Reader:
+    def __init__(self, mistakes: Mistakes) -> None:
+        self.mistakes, self.count = mistakes, 0
+
+    def read(self, node: Node, where: str) -> Any:
+        self.count += 1
+        if self.count > _MAX_NODES:
+            raise YAMLError(f"it expands to more than {_MAX_NODES} values")
+        if isinstance(node, SequenceNode):
+            return [self.read(item, where) for item in node.value]
+        if not isinstance(node, MappingNode):
+            return None if str(node.tag).endswith(":null") else node.value
+        merged: dict[str, Any] = {}
+        own: dict[str, Any] = {}
+        for key, value in node.value:
+            name = str(key.value)
+            item = self.read(value, f"{where}{name}.")
+            if name == "<<" and isinstance(item, dict):
+                merged |= item
+                continue
+            if name in own:
+                self.mistakes.add(
+                    where + name, f"duplicate key on line {key.start_mark.line + 1}. Give it once."
+                )
+            own[name] = item
+        return merged | own
+
+
+def validate(tree: Mapping[str, Any], mistakes: Mistakes) -> Settings | None:
+    """The settings without their faulty keys, so that the files can be checked in the same go."""
+    tree = _without_blanks(tree)
+    for kind in INPUT_KINDS:
+        if kind in tree and tree[kind] is None:
+            tree[kind] = {}
+    kinds = [kind for kind in INPUT_KINDS if kind in tree]
+    if len(kinds) != 1:
+        found = f"It has {' and '.join(kinds)}" if kinds else "It has none"
+        mistakes.add("", f"A config needs exactly one of {', '.join(INPUT_KINDS)}. {found}.")
+    try:
+        settings = Settings.model_validate(tree)
+    except ValidationError as error:
+        tree = copy.deepcopy(tree)
+        for detail in error.errors():
+            mistakes.add(*_explain(detail))
+            _remove(tree, detail["loc"])
+        try:
+            settings = Settings.model_validate(tree)
+        except ValidationError:
+            return None
+    return settings if len(kinds) == 1 and kinds[0] in tree else None
+
+
+def _without_blanks(tree: Mapping[str, Any], depth: int = 0, names: bool = False) -> dict[str, Any]:
+    """A key with no value means its default, unless it names an input or a release."""
+    cleaned = {}
+    for key, value in tree.items():
+        if isinstance(value, Mapping):
+            cleaned[key] = _without_blanks(value, depth + 1, depth == 0 and key == "releases")
+        elif value is not None or names or (depth == 0 and key in INPUT_KINDS):
+            cleaned[key] = value
+    return cleaned
+
+
+def _remove(tree: Any, location: tuple[int | str, ...]) -> None:
+    key, rest = location[0], location[1:]
+    if rest and isinstance(tree.get(key), dict) and rest[0] in tree[key]:
+        _remove(tree[key], rest)
+    else:
+        tree.pop(key, None)
+
+
+def _explain(detail: ErrorDetails) -> tuple[str, str]:
+    location, value = detail["loc"], detail["input"]
+    steps = [str(step) for step in location if not isinstance(step, int)]
+    key = ".".join(step for step in steps if not re.fullmatch(r"str|int|list\[.*]|\[key]", step))
+    if detail["type"] == "extra_forbidden":
+        return key, f"unknown key. {suggest(steps[-1], _keys_at(steps[:-1]))}"
+    if detail["type"] == "missing":
+        return key, "this key is missing. Add it."
+    if detail["type"] == "literal_error":
+        choices = re.findall(r"'([^']*)'", detail["ctx"]["expected"])
+        return key, f"{value!r} is not a choice. {suggest(str(value), choices)}"
+    if detail["type"] in ("model_type", "dict_type"):
+        keys = ", ".join(_keys_at(steps)) or "one a class"
+        return key, f"{value!r} should be indented 'key: value' lines ({keys})."
+    wanted = re.sub(r"^(Value error, |\w+ )", "", detail["msg"]).split(", unable")[0]
+    return key, f"{value!r} {wanted}."
+
+
+def _keys_at(steps: list[str]) -> list[str]:
+    """The keys that the section at this path accepts."""
+    hint: Any = Settings
+    for step in steps:
+        if get_origin(hint) is dict:
+            hint = get_args(hint)[1]
+        elif step in getattr(hint, "model_fields", {}):
+            hint = hint.model_fields[step].annotation
+        while get_args(hint) and get_origin(hint) is not dict:
+            hint = get_args(hint)[0]
+    return list(hint.model_fields) if isinstance(hint, type) and issubclass(hint, BaseModel) else []

@@ -1,0 +1,164 @@
+"""What a config may say. docs/configuration.md describes each key."""
+
+import math
+import re
+from collections.abc import Callable
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, model_validator
+
+from svmbands.core.units import Unit
+
+INPUT_KINDS = ("simulate", "releases", "scene", "table")
+_MAX_BAND = 1_000_000
+
+
+def _as_list(value: Any) -> Any:
+    return value if isinstance(value, list) else [value]
+
+
+def _auto_or(kind: Callable[[str], float], wanted: str) -> BeforeValidator:
+    def check(value: Any) -> Any:
+        if value == "auto":
+            return None
+        try:
+            if 0 < kind(str(value)) < math.inf:
+                return kind(str(value))
+        except ValueError:
+            pass
+        raise ValueError(f"should be 'auto' or {wanted}")
+
+    return BeforeValidator(check)
+
+
+def _band_numbers(value: Any) -> list[int]:
+    numbers: set[int] = set()
+    for item in _as_list(value):
+        text = "-".join(map(str, item)) if isinstance(item, list) else str(item)
+        for part in text.split(","):
+            match = re.fullmatch(r"\s*(\d{1,7})\s*(?:(?:-|–|\.\.|:)\s*(\d{1,7})\s*)?", part)
+            first, last = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
+            if not 1 <= first <= last <= _MAX_BAND:
+                raise ValueError("should list band numbers from 1, or ranges such as 104-108")
+            numbers.update(range(first, last + 1))
+    return sorted(numbers)
+
+
+def _pairs(value: Any) -> Any:
+    if value == "all":
+        return None
+    if not (value and isinstance(value, list)) or any(
+        not isinstance(pair, list) or len(pair) != 2 for pair in value
+    ):
+        raise ValueError("should be 'all' or a list of pairs, such as [[GAA, MeS]]")
+    return value
+
+
+def _unit(value: Any) -> Any:
+    return {"µm": "um", "μm": "um", "1/cm": "cm-1", "cm^-1": "cm-1", "cm⁻¹": "cm-1"}.get(
+        str(value), value
+    )
+
+
+Name = Annotated[str, Field(min_length=1)]
+Names = Annotated[list[Name], BeforeValidator(_as_list)]
+Count = Annotated[int | None, _auto_or(int, "a whole number of 1 or more")]
+UnitName = Annotated[Unit | None, BeforeValidator(_unit)]
+
+
+class Section(BaseModel):
+    model_config = ConfigDict(
+        extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
+    )
+
+
+class File(Section):
+    """A path alone stands for {file: path}."""
+
+    file: Name
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_path(cls, value: Any) -> Any:
+        return {"file": value} if isinstance(value, str) else value
+
+
+class ImageFile(File):
+    dataset: str | None = None
+
+
+class CubeFile(ImageFile):
+    axes: Annotated[list[str] | None, BeforeValidator(_as_list)] = None
+    wavelengths: Annotated[list[float] | str | None, Field(union_mode="left_to_right")] = None
+    unit: UnitName = None
+
+
+class ReferenceFile(File):
+    block: Annotated[int | str | None, Field(union_mode="left_to_right")] = None
+    unit: UnitName = None
+    quantity: Literal["absorbance", "transmittance", "reflectance"] | None = None
+
+
+class Simulate(Section):
+    gases: Names = ["GAA", "MeS", "TEP"]
+    size: int = Field(256, ge=48, le=1024)
+    frames: int = Field(6, ge=1, le=1000)
+    background_frames: int = Field(4, ge=0, le=1000)
+    plume_height: float = Field(0.65, ge=0.1, le=0.9)
+
+
+class Release(Section):
+    cubes: Annotated[list[CubeFile], BeforeValidator(_as_list), Field(min_length=1)]
+    background: Annotated[list[CubeFile], BeforeValidator(_as_list)] = []
+    masks: Annotated[list[ImageFile], BeforeValidator(_as_list)] = []
+
+
+class Scene(Section):
+    cube: CubeFile
+    labels: ImageFile
+    names: dict[int, Name] = {}
+    ignore: Names = []
+
+
+class Table(Section):
+    file: Name
+    label: Name
+    group: Name | None = None
+    unit: UnitName = None
+    ignore: Names = []
+
+
+class Split(Section):
+    by: Literal["auto", "cube", "block", "group", "pixel"] = "auto"
+    test_fraction: float = Field(0.3, gt=0, lt=1)
+    block: int = Field(16, ge=2)
+    gap: int = Field(2, ge=0)
+
+
+class BandChoice(Section):
+    keep: Count = None
+    shared: Count = None
+    exclude: Annotated[list[int], BeforeValidator(_band_numbers)] = []
+    tolerance: float = Field(0.005, ge=0, lt=0.5)
+
+
+class Svm(Section):
+    C: Annotated[float | None, _auto_or(float, "a finite number above 0")] = None
+    solver: Literal["auto", "highs"] = "auto"
+
+
+class Settings(Section):
+    """None stands for `auto`, for `all` pairs, or for a default that depends on the input."""
+
+    simulate: Simulate | None = None
+    releases: dict[Name, Release] | None = None
+    scene: Scene | None = None
+    table: Table | None = None
+    output: Name | None = None
+    seed: int = Field(0, ge=0)
+    pairs: Annotated[list[tuple[Name, Name]] | None, BeforeValidator(_pairs)] = None
+    references: dict[Name, ReferenceFile] = {}
+    standardize: Literal["pixel", "band", "none"] | None = None
+    split: Split = Split()
+    bands: BandChoice = BandChoice()
+    svm: Svm = Svm()

@@ -1,0 +1,1 @@
+"""From settings to checked files, and from those to images and pixels."""

@@ -1,0 +1,41 @@
+"""Paths and globs as a config gives them."""
+
+import glob
+import re
+from pathlib import Path
+
+from svmbands.errors import InputError
+
+
+def natural_key(text: object) -> list[tuple[int, str]]:
+    """Sorts frame_2 before frame_10."""
+    parts = re.split(r"([0-9]+)", str(text))
+    return [(int(part), part) if odd % 2 else (-1, part) for odd, part in enumerate(parts)]
+
+
+def anchor(path: str, folder: Path) -> Path:
+    return folder / (Path(path).expanduser() if path.startswith("~/") else path)
+
+
+def expand(pattern: str, folder: Path) -> list[tuple[str, Path]]:
+    """Each match's name as the config would write it, and its path."""
+    if anchor(pattern, folder).is_file():
+        return [(pattern, anchor(pattern, folder))]
+    if anchor(pattern, folder).is_dir():
+        raise InputError(f"{pattern} is a folder. Name its files, as in {Path(pattern, '*.hdr')}.")
+    written = str(anchor(pattern, Path()))
+    # Brackets are more often part of a folder's name than a set of characters.
+    for attempt in (written, written.replace("[", "[[]")):
+        found = glob.glob(attempt, root_dir=folder, recursive=True)  # noqa: PTH207
+        names = sorted((name for name in found if (folder / name).is_file()), key=natural_key)
+        if names:
+            return [(name, folder / name) for name in names]
+    problem = "matches no file" if set("*?[") & set(pattern) else "does not exist"
+    raise InputError(f"{pattern} {problem}. Relative paths start from {folder}.")
+
+
+def expand_one(pattern: str, folder: Path) -> tuple[str, Path]:
+    matches = expand(pattern, folder)
+    if len(matches) > 1:
+        raise InputError(f"{pattern} matches {len(matches)} files. Name just one.")
+    return matches[0]
