@@ -1,0 +1,18 @@
+# The demo: three SIMULATED gas releases. To use your own data, replace `simulate` with
+# `releases`, `scene` or `table`; docs/configuration.md describes every key.
+simulate:
+  gases: [GAA, MeS, TEP]     # also DMMP, SF6, ammonia, methanol, ethanol, R152a, TMP
+
+# releases:                  # one entry a chemical; paths start from this file's folder
+#   GAA: {cubes: gaa/gas_*.hdr, background: gaa/clear_*.hdr}
+#   MeS: {cubes: mes/gas_*.hdr, background: mes/clear_*.hdr}
+
+output: results/demo
+seed: 0
+pairs: all                   # or [[GAA, MeS], [MeS, TEP]]
+split: {by: auto, test_fraction: 0.3}
+bands:
+  keep: auto                 # for each pair: a number, or the fewest that hold the accuracy
+  shared: auto               # one set for all classes, likewise
+  exclude: []                # numbers from 1, and ranges: [1, 18-20]
+svm: {C: auto, solver: auto}

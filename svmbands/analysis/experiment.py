@@ -21,7 +21,7 @@ from svmbands.preprocess.recipe import Recipe
 from svmbands.selection.count import balanced_accuracy
 from svmbands.selection.models import DenseFamily, Family, SparseFamily
 from svmbands.selection.sampling import make_folds, resample_groups, subsample
-from svmbands.selection.search import QUICK, THOROUGH, BandSearch, Effort
+from svmbands.selection.search import QUICK, THOROUGH, BandSearch, Effort, Judge
 from svmbands.solver.machine import Machine
 
 T, R = TypeVar("T"), TypeVar("R")
@@ -187,7 +187,7 @@ class Experiment:
         if data.recipe.gas is not None and data.covariance is not None:
             X = X * data.recipe.gas.signs(X)
             X, y, groups = _as_faint_plumes(X, y, groups, data.covariance, self.shared, rng)
-        judge = "rbf" if self.shared and y.max() > 1 else "auto" if self.shared else "linear"
+        judge: Judge = "auto" if self.shared else "linear"
         return BandSearch(X, y, groups, seed, judge=judge, effort=effort, solver=self.options.solver)
 
     def _groups(self, rows: Ints) -> Ints | None:

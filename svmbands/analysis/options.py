@@ -1,6 +1,14 @@
-"""The settings that training depends on."""
+"""The settings that splitting and training depend on."""
 
 from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class SplitRule:
+    by: str
+    test_fraction: float
+    block: int
+    gap: int
 
 
 @dataclass(frozen=True)

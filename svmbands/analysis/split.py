@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.spatial import KDTree
 
+from svmbands.analysis.options import SplitRule
 from svmbands.core.arrays import Bools, Ints
 from svmbands.core.pixels import PixelSet
 from svmbands.errors import InputError
@@ -12,14 +13,6 @@ from svmbands.errors import InputError
 _MIN_TRAINING = 2
 _ATTEMPTS = 8
 _ENOUGH_CUBES = 4  # test cubes a class, for intervals that resample whole cubes
-
-
-@dataclass(frozen=True)
-class SplitRule:
-    by: str
-    test_fraction: float
-    block: int
-    gap: int
 
 
 @dataclass(frozen=True, eq=False)

@@ -25,11 +25,10 @@ def train_pair(
     classes: tuple[int, int],
     options: TrainingOptions,
     rng: np.random.Generator,
-    threads: int = 1,
 ) -> PairResult:
     _check_count("bands.keep", options.count, data)
     # Machines score the later class as positive, so the pair's first class goes last.
-    study = Experiment(data, classes[::-1], options, rng, threads=threads)
+    study = Experiment(data, classes[::-1], options, rng)
     everything, sparse = study.all_bands, [study.sparse]
     full = study.tune(everything, sparse, sensor=False)
 

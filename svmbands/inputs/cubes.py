@@ -29,7 +29,7 @@ def stamps(files: tuple[Path, ...]) -> list[Stamp]:
 
 @dataclass(frozen=True)
 class ImageRef:
-    name: str
+    file: str  # as the config names it
     path: str
     dataset: str | None = None
     stamps: list[Stamp] = field(default_factory=list)
@@ -44,6 +44,12 @@ class CubeRef(ImageRef):
     wavelengths: list[float] | str | None = None
     unit: str | None = None
     frame: int | None = None
+
+    @property
+    def name(self) -> str:
+        """The file, with the data set and time step where it has several."""
+        dataset = f":{self.dataset}" if self.dataset else ""
+        return self.file + dataset + ("" if self.frame is None else f"[{self.frame + 1}]")
 
     def open_all(self) -> list[CubeFile]:
         """One cube for each time step in the file."""

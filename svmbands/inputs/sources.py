@@ -74,7 +74,7 @@ class Sources:
                 for ref, cube in opened:
                     self._claim(owners, f"{key}.{role}", ref, cube)
             shapes = [(ref.name, cube.shape[:2]) for ref, cube in cubes + background]
-            self._check_shapes(key, shapes + [(ref.name, shape) for ref, shape in masks])
+            self._check_shapes(key, shapes + [(ref.file, shape) for ref, shape in masks])
             refs = [[ref for ref, _ in opened] for opened in (cubes, background)]
             self.releases.append(ReleaseSource(name, refs[0], refs[1], [ref for ref, _ in masks]))
         self._reconcile_bands()
@@ -146,11 +146,8 @@ class Sources:
                         if (frozenset(cube.files), cube.frame) in seen:
                             continue  # a glob that matches both files of an ENVI pair
                         seen.add((frozenset(cube.files), cube.frame))
-                        shown = name + (f":{entry.dataset}" if entry.dataset else "")
-                        shown += "" if cube.frame is None else f"[{cube.frame + 1}]"
                         stamped = self._stamps(cube.files)
-                        one = replace(ref, name=shown, frame=cube.frame, stamps=stamped)
-                        opened.append((one, cube))
+                        opened.append((replace(ref, frame=cube.frame, stamps=stamped), cube))
                         self.simulated |= SIMULATED_MARK in cube.description
         self._opened += [(key, ref, cube) for ref, cube in opened]
         return opened

@@ -10,32 +10,46 @@ from svmbands.errors import InputError
 
 
 @contextmanager
-def atomic_path(target: Path) -> Iterator[Path]:
-    """Yield a scratch path that replaces ``target`` once the block ends without error."""
-    # The name is fixed, so a rerun reuses what a killed job left behind.
-    scratch = target.with_name(f".svmbands-partial-{target.name}")
+def writing(target: Path) -> Iterator[None]:
+    """Make the target's folder, and explain the failures that a user can mend."""
     try:
         target.parent.mkdir(parents=True, exist_ok=True)
-        yield scratch
-        with scratch.open("rb+") as written:
-            os.fsync(written.fileno())
-        scratch.replace(target)
+        yield
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             raise InputError(
                 f"Cannot write {target}: the disk is full. Free some space and run again."
             ) from error
-        if error.errno in (errno.EACCES, errno.EROFS):
+        if error.errno in (errno.EACCES, errno.EROFS, errno.ENOTDIR, errno.EEXIST, errno.EISDIR):
             raise InputError(
                 f"Cannot write {target}: {error.strerror}. Choose another output folder."
             ) from error
         raise
-    finally:
-        if scratch.exists():
-            scratch.unlink()
+
+
+def scratch_path(target: Path) -> Path:
+    """The name is fixed, so a rerun reuses what a killed job left behind."""
+    return target.with_name(f".svmbands-partial-{target.name}")
+
+
+@contextmanager
+def atomic_path(target: Path) -> Iterator[Path]:
+    """Yield a scratch path that replaces ``target`` once the block ends without error."""
+    scratch = scratch_path(target)
+    with writing(target):
+        try:
+            yield scratch
+            with scratch.open("rb+") as written:
+                os.fsync(written.fileno())
+            scratch.replace(target)
+        finally:
+            scratch.unlink(missing_ok=True)
+
+
+def write_bytes(target: Path, content: bytes | memoryview) -> None:
+    with atomic_path(target) as scratch:
+        scratch.write_bytes(content)
 
 
 def write_text(target: Path, text: str) -> None:
-    """Write UTF-8 text atomically."""
-    with atomic_path(target) as scratch:
-        scratch.write_text(text, encoding="utf-8", newline="")
+    write_bytes(target, text.encode())

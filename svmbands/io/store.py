@@ -5,9 +5,11 @@ in which an array stands as {"array": the path of its data set}.
 """
 
 import dataclasses
+import io
 import json
 import types
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeVar, Union, get_args, get_origin, get_type_hints
 
@@ -15,21 +17,30 @@ import h5py
 import numpy as np
 
 from svmbands.errors import InputError
-from svmbands.io.atomic import atomic_path
+from svmbands.io.atomic import write_bytes
 
 T = TypeVar("T")
 FORMAT = 1
 
 
+@contextmanager
+def new_hdf5(path: Path) -> Iterator[h5py.File]:
+    """Built in memory and then written, because HDF5 does not fail cleanly on a full disk."""
+    buffer = io.BytesIO()
+    with h5py.File(buffer, "w") as file:
+        file.attrs["format"] = FORMAT
+        yield file
+    write_bytes(path, buffer.getbuffer())
+
+
 def save(path: Path, value: Any) -> None:
-    # Through a Python file, so that a full disk is an ordinary OSError.
-    with atomic_path(path) as scratch, scratch.open("w+b") as raw, h5py.File(raw, "w") as file:
+    with new_hdf5(path) as file:
 
         def put(name: str, array: np.ndarray) -> dict[str, str]:
             file[name] = array
             return {"array": name}
 
-        file.attrs["kind"], file.attrs["format"] = _kind(type(value)), FORMAT
+        file.attrs["kind"] = _kind(type(value))
         file["header"] = json.dumps(_flatten(value, "arrays", put))
 
 

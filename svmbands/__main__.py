@@ -1,0 +1,3 @@
+from svmbands.cli import main
+
+main(prog_name="svmbands")

@@ -1,0 +1,42 @@
+"""The table that ends a run."""
+
+import json
+from pathlib import Path
+from typing import Any
+
+from svmbands.core.units import unit_symbol
+
+_MAX_PAIRS = 12
+_MAX_WARNINGS = 6
+
+
+def closing_table(output: Path) -> str:
+    if not (output / "summary.json").exists():
+        return ""
+    summary = json.loads((output / "summary.json").read_bytes())
+    pairs, shared, warnings = summary["pairs"], summary["shared"], summary["warnings"]
+    many = len(pairs) > _MAX_PAIRS
+    shown = sorted(pairs, key=lambda pair: pair["accuracy"]["sensor"]) if many else pairs
+    rows = [["Classes", "Full", "Reduced", "Sensor", "Kept bands"]]
+    rows += [_row(" vs ".join(pair["classes"]), pair) for pair in shown[:_MAX_PAIRS]]
+    rows.append(_row("All, shared", shared))
+    width = max(len(row[0]) for row in rows)
+
+    notes = ["SIMULATED data"] * summary["simulated"]
+    notes += ["optimistic pixel split"] * summary["split"]["optimistic"]
+    notes += [f"the {_MAX_PAIRS} hardest of {len(pairs)} pairs"] * many
+    lines = ["", "Test accuracy in %" + (f" ({'; '.join(notes)})" if notes else "")]
+    lines += [f"{a:<{width}}  {b:>5}  {c:>7}  {d:>6}  {e}" for a, b, c, d, e in rows]
+    if centres := summary["bands"]["centres"]:
+        listed = ", ".join(f"{centres[number - 1]:.5g}" for number in shared["kept"])
+        lines.append(f"Shared bands lie at {listed} {unit_symbol(summary['bands']['unit'])}")
+    lines += [f"Warning ({w['code']}): {w['message']}" for w in warnings[:_MAX_WARNINGS]]
+    if len(warnings) > _MAX_WARNINGS:
+        lines.append(f"The report has {len(warnings) - _MAX_WARNINGS} more warnings.")
+    return "\n".join([*lines, f"Results are in {output}; start with report.html."])
+
+
+def _row(name: str, result: dict[str, Any]) -> list[str]:
+    scores = [f"{100 * result['accuracy'][model]:.1f}" for model in ("full", "reduced", "sensor")]
+    printable = "".join(letter if letter.isprintable() else " " for letter in name)
+    return [printable, *scores, ", ".join(map(str, result["kept"]))]

@@ -1,0 +1,55 @@
+"""report.html: one file, with its figures inside."""
+
+import base64
+import io
+from collections import defaultdict
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from PIL import Image
+from ruamel.yaml import YAML
+
+from svmbands.core.layout import Layout, safe_ids
+from svmbands.core.units import unit_symbol
+from svmbands.report.style import Context, colour
+
+_PICTURE_WIDTH = 1100
+
+
+def render_page(context: Context, summary: dict[str, Any], layout: Layout) -> str:
+    ids = dict(zip(context.classes, safe_ids(context.classes), strict=True))
+
+    def picture(name: str, *classes: str) -> str:
+        with Image.open(layout.figure(name, *(ids[each] for each in classes))) as image:
+            small = image.convert("RGB")
+        small.thumbnail((_PICTURE_WIDTH, 10 * _PICTURE_WIDTH))
+        buffer = io.BytesIO()
+        small.quantize(128 if len(classes) < 2 else 48, Image.Quantize.MAXCOVERAGE).save(buffer, "png")
+        return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
+
+    warnings = defaultdict(list)
+    for warning in summary["warnings"]:
+        warnings[warning["code"]].append(warning["message"])
+    environment = Environment(
+        loader=PackageLoader("svmbands.report", "."),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    environment.filters["percent"] = lambda share: f"{100 * share:.1f}"
+    return environment.get_template("page.html").render(
+        summary,
+        warnings=warnings,
+        picture=picture,
+        colour=colour,
+        unit=unit_symbol(context.bands.unit),
+        config_text=_yaml(summary["config"]),
+    )
+
+
+def _yaml(config: dict[str, Any]) -> str:
+    writer, text = YAML(typ="safe", pure=True), io.StringIO()
+    writer.representer.sort_base_mapping_type_on_output = False
+    writer.dump(config, text)
+    return text.getvalue()
