@@ -164,7 +164,9 @@ def trial(task, method, seed):
 
 def cells(values):
     errors = values.std(axis=0, ddof=1) / np.sqrt(len(values))
-    return " | ".join(f"{m:.1f} ± {e:.1f}" for m, e in zip(values.mean(axis=0), errors, strict=True))
+    return " | ".join(
+        f"{m:.1f} ± {e:.1f}" for m, e in zip(values.mean(axis=0), errors, strict=True)
+    )
 
 
 def main():
@@ -184,7 +186,9 @@ def main():
         print(f"\n| {title} |", " | ".join(f"K = {count}" for count in counts), "| Seconds |")
         print("| --- " * (len(counts) + 2) + "|")
         for method, values in zip(options.methods, table, strict=True):
-            print(f"| {method} | {cells(values[:, :-1])} | {values[:, -1].mean():.1f} |", flush=True)
+            print(
+                f"| {method} | {cells(values[:, :-1])} | {values[:, -1].mean():.1f} |", flush=True
+            )
         if len(table) > 1:
             rival = table[:-1, :, :-1].mean(axis=1).argmax(axis=0)
             leads = table[-1, :, :-1] - table[rival, :, np.arange(len(counts))].T

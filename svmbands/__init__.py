@@ -6,6 +6,7 @@ The names in ``__all__`` are the whole public API; every submodule is internal.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from svmbands.core.version import __version__ as __version__
 from svmbands.errors import InputError
 
 if TYPE_CHECKING:
@@ -16,7 +17,6 @@ if TYPE_CHECKING:
     from svmbands.svm.linear import MaxNormSVM, SparseSVM, sparse_svm_path
     from svmbands.svm.selector import BandSelector
 
-__version__ = "0.1.0"
 __all__ = [
     "BandSelector",
     "InputError",

@@ -8,7 +8,7 @@ from typing import Any
 
 import click
 
-from svmbands import __version__
+from svmbands.core.version import __version__
 from svmbands.errors import InputError
 
 _PATH = click.Path(path_type=Path)
@@ -18,7 +18,7 @@ class _Commands(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with warnings.catch_warnings():
-                warnings.showwarning = lambda text, *_: click.echo(f"Warning: {text}", err=True)  # type: ignore[assignment]
+                warnings.showwarning = lambda text, *_: click.echo(f"Warning: {text}", err=True)
                 return super().invoke(ctx)
         except InputError as error:
             raise click.ClickException(str(error)) from None
@@ -38,7 +38,9 @@ class _PassesOptionsOn(click.Command):
 
 def _cube_options(command: Callable[..., None]) -> Callable[..., None]:
     for option in (
-        click.option("--unit", type=click.Choice(["nm", "um", "cm-1"]), help="Of the band centres."),
+        click.option(
+            "--unit", type=click.Choice(["nm", "um", "cm-1"]), help="Of the band centres."
+        ),
         click.option("--wavelengths", type=_PATH, help="A file of band centres."),
         click.option("--axes", help="The order of the axes, such as band,row,column."),
         click.option("--dataset", help="The array in an HDF5, MAT or NPZ file."),
@@ -62,7 +64,7 @@ def run(options: list[str], config: Path, cores: int | None, slurm: bool) -> Non
     """Run the workflow on CONFIG (default: config.yaml)."""
     from svmbands.launch import run_workflow
 
-    sys.exit(run_workflow(config, cores and str(cores) or None, slurm, options))
+    sys.exit(run_workflow(config, cores, slurm, options))
 
 
 @main.command()
@@ -120,6 +122,8 @@ def predict(
     bar = tqdm(maps, total=len(opened), unit="cube", disable=None if len(opened) > 1 else True)
     for number, result in enumerate(bar, 1):
         counts = sum(np.bincount(row, minlength=len(result.names)) for row in result.classes)
-        found = [f"{name} {n:,}" for name, n in zip(result.names, np.asarray(counts), strict=True) if n]
+        found = [
+            f"{name} {n:,}" for name, n in zip(result.names, np.asarray(counts), strict=True) if n
+        ]
         tqdm.write(f"[{number}/{len(opened)}] {result.source.name}: {', '.join(found)}")
     click.echo(f"The maps are in {output}")

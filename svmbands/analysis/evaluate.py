@@ -50,4 +50,6 @@ def _interval(value: float, draws: Floats, n_units: int, n_pixels: float) -> tup
     prior = _Z**2 / n_pixels
     centre = (value + prior / 2) / (1 + prior)
     half = np.sqrt(prior * value * (1 - value) + prior**2 / 4) / (1 + prior)
-    return float(max(0, min(low, centre - half, value))), float(min(1, max(high, centre + half, value)))
+    return float(max(0, min(low, centre - half, value))), float(
+        min(1, max(high, centre + half, value))
+    )

@@ -24,7 +24,8 @@ from svmbands.selection.sampling import make_folds, resample_groups, subsample
 from svmbands.selection.search import QUICK, THOROUGH, BandSearch, Effort, Judge
 from svmbands.solver.machine import Machine
 
-T, R = TypeVar("T"), TypeVar("R")
+T = TypeVar("T")
+R = TypeVar("R")
 N_FOLDS = 3
 RESAMPLES = 10
 _CV_PIXELS = 12_000
@@ -75,6 +76,7 @@ class Experiment:
         self.folds = make_folds(self.y[self.cv], self._groups(self.cv), N_FOLDS, rng)
         self.seed = int(rng.integers(2**31))
         self.sparse = SparseFamily(options.C, options.solver)
+        self._by_fold: dict[int, list[Ints]] = {}
         self._studied = data.recipe.apply(data.spectra[self.cv])
 
     def choose(self, count: int) -> Ints:
@@ -83,7 +85,9 @@ class Experiment:
 
     def choose_by_fold(self, count: int) -> list[Ints]:
         """Bands chosen without each fold, so that scoring them on it does not flatter."""
-        return self._map(lambda search: search.best(count), self._fold_searches)
+        if count not in self._by_fold:
+            self._by_fold[count] = self._map(lambda search: search.best(count), self._fold_searches)
+        return self._by_fold[count]
 
     def stability(self, count: int) -> Stability:
         groups = self._groups(self.cv)
@@ -105,8 +109,10 @@ class Experiment:
         """The most accurate family, setting and scaling; `bands` may differ from fold to fold."""
         by_fold = bands if isinstance(bands, list) else [bands] * (int(self.folds.max()) + 1)
         scalings = self._sensor_scalings(len(by_fold[0])) if sensor else [None]
-        truth, choices = self.y[self.cv], []
+        truth, choices = self.y[self.cv], list[Choice]()
         for family in families:
+            if choices:  # the first family, which is the cheapest, settles the scaling
+                scalings = [_best(choices).scaling]
             for scaling in scalings:
                 predictions = self._cross_predict(by_fold, family, scaling)
                 # With few bands a tie goes to the larger C, which uses them all.
@@ -115,7 +121,7 @@ class Experiment:
                     predicted = predictions[setting]
                     balanced = balanced_accuracy(truth, predicted)
                     choices.append(Choice(family, setting, scaling, predicted, balanced))
-        return max(choices, key=lambda choice: choice.balanced)
+        return _best(choices)
 
     def test(self, bands: Ints, choice: Choice) -> Fitted:
         """Train on all training pixels, and score on the test pixels."""
@@ -188,7 +194,9 @@ class Experiment:
             X = X * data.recipe.gas.signs(X)
             X, y, groups = _as_faint_plumes(X, y, groups, data.covariance, self.shared, rng)
         judge: Judge = "auto" if self.shared else "linear"
-        return BandSearch(X, y, groups, seed, judge=judge, effort=effort, solver=self.options.solver)
+        return BandSearch(
+            X, y, groups, seed, judge=judge, effort=effort, solver=self.options.solver
+        )
 
     def _groups(self, rows: Ints) -> Ints | None:
         return None if self.data.group is None else self.data.group[rows]
@@ -200,8 +208,17 @@ class Experiment:
             return list(pool.map(function, items))
 
 
+def _best(choices: list[Choice]) -> Choice:
+    return max(choices, key=lambda choice: choice.balanced)
+
+
 def _as_faint_plumes(
-    X: Floats, y: Ints, groups: Ints | None, covariance: Floats, shared: bool, rng: np.random.Generator
+    X: Floats,
+    y: Ints,
+    groups: Ints | None,
+    covariance: Floats,
+    shared: bool,
+    rng: np.random.Generator,
 ) -> tuple[Floats, Ints, Ints | None]:
     """Shared bands must also find a plume, so plume-free pixels join as one more class."""
     if shared:

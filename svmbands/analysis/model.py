@@ -47,7 +47,9 @@ class Model:
         for rows, residual, plume in finder.strips(FAINT):
             named = self._classify(residual, plume)
             # Faint pixels are noisy, so neighbours vote, the stronger ones louder.
-            strength = np.minimum(np.abs(np.nan_to_num(residual) @ gas.matched).max(axis=2), 10) ** 2
+            strength = (
+                np.minimum(np.abs(np.nan_to_num(residual) @ gas.matched).max(axis=2), 10) ** 2
+            )
             votes = [
                 ndimage.uniform_filter(strength * (named == label), _VOTE_WIDTH)
                 for label in range(1, len(self.classes) + 1)

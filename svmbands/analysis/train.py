@@ -1,7 +1,7 @@
 """The two studies: the bands of one pair, and the bands that all classes share."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -17,6 +17,7 @@ from svmbands.selection.count import fewest_that_hold, ladder
 from svmbands.selection.models import DenseFamily, Family
 
 _log = logging.getLogger(__name__)
+_SENSOR_TOLERANCES = 5
 _TUNING_PIXELS = 1000  # for the L2 machines, whose cost is quadratic in the pixels
 
 
@@ -32,14 +33,7 @@ def train_pair(
     everything, sparse = study.all_bands, [study.sparse]
     full = study.tune(everything, sparse, sensor=False)
 
-    def held_accuracy(count: int) -> float:
-        by_fold = study.choose_by_fold(count)
-        views = (True, False) if study.mixes_bands else (False,)
-        return min(study.tune(by_fold, sparse, sensor=sensor).balanced for sensor in views)
-
-    count = options.count or fewest_that_hold(
-        ladder(len(everything)), held_accuracy, full.balanced, options.tolerance
-    )
+    count = _count(study, sparse, full, lambda count: _nested(study, count, sparse).balanced)
     kept = study.choose(count)
     fits = {"full": study.test(everything, full), **_on_kept_bands(study, kept, sparse)}
     for kernel in ("linear", "rbf"):
@@ -66,14 +60,15 @@ def train_shared(
     classes = range(int(data.label.max()) + 1)
     study = Experiment(data, classes, options, rng, shared=True, threads=threads)
     everything = study.all_bands
-    families: list[Family] = [study.sparse, DenseFamily("rbf", 2 * _TUNING_PIXELS)]
+    families: list[Family] = [
+        study.sparse,
+        DenseFamily("rbf", max(_TUNING_PIXELS, 125 * len(classes))),
+    ]
     full = study.tune(everything, families, sensor=False)
     # With many pairs, the family that lost on all bands is too dear to try at every count.
-    curve = _curve(study, families if len(classes) <= 5 else [full.family], full)
-    count = options.count or fewest_that_hold(
-        curve.counts, dict(zip(curve.counts, curve.chosen, strict=True)).__getitem__,
-        full.balanced, options.tolerance,
-    )
+    contenders = families if len(classes) <= 5 else [full.family]
+    curve = _curve(study, contenders, full)
+    count = _count(study, contenders, full, lambda count: curve.chosen[curve.counts.index(count)])
     _log.info("Shared bands: choosing %d, and resampling", count)
     kept = study.choose(count)
     fits = {"full": study.test(everything, full), **_on_kept_bands(study, kept, families)}
@@ -81,11 +76,37 @@ def train_shared(
     return SharedResult(data.used[kept], trials, curve, study.stability(count)), fits["sensor"]
 
 
+def _count(
+    study: Experiment, families: Sequence[Family], full: Choice, sensor: Callable[[int], float]
+) -> int:
+    """The count asked for, or the fewest bands that hold the accuracy.
+
+    Preprocessing over all bands can make one band look enough, so the sensor model must keep up
+    too. It is allowed more slack, since it also loses the dropped bands' help against noise.
+    """
+    tolerance = study.options.tolerance
+
+    def held(count: int) -> float:
+        if not study.mixes_bands:
+            return sensor(count)
+        reduced = _nested(study, count, families, sensor=False).balanced
+        return min(reduced, sensor(count) + (_SENSOR_TOLERANCES - 1) * tolerance)
+
+    counts = ladder(len(study.all_bands))
+    return study.options.count or fewest_that_hold(counts, held, full.balanced, tolerance)
+
+
+def _nested(
+    study: Experiment, count: int, families: Sequence[Family], *, sensor: bool = True
+) -> Choice:
+    return study.tune(study.choose_by_fold(count), families, sensor=sensor)
+
+
 def _on_kept_bands(study: Experiment, kept: Ints, families: Sequence[Family]) -> dict[str, Fitted]:
-    return {
-        name: study.test(kept, study.tune(kept, families, sensor=name == "sensor"))
-        for name in ("reduced", "sensor")
-    }
+    sensor = study.test(kept, study.tune(kept, families, sensor=True))
+    if not study.mixes_bands:
+        return {"reduced": sensor, "sensor": sensor}
+    return {"reduced": study.test(kept, study.tune(kept, families, sensor=False)), "sensor": sensor}
 
 
 def _curve(study: Experiment, families: list[Family], full: Choice) -> Curve:
@@ -94,7 +115,7 @@ def _curve(study: Experiment, families: list[Family], full: Choice) -> Curve:
     truth, unit = study.y[study.cv], study.data.unit[study.cv]
     chosen, even = [], []
     for count in counts:
-        best = study.tune(study.choose_by_fold(count), families, sensor=True)
+        best = _nested(study, count, families)
         chosen.append(score(truth, best.predicted, unit))
         spaced = np.linspace(0, n_bands - 1, count).round() if count > 1 else [n_bands // 2]
         even.append(study.tune(np.array(spaced, dtype=int), families, sensor=True).balanced)

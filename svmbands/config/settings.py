@@ -101,10 +101,10 @@ class ReferenceFile(File):
 
 class Simulate(Section):
     gases: Names = ["GAA", "MeS", "TEP"]
-    size: int = Field(256, ge=48, le=1024)
-    frames: int = Field(6, ge=1, le=1000)
-    background_frames: int = Field(4, ge=0, le=1000)
-    plume_height: float = Field(0.65, ge=0.1, le=0.9)
+    size: int = Field(default=256, ge=48, le=1024)
+    frames: int = Field(default=6, ge=1, le=1000)
+    background_frames: int = Field(default=4, ge=0, le=1000)
+    plume_height: float = Field(default=0.65, ge=0.1, le=0.9)
 
 
 class Release(Section):
@@ -130,16 +130,16 @@ class Table(Section):
 
 class Split(Section):
     by: Literal["auto", "cube", "block", "group", "pixel"] = "auto"
-    test_fraction: float = Field(0.3, gt=0, lt=1)
-    block: int = Field(16, ge=2)
-    gap: int = Field(2, ge=0)
+    test_fraction: float = Field(default=0.3, gt=0, lt=1)
+    block: int = Field(default=16, ge=2)
+    gap: int = Field(default=2, ge=0)
 
 
 class BandChoice(Section):
     keep: Count = None
     shared: Count = None
     exclude: Annotated[list[int], BeforeValidator(_band_numbers)] = []
-    tolerance: float = Field(0.005, ge=0, lt=0.5)
+    tolerance: float = Field(default=0.005, ge=0, lt=0.5)
 
 
 class Svm(Section):
@@ -155,7 +155,7 @@ class Settings(Section):
     scene: Scene | None = None
     table: Table | None = None
     output: Name | None = None
-    seed: int = Field(0, ge=0)
+    seed: int = Field(default=0, ge=0)
     pairs: Annotated[list[tuple[Name, Name]] | None, BeforeValidator(_pairs)] = None
     references: dict[Name, ReferenceFile] = {}
     standardize: Literal["pixel", "band", "none"] | None = None

@@ -30,7 +30,7 @@ class Demand(NamedTuple):
     neighbourhood: float
 
 
-SURE = Demand(3.0, 4.0)  # pixels to learn from must each show the gas
+SURE = Demand(3.5, 5.0)  # pixels to learn from must each show the gas
 FAINT = Demand(0.5, 3.0)  # a map follows the plume into its thin edges
 
 
@@ -143,7 +143,7 @@ def _directions(whitened: Floats, plume: Bools, valid: Bools) -> Floats:
 
 
 def _calibrate(filters: Floats, residual: Floats, clear: Bools) -> tuple[Floats, Floats, Floats]:
-    """The filters, their plume-free levels and their smoothed scores' spread, per unit of spread."""
+    """Filters scaled to unit plume-free spread, their levels, and their smoothed spreads."""
     scores = np.nan_to_num(residual @ filters)
     levels = np.median(clutter.sample(scores, clear), axis=0)
     scores -= levels
@@ -155,4 +155,6 @@ def _calibrate(filters: Floats, residual: Floats, clear: Bools) -> tuple[Floats,
 def _spread(scores: Floats) -> Floats:
     """The standard deviation that the median absolute score implies."""
     largest = np.abs(scores).max(axis=0)
-    return np.asarray(np.maximum(1.4826 * np.median(np.abs(scores), axis=0), 1e-6 * largest + 1e-300))
+    return np.asarray(
+        np.maximum(1.4826 * np.median(np.abs(scores), axis=0), 1e-6 * largest + 1e-300)
+    )

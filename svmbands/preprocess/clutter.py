@@ -73,5 +73,7 @@ def expected_clutter(
             # A cloud may change far more than the scene at large, but only along these.
             strongest = len(values) - min(4, len(values) // 5)
             main = vectors[:, strongest:][:, values[strongest:] > 1e-9 * values[-1]]
-            clutter += 10 * (main * np.quantile(np.abs(residuals @ main), 0.98, axis=0) ** 2) @ main.T
+            clutter += (
+                10 * (main * np.quantile(np.abs(residuals @ main), 0.98, axis=0) ** 2) @ main.T
+            )
     return clutter

@@ -19,7 +19,6 @@ from svmbands.preprocess.drift import Drift
 from svmbands.preprocess.quality import has_data
 
 
-
 @dataclass(frozen=True)
 class _GasMeter:
     """Two filters that measure gas in multiples of its signature.

@@ -32,7 +32,11 @@ def map_colours(n_classes: int) -> Floats:
 def plume_figure(context: Context, label: int, preview: Preview) -> Figure:
     figure = context.figure(3.2)
     before, after = figure.subplots(1, 2, sharey=True)
-    reach = float(np.nanquantile(np.abs(preview.after[preview.plume]), 0.9)) if preview.plume.any() else 1
+    reach = (
+        float(np.nanquantile(np.abs(preview.after[preview.plume]), 0.9))
+        if preview.plume.any()
+        else 1
+    )
     _show_values(before, preview.before, preview.step, "gray", _limits(preview.before), "Value")
     _show_values(after, preview.after, preview.step, "RdBu_r", (-reach, reach), "Residual")
     if min(preview.plume.shape) > 1 and preview.plume.any():
@@ -51,7 +55,10 @@ def scene_figure(context: Context, scene: SceneMap) -> Figure:
     n_classes = len(context.classes)
     figure = context.figure(3.7 + 0.16 * -(-n_classes // 3))
     left, right = figure.subplots(1, 2, sharey=True)
-    for axes, classes, title in ((left, scene.labels, "Labels"), (right, scene.predicted, "Predicted from the shared bands")):
+    for axes, classes, title in (
+        (left, scene.labels, "Labels"),
+        (right, scene.predicted, "Predicted from the shared bands"),
+    ):
         _show_classes(axes, classes, scene.step, n_classes)
         axes.set_title(title)
     if min(scene.is_test.shape) > 1:

@@ -25,7 +25,10 @@ def overview_figures(
     context: Context, pairs: list[PairResult], shared: SharedResult
 ) -> Iterator[tuple[str, Figure]]:
     few = len(pairs) <= _MAX_ROWS
-    yield "accuracy", accuracy_rows(context, pairs, shared) if few else accuracy_cloud(context, pairs)
+    yield (
+        "accuracy",
+        accuracy_rows(context, pairs, shared) if few else accuracy_cloud(context, pairs),
+    )
     yield "curve", curve_figure(context, shared)
     yield "stability", stability_figure(context, shared)
     yield "confusion", confusion_figure(context, shared)
@@ -48,7 +51,9 @@ def accuracy_rows(context: Context, pairs: list[PairResult], shared: SharedResul
     names = [*(context.pair_name(pair.classes) for pair in pairs), "All classes, shared"]
     labels = [f"{n}\n{_bands(len(r.kept))}" for n, r in zip(names, results, strict=True)]
     axes.set_yticks(range(len(results)), labels)
-    axes.hlines(np.arange(len(pairs)) + 0.5, 0, 1, PALE, lw=0.6, transform=axes.get_yaxis_transform())
+    axes.hlines(
+        np.arange(len(pairs)) + 0.5, 0, 1, PALE, lw=0.6, transform=axes.get_yaxis_transform()
+    )
     axes.set_ylim(len(results) - 0.5, -0.5)
     axes.set_xlim(left=min(axes.get_xlim()[0], 98), right=100 + 0.02 * np.ptp(axes.get_xlim()))
     axes.set_xlabel("Test accuracy (%), with 95 % interval")
@@ -79,8 +84,12 @@ def curve_figure(context: Context, shared: SharedResult) -> Figure:
     figure, curve, count = context.figure(3.3), shared.curve, len(shared.kept)
     axes = figure.subplots()
     low, high = 100 * np.array(curve.intervals).T
-    axes.fill_between(curve.counts, low, high, color=_ACCENT, alpha=0.15, lw=0, label="95 % interval")
-    axes.plot(curve.counts, 100 * np.array(curve.chosen), "o-", c=_ACCENT, ms=3.5, label="Chosen bands")
+    axes.fill_between(
+        curve.counts, low, high, color=_ACCENT, alpha=0.15, lw=0, label="95 % interval"
+    )
+    axes.plot(
+        curve.counts, 100 * np.array(curve.chosen), "o-", c=_ACCENT, ms=3.5, label="Chosen bands"
+    )
     even = 100 * np.array(curve.evenly_spaced)
     axes.plot(curve.counts, even, "s--", c=GREY, ms=3, lw=1, label="Evenly spaced bands")
     axes.axhline(100 * curve.all_bands, c=INK, lw=0.8, ls=":", label="Full model")
@@ -117,9 +126,9 @@ def stability_figure(context: Context, shared: SharedResult) -> Figure:
 def confusion_figure(context: Context, shared: SharedResult) -> Figure:
     counts = shared.trials["sensor"].scores.confusion
     shares, n = 100 * counts / counts.sum(axis=1, keepdims=True), len(counts)
-    figure = context.figure(min(6.6, 2.4 + 0.25 * n))
+    figure = context.figure(min(6.6, 2.2 + 0.25 * n))
     axes = figure.subplots()
-    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=100)
+    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=100, aspect="auto")
     size = 8.5 if n <= 8 else max(3, min(7, 170 / n))
     for row, column in zip(*np.nonzero((shares >= 0.5) | (n <= 8)), strict=True):
         share = shares[row, column]

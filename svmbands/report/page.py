@@ -24,7 +24,9 @@ def render_page(context: Context, summary: dict[str, Any], layout: Layout) -> st
             small = image.convert("RGB")
         small.thumbnail((_PICTURE_WIDTH, 10 * _PICTURE_WIDTH))
         buffer = io.BytesIO()
-        small.quantize(128 if len(classes) < 2 else 48, Image.Quantize.MAXCOVERAGE).save(buffer, "png")
+        small.quantize(128 if len(classes) < 2 else 48, Image.Quantize.MAXCOVERAGE).save(
+            buffer, "png"
+        )
         return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
 
     warnings = defaultdict(list)

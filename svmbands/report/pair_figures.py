@@ -71,8 +71,8 @@ def _class_mean(context: Context, mean: Floats) -> Reference:
     order = np.argsort(context.bands.positions, kind="stable")
     positions = context.bands.positions[order]
     gaps = np.flatnonzero(np.diff(positions) > 4 * context.spacing) + 1  # no line across them
-    broken = (np.insert(values, gaps, np.nan) for values in (positions, mean[order]))
-    return Reference(*broken, description="class mean")
+    x, y = (np.insert(values, gaps, np.nan) for values in (positions, mean[order]))
+    return Reference(x, y, "class mean")
 
 
 def _number_bands(axes: Axes, context: Context, kept: Ints) -> None:

@@ -17,7 +17,8 @@ from svmbands.core.bands import Bands
 from svmbands.core.units import unit_symbol
 from svmbands.io.atomic import write_bytes
 
-P, R = ParamSpec("P"), TypeVar("R")
+P = ParamSpec("P")
+R = TypeVar("R")
 WIDTH = 6.9  # inches: two columns of a journal
 INK, GREY, PALE = "#222222", "#777777", "#d4d4d4"
 # Okabe and Ito's colours, then Paul Tol's; both are made for colour-blind readers.

@@ -4,10 +4,10 @@ import platform
 from importlib.metadata import version
 from typing import Any
 
-from svmbands import __version__
 from svmbands.analysis.results import PairResult, SharedResult, Trial
 from svmbands.core.intake import Census
 from svmbands.core.notice import Notice
+from svmbands.core.version import __version__
 from svmbands.io.store import plain
 from svmbands.report.style import Context
 

@@ -100,7 +100,9 @@ class BandSearch:
                 break
         return bands
 
-POWER=[0.0]
+
+POWER = [0.0]
+
 
 def _promising(score: Score, bands: list[int], taken: list[int]) -> list[int]:
     order = np.argsort(score.losses_with_each_band(bands), kind="stable")

@@ -35,4 +35,4 @@ def absorption(gas: str, wavenumber_cm1: Floats) -> Floats:
 
 
 def gaussian(x: Floats, centre: Floats | float, fwhm: Floats | float) -> Floats:
-    return np.exp(-4 * np.log(2) * ((x - centre) / fwhm) ** 2)
+    return np.asarray(np.exp(-4 * np.log(2) * ((x - centre) / fwhm) ** 2))

@@ -15,6 +15,6 @@ def column_density(rng: np.random.Generator, size: int, age: float, height: floa
     along = axis[None, :] - (0.2 + 0.58 * age) + 0.012 * texture(rng, size, 0.03)
     across = axis[:, None] - (height - 0.06 * age) + 0.012 * texture(rng, size, 0.03)
     spread = 1 + 0.6 * age
-    distance = (along / (0.046 * spread)) ** 2 + (across / (0.0222 * spread)) ** 2
+    distance = (along / (0.047 * spread)) ** 2 + (across / (0.0232 * spread)) ** 2
     eddies = np.exp(0.25 * texture(rng, size, 0.01))
     return np.asarray(np.exp(-distance / 2) * eddies / spread**2, dtype=np.float32)

@@ -6,9 +6,7 @@ from svmbands.core.arrays import Floats
 from svmbands.solver.solution import Norm, Solution, assess
 
 
-def solve_with_highs(
-    X: Floats, d: Floats, C: Floats, norm: Norm = "l1"
-) -> Solution:
+def solve_with_highs(X: Floats, d: Floats, C: Floats, norm: Norm = "l1") -> Solution:
     """Solve the dual program, whose equations' multipliers are w and b."""
     from scipy import sparse
     from scipy.optimize import linprog

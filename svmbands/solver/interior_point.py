@@ -84,7 +84,9 @@ class _Newton:
         rise = self.weight * (pull - self.rows @ _single(z))
         room = np.array([rise, -rise])
         parts = aim - self.parts - self.ratio * room
-        return _Direction(z, room, parts, longest_step(self.parts, parts), longest_step(self.room, room))
+        return _Direction(
+            z, room, parts, longest_step(self.parts, parts), longest_step(self.room, room)
+        )
 
 
 def _single(values: Floats) -> Floats:

@@ -32,10 +32,9 @@ def solve_max_norm(X: Floats, d: Floats, C: Floats) -> Solution:
             continue
         z = vertex.without_jitter()
         w, alpha = z[:n] / unit, vertex.multipliers()[:m] / unit
+        b = float(z[n] - w @ centre)
         steps = interior.steps + vertex.pivots
-        solution = assess(
-            X, d, C, w, z[n] - w @ centre, alpha, norm="max", solver="svmbands", iterations=steps
-        )
+        solution = assess(X, d, C, w, b, alpha, norm="max", solver="svmbands", iterations=steps)
         if solution.is_certified:
             return solution
     return solve_with_highs(X, d, C, "max")

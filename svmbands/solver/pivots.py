@@ -125,7 +125,10 @@ def _approach(
             ea, eb, ec, ej = edge[a], edge[b], edge[c], edge[j]
             for i in range(len(speed)):
                 speed[i] += (
-                    ea * columns[a, i] + eb * columns[b, i] + ec * columns[c, i] + ej * columns[j, i]
+                    ea * columns[a, i]
+                    + eb * columns[b, i]
+                    + ec * columns[c, i]
+                    + ej * columns[j, i]
                 )
         a, b, c = b, c, j
     for j in (c, b, a):

@@ -136,7 +136,7 @@ def _solve_round(
     z = np.append(point.w[bands] * scale, point.b + point.w[bands] @ centre)
     # No optimum is cheaper than one pixel's slack or one unit of the cheapest band.
     floor = min(C.max(), 1 / scale.max())
-    objective = max(floor, min(np.abs(point.w).sum(), C @ np.maximum(residual, 0)))
+    objective = max(floor, min(np.abs(point.w).sum(), float(C @ np.maximum(residual, 0))))
     return simplex(program, z, basis, objective=objective, radius=_TRUST * radius)
 
 

@@ -73,7 +73,9 @@ def _load_scene(task: LabelledTask, scene: SceneSource) -> Gathered:
     def count(numbers: Ints) -> Ints:
         return np.bincount(numbers.ravel(), minlength=n_classes + 1)[1:]
 
-    totals = np.sum([count(_class_numbers(labels[r], scene.values)) for r in image.strips()], axis=0)
+    totals = np.sum(
+        [count(_class_numbers(labels[r], scene.values)) for r in image.strips()], axis=0
+    )
     shares = np.append(0.0, class_quotas(totals, task.max_pixels) / totals)
     found, pieces = np.zeros(n_classes, dtype=int), []
     for rows in image.strips():

@@ -156,22 +156,27 @@ def _simulation(study: Study, turn: int) -> tuple[Job, ReleaseSource]:
     headers = _HERE.simulated(gas, n_clear, simulate.frames)
     refs = [CubeRef(header.as_posix(), str(study.output / header)) for header in headers]
     files = headers + [header.with_suffix(".img") for header in headers]
-    return Job("simulate", gas, task, [], files), ReleaseSource(gas, refs[n_clear:], refs[:n_clear], [])
+    return Job("simulate", gas, task, [], files), ReleaseSource(
+        gas, refs[n_clear:], refs[:n_clear], []
+    )
 
 
 def _pair_jobs(study: Study, dataset: Path, census: Path) -> list[Job]:
     """Pairs go in batches, since starting a job costs as much as training a pair."""
     classes, pairs, ids = study.classes, study.pairs, safe_ids(study.classes)
-    size, options = 1 if len(pairs) <= 3 else _PAIRS_A_JOB, _options(study, study.settings.bands.keep)
+    size, options = (
+        1 if len(pairs) <= 3 else _PAIRS_A_JOB,
+        _options(study, study.settings.bands.keep),
+    )
     jobs = []
     for number, start in enumerate(range(0, len(pairs), size), 1):
         batch, own = str(number), pairs[start : start + size]
-        train = tasks.PairsTask(batch, classes, own, start, len(pairs), options, study.settings.seed)
+        train = tasks.PairsTask(
+            batch, classes, own, start, len(pairs), options, study.settings.seed
+        )
         involved = {label for pair in own for label in pair}
         references = [r if c in involved else None for c, r in enumerate(study.references)]
-        draw = tasks.FiguresTask(
-            batch, classes, study.bands, references, study.sources.simulated
-        )
+        draw = tasks.FiguresTask(batch, classes, study.bands, references, study.sources.simulated)
         figures = [(name, [ids[a], ids[b]]) for a, b in own for name in ("weights", "spectra")]
         result = _HERE.work("pairs", batch)
         jobs.append(Job("train_pairs", batch, train, [dataset], [result]))

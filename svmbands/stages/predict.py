@@ -124,7 +124,7 @@ def _shared_bands(model: Model, cube: CubeFile) -> Image:
         warnings.warn(message, stacklevel=2)
     image = as_image(cube, columns)
     bad = ~np.isfinite(image.view()).any(axis=(0, 1))
-    bad &= not bad.all() or len(bad) == 1  # a blank cube is all no-data, which is no error
+    bad &= not bad.all() or len(columns) == 1  # a blank cube is all no-data, which is no error
     if cube.good_bands is not None:
         bad |= ~cube.good_bands[columns]
     if bad.any():

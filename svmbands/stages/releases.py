@@ -131,7 +131,9 @@ def _gather(
         layers = finder.frame.read(rows)[..., band], residual[..., band], plume
         pictures.append([layer[-rows.start % step :: step, ::step].copy() for layer in layers])
     before, after, outline = (np.concatenate(layer) for layer in zip(*pictures, strict=True))
-    return SourceCount(name, found, missing), Preview(name, used[band], step, before, after, outline)
+    return SourceCount(name, found, missing), Preview(
+        name, used[band], step, before, after, outline
+    )
 
 
 def _mask(ref: ImageRef) -> Bools:

@@ -7,10 +7,10 @@ from svmbands.core.intake import Census, SceneMap
 from svmbands.core.layout import Layout, safe_ids
 from svmbands.io import store
 from svmbands.io.atomic import write_text
-from svmbands.report.overview_figures import overview_figures
-from svmbands.report.pair_figures import spectra_figure, weights_figure
 from svmbands.report.image_figures import plume_figure, scene_figure
+from svmbands.report.overview_figures import overview_figures
 from svmbands.report.page import render_page
+from svmbands.report.pair_figures import spectra_figure, weights_figure
 from svmbands.report.style import Context, save_figure
 from svmbands.report.summary import summarise
 from svmbands.report.tables import accuracy_table, bands_table, weights_table

@@ -26,6 +26,10 @@ def simulate(task: SimulateTask, layout: Layout) -> None:
     description = f"{SIMULATED_MARK}: {task.gas}; radiance in mW/(m2 sr cm-1)"
     for header, frame in zip(headers, frames, strict=True):
         write_cube(
-            header, frame.radiance, wavelengths=BAND_CENTRES_CM1, unit="cm-1", description=description
+            header,
+            frame.radiance,
+            wavelengths=BAND_CENTRES_CM1,
+            unit="cm-1",
+            description=description,
         )
     _log.info("%s: simulated %d cubes", task.gas, len(headers))

@@ -2,13 +2,13 @@
 
 import logging
 
-from svmbands import __version__
 from svmbands.analysis import train
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.model import Model
 from svmbands.analysis.results import PairBatch
 from svmbands.core.layout import Layout
 from svmbands.core.seeds import named_rng
+from svmbands.core.version import __version__
 from svmbands.io import store
 from svmbands.stages.tasks import PairsTask, SharedTask
 
@@ -21,7 +21,11 @@ def train_pairs(task: PairsTask, layout: Layout) -> None:
         names = [task.classes[label] for label in pair]
         results.append(train.train_pair(data, pair, task.options, named_rng(task.seed, *names)))
         _log.info(
-            "Pair %d of %d, %s against %s: %d bands", number, task.total, *names, len(results[-1].kept)
+            "Pair %d of %d, %s against %s: %d bands",
+            number,
+            task.total,
+            *names,
+            len(results[-1].kept),
         )
     store.save(layout.work("pairs", task.batch), PairBatch(results))
 

@@ -41,6 +41,7 @@ class KernelSVM(OneVsOneSVM):
     """
 
     _max_gap = 1e-3
+    _kernel: Kernel
 
     def __init__(
         self,

@@ -41,8 +41,8 @@ def encode_classes(
     classes = np.unique(y)
     codes = np.searchsorted(classes, y)
     if class_weight is not None:
-        totals = np.bincount(codes, weights)
-        weights = weights * _class_weights(class_weight, classes, totals)[codes]
+        totals = np.bincount(codes, weights).astype(float)
+        weights *= _class_weights(class_weight, classes, totals)[codes]
     if not weights.all():
         classes = np.unique(y[weights > 0])
         codes = np.where(weights > 0, np.searchsorted(classes, y), -1)
@@ -64,7 +64,7 @@ def _sample_weights(sample_weight: ArrayLike | None, n_samples: int) -> Floats:
         )
     if not (np.isfinite(weights) & (weights >= 0)).all():
         raise InputError("sample_weight has NaN, infinite or negative values. Use 0 or more.")
-    return weights * np.ones(n_samples)
+    return np.full(n_samples, weights)
 
 
 def _class_weights(class_weight: ClassWeight, classes: NDArray[Any], totals: Floats) -> Floats:

@@ -1,0 +1,50 @@
+PYTHON ?= python3
+CONFIG ?= config.yaml
+BIN := .venv/bin
+INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+
+.PHONY: run test lint pines gallery bench bench-bands bench-workflow slurm
+
+run: .venv/run.stamp
+	$(BIN)/svmbands run "$$CONFIG"
+run: export CONFIG := $(value CONFIG)
+
+test: lint
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+
+lint: .venv/dev.stamp
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+pines: examples/data/indian_pines.hdr
+	$(BIN)/svmbands run examples/indian_pines.yaml
+
+examples/data/indian_pines.hdr: examples/write_indian_pines.py | .venv/dev.stamp
+	$(BIN)/python $< examples/data
+
+gallery: .venv/run.stamp
+	$(BIN)/python examples/gallery.py docs/images
+
+bench: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.solver
+
+bench-bands: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.bands
+
+bench-workflow: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.workflow
+
+# Needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
+slurm: .venv/dev.stamp
+	bash tests/slurm/one-node $(BIN)/python tests/slurm/compare.py
+
+.venv/run.stamp: pyproject.toml constraints.txt
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(INSTALL) --editable .
+	touch $@
+
+.venv/dev.stamp: .venv/run.stamp
+	$(INSTALL) --editable ".[dev,slurm]"
+	touch $@
