@@ -6,6 +6,7 @@ The names in ``__all__`` are the whole public API; every submodule is internal.
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from svmbands.core.home import snakefile
 from svmbands.core.version import __version__ as __version__
 from svmbands.errors import InputError
 
@@ -26,6 +27,7 @@ __all__ = [
     "predict",
     "read_cube",
     "read_spectrum",
+    "snakefile",
     "sparse_svm_path",
 ]
 

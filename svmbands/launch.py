@@ -9,7 +9,8 @@ from pathlib import Path
 
 from svmbands.inputs.study import load_study
 from svmbands.report.console import closing_table
-from svmbands.stages.workflow import CONFIG_VARIABLE, workflow_home
+from svmbands.core.home import snakefile
+from svmbands.stages.workflow import CONFIG_VARIABLE
 
 _CHATTER = re.compile(
     r"Select jobs|Execute \d+ jobs|Using shell|Building DAG|Assuming unrestricted|Provided cores"
@@ -23,8 +24,8 @@ def run_workflow(config: Path, cores: int | None, slurm: bool, options: Sequence
     # Overrides may mend the config or move the output, so then the Snakefile has the last word.
     overridden = config.is_file() and {"--config", "-C", "--configfile"} & set(options)
     output = None if overridden else load_study(config).output
-    home = workflow_home()
-    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", str(home / "Snakefile")]
+    home = Path(snakefile()).parent
+    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", snakefile()]
     if slurm:
         command += ["--profile", str(home / "workflow" / "profiles" / "slurm")]
     if cores or not slurm:

@@ -105,13 +105,25 @@ class Experiment:
         )
         return Stability(picks.mean(axis=0), windows.max(axis=2).mean(axis=0), RESAMPLES, reach)
 
-    def tune(self, bands: Ints | list[Ints], families: Sequence[Family], *, sensor: bool) -> Choice:
-        """The most accurate family, setting and scaling; `bands` may differ from fold to fold."""
+    def tune(
+        self,
+        bands: Ints | list[Ints],
+        families: Sequence[Family],
+        *,
+        sensor: bool,
+        enough: float = 1.0,
+    ) -> Choice:
+        """The most accurate family, setting and scaling; `bands` may differ from fold to fold.
+
+        Later families are not tried once a balanced accuracy of `enough` is reached.
+        """
         by_fold = bands if isinstance(bands, list) else [bands] * (int(self.folds.max()) + 1)
         scalings = self._sensor_scalings(len(by_fold[0])) if sensor else [None]
         truth, choices = self.y[self.cv], list[Choice]()
         for family in families:
             if choices:  # the first family, which is the cheapest, settles the scaling
+                if _best(choices).balanced >= enough:
+                    break
                 scalings = [_best(choices).scaling]
             for scaling in scalings:
                 predictions = self._cross_predict(by_fold, family, scaling)
@@ -195,7 +207,7 @@ class Experiment:
             X, y, groups = _as_faint_plumes(X, y, groups, data.covariance, self.shared, rng)
         judge: Judge = "auto" if self.shared else "linear"
         return BandSearch(
-            X, y, groups, seed, judge=judge, effort=effort, solver=self.options.solver
+            X, y, groups, seed, judge=judge, effort=effort, solver=self.options.solver, balance=0.5
         )
 
     def _groups(self, rows: Ints) -> Ints | None:

@@ -33,7 +33,7 @@ def train_pair(
     everything, sparse = study.all_bands, [study.sparse]
     full = study.tune(everything, sparse, sensor=False)
 
-    count = _count(study, sparse, full, lambda count: _nested(study, count, sparse).balanced)
+    count = _count(study, sparse, full, lambda count: _nested(study, count, sparse, full).balanced)
     kept = study.choose(count)
     fits = {"full": study.test(everything, full), **_on_kept_bands(study, kept, sparse)}
     for kernel in ("linear", "rbf"):
@@ -89,7 +89,7 @@ def _count(
     def held(count: int) -> float:
         if not study.mixes_bands:
             return sensor(count)
-        reduced = _nested(study, count, families, sensor=False).balanced
+        reduced = _nested(study, count, families, full, sensor=False).balanced
         return min(reduced, sensor(count) + (_SENSOR_TOLERANCES - 1) * tolerance)
 
     counts = ladder(len(study.all_bands))
@@ -97,9 +97,10 @@ def _count(
 
 
 def _nested(
-    study: Experiment, count: int, families: Sequence[Family], *, sensor: bool = True
+    study: Experiment, count: int, families: Sequence[Family], full: Choice, *, sensor: bool = True
 ) -> Choice:
-    return study.tune(study.choose_by_fold(count), families, sensor=sensor)
+    enough = full.balanced - study.options.tolerance
+    return study.tune(study.choose_by_fold(count), families, sensor=sensor, enough=enough)
 
 
 def _on_kept_bands(study: Experiment, kept: Ints, families: Sequence[Family]) -> dict[str, Fitted]:
@@ -115,10 +116,11 @@ def _curve(study: Experiment, families: list[Family], full: Choice) -> Curve:
     truth, unit = study.y[study.cv], study.data.unit[study.cv]
     chosen, even = [], []
     for count in counts:
-        best = _nested(study, count, families)
+        best = _nested(study, count, families, full)
         chosen.append(score(truth, best.predicted, unit))
         spaced = np.linspace(0, n_bands - 1, count).round() if count > 1 else [n_bands // 2]
-        even.append(study.tune(np.array(spaced, dtype=int), families, sensor=True).balanced)
+        bands, enough = np.array(spaced, dtype=int), full.balanced - study.options.tolerance
+        even.append(study.tune(bands, families, sensor=True, enough=enough).balanced)
         _log.info("Shared bands: %d give %.1f %% in cross-validation", count, 100 * best.balanced)
     intervals = [scores.balanced_interval for scores in chosen]
     return Curve(counts, [scores.balanced for scores in chosen], intervals, even, full.balanced)

@@ -13,7 +13,7 @@ from scipy import ndimage
 from svmbands.core.arrays import Bools, Floats
 from svmbands.preprocess import clutter
 from svmbands.preprocess.drift import Drift
-from svmbands.preprocess.quality import has_data
+from svmbands.preprocess.quality import blank_spikes, has_data
 
 MARGIN_ROWS = 16  # a strip's clusters are judged with this much of their surroundings
 _MIN_CLUSTER = 10
@@ -92,12 +92,15 @@ def fit_detector(
     """
     valid = has_data(frame) & has_data(reference)
     plume = np.zeros_like(valid) if known_plume is None else known_plume
-    scene = clutter.sample(reference, valid)
-    scene_moment = clutter.covariance(scene - scene.mean(axis=0) if len(scene) else scene)
     for turn in range(_ROUNDS if known_plume is None else 1):
         clear = _away_from(plume, valid)
         drift = Drift.fit(frame, reference, clear, step)
         residual = drift.remove(frame, reference, step=step)
+        if turn == 0:
+            valid = has_data(blank_spikes(residual))
+            clear &= valid
+            scene = clutter.sample(reference, valid)
+            scene_moment = clutter.covariance(scene - scene.mean(axis=0) if len(scene) else scene)
         residual[~valid] = np.nan
         calm = clutter.sample(residual, clear)
         moment = clutter.covariance(calm)

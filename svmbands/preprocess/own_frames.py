@@ -47,7 +47,7 @@ class _GasMeter:
         # Near the source no frame is clear, and the gas that is left must be taken out.
         left = _smooth(sign * (mean @ self.absolute - self.absolute_level), 5)
         is_gas = (span > 6 * self.temporal_noise) & (left > 4 * self.absolute_noise)
-        is_gas &= left < 5 * span
+        is_gas &= (left < 5 * span) & (clear.sum(axis=0) == 1)  # frames that agree are clear
         return np.asarray(mean - (is_gas * sign * left)[..., None] * self.signature)
 
 
@@ -104,7 +104,7 @@ def _gas_meter(detector: Detector, residuals: Floats, median: Floats, visited: B
     # Halfway between a pixel's extremes there is gas for sure: its sign there is the pixel's.
     change = np.nan_to_num(residuals[:, visited] @ temporal)
     low, high = change.min(axis=0), change.max(axis=0)
-    evidence = (standing[visited] + (low + high) / 2) * (high - low)
+    evidence = standing[visited] + (low + high) / 2
     brightness = median[visited].mean(axis=1)
     order = np.argsort(brightness)
     agreement = evidence.sum() - 2 * np.append(0, np.cumsum(evidence[order]))[:-1]

@@ -7,7 +7,7 @@ from svmbands.core.arrays import Bools, Floats
 from svmbands.core.image import Image
 from svmbands.preprocess.background import Background
 from svmbands.preprocess.cluster import MARGIN_ROWS, SURE, Demand, Detector, fit_detector
-from svmbands.preprocess.quality import has_data
+from svmbands.preprocess.quality import blank_spikes, has_data
 
 
 @dataclass(frozen=True)
@@ -44,6 +44,7 @@ class PlumeFinder:
             residual = self.detector.drift.remove(
                 self.frame.read(wide), self.reference.read(wide), wide.start
             )
+            blank_spikes(residual)
             if self.mask is None:
                 plume = self.detector.plume(residual, demand)[inner]
             else:

@@ -1,6 +1,7 @@
 """Which bands and pixels hold data."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from svmbands.core.arrays import Bools, Floats
 
@@ -30,3 +31,16 @@ def blank_dead_pixels(cube: Floats) -> Floats:
 
 def has_data(cube: Floats) -> Bools:
     return np.asarray(np.isfinite(cube).all(axis=-1))
+
+
+def blank_spikes(residual: Floats) -> Floats:
+    """Mark as no-data, in place, lone pixels that changed far more than their neighbours."""
+    size = np.abs(residual)
+    size[np.isnan(size)] = 0
+    typical = np.quantile(size[::3, ::3], 0.75, axis=(0, 1))
+    change = size @ np.divide(1, typical, out=np.zeros_like(typical), where=typical > 0)
+    suspects = np.nonzero(change > 5 * len(typical))
+    windows = sliding_window_view(np.pad(change, 1), (3, 3))[suspects].reshape(-1, 9)
+    lone = change[suspects] > 5 * np.sort(windows, axis=1)[:, -3]
+    residual[suspects[0][lone], suspects[1][lone]] = np.nan
+    return residual

@@ -26,6 +26,7 @@ def summarise(
 ) -> dict[str, Any]:
     bands, intake = context.bands, census.intake
     used, excluded = {int(band) + 1 for band in census.used}, set(census.excluded)
+    fixed_C = config["svm"]["C"] != "auto"
     summary = {
         "format": FORMAT,
         "simulated": context.simulated,
@@ -53,7 +54,8 @@ def summarise(
             **_scored(shared),
             "curve": shared.curve,
         },
-        "warnings": intake.notices + [n for pair in pairs for n in _pair_notices(context, pair)],
+        "warnings": intake.notices
+        + [n for pair in pairs for n in _pair_notices(context, pair, fixed_C)],
         "split": {
             "by": " and ".join(sorted(set(census.split_by))),
             "optimistic": census.interval_unit == "pixel",
@@ -106,7 +108,7 @@ def _model(trial: Trial) -> dict[str, Any]:
     return {key: getattr(trial, key) for key in keys}
 
 
-def _pair_notices(context: Context, pair: PairResult) -> list[Notice]:
+def _pair_notices(context: Context, pair: PairResult, fixed_C: bool) -> list[Notice]:
     names = " against ".join(context.classes[label] for label in pair.classes)
     notices = []
     for model, bands in (("full", "all bands"), ("sensor", "the kept bands alone")):
@@ -120,7 +122,7 @@ def _pair_notices(context: Context, pair: PairResult) -> list[Notice]:
             )
             notices.append(Notice("chance-level", message))
             break
-    if not pair.weights.any():
+    if not pair.weights.any() and fixed_C:
         message = f"The model for {names} uses no band. Raise svm.C, or set it to auto."
         notices.append(Notice("empty-model", message))
     gap = max(trial.duality_gap or 0.0 for trial in pair.trials.values())

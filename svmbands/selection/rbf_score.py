@@ -1,7 +1,7 @@
-"""The held-out loss of an RBF least-squares SVM, in closed form from one factorisation."""
+"""The leave-one-out loss of an RBF least-squares SVM, in closed form from one factorisation."""
 
 import numpy as np
-from scipy.linalg import lapack
+from scipy.linalg import blas, lapack
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.selection.gaussian_score import LOSS_FLOOR, GaussianScore
@@ -12,15 +12,9 @@ _TEMPERATURE = 0.15
 
 
 class RbfScore:
-    """Leaves out each group in turn, or each pixel if there are no groups."""
-
-    def __init__(
-        self, X: Floats, y: Ints, weights: Floats, groups: Ints | None, folds: Ints
-    ) -> None:
+    def __init__(self, X: Floats, y: Ints, weights: Floats, folds: Ints) -> None:
         self.X, self.y, self.weights = X.astype(np.float32), y, weights
         self.targets = np.eye(y.max() + 1, dtype=np.float32)[y]
-        members = [] if groups is None else [np.flatnonzero(groups == g) for g in np.unique(groups)]
-        self.groups = [pixels for pixels in members if len(pixels) > 1]
         self.losses_with_each_band = GaussianScore(X, y, weights, folds).losses_with_each_band
 
     def loss(self, bands: list[int]) -> float:
@@ -29,16 +23,27 @@ class RbfScore:
         K = np.column_stack([Z, half_norms, ones]) @ np.vstack([Z.T, ones, half_norms])
         np.exp(np.clip(K, -20, 0, out=K), out=K)  # denormal numbers would be slow
         np.fill_diagonal(K, 1 + _RIDGE / self.weights)
-        factor, failure = lapack.spotrf(K.T, overwrite_a=True)
-        if failure:
-            return np.inf
-        root = lapack.strtri(factor, overwrite_c=True)[0]  # the inverse of K is root @ root.T
-        coefficients = root @ (root.T @ self.targets)
-        errors = coefficients / np.einsum("ij,ij->i", root, root)[:, None]
-        for pixels in self.groups:
-            part = root[pixels]
-            errors[pixels] = np.linalg.solve(part @ part.T, coefficients[pixels])
+        root = _inverse_root(K.T)
+        errors = root @ (root.T @ self.targets) / np.einsum("ij,ij->i", root, root)[:, None]
         votes = (self.targets - errors) / _TEMPERATURE
         odds = np.exp(votes - votes.max(axis=1, keepdims=True))
         belief = odds[np.arange(len(odds)), self.y] / odds.sum(axis=1)
         return float(self.weights @ (np.log1p(LOSS_FLOOR) - np.log(belief + LOSS_FLOOR)))
+
+
+def _inverse_root(K: Floats) -> Floats:
+    """The upper triangular W with inv(K) = W @ W.T, from K's upper triangle.
+
+    By halves, so that the work is in matrix products, which run twice as fast as LAPACK's own.
+    """
+    if len(K) <= 128:
+        return np.asarray(lapack.strtri(lapack.spotrf(K)[0], overwrite_c=True)[0])
+    half = len(K) // 2
+    first = _inverse_root(K[:half, :half])
+    link = blas.strmm(1.0, first, K[:half, half:], trans_a=True)
+    second = _inverse_root(blas.ssyrk(-1.0, link, 1.0, K[half:, half:], trans=True))
+    link = blas.strmm(1.0, second, link, side=True, overwrite_b=True)
+    root = np.zeros_like(K, order="F")
+    root[:half, :half], root[half:, half:] = first, second
+    root[:half, half:] = blas.strmm(-1.0, first, link, overwrite_b=True)
+    return root

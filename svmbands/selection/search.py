@@ -40,7 +40,10 @@ class BandSearch:
         judge: Judge = "auto",
         effort: Effort = THOROUGH,
         solver: str = "auto",
+        balance: float = 0.0,
     ) -> None:
+        """`balance`, from 0 to 1, is how far the RBF judge evens out the classes' weights."""
+        self.balance = balance
         self.rng = np.random.default_rng(seed)
         rows = subsample(y, effort.lp_pixels, self.rng)
         X, self.y, self.groups = X[rows], y[rows], None if groups is None else groups[rows]
@@ -69,12 +72,8 @@ class BandSearch:
     def _rbf(self) -> RbfScore:
         rows = subsample(self.y, self.effort.rbf_pixels, self.rng)
         y, groups = self.y[rows], None if self.groups is None else self.groups[rows]
-        if groups is not None:  # a class inside one group could never be predicted from outside
-            for label in np.unique(y):
-                if np.ptp(groups[y == label]) == 0:
-                    groups[y == label] = -1 - np.flatnonzero(y == label)
-        folds = make_folds(y, groups, 5, self.rng)
-        return RbfScore(self.X[rows], y, balancing_weights(y, POWER[0]), groups, folds)
+        weights = balancing_weights(y, self.balance)
+        return RbfScore(self.X[rows], y, weights, make_folds(y, groups, 5, self.rng))
 
     def _refine(self, score: Score, count: int) -> list[int]:
         starts = [ranking[:count].tolist() for ranking in self.rankings]
@@ -99,9 +98,6 @@ class BandSearch:
             if bands == before:
                 break
         return bands
-
-
-POWER = [0.0]
 
 
 def _promising(score: Score, bands: list[int], taken: list[int]) -> list[int]:

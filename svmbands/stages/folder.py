@@ -5,7 +5,6 @@ import fcntl
 import hashlib
 import json
 import os
-import shutil
 from pathlib import Path
 
 from svmbands.errors import InputError
@@ -77,11 +76,6 @@ def sweep(root: Path, jobs: list[Job], inputs: set[str]) -> None:
             path.unlink(missing_ok=True)
         scratch_path(path).unlink(missing_ok=True)
     _set_owned(root, planned)
-
-
-def clear_snakemake_locks(root: Path) -> None:
-    """Whoever holds our own lock knows that these were left by a killed run."""
-    shutil.rmtree(root / ".snakemake" / "locks", ignore_errors=True)
 
 
 def _planned(jobs: list[Job]) -> set[str]:

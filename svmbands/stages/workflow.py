@@ -16,12 +16,6 @@ from svmbands.stages.plan import Job, plan_jobs
 CONFIG_VARIABLE = "SVMBANDS_CONFIG"  # how `svmbands run` names the config
 
 
-def workflow_home() -> Path:
-    """The folder of the Snakefile: inside an installed wheel, or else the checkout."""
-    package = Path(__file__).parents[1]
-    return package / "_bundle" if (package / "_bundle").is_dir() else package.parent
-
-
 class Run:
     """One reading of the Snakefile. Bad input ends the process with a message alone."""
 
@@ -47,10 +41,7 @@ class Run:
     ) -> "Run":
         """Reads the config file again, since Snakemake's YAML misreads `1e-3` and `NO`."""
         default = Path("config.yaml") if Path("config.yaml").exists() else Path(home, "config.yaml")
-        run = cls(given or [os.environ.get(CONFIG_VARIABLE, default)], overrides, is_main=is_main)
-        if is_main:
-            folder.clear_snakemake_locks(run.output)
-        return run
+        return cls(given or [os.environ.get(CONFIG_VARIABLE, default)], overrides, is_main=is_main)
 
     @classmethod
     def as_module(cls, config: Mapping[str, Any], *, is_main: bool) -> "Run":

@@ -10,7 +10,7 @@ from ruamel.yaml import YAML
 from svmbands.errors import InputError
 from svmbands.inputs.study import load_study
 from svmbands.io.atomic import write_text
-from svmbands.stages.workflow import workflow_home
+from svmbands.core.home import snakefile
 from svmbands.starter.guess import Guess, guess_input
 
 _DEFAULTS = """
@@ -44,7 +44,7 @@ def write_config(folder: Path) -> str:
             + "".join(f"\n  - {problem}" for problem in guess.unreadable[:10])
         )
     else:
-        write_text(path, (workflow_home() / "config.yaml").read_text(encoding="utf-8"))
+        write_text(path, (Path(snakefile()).parent / "config.yaml").read_text(encoding="utf-8"))
         guess.remarks = ["No data was found, so this is the simulated demo."]
     lines = [f"Wrote {path}.", *(f"  {remark}" for remark in guess.remarks)]
     lines += [f"  Skipped: {problem}" for problem in guess.unreadable[:10]]

@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+from scipy.spatial.distance import cdist
+from scipy.stats import binomtest
+from sklearn.metrics import balanced_accuracy_score, confusion_matrix
+
+from svmbands import InputError
+from svmbands.analysis.evaluate import score
+from svmbands.analysis.options import SplitRule
+from svmbands.analysis.split import split_pixels
+from svmbands.core.pixels import PixelSet
+
+
+def split(images, seed=0, by="auto"):
+    source, row, column = np.nonzero(images)
+    label = np.asarray(images)[source, row, column] - 1
+    pixels = PixelSet(label[:, None], np.arange(1), label, source, row, column, ["x"] * len(images))
+    rule, rng = SplitRule(by, 0.3, 16, 2), np.random.default_rng(seed)
+    return pixels, split_pixels(pixels, list("abcd")[: label.max() + 1], rule, False, rng)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_blocks_leave_a_gap_and_every_class_on_both_sides(seed):
+    labels = np.kron(
+        np.random.default_rng(seed).permutation(36).reshape(6, 6) % 3, np.ones((10, 10))
+    )
+    labels = labels.astype(int) + 1
+    labels[2:13, 3:6] = 4  # inside one block
+    pixels, division = split([labels], seed)
+    test, train = division.is_test, division.kept & ~division.is_test
+    places = np.column_stack([pixels.row, pixels.column])
+    assert cdist(places[train], places[test], "chebyshev").min() > 2
+    assert set(pixels.label[train]) == set(pixels.label[test]) == {0, 1, 2, 3}
+    assert 0.15 < test.mean() < 0.45
+
+
+def test_a_class_too_small_to_split_is_named_with_a_remedy():
+    labels = np.ones((40, 40), dtype=int)
+    labels[5:7, 5:7] = 2
+    with pytest.raises(InputError, match=r"'b' cannot be split.*scene\.ignore"):
+        split([labels])
+
+
+def test_classes_with_several_cubes_split_by_cube_and_the_rest_by_block():
+    pixels, division = split([np.full((40, 40), label) for label in (1, 1, 1, 2)])
+    assert division.by == ["cube", "block"]
+    shares = [division.is_test[pixels.source == source].mean() for source in range(4)]
+    assert sorted(shares[:3]) == [0, 0, 1]
+    assert 0 < shares[3] < 1
+
+
+def test_scores_match_scikit_learn():
+    truth, predicted = np.random.default_rng(0).choice(3, (2, 500), p=[0.7, 0.2, 0.1])
+    scores = score(truth, predicted, np.arange(500))
+    assert scores.balanced == pytest.approx(balanced_accuracy_score(truth, predicted))
+    assert scores.confusion.tolist() == confusion_matrix(truth, predicted).tolist()
+    assert scores.largest_class_share == (truth == 0).mean()
+    wilson = binomtest(int((truth == predicted).sum()), 500).proportion_ci(method="wilson")
+    assert scores.interval == pytest.approx(tuple(wilson), abs=0.01)
+
+
+def test_intervals_cover_the_truth_when_errors_come_in_blocks():
+    rng, unit = np.random.default_rng(0), np.arange(1200) // 100
+    truth, covered = np.arange(1200) % 2, 0
+    for _ in range(200):
+        right = rng.random(1200) < rng.beta(4, 1, 12)[unit]
+        low, high = score(truth, np.where(right, truth, 1 - truth), unit).interval
+        covered += low <= 0.8 <= high
+    assert covered >= 180

@@ -1,0 +1,94 @@
+import numpy as np
+import pytest
+
+from svmbands import InputError, MaxNormSVM, SparseSVM, sparse_svm_path
+from svmbands.solver import l1
+from svmbands.solver.interior_point import interior_point
+from svmbands.solver.program import Problem
+from svmbands.solver.solution import assess
+from tests.solver.programs import KINDS, awkward, highs_objective, objective
+
+
+@pytest.mark.parametrize("kind", KINDS)
+@pytest.mark.parametrize(("estimator", "order"), [(SparseSVM, 1), (MaxNormSVM, np.inf)])
+def test_objective_matches_highs_without_falling_back(kind, estimator, order):
+    for seed in range(12):
+        X, d, C = awkward(kind, seed)
+        model = estimator(C).fit(X, d)
+        found = objective(X, d, C, model.coef_[0], model.intercept_[0], order)
+        assert found == pytest.approx(highs_objective(X, d, C, order), rel=1e-7), seed
+        assert model.solver_ == "svmbands"
+        assert model.primal_objective_ == pytest.approx(found, rel=1e-7)
+        assert model.dual_objective_ == pytest.approx(found, rel=1e-7)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_working_sets_reach_the_same_optimum(kind):
+    X, d, C = awkward(kind, 1, max_pixels=6000)
+    model = SparseSVM(C).fit(X, d)
+    assert model.solver_ == "svmbands"
+    assert model.primal_objective_ == pytest.approx(highs_objective(X, d, C), rel=1e-7)
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_path_matches_highs_in_the_order_given(kind):
+    X, d, _ = awkward(kind, 2)
+    Cs = [1.0, 1e-4, 1e4, 0.03, 1.0, 30.0]
+    for C, w, b in zip(Cs, *sparse_svm_path(X, d, Cs), strict=True):
+        assert objective(X, d, C, w, b) == pytest.approx(highs_objective(X, d, C), rel=1e-7)
+
+
+@pytest.mark.parametrize("kind", ["standardized", "duplicate bands", "constant bands", "wide"])
+def test_solution_is_a_vertex_with_exact_zeros(kind):
+    for seed in range(6):
+        X, d, _ = awkward(kind, seed)
+        w = SparseSVM(10.0).fit(X, d).coef_[0]
+        used = X[:, w != 0] - X[:, w != 0].mean(axis=0)
+        assert np.linalg.matrix_rank(used) == used.shape[1] < X.shape[1]
+
+
+def test_weights_multiply_the_price_of_slack():
+    X, d, _ = awkward("plain", 0)
+    weights = np.random.default_rng(0).integers(0, 4, len(d))
+    model = SparseSVM(0.3, class_weight={1: 5}).fit(X, d, sample_weight=weights)
+    prices = 0.3 * weights * np.where(d > 0, 5, 1)
+    assert model.primal_objective_ == pytest.approx(highs_objective(X, d, prices), rel=1e-7)
+
+
+def test_interior_point_alone_nears_the_optimum():
+    X, d, _ = awkward("plain", 3)
+    m, n = X.shape
+    problem = Problem(X, d, np.ones(m), np.zeros(n), np.ones(n), np.ones(m))
+    z = interior_point(problem.program(np.arange(m), np.arange(n)), tol=1e-5).z
+    assert objective(X, d, 1, z[:-1], z[-1]) == pytest.approx(highs_objective(X, d, 1), rel=1e-3)
+
+
+@pytest.mark.parametrize(("estimator", "order"), [(SparseSVM, 1), (MaxNormSVM, np.inf)])
+def test_hard_margin_matches_highs_or_refuses(estimator, order):
+    X, d, _ = awkward("separable", 0)
+    model = estimator(np.inf).fit(X, d)
+    assert 2 / model.margin_ == pytest.approx(highs_objective(X, d, np.inf, order), rel=1e-7)
+    assert (d * model.decision_function(X)).min() == pytest.approx(1)
+    with pytest.raises(InputError, match="not separable"):
+        estimator(np.inf).fit(*awkward("contradictory", 1)[:2])
+
+
+def test_a_failed_descent_falls_back_to_highs_and_says_so(monkeypatch):
+    X, d, _ = awkward("plain", 0)
+    monkeypatch.setattr(l1, "descend", lambda *args, **kwargs: None)
+    model = SparseSVM().fit(X, d)
+    assert model.solver_ == "highs"
+    assert model.primal_objective_ == pytest.approx(highs_objective(X, d, 1.0), rel=1e-7)
+
+
+def test_certificate_rejects_wrong_weights_and_wrong_multipliers():
+    X, d, _ = awkward("plain", 0)
+    C = np.ones(len(d))
+    good = l1.solve_l1(X, d, C)
+
+    def certified(w, alpha):
+        return assess(X, d, C, w, good.b, alpha, solver="", iterations=0).is_certified
+
+    assert certified(good.w, good.alpha)
+    assert not certified(1.001 * good.w, good.alpha)
+    assert not certified(good.w, np.roll(good.alpha, 1))

@@ -1,0 +1,63 @@
+"""The manual's examples run, and its links lead somewhere."""
+
+import re
+import shutil
+
+import pytest
+
+from svmbands.config.settings import Section
+from svmbands.inputs.study import load_study
+from tests.workflow.helpers import ROOT, command, save_release, save_scene, save_table
+
+PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+
+
+def blocks(page, language):
+    return re.findall(rf"```{language}\n(.*?)```", page.read_text(), re.DOTALL)
+
+
+@pytest.fixture
+def folder(tmp_path, monkeypatch):
+    """Holds the files that the examples name."""
+    for gas, name in enumerate(["gaa", "mes"]):
+        save_release(tmp_path / name, 0, gas, size=16)
+    save_scene(tmp_path)
+    save_table(tmp_path / "spectra.tsv")
+    (tmp_path / "acetic_acid.csv").write_text("cm-1,absorbance\n800,0\n1180,1\n1300,0\n")
+    shutil.copy(ROOT / "tests/formats/1/scene_model.h5", tmp_path / "model.h5")
+    monkeypatch.chdir(tmp_path)
+    return tmp_path
+
+
+def test_example_configs_pass_the_checks(folder):
+    configs = [text for page in PAGES if page.stem != "formats" for text in blocks(page, "yaml")]
+    configs += [(ROOT / name).read_text() for name in ("config.yaml", "examples/other_gases.yaml")]
+    assert len(configs) >= 7
+    for text in configs:
+        (folder / "example.yaml").write_text(text)
+        assert load_study(folder / "example.yaml").pairs
+
+
+@pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
+def test_python_examples_run(folder, page):
+    names = {}
+    exec("\n".join(blocks(page, "python")), names)
+    assert names["model"].solver_ == "svmbands"
+
+
+def test_the_gallery_draws_the_pictures_that_its_page_shows(tmp_path):
+    assert command(tmp_path, module="examples.gallery", cwd=ROOT).returncode == 0
+    shown = re.findall(r"images/(\w+\.png)", (ROOT / "docs" / "gallery.md").read_text())
+    assert sorted(shown) == sorted(path.name for path in tmp_path.iterdir())
+
+
+def test_every_config_key_is_documented():
+    text = (ROOT / "docs" / "configuration.md").read_text()
+    keys = {key for section in Section.__subclasses__() for key in section.model_fields}
+    assert [key for key in keys if not re.search(rf"[`.{{ ]{key}[`.,}}]", text)] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_files(page):
+    targets = re.findall(r"]\((?!http)([^)#]+)", page.read_text())
+    assert [target for target in targets if not (page.parent / target).exists()] == []

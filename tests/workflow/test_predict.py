@@ -1,0 +1,118 @@
+import shutil
+
+import h5py
+import numpy as np
+import pytest
+from spectral import envi
+
+from svmbands import InputError, predict
+from svmbands.analysis.model import Model
+from svmbands.io import store
+from tests.preprocess.strangers import strange_release
+from tests.workflow.helpers import (
+    MICRONS,
+    ROOT,
+    command,
+    run_stages,
+    save_envi,
+    save_release,
+    save_scene,
+)
+
+MAP_INFO = ["UTM", "1", "1", "500000", "4000000", "30", "30", "16", "North", "WGS-84"]
+
+
+@pytest.fixture(scope="module")
+def gas_model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("gases")
+    releases = {name: save_release(folder / name, 3, gas)[0] for gas, name in enumerate("ABC")}
+    return run_stages(folder, "train_shared", releases=releases, bands={"shared": 5}) / "model.h5"
+
+
+@pytest.fixture(scope="module")
+def scene_model(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("scene")
+    scene = save_scene(folder)[0]
+    return run_stages(folder, "train_shared", scene=scene, bands={"shared": 3}) / "model.h5"
+
+
+@pytest.mark.parametrize("gas", range(3))
+@pytest.mark.parametrize("with_background", [True, False])
+def test_a_new_release_is_named_though_every_other_band_is_noise(
+    tmp_path, gas_model, gas, with_background
+):
+    clear, frames, signals = strange_release(3, gas, take=2, height=0.7)
+    shared = np.isin(np.arange(20), store.load(gas_model, Model).kept)
+    rng = np.random.default_rng(0)
+    for kind, cubes in (("clear", clear), ("gas", frames)):
+        for number, cube in enumerate(cubes):
+            noisy = np.where(shared, cube, rng.uniform(0, cube.max(), cube.shape))
+            save_envi(tmp_path / f"{kind}_{number}.hdr", noisy)
+    background = tmp_path / "clear_*.hdr" if with_background else ()
+    results = predict(gas_model, tmp_path / "gas_*.hdr", background=background)
+    classes, signals = np.array([result.classes for result in results]), np.array(signals)
+    assert results[0].names == ["background", "A", "B", "C"]
+    assert (classes[signals > 10] == gas + 1).mean() >= 0.95
+    assert (classes[signals < 0.5] > 0).mean() <= 0.01
+
+
+def test_a_plume_free_frame_stays_background_and_one_frame_alone_is_refused(tmp_path, gas_model):
+    for number, cube in enumerate(strange_release(3, 0, take=3)[0]):
+        save_envi(tmp_path / f"{number}.hdr", cube)
+    (result,) = predict(gas_model, tmp_path / "3.hdr", background=tmp_path / "0.hdr")
+    assert not result.classes.any()
+    with pytest.raises(InputError, match="--background"):
+        predict(gas_model, tmp_path / "3.hdr")
+
+
+def test_the_command_maps_a_cube_of_only_the_shared_bands(tmp_path, scene_model):
+    _, cube, labels = save_scene(tmp_path, seed=1)
+    cube[0, 0] = np.nan
+    few = tmp_path / "few.hdr"
+    save_envi(few, cube[..., [5, 1, 3]], [0.65, 0.45, 0.55], **{"map info": MAP_INFO})
+    for _ in range(2):  # its own map may be replaced
+        result = command("predict", scene_model, few, "--output", tmp_path / "maps")
+        assert result.returncode == 0, result.stderr
+    written = envi.open(str(tmp_path / "maps" / "few_classes.hdr"))
+    assert written.metadata["class names"][1:] == ["1", "2", "3"]
+    assert written.metadata["map info"] == MAP_INFO
+    assert written.read_band(0)[0, 0] == 0
+    assert (written.read_band(0) == labels).mean() > 0.99
+    assert (tmp_path / "maps" / "few_classes.png").stat().st_size > 1000
+
+
+def test_a_missing_band_a_name_clash_and_a_users_file_are_refused(tmp_path, scene_model):
+    _, cube, _ = save_scene(tmp_path)
+    save_envi(tmp_path / "lacking.hdr", cube[..., :5], 400 + 50 * np.arange(5), "nm")
+    with pytest.raises(InputError, match=r"lacking\.hdr.*6 \(650 nm\)"):
+        predict(scene_model, tmp_path / "lacking.hdr")
+    save_scene(tmp_path / "other")
+    with pytest.raises(InputError, match="both be written"):
+        predict(scene_model, [tmp_path / "cube.hdr", tmp_path / "other/cube.hdr"], output=tmp_path)
+    (tmp_path / "cube_classes.png").write_text("mine")
+    with pytest.raises(InputError, match="not be overwritten"):
+        predict(scene_model, tmp_path / "cube.hdr", output=tmp_path)
+    assert (tmp_path / "cube_classes.png").read_text() == "mine"
+
+
+def test_other_files_and_newer_formats_are_not_taken_for_models(tmp_path, scene_model):
+    save_envi(tmp_path / "cube.hdr", np.ones((2, 2, 20)), MICRONS)
+    newer = shutil.copy(scene_model, tmp_path / "newer.h5")
+    with h5py.File(newer, "r+") as file:
+        file.attrs["format"] = 99
+    wrong = {newer: "Upgrade", scene_model.with_name("pixels.h5"): "not a svmbands model"}
+    for model, words in (wrong | {tmp_path / "cube.hdr": "damaged"}).items():
+        with pytest.raises(InputError, match=words):
+            predict(model, tmp_path / "cube.hdr")
+
+
+def test_models_of_format_1_still_predict(tmp_path):
+    stored = ROOT / "tests" / "formats" / "1"
+    _, _, labels = save_scene(tmp_path, seed=2)
+    (scene,) = predict(stored / "scene_model.h5", tmp_path / "cube.hdr")
+    assert (scene.classes == labels).mean() > 0.99
+
+    signals = save_release(tmp_path / "B", 3, 1, take=2)[1]
+    frames, clear = tmp_path / "B" / "gas_*.hdr", tmp_path / "B" / "clear_*.hdr"
+    classes = np.array([p.classes for p in predict(stored / "model.h5", frames, background=clear)])
+    assert (classes[signals > 10] == 2).mean() > 0.95

@@ -1,0 +1,96 @@
+"""The demo, run from a wheel that is installed far from the checkout."""
+
+import json
+import re
+import subprocess
+import sys
+import sysconfig
+import venv
+
+import numpy as np
+import pytest
+
+from svmbands import read_cube
+from tests.workflow.helpers import ROOT, command, pixels_of, summary_of
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    home = tmp_path_factory.mktemp("wheel") / "with a space"
+    built = command("--no-isolation", "--outdir", home, ROOT, module="build")
+    assert built.returncode == 0, built.stderr
+    venv.create(home / "env", symlinks=True)
+    install = ["--python", home / "env/bin/python", "install", "--no-deps", "--no-index"]
+    installed = command(*install, *home.glob("*.whl"), module="pip")
+    assert installed.returncode == 0, installed.stderr
+    # Borrow the dependencies; a plain path does not bring the editable checkout along.
+    packages = home / "env/lib" / f"python3.{sys.version_info.minor}" / "site-packages"
+    (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    (home / "empty").mkdir()
+    for step in ("init", "run"):
+        result = subprocess.run(
+            [home / "env/bin/svmbands", step], cwd=home / "empty", capture_output=True, text=True
+        )
+        assert result.returncode == 0, result.stderr
+    assert "SIMULATED" in result.stdout
+    return home / "empty" / "results" / "demo"
+
+
+def test_the_scene_yields_about_the_pixels_of_the_study(demo):
+    found = {name: own["pixels"] for name, own in summary_of(demo)["classes"].items()}
+    assert found == pytest.approx({"GAA": 12_700, "MeS": 13_200, "TEP": 12_000}, rel=0.15)
+
+
+def test_six_bands_at_most_hold_the_accuracy_and_the_weights_reproduce_it(demo):
+    summary, pixels = summary_of(demo), pixels_of(demo)
+    assert (summary["simulated"], summary["warnings"], len(summary["pairs"])) == (True, [], 3)
+    spectra = pixels["spectra"] - pixels["spectra"].mean(axis=1, keepdims=True)
+    spectra /= spectra.std(axis=1, keepdims=True)
+    for pair in summary["pairs"]:
+        assert len(pair["kept"]) <= 6
+        assert pair["accuracy"]["reduced"] >= pair["accuracy"]["full"] - 0.01 > 0.95
+        assert set(np.flatnonzero(pair["weights"]) + 1) <= set(pair["kept"])
+        tested = pixels["is_test"] & np.isin(pixels["label"], pair["classes"])
+        first = spectra[tested] @ pair["weights"] + pair["bias"] > 0
+        right = first == (pixels["label"][tested] == pair["classes"][0])
+        assert right.mean() == pytest.approx(pair["accuracy"]["reduced"])
+    assert set(pixels["source"][pixels["is_test"]]).isdisjoint(pixels["source"][~pixels["is_test"]])
+
+
+def test_every_promised_file_is_written(demo):
+    for figure in ("weights_GAA_vs_MeS", "spectra_MeS_vs_TEP", "accuracy", "plume_TEP", "curve"):
+        assert (demo / "figures" / f"{figure}.pdf").read_bytes().startswith(b"%PDF")
+        assert (demo / "figures" / f"{figure}.png").read_bytes().startswith(b"\x89PNG")
+    assert "Simulated data" in (demo / "report.html").read_text()
+    assert all(log.read_text() for log in (demo / "logs").iterdir())
+
+
+def keys(tree, path=""):
+    """Every path of keys, without the names of classes and files."""
+    if isinstance(tree, list):
+        return {key for item in tree for key in keys(item, path)}
+    if not isinstance(tree, dict) or path in ("/checksums", "/config"):
+        return {path}
+    names = {name: "*" if path == "/classes" else name for name in tree}
+    return {key for name, item in tree.items() for key in keys(item, f"{path}/{names[name]}")}
+
+
+def test_outputs_keep_all_that_format_1_had(demo):
+    stored = ROOT / "tests" / "formats" / "1"
+    assert keys(json.loads((stored / "summary.json").read_text())) <= keys(summary_of(demo))
+    old, new = pixels_of(stored), pixels_of(demo)
+    assert all(new[name].dtype == values.dtype for name, values in old.items())
+    for table in stored.glob("*.csv"):
+        header = table.read_text().splitlines()[0]
+        assert (demo / "tables" / table.name).read_text().startswith(header)
+
+
+def test_the_manuals_predict_command_maps_the_demo(demo):
+    (example,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/your-data.md").read_text(), re.DOTALL)
+    folder = demo.parents[1]
+    subprocess.run(f"../env/bin/{example}", shell=True, cwd=folder, check=True)
+    counts = np.bincount(
+        read_cube(folder / "maps" / "release_3_classes.hdr").data.astype(int).ravel()
+    )
+    assert counts[3] > 1500
+    assert counts[3] > 0.97 * counts[1:].sum()
