@@ -12,10 +12,6 @@ if workflow.modifier.is_main_snakefile():
         is_main=workflow.is_main_process,
     )
 
-    # Run holds a lock of its own. Snakemake's would outlive a kill, and fails on braces in paths.
-    if workflow.execution_settings is not None:
-        workflow.execution_settings.lock = False
-
     # Inside the output folder, no character of its path can be taken for a wildcard.
     workdir: RUN.output
 

@@ -60,7 +60,7 @@ def path():
 
 
 apart, overlapping, moons = clouds(3.6), clouds(1.7), make_moons(90, noise=0.18, random_state=0)
-norms = {"L1": SparseSVM(0.1), "L2": KernelSVM(0.1), "L∞": MaxNormSVM(0.1)}
+norms = {"L1": SparseSVM(0.025), "L2": KernelSVM(0.025), "L∞": MaxNormSVM(0.025)}
 kernels = {"RBF, gamma 1": KernelSVM(10, "rbf", 1.0), "Cubic": KernelSVM(10, "poly", degree=3)}
 figures = {
     "hard_margin": boundaries(*apart, {"C = inf": KernelSVM(np.inf)}),

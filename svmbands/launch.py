@@ -7,9 +7,9 @@ import sys
 from collections.abc import Sequence
 from pathlib import Path
 
+from svmbands.core.home import snakefile
 from svmbands.inputs.study import load_study
 from svmbands.report.console import closing_table
-from svmbands.core.home import snakefile
 from svmbands.stages.workflow import CONFIG_VARIABLE
 
 _CHATTER = re.compile(
@@ -30,7 +30,7 @@ def run_workflow(config: Path, cores: int | None, slurm: bool, options: Sequence
         command += ["--profile", str(home / "workflow" / "profiles" / "slurm")]
     if cores or not slurm:
         command += ["--cores", str(cores or "all")]
-    command += ["--rerun-incomplete", *options]
+    command += ["--rerun-incomplete", "--nolock", *options]  # the Snakefile takes a lock of its own
     environment = os.environ | {CONFIG_VARIABLE: str(config.absolute())}
     if options or slurm:
         status = subprocess.run(command, env=environment, check=False).returncode

@@ -46,8 +46,9 @@ class _GasMeter:
         mean = masked_mean(len(stack), lambda k: (stack[k], clear[k]))
         # Near the source no frame is clear, and the gas that is left must be taken out.
         left = _smooth(sign * (mean @ self.absolute - self.absolute_level), 5)
-        is_gas = (span > 6 * self.temporal_noise) & (left > 4 * self.absolute_noise)
-        is_gas &= (left < 5 * span) & (clear.sum(axis=0) == 1)  # frames that agree are clear
+        is_gas = (span > 6 * self.temporal_noise) & (left > 3 * self.absolute_noise)
+        # Frames that agree with each other are clear, unless the evidence is overwhelming.
+        is_gas &= (left < 5 * span) & ((clear.sum(axis=0) == 1) | (left > 6 * self.absolute_noise))
         return np.asarray(mean - (is_gas * sign * left)[..., None] * self.signature)
 
 
@@ -105,12 +106,7 @@ def _gas_meter(detector: Detector, residuals: Floats, median: Floats, visited: B
     change = np.nan_to_num(residuals[:, visited] @ temporal)
     low, high = change.min(axis=0), change.max(axis=0)
     evidence = standing[visited] + (low + high) / 2
-    brightness = median[visited].mean(axis=1)
-    order = np.argsort(brightness)
-    agreement = evidence.sum() - 2 * np.append(0, np.cumsum(evidence[order]))[:-1]
-    cut = int(np.abs(agreement).argmax())
-    if abs(agreement[cut]) < 1.01 * abs(agreement[0]):
-        cut = 0
+    limit, sign = _sign_rule(median[visited].mean(axis=1), evidence, scene.mean(axis=1).std())
     return _GasMeter(
         detector.signature,
         temporal,
@@ -118,9 +114,21 @@ def _gas_meter(detector: Detector, residuals: Floats, median: Floats, visited: B
         absolute,
         level,
         float(_smooth(standing, 5)[away].std()),
-        float(brightness[order[cut]]) if cut else -np.inf,
-        1 if agreement[cut] > 0 else -1,
+        limit,
+        sign,
     )
+
+
+def _sign_rule(brightness: Floats, evidence: Floats, contrast: float) -> tuple[float, int]:
+    """The brightness at which the gas's sign turns, if it does, and its sign above that."""
+    order, below = np.argsort(brightness), np.arange(len(brightness))
+    sums, lights = (np.cumsum(values[order]) - values[order] for values in (evidence, brightness))
+    agreement = evidence.sum() - 2 * sums
+    # Only parts of the scene that differ as sky and ground do can lie on either side of the air.
+    apart = (brightness.sum() - lights) / (len(below) - below) - lights / np.maximum(below, 1)
+    gain = np.where(apart > contrast, np.abs(agreement) - 1.01 * abs(agreement[0]), 0)
+    cut = int(gain.argmax()) if gain.max() > 0 else 0
+    return float(brightness[order[cut]]) if cut else -np.inf, 1 if agreement[cut] > 0 else -1
 
 
 def _median(stack: Floats) -> Floats:

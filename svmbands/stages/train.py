@@ -21,7 +21,7 @@ def train_pairs(task: PairsTask, layout: Layout) -> None:
         names = [task.classes[label] for label in pair]
         results.append(train.train_pair(data, pair, task.options, named_rng(task.seed, *names)))
         _log.info(
-            "Pair %d of %d, %s against %s: %d bands",
+            "Pair %d of %d, %s against %s: %d band(s)",
             number,
             task.total,
             *names,

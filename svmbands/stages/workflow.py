@@ -1,6 +1,7 @@
 """What the Snakefile asks of the package."""
 
 import os
+import shutil
 import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
@@ -41,7 +42,10 @@ class Run:
     ) -> "Run":
         """Reads the config file again, since Snakemake's YAML misreads `1e-3` and `NO`."""
         default = Path("config.yaml") if Path("config.yaml").exists() else Path(home, "config.yaml")
-        return cls(given or [os.environ.get(CONFIG_VARIABLE, default)], overrides, is_main=is_main)
+        run = cls(given or [os.environ.get(CONFIG_VARIABLE, default)], overrides, is_main=is_main)
+        if is_main:  # whoever holds our own lock knows that these were left by a killed run
+            shutil.rmtree(run.output / ".snakemake" / "locks", ignore_errors=True)
+        return run
 
     @classmethod
     def as_module(cls, config: Mapping[str, Any], *, is_main: bool) -> "Run":
@@ -57,7 +61,7 @@ class Run:
         return os.path.relpath(self.output / path)
 
     def inputs(self, job: Job) -> list[str]:
-        return [self.path(path) for path in (job.task_file, *job.inputs)]
+        return [self.path(path) for path in job.inputs]
 
     def outputs(self, job: Job) -> list[str]:
         return [self.path(path) for path in job.outputs]

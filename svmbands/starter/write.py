@@ -7,10 +7,10 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
+from svmbands.core.home import snakefile
 from svmbands.errors import InputError
 from svmbands.inputs.study import load_study
 from svmbands.io.atomic import write_text
-from svmbands.core.home import snakefile
 from svmbands.starter.guess import Guess, guess_input
 
 _DEFAULTS = """

@@ -43,9 +43,9 @@ def finished(tmp_path_factory):
     folder = tmp_path_factory.mktemp("runs") / "it's {a} $dir [é]"
     folder.mkdir()
     table = save_table(folder / "my {table}.tsv", ["a/b", "{c} d"])
-    save_config(folder, table=table, output="out {1}")
+    save_config(folder, table=table, output="out {b}")
     assert "a/b vs {c} d" in run(folder).stdout
-    return folder, summary_of(folder / "out {1}")
+    return folder, summary_of(folder / "out {b}")
 
 
 @pytest.fixture
@@ -57,10 +57,10 @@ def fresh(finished, tmp_path):
 
 def test_an_unchanged_run_does_nothing_by_either_command(finished):
     folder = finished[0]
-    before = ages(folder / "out {1}")
+    before = ages(folder / "out {b}")
     assert "Results are in" in run(folder).stdout
     assert snakemake(folder, "--configfile", "config.yaml").returncode == 0
-    assert ages(folder / "out {1}") == before
+    assert ages(folder / "out {b}") == before
 
 
 def test_snakemakes_report_has_captions_and_its_linter_is_content(finished, tmp_path):
@@ -106,10 +106,10 @@ def test_bad_input_has_no_traceback_through_either_command(tmp_path):
 
 
 def test_a_users_file_in_the_way_is_refused_and_kept(fresh):
-    (fresh / "out {1}").mkdir()
-    (fresh / "out {1}" / "report.html").write_text("mine")
+    (fresh / "out {b}").mkdir()
+    (fresh / "out {b}" / "report.html").write_text("mine")
     assert "report.html was not written by svmbands" in refusal(command("run", cwd=fresh))
-    assert (fresh / "out {1}" / "report.html").read_text() == "mine"
+    assert (fresh / "out {b}" / "report.html").read_text() == "mine"
 
 
 def test_killed_in_every_stage_it_still_ends_on_the_same_numbers(finished, fresh):
@@ -117,7 +117,7 @@ def test_killed_in_every_stage_it_still_ends_on_the_same_numbers(finished, fresh
         words = [sys.executable, "-m", "svmbands", "run", "--cores", "1"]
         process = subprocess.Popen(words, cwd=fresh, start_new_session=True)
         try:
-            while not (fresh / "out {1}" / "logs" / f"{rule}.log").exists():
+            while not (fresh / "out {b}" / "logs" / f"{rule}.log").exists():
                 assert process.poll() is None
                 time.sleep(0.005)
             if rule == "train_shared":
@@ -127,17 +127,17 @@ def test_killed_in_every_stage_it_still_ends_on_the_same_numbers(finished, fresh
             os.killpg(process.pid, signal.SIGKILL)
             process.wait()
     run(fresh, "--cores", "4")
-    assert summary_of(fresh / "out {1}") == finished[1]
+    assert summary_of(fresh / "out {b}") == finished[1]
 
 
 def test_a_full_disk_is_explained_and_the_next_run_finishes(finished, fresh):
     def small_disk():
-        resource.setrlimit(resource.RLIMIT_FSIZE, (150_000, 150_000))
+        resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))
 
     assert "the disk is full" in refusal(command("run", cwd=fresh, preexec_fn=small_disk))
     assert not list(fresh.rglob(".svmbands-partial-*"))
     run(fresh)
-    assert summary_of(fresh / "out {1}") == finished[1]
+    assert summary_of(fresh / "out {b}") == finished[1]
 
 
 def test_works_as_a_snakemake_module(finished, fresh):

@@ -6,6 +6,7 @@ for job in RUN.jobs("simulate"):
             rule_name(job)
         input:
             RUN.inputs(job),
+            task=RUN.path(job.task_file),
         output:
             RUN.outputs(job),
         log:
@@ -18,7 +19,7 @@ for job in RUN.jobs("simulate"):
         resources:
             mem_mb=1000,
         shell:
-            "{params.command:q} {input[0]:q} {log:q} {threads}"
+            "{params.command:q} {input.task:q} {log:q} {threads}"
 
 
 for job in RUN.jobs("load"):
@@ -29,6 +30,7 @@ for job in RUN.jobs("load"):
             rule_name(job)
         input:
             RUN.inputs(job),
+            task=RUN.path(job.task_file),
         output:
             RUN.outputs(job),
         log:
@@ -41,7 +43,7 @@ for job in RUN.jobs("load"):
         resources:
             mem_mb=1000,
         shell:
-            "{params.command:q} {input[0]:q} {log:q} {threads}"
+            "{params.command:q} {input.task:q} {log:q} {threads}"
 
 
 for job in RUN.jobs("remove_background"):
@@ -52,6 +54,7 @@ for job in RUN.jobs("remove_background"):
             rule_name(job)
         input:
             RUN.inputs(job),
+            task=RUN.path(job.task_file),
         output:
             RUN.outputs(job),
         log:
@@ -64,7 +67,7 @@ for job in RUN.jobs("remove_background"):
         resources:
             mem_mb=1500,
         shell:
-            "{params.command:q} {input[0]:q} {log:q} {threads}"
+            "{params.command:q} {input.task:q} {log:q} {threads}"
 
 
 for job in RUN.jobs("cluster"):
@@ -75,6 +78,7 @@ for job in RUN.jobs("cluster"):
             rule_name(job)
         input:
             RUN.inputs(job),
+            task=RUN.path(job.task_file),
         output:
             RUN.outputs(job),
         log:
@@ -87,7 +91,7 @@ for job in RUN.jobs("cluster"):
         resources:
             mem_mb=1500,
         shell:
-            "{params.command:q} {input[0]:q} {log:q} {threads}"
+            "{params.command:q} {input.task:q} {log:q} {threads}"
 
 
 for job in RUN.jobs("load_labelled"):
@@ -98,6 +102,7 @@ for job in RUN.jobs("load_labelled"):
             rule_name(job)
         input:
             RUN.inputs(job),
+            task=RUN.path(job.task_file),
         output:
             RUN.outputs(job),
         log:
@@ -110,7 +115,7 @@ for job in RUN.jobs("load_labelled"):
         resources:
             mem_mb=1500,
         shell:
-            "{params.command:q} {input[0]:q} {log:q} {threads}"
+            "{params.command:q} {input.task:q} {log:q} {threads}"
 
 
 for job in RUN.jobs("split"):
@@ -121,6 +126,7 @@ for job in RUN.jobs("split"):
             rule_name(job)
         input:
             RUN.inputs(job),
+            task=RUN.path(job.task_file),
         output:
             RUN.outputs(job),
         log:
@@ -133,4 +139,4 @@ for job in RUN.jobs("split"):
         resources:
             mem_mb=1500,
         shell:
-            "{params.command:q} {input[0]:q} {log:q} {threads}"
+            "{params.command:q} {input.task:q} {log:q} {threads}"

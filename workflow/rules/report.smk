@@ -6,6 +6,7 @@ for job in RUN.jobs("pair_figures"):
             rule_name(job)
         input:
             RUN.inputs(job),
+            task=RUN.path(job.task_file),
         output:
             list(figures(job)),
         log:
@@ -18,7 +19,7 @@ for job in RUN.jobs("pair_figures"):
         resources:
             mem_mb=600,
         shell:
-            "{params.command:q} {input[0]:q} {log:q} {threads}"
+            "{params.command:q} {input.task:q} {log:q} {threads}"
 
 
 for job in RUN.jobs("report"):
@@ -29,6 +30,7 @@ for job in RUN.jobs("report"):
             rule_name(job)
         input:
             RUN.inputs(job),
+            task=RUN.path(job.task_file),
         output:
             RUN.outputs(job) + list(figures(job)),
         log:
@@ -41,4 +43,4 @@ for job in RUN.jobs("report"):
         resources:
             mem_mb=1000,
         shell:
-            "{params.command:q} {input[0]:q} {log:q} {threads}"
+            "{params.command:q} {input.task:q} {log:q} {threads}"

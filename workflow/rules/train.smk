@@ -6,6 +6,7 @@ for job in RUN.jobs("train_pairs"):
             rule_name(job)
         input:
             RUN.inputs(job),
+            task=RUN.path(job.task_file),
         output:
             RUN.outputs(job),
         log:
@@ -18,7 +19,7 @@ for job in RUN.jobs("train_pairs"):
         resources:
             mem_mb=1500,
         shell:
-            "{params.command:q} {input[0]:q} {log:q} {threads}"
+            "{params.command:q} {input.task:q} {log:q} {threads}"
 
 
 for job in RUN.jobs("train_shared"):
@@ -29,6 +30,7 @@ for job in RUN.jobs("train_shared"):
             rule_name(job)
         input:
             RUN.inputs(job),
+            task=RUN.path(job.task_file),
         output:
             RUN.outputs(job),
         log:
@@ -42,7 +44,7 @@ for job in RUN.jobs("train_shared"):
         resources:
             mem_mb=1500,
         shell:
-            "{params.command:q} {input[0]:q} {log:q} {threads}"
+            "{params.command:q} {input.task:q} {log:q} {threads}"
 
 
 for job in RUN.jobs("map_scene"):
@@ -53,6 +55,7 @@ for job in RUN.jobs("map_scene"):
             rule_name(job)
         input:
             RUN.inputs(job),
+            task=RUN.path(job.task_file),
         output:
             RUN.outputs(job),
         log:
@@ -65,4 +68,4 @@ for job in RUN.jobs("map_scene"):
         resources:
             mem_mb=1000,
         shell:
-            "{params.command:q} {input[0]:q} {log:q} {threads}"
+            "{params.command:q} {input.task:q} {log:q} {threads}"
