@@ -11,7 +11,7 @@ from svmbands.core.pixels import PixelSet
 from svmbands.errors import InputError
 
 _MIN_TRAINING = 2
-_ATTEMPTS = 8
+_ATTEMPTS = 20
 _ENOUGH_CUBES = 4  # test cubes a class, for intervals that resample whole cubes
 
 
@@ -62,8 +62,7 @@ def split_pixels(
 def _split_groups(
     label: Ints, group: Ints, classes: list[str], rule: SplitRule, by: str, rng: np.random.Generator
 ) -> Bools:
-    for _ in range(_ATTEMPTS):
-        is_test = _assign(label, group, rule.test_fraction, rng)
+    for is_test in _candidates(label, group, rule.test_fraction, rng):
         failed = _one_sided(label, is_test, ~is_test)
         if not failed:
             return is_test
@@ -82,8 +81,7 @@ def _split_blocks(
     size = np.full(len(pixels.label), rule.block)
     while True:
         blocks, fewest = _block_ids(pixels, size), None
-        for _ in range(_ATTEMPTS):
-            is_test = _assign(pixels.label, blocks, rule.test_fraction, rng)
+        for is_test in _candidates(pixels.label, blocks, rule.test_fraction, rng):
             kept = is_test | _far_from(pixels, is_test, rule.gap)
             failed = _one_sided(pixels.label, is_test, kept & ~is_test)
             if not failed:
@@ -108,9 +106,21 @@ def _block_ids(pixels: PixelSet, size: Ints) -> Ints:
     return ids
 
 
+def _candidates(label: Ints, group: Ints, fraction: float, rng: np.random.Generator) -> list[Bools]:
+    """Random test sets; where classes share groups, those that suit them all best come first."""
+    group, totals = np.unique(group, return_inverse=True)[1], np.bincount(label)
+    if len(np.unique(group * len(totals) + label)) == group.max() + 1:
+        return [_assign(label, group, fraction, rng) for _ in range(3)]
+
+    def misfit(is_test: Bools) -> float:
+        excess = np.bincount(label, is_test) - fraction * totals
+        return float((excess**2 / np.maximum(totals, 1)).sum())
+
+    return sorted((_assign(label, group, fraction, rng) for _ in range(_ATTEMPTS)), key=misfit)
+
+
 def _assign(label: Ints, group: Ints, fraction: float, rng: np.random.Generator) -> Bools:
     """Rarest class first, send groups to the test side while that nears the class's share."""
-    group = np.unique(group, return_inverse=True)[1]
     side = np.full(group.max() + 1, -1)
     classes, counts = np.unique(label, return_counts=True)
     for c in classes[np.argsort(counts, kind="stable")]:
