@@ -25,7 +25,7 @@ HARD_PAIRS = [(2, 3), (10, 11), (2, 11)]
 
 
 def evenly_spaced(X, y, groups, seed, counts):
-    return [np.linspace(0, X.shape[1] - 1, count).round().astype(int) for count in counts]
+    return [((np.arange(count) + 0.5) * X.shape[1] / count).astype(int) for count in counts]
 
 
 def mutual_information(X, y, groups, seed, counts):

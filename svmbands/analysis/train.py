@@ -118,9 +118,9 @@ def _curve(study: Experiment, families: list[Family], full: Choice) -> Curve:
     for count in counts:
         best = _nested(study, count, families, full)
         chosen.append(score(truth, best.predicted, unit))
-        spaced = np.linspace(0, n_bands - 1, count).round() if count > 1 else [n_bands // 2]
-        bands, enough = np.array(spaced, dtype=int), full.balanced - study.options.tolerance
-        even.append(study.tune(bands, families, sensor=True, enough=enough).balanced)
+        spaced = ((np.arange(count) + 0.5) * n_bands / count).astype(int)
+        enough = full.balanced - study.options.tolerance
+        even.append(study.tune(spaced, families, sensor=True, enough=enough).balanced)
         _log.info("Shared bands: %d give %.1f %% in cross-validation", count, 100 * best.balanced)
     intervals = [scores.balanced_interval for scores in chosen]
     return Curve(counts, [scores.balanced for scores in chosen], intervals, even, full.balanced)

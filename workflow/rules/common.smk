@@ -35,4 +35,4 @@ def figures(job):
 
 def shared_threads(wildcards):
     """One for each fold at most, leaving half of the cores to the pairs."""
-    return min(3, max(1, (workflow.resource_settings.cores or 6) // 2))
+    return min(3, max(1, (workflow.resource_settings.cores or 4) // 2))
