@@ -3,7 +3,7 @@ CONFIG ?= config.yaml
 BIN := .venv/bin
 INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
 
-.PHONY: run test lint pines gallery bench bench-bands bench-workflow slurm
+.PHONY: run test lint pines gallery bench bench-bands bench-plumes bench-workflow slurm
 
 run: .venv/run.stamp
 	$(BIN)/svmbands run "$$CONFIG"
@@ -32,6 +32,9 @@ bench: .venv/dev.stamp
 
 bench-bands: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.bands
+
+bench-plumes: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.plumes
 
 bench-workflow: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.workflow

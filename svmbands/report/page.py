@@ -13,21 +13,17 @@ from svmbands.core.layout import Layout, safe_ids
 from svmbands.core.units import unit_symbol
 from svmbands.report.style import Context, colour
 
-_PICTURE_WIDTH = 1100
+_FEW_PAIRS = 6
 
 
 def render_page(context: Context, summary: dict[str, Any], layout: Layout) -> str:
     ids = dict(zip(context.classes, safe_ids(context.classes), strict=True))
 
     def picture(name: str, *classes: str) -> str:
-        with Image.open(layout.figure(name, *(ids[each] for each in classes))) as image:
-            small = image.convert("RGB")
-        small.thumbnail((_PICTURE_WIDTH, 10 * _PICTURE_WIDTH))
-        buffer = io.BytesIO()
-        small.quantize(128 if len(classes) < 2 else 48, Image.Quantize.MAXCOVERAGE).save(
-            buffer, "png"
-        )
-        return "data:image/png;base64," + base64.b64encode(buffer.getvalue()).decode()
+        content = layout.figure(name, *(ids[each] for each in classes)).read_bytes()
+        if len(classes) == 2 and len(summary["pairs"]) > _FEW_PAIRS:
+            content = _with_palette(content)
+        return "data:image/png;base64," + base64.b64encode(content).decode()
 
     warnings = defaultdict(list)
     for warning in summary["warnings"]:
@@ -44,10 +40,19 @@ def render_page(context: Context, summary: dict[str, Any], layout: Layout) -> st
         summary,
         warnings=warnings,
         picture=picture,
+        few_pairs=len(summary["pairs"]) <= _FEW_PAIRS,
         colour=colour,
         unit=unit_symbol(context.bands.unit),
         config_text=_yaml(summary["config"]),
     )
+
+
+def _with_palette(png: bytes) -> bytes:
+    """A third of the size, which keeps a page with hundreds of line drawings fit to send."""
+    buffer = io.BytesIO()
+    with Image.open(io.BytesIO(png)) as image:
+        image.convert("RGB").quantize(32, Image.Quantize.FASTOCTREE).save(buffer, "png")
+    return buffer.getvalue()
 
 
 def _yaml(config: dict[str, Any]) -> str:

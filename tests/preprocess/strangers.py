@@ -3,6 +3,11 @@
 import numpy as np
 from scipy import ndimage
 
+from svmbands.core.image import Image
+from svmbands.preprocess.background import from_plume_free
+from svmbands.preprocess.own_frames import from_own_frames
+from svmbands.preprocess.plume import PlumeFinder
+
 
 def field(rng, size, sigma):
     values = ndimage.gaussian_filter(rng.standard_normal((size, size)), sigma)
@@ -64,3 +69,11 @@ def strange_release(
         frames.append(unit * (measured + noise * rng.standard_normal(measured.shape)))
         signals.append(np.linalg.norm(added / noise, axis=2))
     return frames[:n_clear], frames[n_clear:], signals[n_clear:]
+
+
+def plumes(clear, frames):
+    """Where svmbands finds the plume in each frame."""
+    images = [Image.of(cube) for cube in clear or frames]
+    background = from_plume_free(images) if clear else from_own_frames(images)
+    finders = [PlumeFinder.fit(Image.of(frame), background) for frame in frames]
+    return np.array([np.vstack([plume for *_, plume in finder.strips()]) for finder in finders])

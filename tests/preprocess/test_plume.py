@@ -2,20 +2,9 @@ import numpy as np
 import pytest
 
 from svmbands.core import image
-from svmbands.core.image import Image
-from svmbands.preprocess.background import from_plume_free
-from svmbands.preprocess.own_frames import from_own_frames
-from svmbands.preprocess.plume import PlumeFinder
 from svmbands.preprocess.recipe import Recipe
 from svmbands.preprocess.scenery import Thumbnail, scenes_differ
-from tests.preprocess.strangers import strange_release
-
-
-def plumes(clear, frames):
-    images = [Image.of(cube) for cube in clear or frames]
-    background = from_plume_free(images) if clear else from_own_frames(images)
-    finders = [PlumeFinder.fit(Image.of(frame), background) for frame in frames]
-    return np.array([np.vstack([plume for *_, plume in finder.strips()]) for finder in finders])
+from tests.preprocess.strangers import plumes, strange_release
 
 
 def assert_finds(found, signals):
