@@ -113,10 +113,13 @@ def fit_detector(
         model = (moment + expected / 100) if plume.any() else (noise + expected)
         whiten = clutter.whitener(model)
         found = _directions(np.nan_to_num(residual) @ whiten, plume, valid)
+        signature = model @ whiten @ found[:, 0]
+        # Structure that fills the frame is clutter that nobody expected: whiten that away too.
+        widespread = np.maximum(_spread(calm @ whiten @ found), 1)
+        whiten += whiten @ (found * (1 / widespread - 1)) @ found.T
         directions = found if signatures is None else (signatures @ whiten).T
         if signatures is None and turn > 0:
             directions = found[:, :1]
-        signature = model @ whiten @ found[:, 0]
         calibrated = _calibrate(whiten @ directions, residual, clear)
         detector = Detector(drift, *calibrated, whiten, signature, moment)
         plume = detector.plume(residual, FAINT)

@@ -132,9 +132,14 @@ def _sign_rule(brightness: Floats, evidence: Floats, contrast: float) -> tuple[f
 
 
 def _median(stack: Floats) -> Floats:
-    """The median over frames, ignoring no-data."""
+    """Halfway between the two values around the middle over time, ignoring no-data.
+
+    The plain median would equal one frame exactly, and make that frame seem free of noise.
+    """
     ordered, count = np.sort(stack, axis=0), np.isfinite(stack).sum(axis=0, keepdims=True)
-    low, high = (np.take_along_axis(ordered, i // 2, axis=0)[0] for i in (count - 1, count))
+    wide = (count % 2 == 1) & (count > 3)
+    places = (count - 1) // 2 - wide, count // 2 + wide
+    low, high = (np.take_along_axis(ordered, place, axis=0)[0] for place in places)
     return np.asarray((low + high) / 2, dtype=float)
 
 
