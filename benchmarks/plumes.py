@@ -4,7 +4,7 @@ import numpy as np
 
 from tests.preprocess.strangers import plumes, strange_release
 
-SEEDS = range(100, 110)
+SEEDS = range(200, 210)
 KINDS = [{}, {"strength": 0.25}, {"height": 0.3}, {"anchored": True}]
 
 print("| Plume-free cubes | Kept that is plume | Visible plume kept | Releases short | False |")

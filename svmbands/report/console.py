@@ -7,7 +7,8 @@ from typing import Any
 from svmbands.core.units import unit_symbol
 
 _MAX_PAIRS = 12
-_MAX_WARNINGS = 6
+_MAX_BANDS = 12
+_MAX_WARNINGS = 4
 
 
 def closing_table(output: Path) -> str:
@@ -39,4 +40,6 @@ def closing_table(output: Path) -> str:
 def _row(name: str, result: dict[str, Any]) -> list[str]:
     scores = [f"{100 * result['accuracy'][model]:.1f}" for model in ("full", "reduced", "sensor")]
     printable = "".join(letter if letter.isprintable() else " " for letter in name)
-    return [printable, *scores, ", ".join(map(str, result["kept"]))]
+    kept = ", ".join(map(str, result["kept"][:_MAX_BANDS]))
+    more = len(result["kept"]) - _MAX_BANDS
+    return [printable, *scores, f"{kept} and {more} more" if more > 0 else kept]

@@ -53,7 +53,7 @@ def plume_figure(context: Context, label: int, preview: Preview) -> Figure:
 @styled
 def scene_figure(context: Context, scene: SceneMap) -> Figure:
     n_classes = len(context.classes)
-    figure = context.figure(3.7 + 0.16 * -(-n_classes // 3))
+    figure = context.figure(4.1 + 0.2 * (n_classes // 3))
     left, right = figure.subplots(1, 2, sharey=True)
     for axes, classes, title in (
         (left, scene.labels, "Labels"),
@@ -63,7 +63,7 @@ def scene_figure(context: Context, scene: SceneMap) -> Figure:
         axes.set_title(title)
     if min(scene.is_test.shape) > 1:
         rows, columns = np.nonzero(scene.is_test[::2, ::2])
-        left.plot(2 * scene.step * columns, 2 * scene.step * rows, ",", c="black")
+        left.plot(2 * scene.step * columns, 2 * scene.step * rows, ".", c="black", ms=1.2, mew=0)
         left.set_title("Labels (test pixels dotted)")
     right.set_ylabel("")
     _class_legend(figure, ["Unlabelled or no data", *context.classes])

@@ -115,10 +115,13 @@ def _pair_notices(context: Context, pair: PairResult, fixed_C: bool) -> list[Not
         scores = pair.trials[model].scores
         low, high = scores.balanced_interval
         if low <= 0.5 or scores.balanced < _CLEARLY_BETTER:
+            advice = "Do not rely on its bands."
+            if scores.balanced >= _CLEARLY_BETTER:
+                advice = "Its test pixels come from too few blocks or groups to be sure."
             message = (
                 f"{names} is not clearly better than guessing with {bands}: balanced accuracy "
                 f"{100 * scores.balanced:.0f} % (95 % interval {100 * low:.0f} to "
-                f"{100 * high:.0f} %). Do not rely on its bands."
+                f"{100 * high:.0f} %). {advice}"
             )
             notices.append(Notice("chance-level", message))
             break
