@@ -12,7 +12,7 @@ from tests.gas.trials import (
     library_config,
     mapped,
     measured_limit,
-    save_cubes,
+    releases_config,
     stack,
 )
 from tests.workflow.helpers import run_rules, summary_of
@@ -42,13 +42,8 @@ def from_spectra(folder, scene):
 
 def from_releases(folder, scene, count, strength):
     """For each gas: `found` as reported, and what `predict` finds of a new release."""
-    releases, options = {}, {"scene_seed": scene, "strength": strength}
-    for gas in GASES:
-        release = field.render(gas, scene, **options)
-        releases[gas] = {
-            key: save_cubes(folder, f"{gas}_{key}", cubes, release.wavenumbers)
-            for key, cubes in (("cubes", release.frames), ("background", release.clear))
-        }
+    options = {"scene_seed": scene, "strength": strength}
+    releases = releases_config(folder, seed=scene, **options)[0]
     output = run_rules(folder, releases=releases, bands={"shared": count, "keep": 2})
     rows = []
     for gas, own in summary_of(output)["detection"]["gases"].items():

@@ -3,6 +3,12 @@ from svmbands.runner.job import job
 from svmbands.storage.work import load, load_image, save
 
 with job(snakemake) as settings:
-    source, survey = settings.pop("source"), load(snakemake.input.survey)
-    background = Background(load_image(snakemake.input.reference), load(snakemake.input.changes))
+    given = snakemake.input
+    source, survey, (changes, aligned) = (
+        settings.pop("source"),
+        *map(load, (given.survey, given.changes)),
+    )
+    background = Background(
+        load_image(given.reference), changes, load_image(given.pattern), aligned
+    )
     save(snakemake.output.pixels, source.plume_pixels(survey, background, **settings))

@@ -9,13 +9,14 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
-from svmbands.core.arrays import Floats, Ints
+from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.notice import Notice
 from svmbands.io.cube import CubeFile, open_cubes
 from svmbands.report.maps import MapFiles, check_destinations
-from svmbands.sensor.cubes import kept_bands, reference_image
+from svmbands.sensor.cubes import facing_reference, kept_bands, reference_image
 from svmbands.sensor.model import MapStrip, SensorModel
 from svmbands.sensor.model_file import load_model
+from svmbands.sensor.plume_map import map_plume
 from svmbands.sources.paths import expand
 
 PathName: TypeAlias = str | PathLike[str]
@@ -48,6 +49,7 @@ class Prediction:
     scores: dict[str, Floats] = field(default_factory=dict)
     amounts: dict[str, Floats] = field(default_factory=dict)
     warnings: list[Notice] = field(default_factory=list)
+    present: dict[str, Bools] = field(default_factory=dict)
 
 
 def predict(
@@ -117,7 +119,9 @@ def predictions(
     names = ["background" if is_gas else "no data", *model.names]
     for index, (cube, (image, notices)) in enumerate(zip(cubes, opened, strict=True)):
         if is_gas:
-            strips = model.map_plume(model.sensing.light.signal(image), background)
+            frame = model.sensing.light.signal(image).cached()
+            facing, moved = facing_reference(model, cube, frame, background)
+            strips, notices = map_plume(model, frame, facing), notices + moved
         else:
             strips = model.map_scene(image)
         kept, signs = [], np.zeros(2, dtype=int)
@@ -127,12 +131,12 @@ def predictions(
         classes, *layers = map(np.concatenate, zip(*kept, strict=True))
         if files:
             files[index].write_classes(classes, names)
-        scores, amounts = (
+        scores, amounts, present = (
             dict(zip(keys, np.moveaxis(layers[n], 2, 0), strict=True)) if layers else {}
-            for n, keys in enumerate((model.names, measured))
+            for n, keys in enumerate((model.names, measured, model.gases))
         )
         notices = [*notices, *shared_notices, *_contrast_notices(model, cube, *signs)]
-        yield Prediction(classes, names, cube.path, scores, amounts, notices)
+        yield Prediction(classes, names, cube.path, scores, amounts, notices, present)
 
 
 def _signs(model: SensorModel, strip: MapStrip) -> list[int]:

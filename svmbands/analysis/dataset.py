@@ -131,7 +131,8 @@ def split_dataset(
         preprocessing = fit_gas_preprocessing(X, y, standardize, physics, covariance)
         learned = None if physics.computed else preprocessing.step(GasSignatures)
         targets = physics.targets(clear, learned.signatures if learned else None)
-        gas = GasData(physics, targets, pixels.clear, covariance, split.block)
+        shapes = physics.shapes(clear, targets.signatures)
+        gas = GasData(physics, targets, shapes, pixels.clear, covariance, split.block)
     else:
         preprocessing = Preprocessing([Scaling.fit(X, standardize)])
     data = Dataset(

@@ -10,15 +10,17 @@ from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.limits import held_out_limits
 from svmbands.analysis.results import Detection, SharedResult
 from svmbands.core.absorber import Absorber
-from svmbands.core.arrays import Floats, Ints
+from svmbands.core.arrays import Ints
 from svmbands.core.bands import Bands
 from svmbands.core.image import Image
 from svmbands.core.pixels import ClearSample
 from svmbands.core.seeds import named_seed
-from svmbands.gas.background import Background
+from svmbands.gas.background import Background, Subtract
 from svmbands.gas.implant import Puffs
 from svmbands.gas.light import Light
+from svmbands.sensor.cubes import reference_for
 from svmbands.sensor.model import SensorModel
+from svmbands.sensor.plume_map import map_plume
 
 _log = logging.getLogger(__name__)
 _PUFF_PIXELS = 2000  # for each gas; they fix a share to about a point
@@ -32,7 +34,7 @@ class GasSource(Protocol):
     def frames(self) -> list[object]: ...
 
     def held_out(
-        self, files: list[int], bands: Bands, kept: Ints, light: Light, signatures: Floats | None
+        self, files: list[int], bands: Bands, kept: Ints, light: Light, subtract: Subtract
     ) -> Iterator[tuple[Image, Background | None]]: ...
 
 
@@ -61,7 +63,8 @@ def assess_detection(
                         model, frame, background, sample, absorber, wanted, draw
                     )
     names = [np.concatenate(each) for each in mapped]
-    alarms = np.concatenate(false) > 0
+    marked = np.concatenate(false)
+    alarms = (marked > 0) & (marked <= n_gases)
     _log.info("Detection: mapped %d held-out cube(s)", len(files))
     return Detection(
         physics=physics,
@@ -70,7 +73,11 @@ def assess_detection(
         false_pixels=float(alarms.mean()),
         clear_pixels=len(alarms),
         training_clear_pixels=sum(int((~sample.is_test).sum()) for sample in data.gas.clear),
-        found=[float((each > 0).mean()) for each in names],
+        found=[
+            # A gas that is called unknown is found. An interferent that is, raises no alarm.
+            float(((each > 0) & ((each <= n_gases) | (index < n_gases))).mean())
+            for index, each in enumerate(names)
+        ],
         named=[float((each == gas + 1).mean()) for gas, each in enumerate(names[:n_gases])],
         plume_pixels=[len(each) for each in names],
         limits=held_out_limits(data, shared),
@@ -82,17 +89,21 @@ def _frames(
 ) -> Iterator[tuple[int, Image, Background | None]]:
     """Files are numbered through all sources."""
     sensing, first = model.sensing, 0
-    signatures = None if sensing.moving else sensing.targets.signatures
+
+    def subtract(frames: list[Image], plume_free: list[Image]) -> Background | None:
+        return None if sensing.moving else reference_for(model, frames, plume_free)
+
     for source in sources:
         own = [file - first for file in files if 0 <= file - first < len(source.frames)]
-        held = source.held_out(own, model.bands, model.filters.support, sensing.light, signatures)
+        held = source.held_out(own, model.bands, model.filters.support, sensing.light, subtract)
         for file, (frame, background) in zip(own, held, strict=True):
-            yield first + file, frame.cached(), background
+            frame = frame.cached()
+            yield first + file, frame, background and background.after(background.motion(frame))
         first += len(source.frames)
 
 
 def _classes(model: SensorModel, frame: Image, background: Background | None) -> Ints:
-    return np.vstack([strip.classes for strip in model.map_plume(frame, background)])
+    return np.vstack([strip.classes for strip in map_plume(model, frame, background)])
 
 
 def _under_puffs(

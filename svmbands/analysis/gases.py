@@ -13,6 +13,8 @@ from svmbands.gas.clear import block_ids, covariance_of, held_out_blocks, traini
 from svmbands.gas.limits import gaussian_threshold
 from svmbands.gas.matched import Targets
 from svmbands.gas.physics import Physics
+from svmbands.gas.shapes import Shapes
+from svmbands.gas.spare import tells_intruders
 from svmbands.selection.detection_score import DetectionScore
 
 _FEWEST_CLEAR = 20  # pixels on each side; fewer show no spread at all
@@ -24,6 +26,7 @@ class GasData:
 
     physics: Physics
     targets: Targets
+    shapes: Shapes
     clear: list[ClearSample]
     covariance: Floats  # noise and clutter in the training cubes
     block: int  # the side of the blocks that cross-validation holds out of a computed dataset
@@ -31,7 +34,13 @@ class GasData:
     def in_bands(self, bands: Ints) -> "GasData":
         physics, clear = self.physics.take(bands), [each.in_bands(bands) for each in self.clear]
         targets = self.targets.take(bands, physics.light.two_sided)
-        return GasData(physics, targets, clear, self.covariance[np.ix_(bands, bands)], self.block)
+        covariance = self.covariance[np.ix_(bands, bands)]
+        return GasData(physics, targets, self.shapes.take(bands), clear, covariance, self.block)
+
+    def has_spare_bands(self) -> bool:
+        """Whether they tell every kind of intruder from a mixture of the gases."""
+        clear = training_part(self.clear)
+        return tells_intruders(self.shapes, self.covariance, clear, self.physics.light)
 
     def detection_score(self, files: Ints, groups: Ints) -> DetectionScore:
         """Over the background of those training files and groups alone."""
@@ -44,11 +53,17 @@ class GasData:
             if np.concatenate(inside).mean() < 0.95:  # else the cubes' covariances know more
                 covariance = covariance_of(np.concatenate(own), clear[0].stands_alone)
         threshold = gaussian_threshold(self.physics.false_alarm_rate, len(self.physics.gases))
-        return DetectionScore(self.targets.signatures, self.targets.clutter(covariance), threshold)
+        clutter = self.targets.clutter(covariance) + mean_intruders(clear)
+        return DetectionScore(self.targets.signatures, clutter, threshold)
 
 
 def mean_covariance(samples: list[ClearSample]) -> Floats:
     return np.asarray(sum(sample.covariance for sample in samples) / len(samples))
+
+
+def mean_intruders(samples: list[ClearSample]) -> Floats | float:
+    moments = [sample.intruders for sample in samples if sample.intruders is not None]
+    return sum(moments) / max(1, len(moments))
 
 
 def with_sides(

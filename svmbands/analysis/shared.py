@@ -1,6 +1,7 @@
 """The bands that all classes share, and the model that is stored."""
 
 import logging
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -17,6 +18,7 @@ from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.choice import choose_bands
 from svmbands.selection.count import fewest_that_detect, ladder, still_detects
 from svmbands.selection.families import linear_and_rbf
+from svmbands.sensor.level import Level
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.sensing import Sensing
 
@@ -67,6 +69,7 @@ def assess_shared(comparison: Comparison, filters: Filters) -> tuple[SharedResul
         target=data.target,
         simulated=data.simulated,
         calibration=_calibration(data, filters),
+        level=_level(data, filters),
     )
     return SharedResult(**vars(result), curve=curve), model
 
@@ -75,7 +78,18 @@ def _calibration(data: Dataset, filters: Filters) -> Sensing | None:
     if data.gas is None:
         return None
     gas = data.gas.in_bands(filters.support)
-    return Sensing.fit(training_part(gas.clear), gas.physics, gas.targets)
+    sensing = Sensing.fit(training_part(gas.clear), gas.physics, gas.targets)
+    return replace(sensing, shapes=gas.shapes, spare_bands=gas.has_spare_bands())
+
+
+def _level(data: Dataset, filters: Filters) -> Level:
+    if data.gas is None:
+        return Level.of(filters.apply(data.pixels.spectra[~data.is_test]))
+    gas = data.gas.in_bands(filters.support)
+    signal = np.vstack([sample.signal for sample in training_part(gas.clear)])
+    logarithmic = gas.physics.light.logarithmic
+    signal[:, logarithmic] = np.exp(signal[:, logarithmic])
+    return Level.of(signal)
 
 
 def _curve(comparison: Comparison, kept: int) -> Curve:

@@ -1,11 +1,14 @@
 """A cube that is read in strips of rows, so that its size does not set the memory used."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 import numpy as np
 
 from svmbands.core.arrays import Floats
+
+T = TypeVar("T")
 
 # 32 MB in double precision, so that the copies made while working on one stay far below 1 GB.
 STRIP_VALUES = 4_000_000
@@ -33,9 +36,21 @@ class Image:
 
     def padded(self, rows: slice, margin: int) -> tuple[slice, slice]:
         """The rows with a margin on both sides, and where the rows lie within that."""
+        rows = slice(*rows.indices(self.shape[0]))
         start = max(0, rows.start - margin)
         wide = slice(start, min(self.shape[0], rows.stop + margin))
         return wide, slice(rows.start - start, rows.stop - start)
+
+    def in_pieces(self, make: Callable[[slice], Floats], share: int, least_rows: int) -> "Image":
+        """An image of this shape, made a few rows at a time from `share` images held at once."""
+
+        def read(rows: slice) -> Floats:
+            start, stop, _ = rows.indices(self.shape[0])
+            height = max(least_rows, next(self.strips(share)).stop)
+            starts = range(start, stop, height)
+            return np.concatenate([make(slice(row, min(row + height, stop))) for row in starts])
+
+        return Image(self.shape, read)
 
     @property
     def step(self) -> int:
@@ -60,3 +75,8 @@ class Image:
         if np.prod(self.shape, dtype=float) > 4 * VIEW_VALUES:
             return self
         return Image.of(self.view(1))
+
+
+def spread_out(frames: Sequence[T], most: int) -> list[T]:
+    places = np.unique(np.linspace(0, len(frames) - 1, most).round().astype(int))
+    return [frames[place] for place in places]

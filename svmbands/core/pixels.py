@@ -27,6 +27,7 @@ class ClearSample:
     is_test: Bools
     covariance: Floats  # of the cube's plume-free residuals: noise and clutter
     stands_alone: bool = False  # no reference image was subtracted
+    intruders: Floats | None = None  # the second moment of what was left out of the cube
 
     def take(self, rows: Bools) -> "ClearSample":
         names = ("residual", "signal", "row", "column", "is_test")
@@ -34,8 +35,10 @@ class ClearSample:
 
     def in_bands(self, bands: Ints) -> "ClearSample":
         residual, signal = self.residual[:, bands], self.signal[:, bands]
-        covariance = self.covariance[np.ix_(bands, bands)]
-        return replace(self, residual=residual, signal=signal, covariance=covariance)
+        square = np.ix_(bands, bands)
+        intruders = None if self.intruders is None else self.intruders[square]
+        moments = {"covariance": self.covariance[square], "intruders": intruders}
+        return replace(self, residual=residual, signal=signal, **moments)
 
 
 @dataclass(frozen=True, eq=False)

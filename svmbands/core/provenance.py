@@ -8,11 +8,12 @@ from svmbands.core.notice import Notice
 
 @dataclass(frozen=True)
 class FileCount:
-    """How many pixels one cube or table gave, and how many it lost for lack of data."""
+    """How many pixels one cube or table gave, and how many it lost to no-data and intruders."""
 
     name: str
     pixels: int
     no_data_pixels: int
+    intruder_pixels: int = 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,7 @@ class Preview:
     before: Floats
     after: Floats
     plume: Bools
+    intruders: Bools
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,18 +1,20 @@
 """The reference image of a release: what its frames would show without the plume."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
-from typing import TypeVar
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeAlias
 
 import numpy as np
 
 from svmbands.core.arrays import Bools, Floats
-from svmbands.core.image import Image
+from svmbands.core.image import Image, spread_out
 from svmbands.gas import clutter
 from svmbands.gas.drift import Drift
+from svmbands.gas.registration import Motion, Relief
+from svmbands.gas.steady import Steadied, guessed_pattern, moved
+from svmbands.gas.warp import warp
 from svmbands.preprocess.quality import has_data
-
-T = TypeVar("T")
 
 MAX_OWN_FRAMES = 12  # they are held in memory together, and more hardly lower the noise
 
@@ -23,10 +25,33 @@ class Background:
 
     reference: Image
     plume_free: Floats | None = None  # the covariance of changes between plume-free cubes
+    pattern: Image | None = None  # the detector's part of the reference, if motion showed it
+    aligned: bool = True  # False if the frames moved in a way that no shift undoes
+
+    def motion(self, frame: Image) -> Motion:
+        return Motion.between(Relief.of(frame), self._relief)
+
+    def after(self, motion: Motion) -> "Background":
+        """As a frame with that motion sees it. The frame stays as it is, and so does its map."""
+        background = replace(self, aligned=self.aligned and motion.undone)
+        if not motion.shift.any():
+            return background
+        pattern = self.pattern or guessed_pattern(self.reference)
+        return replace(background, reference=moved(self.reference, motion.shift, pattern).cached())
+
+    @cached_property
+    def _relief(self) -> Relief:
+        return Relief.of(self.reference)
 
 
-def from_plume_free(cubes: Sequence[Image]) -> Background:
+# From a release's frames and its plume-free cubes, what a model subtracts, if anything.
+Subtract: TypeAlias = Callable[[list[Image], list[Image]], Background | None]
+
+
+def from_plume_free(cubes: Sequence[Image], *, register: bool = True) -> Background:
     """The mean of plume-free cubes, and how they differ from it."""
+    steadied = Steadied.of(cubes, stack_mean) if register else Steadied.as_they_are(cubes)
+    cubes = steadied.frames
 
     def mean(rows: slice) -> Floats:
         return masked_mean(len(cubes), lambda index: (cubes[index].read(rows), True))
@@ -40,7 +65,8 @@ def from_plume_free(cubes: Sequence[Image]) -> Background:
         valid = has_data(frame) & has_data(view)
         residual = Drift.fit(frame, view, valid).remove(frame, view)
         changes.append(clutter.sample(residual, valid))
-    return Background(reference, clutter.covariance(np.concatenate(changes)))
+    covariance = clutter.covariance(np.concatenate(changes))
+    return Background(reference, covariance, steadied.pattern, steadied.undone)
 
 
 def from_masked_frames(frames: Sequence[Image], masks: Sequence[Callable[[], Bools]]) -> Background:
@@ -50,21 +76,36 @@ def from_masked_frames(frames: Sequence[Image], masks: Sequence[Callable[[], Boo
     offset and tilt are removed, and the whole scene counts as clutter.
     """
     chosen = spread_out(range(len(frames)), MAX_OWN_FRAMES)
-    clear = [~masks[index]() for index in chosen]
+    steadied = Steadied.of([frames[index] for index in chosen], stack_median)
+    poses = zip(chosen, steadied.shifts, strict=True)
+    clear = [warp(masks[index]().astype(float), -shift) < 0.25 for index, shift in poses]
     never_clear = ~np.any(clear, axis=0)
     if never_clear.sum() > 0.5 * (~np.all(clear, axis=0)).sum():
         shape = frames[0].shape
         return Background(Image(shape, lambda rows: np.zeros((len(clear[0][rows]), *shape[1:]))))
 
     def mean(rows: slice) -> Floats:
-        return masked_mean(len(chosen), lambda k: (frames[chosen[k]].read(rows), clear[k][rows]))
+        return masked_mean(len(chosen), lambda k: (steadied.frames[k].read(rows), clear[k][rows]))
 
-    return Background(Image(frames[0].shape, mean).cached())
+    return Background(
+        Image(frames[0].shape, mean).cached(), None, steadied.pattern, steadied.undone
+    )
 
 
-def spread_out(items: Sequence[T], most: int) -> list[T]:
-    places = np.unique(np.linspace(0, len(items) - 1, most).round().astype(int))
-    return [items[place] for place in places]
+def stack_mean(stack: Floats) -> Floats:
+    return masked_mean(len(stack), lambda index: (stack[index], True))
+
+
+def stack_median(stack: Floats) -> Floats:
+    """Halfway between the two values around the middle over time, ignoring no-data.
+
+    The plain median would equal one frame exactly, and make that frame seem free of noise.
+    """
+    ordered, count = np.sort(stack, axis=0), np.isfinite(stack).sum(axis=0, keepdims=True)
+    wide = (count % 2 == 1) & (count > 3)
+    places = (count - 1) // 2 - wide, count // 2 + wide
+    low, high = (np.take_along_axis(ordered, place, axis=0)[0] for place in places)
+    return np.asarray((low + high) / 2, dtype=float)
 
 
 def masked_mean(count: int, item: Callable[[int], tuple[Floats, Bools | bool]]) -> Floats:

@@ -59,6 +59,11 @@ def whitener(moment: Floats) -> Floats:
     return np.asarray(vectors / np.sqrt(values.clip(1e-14)) / spread[:, None])
 
 
+def unexplained_spread(moment: Floats) -> Floats:
+    """Of each band, what the other bands cannot explain: about its noise."""
+    return np.asarray((whitener(moment) ** 2).sum(axis=1) ** -0.5)
+
+
 def robust_spread(scores: Floats) -> Floats:
     """The standard deviation that the median absolute score implies."""
     largest = np.abs(scores).max(axis=0)
@@ -76,7 +81,7 @@ def leading_part(moment: Floats, noise: Floats) -> Floats:
     return np.asarray((directions * np.where(values > 2 * floor, values - floor, 0)) @ directions.T)
 
 
-def expected_clutter(
+def widespread_clutter(
     residuals: Floats, scene: Floats, noise: Floats, plume_free: Floats | None
 ) -> Floats:
     """A generous covariance for how the background may have changed, knowing nothing of the plume.
@@ -85,17 +90,26 @@ def expected_clutter(
     and in those in which its plume-free cubes differ. Both are scaled to this frame's residuals.
     """
     clutter = np.zeros_like(noise)
+    for moment, least in ((scene, 0.0), (plume_free, 1.0)):
+        if moment is not None:
+            part = leading_part(moment, noise)
+            values, vectors = np.linalg.eigh(part)
+            if values[-1] > 0:
+                change = np.quantile(np.abs(residuals @ vectors[:, -1]), 0.8) ** 2 / values[-1]
+                clutter += 10 * part * max(change, least)
+    return clutter
+
+
+def expected_clutter(
+    residuals: Floats, scene: Floats, noise: Floats, plume_free: Floats | None
+) -> Floats:
+    """The same, with room for a cloud, which changes far more along the strongest directions."""
+    clutter = widespread_clutter(residuals, scene, noise, plume_free)
     for moment in (scene, plume_free):
-        if moment is None:
-            continue
-        part = leading_part(moment, noise)
-        values, vectors = np.linalg.eigh(part)
-        if values[-1] > 0:
-            change = np.quantile(np.abs(residuals @ vectors[:, -1]), 0.8) ** 2 / values[-1]
-            clutter += 10 * part * (change if moment is scene else max(change, 1.0))
-            # A cloud may change far more than the scene at large, but only along these.
+        if moment is not None:
+            values, vectors = np.linalg.eigh(leading_part(moment, noise))
             strongest = len(values) - min(4, len(values) // 5)
-            main = vectors[:, strongest:][:, values[strongest:] > 1e-9 * values[-1]]
+            main = vectors[:, strongest:][:, values[strongest:] > 1e-9 * max(values[-1], 0)]
             clutter += (
                 10 * (main * np.quantile(np.abs(residuals @ main), 0.98, axis=0) ** 2) @ main.T
             )

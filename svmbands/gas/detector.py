@@ -18,8 +18,8 @@ from svmbands.gas.drift import Drift
 from svmbands.preprocess.quality import blank_spikes, has_data
 
 MARGIN_ROWS = 16  # a strip's clusters are found with this much of their surroundings
-_MIN_CLUSTER = 10  # pixels; one spike, once smoothed, covers nine
-_PEAK_SIGMAS = 7.0  # noise never reaches this, even among millions of pixels
+MIN_CLUSTER = 10  # pixels; one spike, once smoothed, covers nine
+PEAK_SIGMAS = 7.0  # noise never reaches this, even among millions of pixels
 MIN_COSINE = 0.7  # 45°: any further off, more of a cluster lies across a direction than along it
 _DIRECTIONS = 3  # the plume may come after one or two kinds of clutter
 _ROUNDS = 4  # each round fits the background without the last one's plume; later ones add little
@@ -78,12 +78,12 @@ def clusters(
 ) -> Bools:
     """The clusters whose peak is beyond all plume-free pixels, and whose mean `resembles` a gas."""
     plume, smooth = np.zeros(score.shape, bool), ndimage.uniform_filter(score, 3) / smooth_spread
-    core = (smooth > _PEAK_SIGMAS) & (score > 2)
-    if np.count_nonzero(core) < _MIN_CLUSTER:
+    core = (smooth > PEAK_SIGMAS) & (score > 2)
+    if np.count_nonzero(core) < MIN_CLUSTER:
         return plume
     member = (score > thresholds.pixel) & (smooth > thresholds.neighbourhood)
     labels, count = ndimage.label(member, np.ones((3, 3)))
-    kept = np.bincount(labels[core], minlength=count + 1) >= _MIN_CLUSTER
+    kept = np.bincount(labels[core], minlength=count + 1) >= MIN_CLUSTER
     for label, box in enumerate(ndimage.find_objects(labels * kept[labels]), 1):
         if box is not None:
             inside = labels[box] == label

@@ -1,7 +1,7 @@
 """Looking for known gases in a frame, with or without a reference image."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import NamedTuple
 
@@ -15,7 +15,9 @@ from svmbands.gas.alone import column_means
 from svmbands.gas.background import Background
 from svmbands.gas.clear import covariance_of
 from svmbands.gas.detector import FAINT, MARGIN_ROWS, MIN_COSINE, away_from, clusters
+from svmbands.gas.intruders import Intruders, Veil
 from svmbands.gas.matched import MatchedFilters, Targets
+from svmbands.gas.naming import Quiet
 from svmbands.gas.plume import PlumeFinder
 from svmbands.preprocess.quality import blank_spikes, has_data
 
@@ -24,11 +26,15 @@ _SETTLED = 0.1  # if the plume changes by less than this share, another round wo
 
 
 class Strip(NamedTuple):
-    """Some rows of a frame."""
+    """Some rows of a frame, with a margin. The rows themselves are `inner`."""
 
-    rows: slice
+    wide: slice
+    inner: slice
     residual: Floats
-    scores: Floats  # rows × columns × gases
+    cleaned: Floats  # of intruders
+    shares: Floats  # rows × columns × gases, as are the scores: what that leaves of each gas
+    scores: Floats
+    intruder: Floats  # its strength; 0 where there is none
     plume: Bools  # in a cluster
     steady: Bools  # holds data, and is no flicker of a faulty detector element
 
@@ -41,22 +47,36 @@ class GasFinder:
     filters: MatchedFilters
     smooth_spreads: Floats
     has_reference: bool
+    signatures: Floats
+    quiet: Quiet | None = None
+    intruders: Intruders | None = None
+    veil: Veil | None = None
 
     @classmethod
     def fit(
-        cls, frame: Image, background: Background | None, targets: Targets, caution: float = 1
+        cls,
+        frame: Image,
+        background: Background | None,
+        targets: Targets,
+        caution: float = 1,
+        intruders: Intruders | None = None,
     ) -> "GasFinder":
         """A cluster must stand `caution` times as high as Gaussian noise would call for."""
-        frame = frame.cached()
+        frame, seen = frame.cached(), targets.signatures[:0]
         if background is None:
             view = frame.slabs()
             plume = np.zeros(view.shape[:2], dtype=bool)
         else:
+            seen = intruders.gases if intruders else seen
             # A strong plume would hide in its own covariance, so the wary detector looks first.
-            first = PlumeFinder.fit(frame, background, signatures=targets.signatures)
-            residual = first.residual().cached()
-            view = blank_spikes(residual.slabs())
+            first = PlumeFinder.fit(
+                intruders.blanked() if intruders else frame,
+                background,
+                signatures=np.vstack([targets.signatures, seen]),
+            )
+            view = blank_spikes(first.residual().slabs())
             plume = first.detector.plume(view, FAINT)
+            residual = replace(first, frame=frame).residual().cached()
         valid = has_data(view)
         for _ in range(_ROUNDS):
             clear, changes = away_from(plume, valid), view
@@ -64,27 +84,37 @@ class GasFinder:
                 offsets = column_means(view, clear)
                 residual, changes = _less(frame, offsets), view - offsets
             sample = clutter.sample(changes, clear) if clear.any() else 0 * targets.signatures
-            filters = MatchedFilters.fit(sample, covariance_of(sample, background is None), targets)
+            covariance = covariance_of(sample, background is None)
+            filters = MatchedFilters.fit(sample, covariance, targets).also_like(seen)
             signed = np.nan_to_num(filters.signed(changes))
             smooth = clutter.sample(ndimage.uniform_filter(signed, (3, 3, 1)), clear | ~clear.any())
             # Smoothing cuts white noise to a third, and nothing further.
             spreads = caution * np.maximum(clutter.robust_spread(smooth), 1 / 3)
-            finder = cls(residual, filters, spreads, background is not None)
+            finder = cls(residual, filters, spreads, background is not None, targets.signatures)
             before, plume = plume, finder._clusters(changes, signed)
             if (plume != before).sum() <= _SETTLED * plume.sum():
                 break
+        finder = replace(finder, quiet=Quiet.of(changes, clear, covariance))
+        if intruders and len(intruders.spectra):
+            veil = Veil.of(intruders.moments()[1], covariance)
+            finder = replace(finder, intruders=intruders, veil=veil)
         return finder
 
     def strips(self) -> Iterator[Strip]:
         for rows in self.residual.strips(share=4):
             wide, inner = self.residual.padded(rows, MARGIN_ROWS)
-            residual = self.residual.read(wide)
-            signed = self.filters.signed(residual)
+            cleaned = residual = self.residual.read(wide)
+            intruder = np.zeros(residual.shape[:2])
+            shares = np.ones((*intruder.shape, len(self.signatures)))
+            if self.intruders and self.veil:
+                intruder = self.intruders.footprint(wide).strength
+                cleaned, shares = self.veil.lift(residual, intruder, self.signatures)
+            signed = self.filters.signed(cleaned) / np.sqrt(shares)
             # Without a reference, a lone odd pixel is as likely a small object.
             steady = has_data(blank_spikes(residual.copy()) if self.has_reference else residual)
-            plume = self._clusters(residual, np.where(steady[..., None], signed, 0))
-            scores = self.filters.evidence(signed[inner])
-            yield Strip(rows, residual[inner], scores, plume[inner], steady[inner])
+            plume = self._clusters(cleaned, np.where(steady[..., None], signed, 0))
+            scores = self.filters.evidence(signed)
+            yield Strip(wide, inner, residual, cleaned, shares, scores, intruder, plume, steady)
 
     def _clusters(self, residual: Floats, signed: Floats) -> Bools:
         plume = np.zeros(residual.shape[:2], dtype=bool)

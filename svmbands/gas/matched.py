@@ -1,6 +1,6 @@
 """Matched filters for known gases, in standard deviations of plume-free pixels."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from scipy import special
@@ -49,9 +49,10 @@ class MatchedFilters:
 
     weights: Floats  # bands × gases
     whiten: Floats
-    axes: Floats  # whitened bands × gases, of unit length, as are the next two
+    axes: Floats  # whitened bands × gases, of unit length, as are the next three
     variants: Floats
     lookalikes: Floats
+    seen: Floats  # the gases and their mixtures, as this frame shows them
     two_sided: bool
     damping: Floats  # for each gas, as are the next two
     levels: Floats
@@ -71,7 +72,10 @@ class MatchedFilters:
         limit = _CLIP_SIGMAS * robust_spread(outputs - levels)
         spreads = np.sqrt((np.clip(outputs - levels, -limit, limit) ** 2).mean(axis=0))
         scales = damping, levels, np.where(spreads > 0, spreads, 1)
-        return cls(weights, whiten, axes, variants, lookalikes, targets.two_sided, *scales)
+        return cls(weights, whiten, axes, variants, lookalikes, axes, targets.two_sided, *scales)
+
+    def also_like(self, spectra: Floats) -> "MatchedFilters":
+        return replace(self, seen=np.hstack([self.seen, _unit(spectra @ self.whiten)]))
 
     def signed(self, residual: Floats) -> Floats:
         """… × gases; positive where the change is like the signature, and not its opposite."""
@@ -100,7 +104,8 @@ class MatchedFilters:
     def resembles(self, change: Floats, least_cosine: float) -> Bools:
         whitened = change @ self.whiten
         length = np.linalg.norm(whitened, axis=-1)
-        return np.asarray(self._best_fit(whitened, self.variants) >= least_cosine * length)
+        axes = np.hstack([self.variants, self.seen])
+        return np.asarray(self._best_fit(whitened, axes) >= least_cosine * length)
 
     def _best_fit(self, whitened: Floats, axes: Floats) -> Floats:
         lengths = whitened @ axes

@@ -4,25 +4,30 @@ The median over time would do only where the plume is absent more often than not
 holds gas, and leaves a ghost of the plume in the frames that are clear.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from scipy import ndimage
 
 from svmbands.core.arrays import Bools, Floats
-from svmbands.core.image import Image
+from svmbands.core.image import Image, spread_out
 from svmbands.gas import clutter
 from svmbands.gas.background import (
     MAX_OWN_FRAMES,
     Background,
-    from_plume_free,
     masked_mean,
-    spread_out,
+    stack_mean,
+    stack_median,
 )
 from svmbands.gas.detector import FAINT, Detector, fit_detector
 from svmbands.gas.drift import Drift
+from svmbands.gas.steady import Steadied
 from svmbands.preprocess.quality import has_data
+
+# Given a rough background, the frames with no data where something intrudes.
+Blank: TypeAlias = Callable[[list[Image], Background], list[Image]]
 
 MIN_OWN_FRAMES = 3  # with two, a change could belong to either
 _SCENE_SIGMAS = 4  # a patch of one material may read this far from the scene's mean
@@ -61,38 +66,40 @@ class _GasMeter:
         return np.asarray(mean - (is_gas * sign * left)[..., None] * self.signature)
 
 
-def reference_for(
-    frames: Sequence[Image], plume_free: Sequence[Image], signatures: Floats | None
-) -> Background | None:
-    """What `predict` subtracts: plume-free cubes, else the frames' own background, if any."""
-    if plume_free:
-        return from_plume_free(plume_free)
-    enough = len(frames) >= MIN_OWN_FRAMES and signatures is not None
-    return from_own_frames(frames, signatures) if enough else None
-
-
-def from_own_frames(frames: Sequence[Image], signatures: Floats | None = None) -> Background:
+def from_own_frames(
+    frames: Sequence[Image],
+    signatures: Floats | None = None,
+    *,
+    register: bool = True,
+    blank: Blank | None = None,
+) -> Background:
     """`signatures` are the gases to expect. In few bands, a gas cannot be found without them."""
     frames = spread_out(frames, MAX_OWN_FRAMES)
+    steadied = Steadied.of(frames, stack_median) if register else Steadied.as_they_are(frames)
+    frames = steadied.frames
+    if blank:
+        frames = blank(frames, Background(_median_image(frames)))
     drifts, meter = _survey(frames, signatures)
 
     def estimate(rows: slice) -> Floats:
         wide, inner = frames[0].padded(rows, 4)
         stack = np.array([frame.read(wide).astype(np.float32) for frame in frames])
-        median = _median(stack)
+        median = stack_median(stack)
         for strip, drift in zip(stack, drifts, strict=True):
             strip[:] = median + drift.remove(strip, median, wide.start)
         if meter is None:
-            return masked_mean(len(stack), lambda k: (stack[k], True))[inner]
+            return stack_mean(stack)[inner]
         return meter.least_gas(stack, median)[inner]
 
-    def read(rows: slice) -> Floats:
-        start, stop, _ = rows.indices(frames[0].shape[0])
-        height = max(16, next(frames[0].strips(share=len(frames))).stop)
-        pieces = [slice(row, min(row + height, stop)) for row in range(start, stop, height)]
-        return np.concatenate([estimate(piece) for piece in pieces])
+    reference = frames[0].in_pieces(estimate, share=len(frames), least_rows=16).cached()
+    return Background(reference, None, steadied.pattern, steadied.undone)
 
-    return Background(Image(frames[0].shape, read).cached())
+
+def _median_image(frames: Sequence[Image]) -> Image:
+    def median(rows: slice) -> Floats:
+        return stack_median(np.array([frame.read(rows).astype(np.float32) for frame in frames]))
+
+    return frames[0].in_pieces(median, share=len(frames), least_rows=1).cached()
 
 
 def _survey(
@@ -101,7 +108,7 @@ def _survey(
     """Each frame's drift from the median, and a meter for the gas if there is any."""
     step = frames[0].step
     views = np.array([frame.view().astype(np.float32) for frame in frames])
-    median = _median(views)
+    median = stack_median(views)
     detectors, plumes = [], []
     for view in views:
         detectors.append(fit_detector(view.astype(float), median, step=step, signatures=signatures))
@@ -154,18 +161,6 @@ def _sign_rule(brightness: Floats, evidence: Floats, contrast: float) -> tuple[f
     gain = np.where(apart > contrast, np.abs(agreement) - 1.01 * abs(agreement[0]), 0)
     cut = int(gain.argmax()) if gain.max() > 0 else 0
     return float(brightness[order[cut]]) if cut else -np.inf, 1 if agreement[cut] > 0 else -1
-
-
-def _median(stack: Floats) -> Floats:
-    """Halfway between the two values around the middle over time, ignoring no-data.
-
-    The plain median would equal one frame exactly, and make that frame seem free of noise.
-    """
-    ordered, count = np.sort(stack, axis=0), np.isfinite(stack).sum(axis=0, keepdims=True)
-    wide = (count % 2 == 1) & (count > 3)
-    places = (count - 1) // 2 - wide, count // 2 + wide
-    low, high = (np.take_along_axis(ordered, place, axis=0)[0] for place in places)
-    return np.asarray((low + high) / 2, dtype=float)
 
 
 def _smooth(scores: Floats, width: int) -> Floats:

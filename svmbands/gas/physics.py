@@ -11,10 +11,13 @@ from svmbands.errors import InputError
 from svmbands.gas.light import Light
 from svmbands.gas.limits import ScoredSample, alarm_threshold, detection_limit
 from svmbands.gas.matched import Targets
+from svmbands.gas.shapes import Shapes
 
 SPAN = 10  # the default amounts run from the all-band limit to this many times that
 _THICKEST = 4  # times the top of a span; a plume's core is often thicker than was planned for
 _GROUNDS = (0.02, 0.98)  # the darkest and brightest backgrounds, as quantiles
+_LEARNED_DEPTHS = (0.01, 1.0, 4.0)  # peak optical depths: thin, saturating, and all but opaque
+_THIN_AND_THICK = [8, 24, 30]  # an absorber's steps at peak optical depths of 0.01, 1 and 6
 _SHADE = 1.0  # in the logarithm; light and shade differ by about a factor of e
 
 
@@ -54,9 +57,8 @@ class Physics:
 
     def targets(self, clear: list[ClearSample], learned: Floats | None = None) -> Targets:
         """With the signatures that were `learned` from releases, or else those of the spectra."""
-        signal = clear[0].signal
-        usual, order = self.light.usual(signal), np.argsort(signal.sum(axis=1))
-        grounds = np.array([usual, *(_around(signal[order], share) for share in _GROUNDS)])
+        grounds = self._grounds(clear[0].signal)
+        usual = grounds[0]
 
         def rows(absorbers: list[Absorber], share: float, behind: Floats) -> Floats:
             """Changes at this share of the way through each span, in the logarithm."""
@@ -77,6 +79,40 @@ class Physics:
             nulls = np.vstack([nulls, _SHADE * self.light.logarithmic])
         shapes = np.vstack([signatures, variants(gases)])
         return Targets(signatures, shapes, nulls, variants(self.interferents), self.light.two_sided)
+
+    def shapes(self, clear: list[ClearSample], signatures: Floats) -> Shapes:
+        """Each signature, and the same gas over other ground and when thicker."""
+        grounds, thin, thick = self._grounds(clear[0].signal), [], []
+        for gas, signature in zip(self.gases, signatures, strict=True):
+            if gas and gas.span:
+                low, high = gas.span
+                amounts = [low, np.sqrt(low * high), _THICKEST * high]
+                depths = gas.depth(amounts)
+            else:  # as if the learned signature were a thin plume's, with no lines inside a band
+                pull = np.abs(self.light.change(np.ones(len(signature)), grounds[0], grounds[0]))
+                shape = signature * np.sign((signature**3).sum()) / (pull + 1e-300)
+                depths = np.outer(_LEARNED_DEPTHS, shape.clip(0) / (np.abs(shape).max() + 1e-300))
+            looks = [self.light.change(depths[0], ground, grounds[0]) for ground in grounds]
+            looks += [self.light.change(depth, grounds[0], grounds[0]) for depth in depths[1:]]
+            rows = np.array([signature, *looks])
+            rows *= np.where(rows @ signature < 0, -1, 1)[:, None]
+            thin.append(rows[:-1])
+            thick.append(rows[-1])
+        return Shapes(np.array(thin), np.array(thick))
+
+    def expected(self, signal: Floats) -> dict[str, Floats]:
+        """What each gas that has a spectrum would change over these pixels, thin and thick."""
+        usual = self.light.usual(signal)
+        return {
+            gas.name: self.light.change(gas.depths[_THIN_AND_THICK], usual, usual)
+            for gas in self.gases
+            if gas
+        }
+
+    def _grounds(self, signal: Floats) -> Floats:
+        """The usual background, the darkest and the brightest."""
+        ordered = signal[np.argsort(signal.sum(axis=1))]
+        return np.array([self.light.usual(signal), *(_around(ordered, q) for q in _GROUNDS)])
 
     def _spanned(
         self, absorber: Absorber, clear: list[ClearSample], beside: list[Absorber] | None = None

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
-from svmbands.gas.clutter import whitener
+from svmbands.gas.clutter import unexplained_spread, whitener
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,8 +50,7 @@ class GasSignatures:
 
 def _damping(covariance: Floats) -> Floats:
     """Shrinks the directions in which clutter dominates to about the level of the noise."""
-    whiten = whitener(covariance)
-    noise = (whiten**2).sum(axis=1) ** -0.5  # what the other bands cannot explain
+    noise = unexplained_spread(covariance)
     values, vectors = np.linalg.eigh(covariance / noise / noise[:, None])
     floor = values[(len(values) - 1) // 2]
     gains = np.sqrt(np.minimum(1, 2 * floor / values.clip(floor)))

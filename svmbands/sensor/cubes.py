@@ -6,11 +6,13 @@ from svmbands.core.arrays import Bools, Floats
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 from svmbands.errors import InputError
-from svmbands.gas.background import Background
-from svmbands.gas.own_frames import MIN_OWN_FRAMES, reference_for
+from svmbands.gas.background import Background, from_plume_free
+from svmbands.gas.own_frames import MIN_OWN_FRAMES, from_own_frames
+from svmbands.gas.registration import camera_moved
 from svmbands.gas.scenery import one_scene
 from svmbands.io.cube import CubeFile
 from svmbands.sensor.model import SensorModel
+from svmbands.sensor.plume_map import find_intruders
 from svmbands.sources.files import as_image, bands_of
 
 
@@ -84,4 +86,38 @@ def reference_image(
             )
     signals = list(map(sensing.light.signal, images))
     frames, clear = ([], signals) if plume_free else (signals, [])
-    return reference_for(frames, clear, sensing.targets.signatures), notices
+    return reference_for(model, frames, clear), notices
+
+
+def facing_reference(
+    model: SensorModel, cube: CubeFile, frame: Image, background: Background | None
+) -> tuple[Background | None, list[Notice]]:
+    """The reference image, moved to where this frame points."""
+    if background is None:
+        return None, []
+    motion = background.motion(frame)
+    if motion.shift.any() and not model.registers:
+        message = (
+            f"The camera moved by {np.hypot(*motion.shift):.2g} pixels in {cube.path}, which a "
+            "model of format 1 does not undo. Faint gas is missed. Train the model again."
+        )
+        return background, [Notice("camera-moved", message)]
+    background = background.after(motion)
+    return background, [camera_moved(str(cube.path))] * (not background.aligned)
+
+
+def reference_for(
+    model: SensorModel, frames: list[Image], plume_free: list[Image]
+) -> Background | None:
+    """What is subtracted: plume-free cubes, else the frames' own background, if they have one."""
+    if plume_free:
+        return from_plume_free(plume_free, register=model.registers)
+    if len(frames) < MIN_OWN_FRAMES:
+        return None
+
+    def blank(steadied: list[Image], rough: Background) -> list[Image]:
+        found = [(frame, find_intruders(model, frame, rough)) for frame in steadied]
+        return [intruders.blanked() if intruders else frame for frame, intruders in found]
+
+    signatures = model.sensing.targets.signatures
+    return from_own_frames(frames, signatures, register=model.registers, blank=blank)

@@ -8,20 +8,22 @@ from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
 from svmbands.gas.light import Light
 from svmbands.gas.matched import Targets
+from svmbands.gas.shapes import Shapes
 from svmbands.gas.signatures import GasSignatures
 from svmbands.preprocess.chain import Preprocessing, Step
 from svmbands.preprocess.scaling import Scaling
+from svmbands.sensor.level import Level
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.sensing import Sensing
 from svmbands.solver.classifier import Classifier
 from svmbands.storage.hdf5 import open_tree, save_tree
 
-FORMAT = 2
+FORMAT = 3
 _KIND = "Model"
 
 
 def save_model(path: str | Path, model: SensorModel) -> None:
-    """Release 0.1.0 takes an extra key for damage, so format 1 is written where it suffices."""
+    """In the first format that holds the model, since release 0.1.0 takes a new key for damage."""
     gas, scaling = model.preprocessing.step(GasSignatures), model.preprocessing.step(Scaling)
     assert scaling is not None and model.filters.response is None
     bands, classifier = model.bands, model.classifier
@@ -50,7 +52,10 @@ def save_model(path: str | Path, model: SensorModel) -> None:
     }
     if model.calibration:
         tree["bands"]["widths"], tree["sensing"] = bands.widths, _sensing_tree(model.calibration)
-    save_tree(Path(path), _KIND, FORMAT if model.calibration else 1, tree)
+    if model.level:
+        tree["bands"]["widths"] = bands.widths
+        tree["level"] = {"low": model.level.low, "high": model.level.high}
+    save_tree(Path(path), _KIND, 3 if model.level else 2 if model.calibration else 1, tree)
 
 
 def load_model(path: str | Path) -> SensorModel:
@@ -59,6 +64,7 @@ def load_model(path: str | Path) -> SensorModel:
         bands, recipe, machine = tree["bands"], tree["recipe"], tree["machine"]
         steps: list[Step] = [Scaling(recipe["scaling"], recipe["centre"], recipe["spread"])]
         sensing = _sensing(tree["sensing"]) if "sensing" in tree else None
+        level = tree.get("level")
         if gas := recipe["gas"]:
             arrays = gas["signatures"], gas["matched"], gas["damping"]
             steps.insert(0, GasSignatures(*arrays, sensing is None or sensing.light.two_sided))
@@ -79,13 +85,14 @@ def load_model(path: str | Path) -> SensorModel:
             target="plume" if gas else "surface",
             simulated=tree["simulated"],
             calibration=sensing,
+            level=Level(level["low"], level["high"]) if level else None,
             version=tree["version"],
         )
 
 
 def _sensing_tree(sensing: Sensing) -> dict[str, Any]:
-    light, targets = sensing.light, sensing.targets
-    return {
+    light, targets, shapes = sensing.light, sensing.targets, sensing.shapes
+    tree: dict[str, Any] = {
         "light": {"air": light.air, "logarithmic": light.logarithmic, "contrast": light.contrast},
         "targets": {
             "signatures": targets.signatures,
@@ -110,6 +117,10 @@ def _sensing_tree(sensing: Sensing) -> dict[str, Any]:
         "threshold_alone": sensing.threshold_alone,
         "threshold_with_reference": sensing.threshold_with_reference,
     }
+    if shapes:
+        tree["shapes"] = {"thin": shapes.thin, "thick": shapes.thick}
+        tree["spare_bands"] = sensing.spare_bands
+    return tree
 
 
 def _sensing(tree: dict[str, Any]) -> Sensing:
@@ -134,4 +145,6 @@ def _sensing(tree: dict[str, Any]) -> Sensing:
         moving=tree["moving"],
         threshold_alone=tree["threshold_alone"],
         threshold_with_reference=tree["threshold_with_reference"],
+        shapes=Shapes(shapes["thin"], shapes["thick"]) if (shapes := tree.get("shapes")) else None,
+        spare_bands=tree.get("spare_bands", False),
     )

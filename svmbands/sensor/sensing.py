@@ -11,6 +11,7 @@ from svmbands.gas.light import Light
 from svmbands.gas.limits import ScoredSample, alarm_threshold, gaussian_threshold
 from svmbands.gas.matched import Targets
 from svmbands.gas.physics import Physics
+from svmbands.gas.shapes import Shapes
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,6 +26,8 @@ class Sensing:
     moving: bool  # it was trained on cubes that each stood alone
     threshold_alone: float
     threshold_with_reference: float
+    shapes: Shapes | None = None  # from format 3 on; without them, nothing is unknown
+    spare_bands: bool = False  # enough to tell a mixture from an intruder by its spectrum alone
 
     @classmethod
     def fit(cls, clear: list[ClearSample], physics: Physics, targets: Targets) -> "Sensing":

@@ -11,18 +11,19 @@ from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import Settings, SplitSettings
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands
-from svmbands.core.image import Image
+from svmbands.core.image import Image, spread_out
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import ClearSample, PixelSet
 from svmbands.core.provenance import FileCount, Provenance
 from svmbands.errors import InputError
 from svmbands.gas.alone import column_means
-from svmbands.gas.background import Background, from_plume_free, spread_out
+from svmbands.gas.background import Background, Subtract, from_plume_free
 from svmbands.gas.clear import clear_sample, held_out_blocks, sample_size
 from svmbands.gas.drift import Drift
 from svmbands.gas.implant import implanted_pixels
 from svmbands.gas.light import Light
 from svmbands.gas.physics import Physics
+from svmbands.gas.registration import camera_moved
 from svmbands.gas.scenery import one_scene
 from svmbands.preprocess.quality import blank_spikes, has_data
 from svmbands.sources.base import Input, gas_classes
@@ -80,7 +81,10 @@ class LibrarySource:
             fitted = kept if is_test.all() else kept & ~is_test
             if still:
                 others = [each for each in images[: len(images) - n_test] if each is not image]
-                residual = _change(view, [physics.light.signal(o) for o in others], fitted, step)
+                background = from_plume_free([physics.light.signal(o) for o in others])
+                background = background.after(background.motion(physics.light.signal(image)))
+                residual = _change(view, background.reference.view(), fitted, step)
+                notices += [camera_moved(_KEY)] * (not background.aligned)
             else:
                 residual = view - column_means(view, fitted)
             most, usable = sample_size(len(used), len(images)), has_data(residual)
@@ -101,14 +105,14 @@ class LibrarySource:
         return implanted_pixels(samples, physics, provenance, seed)
 
     def held_out(
-        self, files: list[int], bands: Bands, kept: Ints, light: Light, signatures: Floats | None
+        self, files: list[int], bands: Bands, kept: Ints, light: Light, subtract: Subtract
     ) -> Iterator[tuple[Image, Background | None]]:
-        """Those frames in the kept bands. With `signatures`, each comes with a reference image."""
+        """Those frames in the kept bands. A still camera's come with a reference image."""
         images = [light.signal(open_image(ref, bands, kept)) for ref in self.frames]
         training = [file for file in range(len(images)) if file not in files] or files
         for file in files:
             others = [images[other] for other in training if other != file]
-            yield images[file], None if signatures is None else from_plume_free(others)
+            yield images[file], subtract([], others)
 
     def _with_light(self, surveyed: Provenance, bands: Bands, light: Light) -> Provenance:
         """Without the bands that are dark, since a gas can only take light away from them."""
@@ -184,8 +188,7 @@ def _held_out_cubes(count: int, still: bool, split: SplitSettings) -> int:
     return 0 if split.by == "block" else min(wanted, max(spare, 0))
 
 
-def _change(view: Floats, others: list[Image], fitted: Bools, step: int) -> Floats:
-    reference = from_plume_free(others).reference.view()
+def _change(view: Floats, reference: Floats, fitted: Bools, step: int) -> Floats:
     drift = Drift.fit(view, reference, fitted & has_data(reference), step)
     return blank_spikes(drift.remove(view, reference, step=step))
 

@@ -14,25 +14,28 @@ from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands
 from svmbands.core.image import Image
 from svmbands.core.names import safe_ids
-from svmbands.core.notice import Notice
 from svmbands.core.pixels import PixelSet
-from svmbands.core.provenance import FileCount, Preview, Provenance
-from svmbands.core.seeds import identify
+from svmbands.core.provenance import FileCount, Provenance
 from svmbands.errors import InputError
-from svmbands.gas.background import Background, from_masked_frames, from_plume_free
+from svmbands.gas import clutter
+from svmbands.gas.agreement import Agreement
+from svmbands.gas.background import Background, Subtract, from_masked_frames, from_plume_free
+from svmbands.gas.changes import Changes
 from svmbands.gas.clear import sample_size
 from svmbands.gas.light import Light
-from svmbands.gas.own_frames import MIN_OWN_FRAMES, from_own_frames, reference_for
-from svmbands.gas.plume import PlumeFinder
+from svmbands.gas.own_frames import MIN_OWN_FRAMES, from_own_frames
+from svmbands.gas.physics import Physics
+from svmbands.gas.registration import camera_moved
 from svmbands.gas.scenery import thumbnail
 from svmbands.preprocess.quality import has_data
 from svmbands.sources.base import Input, gas_classes
 from svmbands.sources.files import CubeRef, FileRef, Stamp, open_image, survey
 from svmbands.sources.headers import Headers
+from svmbands.sources.plume_pixels import SurveyedFrame
+from svmbands.sources.release_checks import frame_notices, reference_notices
 from svmbands.sources.reservoir import Reservoir
 
 _log = logging.getLogger(__name__)
-_PREVIEW_SIDE = 500  # pixels: about what half a figure can show
 
 
 @dataclass(frozen=True)
@@ -57,41 +60,56 @@ class ReleaseSource:
         cubes = self.cubes + self.background
         return survey(cubes, self.masks, bands, exclude, f"releases.{self.name}")
 
-    def estimate_background(self, surveyed: Provenance, bands: Bands) -> Background:
+    def estimate_background(
+        self, surveyed: Provenance, bands: Bands, physics: Physics
+    ) -> Background:
         """What the frames would show without the plume."""
         images = [open_image(ref, bands, surveyed.used) for ref in self.background or self.cubes]
         if self.background:
             return from_plume_free(images)
         if self.masks:
             return from_masked_frames(images, [partial(_mask, ref) for ref in self.masks])
-        return from_own_frames(images)
+
+        def blank(frames: list[Image], rough: Background) -> list[Image]:
+            changes = [Changes.of(frame, rough) for frame in frames]
+            agreement, _ = self._agreement(changes, rough, bands, surveyed.used, physics)
+            pairs = zip(frames, changes, strict=True)
+            return [agreement.intruders(f, rough.reference, own).blanked() for f, own in pairs]
+
+        return from_own_frames(images, blank=blank)
 
     def plume_pixels(
         self,
         surveyed: Provenance,
         background: Background,
         bands: Bands,
+        physics: Physics,
         max_pixels: int,
         n_frames: int,
     ) -> PixelSet:
         """The background-free spectra of each frame's plume. The study has `n_frames` in all."""
-        reservoir, notices, used = Reservoir(max_pixels), list(surveyed.notices), surveyed.used
+        reservoir, used = Reservoir(max_pixels), surveyed.used
+        frames = [SurveyedFrame.of(open_image(ref, bands, used), background) for ref in self.cubes]
+        changes = [frame.changes for frame in frames]
+        agreement, references = self._agreement(changes, background, bands, used, physics)
         counts: list[FileCount] = []
         clear, previews = [], {}
-        for index, ref in enumerate(self.cubes):
+        for index, (ref, frame) in enumerate(zip(self.cubes, frames, strict=True)):
             mask = _mask(self.masks[index]) if self.masks else None
-            finder = PlumeFinder.fit(open_image(ref, bands, used), background, mask=mask)
-            count, preview = _gather(finder, ref.name, index, used, reservoir)
-            if all(count.pixels > earlier.pixels for earlier in counts):
+            outlined = frame.outline(open_image(ref, bands, used), background, agreement, mask)
+            count, preview = outlined.gather(ref.name, index, used, reservoir)
+            if all(_interest(count) > _interest(earlier) for earlier in counts):
                 previews[self.name] = preview
             counts.append(count)
-            clear.append(finder.clear_sample(index, sample_size(len(used), n_frames)))
+            clear.append(outlined.clear_sample(index, sample_size(len(used), n_frames)))
             _log.debug("%s: %d plume pixels", ref.name, count.pixels)
-            if not count.pixels:
-                message = f"No plume was found in {ref.name} ({self.name}), so it gave no pixels."
-                notices.append(Notice("no-plume", message))
-                _log.warning("Warning: %s", message)
 
+        notices = frame_notices(self.name, counts, [agreement.shows_another(c) for c in changes])
+        notices += reference_notices(self.name, agreement, references)
+        if not (background.aligned and all(frame.motion.undone for frame in frames)):
+            notices.append(camera_moved(f"the cubes of {self.name}"))
+        for notice in notices:
+            _log.warning("Warning: %s", notice.message)
         found = sum(count.pixels for count in counts)
         if not found:
             raise InputError(
@@ -103,7 +121,7 @@ class ReleaseSource:
         view, size = background.reference.view(), background.reference.shape[:2]
         provenance = replace(
             surveyed,
-            notices=notices,
+            notices=surveyed.notices + notices,
             files=counts,
             found={self.name: found},
             previews=previews,
@@ -114,14 +132,32 @@ class ReleaseSource:
         return PixelSet(spectra, label, file, row, column, place, provenance, clear=clear)
 
     def held_out(
-        self, files: list[int], bands: Bands, kept: Ints, light: Light, signatures: Floats | None
+        self, files: list[int], bands: Bands, kept: Ints, light: Light, subtract: Subtract
     ) -> Iterator[tuple[Image, Background | None]]:
         """Those frames in the kept bands, with the reference image that `predict` would make."""
         frames, plume_free = (
             [open_image(ref, bands, kept) for ref in refs] for refs in (self.cubes, self.background)
         )
-        background = reference_for(frames, plume_free, signatures)
+        background = subtract(frames, plume_free) if files else None
         return ((frames[file], background) for file in files)
+
+    def _agreement(
+        self,
+        changes: list[Changes],
+        background: Background,
+        bands: Bands,
+        used: Ints,
+        physics: Physics,
+    ) -> tuple[Agreement, dict[str, Floats]]:
+        """Also gives what each gas that has a spectrum should look like over this background."""
+        view, references = background.reference.view(), {}
+        scenery = clutter.sample(view, has_data(view))
+        if scenery.any():
+            references = physics.take(used).expected(scenery)
+        else:  # with no reference image, the whole scene has changed
+            changes = [replace(each, found=[]) for each in changes]
+        expected = references.get(self.name, np.zeros((0, len(used))))
+        return Agreement.of(changes, bands.positions[used], expected), references
 
 
 def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
@@ -183,20 +219,9 @@ def _check_release(
     return ReleaseSource(name, label, frames, plume_free, [ref for ref, _ in masks])
 
 
-def _gather(
-    finder: PlumeFinder, name: str, file: int, used: Ints, reservoir: Reservoir
-) -> tuple[FileCount, Preview]:
-    detector, step = finder.detector, 1 + max(finder.frame.shape[:2]) // _PREVIEW_SIDE
-    band = int(np.argmax(detector.signature**2 / detector.covariance.diagonal()))
-    found, missing, pictures = 0, 0, []
-    for rows, residual, plume in finder.strips():
-        place = rows.start * plume.shape[1] + np.flatnonzero(plume)
-        reservoir.add(identify(file, place), residual[plume], np.full(len(place), file), place)
-        found, missing = found + len(place), missing + int((~has_data(residual)).sum())
-        layers = finder.frame.read(rows)[..., band], residual[..., band], plume
-        pictures.append([layer[-rows.start % step :: step, ::step].copy() for layer in layers])
-    before, after, outline = (np.concatenate(layer) for layer in zip(*pictures, strict=True))
-    return FileCount(name, found, missing), Preview(name, used[band], step, before, after, outline)
+def _interest(count: FileCount) -> int:
+    """The figure shows the frame with the most in it, but one with a plume."""
+    return count.pixels and count.pixels + count.intruder_pixels
 
 
 def _mask(ref: FileRef) -> Bools:

@@ -54,8 +54,9 @@ def decode(tree: Any) -> Any:
     raise TypeError(f"{tree['class']} is not a class of svmbands")
 
 
-def save_image(path: str | Path, image: Image) -> None:
-    """As a NumPy file, strip by strip."""
+def save_image(path: str | Path, image: Image | None) -> None:
+    """As a NumPy file, strip by strip. None is an image without rows."""
+    image = image or Image.of(np.zeros((0, 1, 1)))
     with atomic_path(Path(path)) as scratch, scratch.open("wb") as file:
         header = {"descr": "<f8", "fortran_order": False, "shape": image.shape}
         np.lib.format.write_array_header_1_0(file, header)
@@ -63,7 +64,9 @@ def save_image(path: str | Path, image: Image) -> None:
             file.write(image.read(rows).astype("<f8").tobytes())
 
 
-def load_image(path: str | Path) -> Image:
+def load_image(path: str | Path) -> Image | None:
     """Mapped afresh for each strip, so that the strips already read do not stay in memory."""
     shape = np.load(path, mmap_mode="r").shape
+    if not shape[0]:
+        return None
     return Image(shape, lambda rows: np.array(np.load(path, mmap_mode="r")[rows])).cached()

@@ -1,10 +1,10 @@
-"""A library study of the field simulator's gases, checked against that simulator's truth."""
+"""Studies of the field simulator's gases, checked against that simulator's truth."""
 
 import numpy as np
 
 from svmbands import predict
 from tests.gas import field
-from tests.workflow.helpers import save_envi
+from tests.workflow.helpers import pixels_of, save_envi
 
 GASES = ("SF6", "NH3", "methanol")
 
@@ -35,6 +35,27 @@ def library_config(folder, gases=GASES, seed=0, **options):
         "background": save_cubes(folder, "empty", empty.clear, empty.wavenumbers),
         "contrast": round(ground_contrast(empty), 1),
     }
+
+
+def releases_config(folder, gases=GASES, seed=0, **options):
+    """Also gives each gas's release, with its truth."""
+    truths, config = {gas: field.render(gas, seed, **options) for gas in gases}, {}
+    for gas, release in truths.items():
+        config[gas] = {
+            key: save_cubes(folder, f"{gas}_{key}", cubes, release.wavenumbers)
+            for key, cubes in (("cubes", release.frames), ("background", release.clear))
+            if len(cubes)
+        }
+    return config, truths
+
+
+def kept_pixels(output, gas, release):
+    """Frames × rows × columns: which pixels of that release were trained or tested on."""
+    pixels, kept = pixels_of(output), np.zeros(release.snr.shape, dtype=bool)
+    own = pixels["label"] == gas
+    frames = [int(name.removesuffix(".hdr").split("_")[-1]) - 1 for name in pixels["source"][own]]
+    kept[frames, pixels["row"][own], pixels["column"][own]] = True
+    return kept
 
 
 def mapped(model, folder, release):

@@ -80,9 +80,10 @@ elif STUDY.input.target == "plume":
             survey=rules.load.output.survey,
         output:
             reference=out("work/sources/{source}/reference.npy"),
+            pattern=out("work/sources/{source}/pattern.npy"),
             changes=out("work/sources/{source}/changes.h5"),
         params:
-            settings=settings("source", "bands"),
+            settings=settings("source", "bands", "physics"),
         log:
             out("logs/remove_background_{source}.log"),
         benchmark:
@@ -100,11 +101,12 @@ elif STUDY.input.target == "plume":
             cubes=source_files,
             survey=rules.load.output.survey,
             reference=rules.remove_background.output.reference,
+            pattern=rules.remove_background.output.pattern,
             changes=rules.remove_background.output.changes,
         output:
             pixels=out("work/sources/{source}/pixels.h5"),
         params:
-            settings=settings("source", "bands", "max_pixels", "n_frames"),
+            settings=settings("source", "bands", "physics", "max_pixels", "n_frames"),
         log:
             out("logs/cluster_{source}.log"),
         benchmark:

@@ -1,0 +1,135 @@
+"""All that has changed in a frame, sorted by spectral direction, with no gas in mind.
+
+The strongest change is taken first. Then whatever it does not explain is searched again, as in
+successive projections. A plume and a dust cloud that touch thus come out as two changes.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import ndimage, special
+
+from svmbands.core.arrays import Bools, Floats
+from svmbands.core.image import Image
+from svmbands.gas import clutter
+from svmbands.gas.background import Background
+from svmbands.gas.detector import MIN_CLUSTER, PEAK_SIGMAS, away_from
+from svmbands.gas.drift import Drift
+from svmbands.gas.warp import filled
+from svmbands.preprocess.quality import blank_spikes, has_data
+
+_MOST_CHANGES = 6  # a plume, two intruders, and another look of each against the sky
+_TURN = 0.35  # the sine of 20°, by which one thing's spectrum turns with its thickness and ground
+_ALIKE = 0.9  # the cosine of 26°, within which pixels belong to one change
+_SLIP = 0.05  # pixels by which an edge may be misplaced, through interpolation or turbulence
+_AROUND = 11  # pixels: past the blur of an edge, and still on the same ground
+_FEWEST_PIXELS = 200  # fewer show no background against which anything could stand out
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """One thing that was not in the reference image."""
+
+    spectrum: Floats  # the mean of its pixels' residuals
+    pixels: int
+
+
+@dataclass(frozen=True, eq=False)
+class Changes:
+    """One frame's changes, and the background against which they stand out."""
+
+    found: list[Change]
+    drift: Drift
+    noise: Floats  # the covariance of a pixel's noise
+    scene: Floats  # that of the reference image, from place to place
+    covariance: Floats  # that of the mean of 3 × 3 residuals, with clutter
+
+    @classmethod
+    def of(cls, frame: Image, background: Background) -> "Changes":
+        view, reference, step = frame.view(), background.reference.view(), frame.step
+        quiet = valid = has_data(view) & has_data(reference)
+        scene = clutter.sample(reference, valid)
+        scene = clutter.covariance(scene - scene.mean(axis=0) if len(scene) else scene)
+        # The first look is only to keep the changes out of the second one's drift and clutter.
+        for _ in range(2):
+            drift = Drift.fit(view, reference, quiet, step)
+            residual = blank_spikes(drift.remove(view, reference, step=step))
+            quiet = quiet & has_data(residual)
+            if quiet.sum() < _FEWEST_PIXELS:
+                return cls([], drift, scene, scene, scene)
+            smooth, noise = smoothed(residual), clutter.noise_covariance(residual, quiet)
+            covariance = _usual_changes(clutter.sample(smooth, quiet), noise, scene, background)
+            found, changed = _pursue(smooth, covariance, reference)
+            if not found:
+                break
+            quiet = away_from(changed, valid)
+        return cls(found, drift, noise, scene, covariance)
+
+    @property
+    def spectra(self) -> Floats:
+        return np.reshape([each.spectrum for each in self.found], (-1, len(self.noise)))
+
+
+def smoothed(values: Floats, width: int = 3) -> Floats:
+    """The mean of each pixel's neighbourhood, in which no-data counts as no change."""
+    return np.asarray(ndimage.uniform_filter(np.nan_to_num(values), width, axes=(0, 1)))
+
+
+def edge_spread(reading: Floats) -> Floats:
+    """A filter's spread, which is 1 but at the edges of its `reading` of the scene."""
+    reading = filled(reading)
+    rise = ndimage.maximum_filter(reading, 3) - ndimage.minimum_filter(reading, 3)
+    return np.asarray(np.hypot(1, _SLIP * rise / 2))
+
+
+def _usual_changes(smooth: Floats, noise: Floats, scene: Floats, background: Background) -> Floats:
+    """What most of the frame does, such as ground that warms, is no change of its own."""
+    expected = clutter.widespread_clutter(smooth, scene, noise, background.plume_free)
+    covariance = noise / 9 + expected
+    whiten = clutter.whitener(covariance)
+    whitened = smooth @ whiten
+    directions = whitened / (np.linalg.norm(whitened, axis=1, keepdims=True) + 1e-300)
+    axes = np.linalg.eigh(directions.T @ directions)[1]
+    spreads = np.maximum(clutter.robust_spread(whitened @ axes), 1)
+    root = covariance @ whiten @ axes * spreads
+    return np.asarray(root @ root.T)
+
+
+def _pursue(smooth: Floats, covariance: Floats, reference: Floats) -> tuple[list[Change], Bools]:
+    whiten = clutter.whitener(covariance)
+    rest = smooth @ whiten
+    size, chance = np.linalg.norm(rest, axis=2), special.chdtri(len(whiten), 1e-3)
+    found, changed = [], np.zeros(size.shape, dtype=bool)
+    for _ in range(min(_MOST_CHANGES, len(whiten))):
+        excess = np.einsum("...i,...i", rest, rest) - (_TURN * size) ** 2 - chance
+        labels, _count = ndimage.label(excess > PEAK_SIGMAS**2 / 2, np.ones((3, 3)))
+        large = np.bincount(labels.ravel()) >= MIN_CLUSTER
+        large[0] = False
+        if not large.any():
+            break
+        weights = np.bincount(labels.ravel(), np.sqrt(excess.clip(0)).ravel())
+        region = labels == np.argmax(weights * large)
+        axis, members = _direction(rest[region], excess[region])
+        score = rest @ axis
+        above = score / edge_spread(reference @ (whiten @ axis))
+        region[region] = members
+        if (above[region] > PEAK_SIGMAS).sum() >= MIN_CLUSTER:
+            # A plume may lie over a shadow, which its surroundings then share.
+            around = ndimage.maximum_filter(region, _AROUND) & ~region & ~changed
+            around &= above < np.median(above[region]) / 2
+            floor = np.median(smooth[around], axis=0) if around.sum() >= MIN_CLUSTER else 0
+            found.append(Change(smooth[region].mean(axis=0) - floor, int(region.sum())))
+            changed |= np.abs(above) > PEAK_SIGMAS / 2
+        rest = rest - score[..., None] * axis
+    return found, changed
+
+
+def _direction(whitened: Floats, excess: Floats) -> tuple[Floats, Bools]:
+    """The direction of the strongest of some pixels, and which of them share it."""
+    units = whitened / np.linalg.norm(whitened, axis=1, keepdims=True)
+    axis = units[np.argmax(excess)]
+    for _ in range(3):
+        members = units @ axis > _ALIKE
+        axis = whitened[members].sum(axis=0)
+        axis /= np.linalg.norm(axis)
+    return axis, members

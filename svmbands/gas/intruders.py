@@ -1,0 +1,157 @@
+"""Where a frame shows something other than the gases in question, and how to see past it."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+from scipy import ndimage
+
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.image import Image
+from svmbands.gas import clutter
+from svmbands.gas.changes import Changes, edge_spread, smoothed
+from svmbands.gas.detector import FAINT, MARGIN_ROWS, clusters
+from svmbands.gas.shapes import Measured, Shapes
+from svmbands.preprocess.quality import blank_spikes, has_data
+
+_OUTWEIGHS = 2  # times the intruder's signal; a gas's pixel is then turned by under 27°
+
+
+class Footprint(NamedTuple):
+    """The intruders in some rows."""
+
+    strength: Floats  # in standard deviations; 0 outside
+    which: Ints  # the strongest of them
+    hides: Bools  # no gas outweighs it
+
+
+@dataclass(frozen=True, eq=False)
+class Intruders:
+    """One frame's intruders, with filters that tell them from its gases."""
+
+    frame: Image
+    reference: Image
+    changes: Changes
+    spectra: Floats  # intruders × bands
+    gases: Floats  # likewise, of the gases that the frame shows
+
+    @classmethod
+    def beside(
+        cls, shapes: Shapes, lookalikes: Floats, frame: Image, reference: Image, changes: Changes
+    ) -> "Intruders":
+        """The changes that no trained gases explain. Interferents are neither gas nor intruder."""
+        noise, intruders, gases = np.sqrt(changes.noise.diagonal()), [], []
+        measured = [Measured(each.spectrum, changes.covariance, noise) for each in changes.found]
+        # A gas may lie on top of an intruder, so the strangest go first.
+        for each in sorted(measured, key=shapes.misfit_of_any_two, reverse=True):
+            allowed = [np.outer(s, s) / (s @ s) for s in intruders]
+            share = each.spectrum @ each.spectrum / _OUTWEIGHS**2 / len(noise) / 4
+            each = replace(each, covariance=each.covariance + share * sum(allowed))
+            misfit = shapes.misfit_of_any_two(each)
+            if not len(lookalikes) or each.least_misfit(lookalikes) > min(misfit, 1):
+                (intruders if misfit > 1 else gases).append(each.spectrum)
+        rows = (np.reshape(each, (-1, len(noise))) for each in (intruders, gases))
+        return cls(frame, reference, changes, *rows)
+
+    def footprint(self, rows: slice) -> Footprint:
+        wide, inner = self.frame.padded(rows, MARGIN_ROWS)
+        shape = (wide.stop - wide.start, self.frame.shape[1])
+        strength, size, which = np.zeros(shape), np.zeros(shape), np.zeros(shape, dtype=int)
+        if not len(self.spectra):
+            return Footprint(strength[inner], which[inner], strength[inner] > 0)
+        residual, reference = self._residual(wide), self.reference.read(wide)
+        noise, valid = np.sqrt(self.changes.noise.diagonal()), has_data(residual)
+        for index, spectrum in enumerate(self.spectra):
+            weights = self._filter(spectrum, self.gases)
+            score = np.nan_to_num(residual @ weights)
+            above = score / edge_spread(reference @ weights)
+            signs = (
+                clusters(residual, s * above / 3, 1 / 3, FAINT, lambda _: True) for s in (1, -1)
+            )
+            own = np.abs(smoothed(score)) * np.logical_or(*signs)
+            which[own > strength] = index
+            strength = np.maximum(strength, own)
+            size = np.maximum(size, own * np.linalg.norm(spectrum / noise) / (spectrum @ weights))
+        hides = valid & (strength > 0)
+        for spectrum in self.gases:
+            weights = self._filter(spectrum, self.spectra)
+            amount = np.abs(smoothed(residual @ weights)) / (spectrum @ weights)
+            hides &= amount * np.linalg.norm(spectrum / noise) < _OUTWEIGHS * size
+        return Footprint(strength[inner], which[inner], hides[inner])
+
+    def blanked(self, keep: Bools | None = None) -> Image:
+        """The frame, with no data where an intruder hides whatever else is there."""
+
+        def read(rows: slice) -> Floats:
+            hidden = self.footprint(rows).hides & (True if keep is None else ~keep[rows])
+            return np.where(hidden[..., None], np.nan, self.frame.read(rows))
+
+        return Image(self.frame.shape, read).cached() if len(self.spectra) else self.frame
+
+    def moments(self) -> tuple[Floats, Floats]:
+        """The second moment of their residuals, summed over them: as it is, and per strength²."""
+        n_bands, count = self.frame.shape[2], len(self.spectra)
+        sums, pixels, squares = np.zeros((count, n_bands, n_bands)), *np.zeros((2, count))
+        for rows in self.frame.strips(share=4) if count else ():
+            residual, footprint = self._residual(rows), self.footprint(rows)
+            for index in range(count):
+                own = footprint.hides & (footprint.which == index)
+                sums[index] += residual[own].T @ residual[own] - own.sum() * self.changes.noise
+                pixels[index] += own.sum()
+                squares[index] += (footprint.strength[own] ** 2).sum()
+        plain, scaled = ((sums / by.clip(1)[:, None, None]).sum(axis=0) for by in (pixels, squares))
+        return self._positive(plain), self._positive(scaled)
+
+    def _positive(self, moment: Floats) -> Floats:
+        """Without the directions in which taking the noise away left less than nothing."""
+        whiten = clutter.whitener(self.changes.noise)
+        values, vectors = np.linalg.eigh(whiten.T @ moment @ whiten)
+        root = self.changes.noise @ whiten @ vectors * np.sqrt(values.clip(0))
+        return np.asarray(root @ root.T)
+
+    def _residual(self, rows: slice) -> Floats:
+        frame, reference = self.frame.read(rows), self.reference.read(rows)
+        return blank_spikes(self.changes.drift.remove(frame, reference, rows.start))
+
+    def _filter(self, spectrum: Floats, others: Floats) -> Floats:
+        """Blind to the others, and scaled to unit spread in the mean of 3 × 3 quiet pixels."""
+        covariance = self.changes.covariance
+        whiten = clutter.whitener(covariance + others.T @ others)
+        weights = whiten @ (spectrum @ whiten)
+        return np.asarray(weights / np.sqrt(weights @ covariance @ weights))
+
+
+@dataclass(frozen=True, eq=False)
+class Veil:
+    """Intruders as clutter that grows with their strength at each pixel.
+
+    Along `axes`, the quiet clutter has unit variance and the intruders add strength² × `growth`.
+    """
+
+    axes: Floats  # bands × bands, from residuals to those coordinates
+    growth: Floats
+
+    @classmethod
+    def of(cls, per_strength: Floats, quiet: Floats) -> "Veil":
+        whiten = clutter.whitener(quiet)
+        growth, vectors = np.linalg.eigh(whiten.T @ per_strength @ whiten)
+        return cls(whiten @ vectors, growth.clip(0))
+
+    def covariance(self, strength: Floats) -> Floats:
+        """What the intruders may add to the mean of pixels with these strengths."""
+        root = np.linalg.inv(self.axes).T * np.sqrt(self.growth)
+        return np.asarray(np.median(strength) ** 2 * root @ root.T)
+
+    def lift(self, residual: Floats, strength: Floats, signatures: Floats) -> tuple[Floats, Floats]:
+        """Residuals without the intruders' likeliest part, and the share of each gas that is left.
+
+        A matched filter's output on these, over the root of that share, is the best that there is.
+        """
+        # The strength is a local mean, which understates a sharp edge.
+        strength = ndimage.maximum_filter(strength, 3)
+        under, cleaned = strength > 0, residual.copy()
+        passed = 1 / (1 + strength[under, None] ** 2 * self.growth)
+        cleaned[under] = (residual[under] @ self.axes * passed) @ np.linalg.inv(self.axes)
+        powers, shares = (signatures @ self.axes) ** 2, np.ones((*under.shape, len(signatures)))
+        shares[under] = passed @ powers.T / (powers.sum(axis=1) + 1e-300)
+        return cleaned, shares.clip(1e-6)

@@ -1,0 +1,171 @@
+"""Which gases a cluster holds, if any that were trained.
+
+One pixel of a similar gas may pass for a trained one, but the mean of a hundred does not.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from svmbands.core.arrays import Bools, Floats
+from svmbands.gas import clutter
+from svmbands.gas.changes import smoothed
+from svmbands.gas.detector import FAINT, MIN_CLUSTER
+from svmbands.gas.shapes import DEPTH_ERROR, SHAPE_ERROR, Measured, Shapes
+
+_WIDE = 9  # pixels: about a small plume's width, over which clutter is measured
+_THIN_SIGMAS = 12  # pixels that are no stronger show a gas's shape before its lines saturate
+_SURE_SIGMAS = 5  # of a second gas's own signal, in the mean of 3 × 3 pixels
+
+
+@dataclass(frozen=True, eq=False)
+class Quiet:
+    """The covariance of a frame's plume-free residuals: of one pixel, and of local means."""
+
+    pixel: Floats
+    near: Floats  # 3 × 3
+    wide: Floats
+
+    @classmethod
+    def of(cls, residual: Floats, clear: Bools, pixel: Floats) -> "Quiet":
+        def of_means(width: int) -> Floats:
+            share = smoothed(clear.astype(float), width)
+            means = smoothed(np.where(clear[..., None], residual, 0), width)
+            means /= share.clip(0.5)[..., None]
+            inside = clear & (share > 0.5)
+            if inside.sum() < 10 * len(pixel):
+                return pixel
+            # Few independent means may show less than white noise alone would.
+            return clutter.covariance(clutter.sample(means, inside)) + pixel / _WIDE**3
+
+        return cls(pixel, of_means(3), of_means(_WIDE))
+
+
+class Contents(NamedTuple):
+    """What a cluster holds."""
+
+    gases: list[int]  # none if it is unknown
+    rivals: list[int]  # gases that would each explain it alone, where the bands cannot decide
+    measured: Measured
+    present: Bools  # pixels × gases
+    strongest: Floats  # pixels × gases: how strong each is, in standard deviations
+
+
+@dataclass(frozen=True, eq=False)
+class Namer:
+    """Judges one frame's clusters."""
+
+    shapes: Shapes
+    quiet: Quiet
+    two_sided: bool
+    spare_bands: bool  # enough to tell a mixture from an intruder by its spectrum alone
+
+    def contents(
+        self, residual: Floats, smooth: Floats, unveiled: Bools, doubt: Floats | float
+    ) -> Contents:
+        """Of a cluster's pixels × bands, and the same smoothed. `doubt` is from intruders."""
+        whiten = clutter.whitener(self.quiet.near)
+        axes = _unit(self.shapes.signatures @ whiten)
+        scores = smooth @ whiten @ axes.T
+        if self.two_sided:  # gases that share a pixel both absorb there, or both emit
+            best = np.take_along_axis(scores, np.abs(scores).argmax(axis=1)[:, None], axis=1)
+            residual, smooth, scores = (np.sign(best) * each for each in (residual, smooth, scores))
+        usable = unveiled if unveiled.sum() >= MIN_CLUSTER else np.ones_like(unveiled)
+        measured = self._thin_part(
+            residual[usable], smooth[usable], 0 if usable is unveiled else doubt
+        )
+        alone = np.array([measured.misfit(looks) for looks in self.shapes.thin])
+        gases = self._standing_out(smooth[unveiled], [int(alone.argmin())])
+        if measured.misfit(self.shapes.thin[gases]) > 1:
+            gases = self._with_one_more(measured, gases)
+        present, strongest = np.zeros(scores.shape, dtype=bool), np.full(scores.shape, -np.inf)
+        for gas in gases:
+            weights = self.partial_filter(gas, gases, self.quiet.near)
+            signature, own = self.shapes.signatures[gas], smooth @ weights
+            leak = self._leak(smooth, weights, [other for other in gases if other != gas])
+            present[:, gas] = own > FAINT.neighbourhood + leak / 2
+            strongest[:, gas] = own / (signature @ weights) * np.linalg.norm(signature @ whiten)
+        if len(gases) > 1 and not self.spare_bands and not _shares_vary(present, strongest, gases):
+            gases = []
+        rivals = np.flatnonzero(alone <= 1).tolist() if len(gases) == 1 else []
+        return Contents(gases, rivals, measured, present, strongest)
+
+    def partial_filter(self, gas: int, among: list[int], covariance: Floats) -> Floats:
+        """Blind to the other gases `among`, with unit spread under that covariance."""
+        whiten = clutter.whitener(covariance)
+        axes = _unit(self.shapes.signatures @ whiten)
+        others = axes[[other for other in among if other != gas]]
+        # With a ridge, so that gases which the bands cannot part give no filter of rounding errors.
+        gram = others @ others.T + 1e-4 * np.eye(len(others))
+        return np.asarray(
+            whiten @ _unit(axes[gas] - np.linalg.solve(gram, others @ axes[gas]) @ others)
+        )
+
+    def _thin_part(self, residual: Floats, smooth: Floats, doubt: Floats | float) -> Measured:
+        whiten = clutter.whitener(self.quiet.pixel)
+        strength = (smooth @ whiten @ _unit(self.shapes.signatures @ whiten).T).max(axis=1)
+        thin = strength <= max(_THIN_SIGMAS, np.median(strength))
+        weights = strength.clip(1e-3) * thin
+        weights /= weights.sum()
+        covariance = self.quiet.wide + (weights**2).sum() * self.quiet.pixel + doubt
+        return Measured(
+            weights @ residual, covariance, clutter.unexplained_spread(self.quiet.pixel)
+        )
+
+    def _standing_out(self, smooth: Floats, gases: list[int]) -> list[int]:
+        """With each further gas that some pixels show, and without any that none then show."""
+
+        def pixels(gas: int, others: list[int]) -> int:
+            weights = self.partial_filter(gas, others, self.quiet.near)
+            above = smooth @ weights - self._leak(smooth, weights, others)
+            return int((above > _SURE_SIGMAS).sum())
+
+        while len(gases) < smooth.shape[1]:
+            counts = {g: pixels(g, gases) for g in range(len(self.shapes.thin)) if g not in gases}
+            if max(counts.values(), default=0) < MIN_CLUSTER:
+                break
+            gases = [*gases, max(counts, key=counts.__getitem__)]
+        for gas in gases[:-1]:
+            if pixels(gas, others := [g for g in gases if g != gas]) < MIN_CLUSTER:
+                gases = others
+        return gases
+
+    def _leak(self, smooth: Floats, weights: Floats, gases: list[int]) -> Floats:
+        """How much a filter may read of the gases to which it is meant to be blind."""
+        leak = np.zeros(len(smooth))
+        noise = clutter.unexplained_spread(self.quiet.pixel)
+        for gas in gases:
+            signature, own = (
+                self.shapes.signatures[gas],
+                self.partial_filter(gas, gases, self.quiet.near),
+            )
+            amount = (smooth @ own / (signature @ own + 1e-300)).clip(0)
+            looks = self.shapes.of([gas])[0]
+            reads = (looks @ weights / (looks @ own + 1e-300) * (signature @ own)).clip(0)
+            errors = (
+                DEPTH_ERROR * signature,
+                SHAPE_ERROR * np.linalg.norm(signature / noise) * noise,
+            )
+            error = np.linalg.norm(np.array(errors) * weights) / 2
+            # Lines saturate more the thicker the plume, and its core may be as thick as any.
+            leak += amount * (
+                error + reads[:-1].max() + reads[-1] * amount / amount.max(initial=1e-300)
+            )
+        return leak
+
+    def _with_one_more(self, measured: Measured, gases: list[int]) -> list[int]:
+        """A gas that is evenly mixed in stands out nowhere. Empty if none explains the rest."""
+        sets = [[*gases, gas] for gas in range(len(self.shapes.thin)) if gas not in gases]
+        misfits = [measured.misfit(self.shapes.thin[each]) for each in sets]
+        return sets[int(np.argmin(misfits))] if min(misfits, default=2) <= 1 else []
+
+
+def _shares_vary(present: Bools, strongest: Floats, gases: list[int]) -> bool:
+    """Whether each gas has some pixels to itself, as where two plumes meet."""
+    alone = present.sum(axis=1) == 1
+    return all((alone & present[:, gas]).sum() >= MIN_CLUSTER for gas in gases)
+
+
+def _unit(rows: Floats) -> Floats:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-150))

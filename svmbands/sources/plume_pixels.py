@@ -1,0 +1,86 @@
+"""From a release's frames to its plume pixels, without what intrudes."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmbands.core.arrays import Bools, Ints
+from svmbands.core.image import Image
+from svmbands.core.pixels import ClearSample
+from svmbands.core.provenance import FileCount, Preview
+from svmbands.core.seeds import identify
+from svmbands.gas.agreement import Agreement
+from svmbands.gas.background import Background
+from svmbands.gas.changes import Changes
+from svmbands.gas.intruders import Intruders
+from svmbands.gas.plume import PlumeFinder
+from svmbands.gas.registration import Motion
+from svmbands.preprocess.quality import has_data
+from svmbands.sources.reservoir import Reservoir
+
+_PREVIEW_SIDE = 500  # pixels: about what half a figure can show
+
+
+@dataclass(frozen=True)
+class SurveyedFrame:
+    """What a first look at a frame showed. It holds no image, since a release may have many."""
+
+    motion: Motion
+    changes: Changes
+
+    @classmethod
+    def of(cls, frame: Image, background: Background) -> "SurveyedFrame":
+        frame = frame.cached()
+        motion = background.motion(frame)
+        return cls(motion, Changes.of(frame, background.after(motion)))
+
+    def outline(
+        self, frame: Image, background: Background, agreement: Agreement, mask: Bools | None
+    ) -> "OutlinedFrame":
+        """A `mask` is the user's word on where the plume is."""
+        frame, background = frame.cached(), background.after(self.motion)
+        intruders = agreement.intruders(frame, background.reference, self.changes)
+        blanked = intruders.blanked(keep=mask)
+        finder = PlumeFinder.fit(blanked, background, mask=mask)
+        if mask is None and not agreement.holds(finder.detector.signature):
+            finder = PlumeFinder.fit(blanked, background, signatures=intruders.gases)
+        return OutlinedFrame(finder, intruders)
+
+
+@dataclass(frozen=True)
+class OutlinedFrame:
+    """A frame's plume and intruders."""
+
+    finder: PlumeFinder  # sees no data where an intruder is
+    intruders: Intruders
+
+    def clear_sample(self, file: int, most: int) -> ClearSample:
+        sample = self.finder.clear_sample(file, most)
+        if not len(self.intruders.spectra):
+            return sample
+        return replace(sample, intruders=self.intruders.moments()[0])
+
+    def gather(
+        self, name: str, file: int, used: Ints, reservoir: Reservoir
+    ) -> tuple[FileCount, Preview]:
+        """Add the plume's pixels to the reservoir."""
+        finder, frame = self.finder, self.intruders.frame
+        step, whole = (
+            1 + max(frame.shape[:2]) // _PREVIEW_SIDE,
+            replace(finder, frame=frame).residual(),
+        )
+        gases = self.intruders.gases
+        signature = gases[0] if len(self.intruders.spectra) else finder.detector.signature
+        band = int(np.argmax(signature**2 / finder.detector.covariance.diagonal()))
+        counts, pictures = np.zeros(3, dtype=int), []
+        for rows, residual, plume in finder.strips():
+            place = rows.start * plume.shape[1] + np.flatnonzero(plume)
+            reservoir.add(identify(file, place), residual[plume], np.full(len(place), file), place)
+            missing = ~has_data(residual)
+            intruder = self.intruders.footprint(rows).hides & missing
+            counts += [len(place), (missing & ~intruder).sum(), intruder.sum()]
+            shown = whole.read(rows) if intruder.any() else residual
+            layers = frame.read(rows)[..., band], shown[..., band], plume, intruder
+            pictures.append([layer[-rows.start % step :: step, ::step].copy() for layer in layers])
+        pictured = (np.concatenate(layer) for layer in zip(*pictures, strict=True))
+        return FileCount(name, *counts.tolist()), Preview(name, used[band], step, *pictured)
