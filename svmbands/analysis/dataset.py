@@ -20,6 +20,7 @@ from svmbands.gas.implant import draw_class
 from svmbands.gas.physics import Physics
 from svmbands.gas.scenery import scenes_differ
 from svmbands.gas.signatures import GasSignatures
+from svmbands.gas.smooth import log_wavelengths
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
 
@@ -131,7 +132,9 @@ def split_dataset(
         preprocessing = fit_gas_preprocessing(X, y, standardize, physics, covariance)
         learned = None if physics.computed else preprocessing.step(GasSignatures)
         targets = physics.targets(clear, learned.signatures if learned else None)
-        shapes = physics.shapes(clear, targets.signatures)
+        shapes = physics.shapes(
+            clear, targets.signatures, log_wavelengths(bands)[pixels.provenance.used]
+        )
         gas = GasData(physics, targets, shapes, pixels.clear, covariance, split.block)
     else:
         preprocessing = Preprocessing([Scaling.fit(X, standardize)])

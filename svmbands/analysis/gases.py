@@ -17,6 +17,9 @@ from svmbands.gas.shapes import Shapes
 from svmbands.gas.spare import tells_intruders
 from svmbands.selection.detection_score import DetectionScore
 
+_INTRUDER_SIGMAS = (
+    1  # in each band; it costs a clean frame's limits some 3 %, and 3 would cost 20 %
+)
 _FEWEST_CLEAR = 20  # pixels on each side; fewer show no spread at all
 
 
@@ -54,7 +57,9 @@ class GasData:
                 covariance = covariance_of(np.concatenate(own), clear[0].stands_alone)
         threshold = gaussian_threshold(self.physics.false_alarm_rate, len(self.physics.gases))
         clutter = self.targets.clutter(covariance) + mean_intruders(clear)
-        return DetectionScore(self.targets.signatures, clutter, threshold)
+        # Without a reference image, the scene itself is such clutter already.
+        unseen = None if clear[0].stands_alone else _INTRUDER_SIGMAS**2 * self.shapes.intruder
+        return DetectionScore(self.targets.signatures, clutter, threshold, unseen)
 
 
 def mean_covariance(samples: list[ClearSample]) -> Floats:

@@ -79,7 +79,7 @@ def _calibration(data: Dataset, filters: Filters) -> Sensing | None:
         return None
     gas = data.gas.in_bands(filters.support)
     sensing = Sensing.fit(training_part(gas.clear), gas.physics, gas.targets)
-    return replace(sensing, shapes=gas.shapes, spare_bands=gas.has_spare_bands())
+    return replace(sensing, shapes=gas.shapes)
 
 
 def _level(data: Dataset, filters: Filters) -> Level:

@@ -37,6 +37,7 @@ class Thumbnail:
     used: Ints
     cells: Floats  # rows × columns × bands
     noise: float  # of a cell's value
+    relief: tuple[Floats, float]  # as a `Relief` holds it, to follow a camera that moved
 
 
 @dataclass(frozen=True, eq=False)

@@ -27,6 +27,7 @@ class Background:
     plume_free: Floats | None = None  # the covariance of changes between plume-free cubes
     pattern: Image | None = None  # the detector's part of the reference, if motion showed it
     aligned: bool = True  # False if the frames moved in a way that no shift undoes
+    shifted: bool = False  # it was warped to meet a frame
 
     def motion(self, frame: Image) -> Motion:
         return Motion.between(Relief.of(frame), self._relief)
@@ -37,7 +38,8 @@ class Background:
         if not motion.shift.any():
             return background
         pattern = self.pattern or guessed_pattern(self.reference)
-        return replace(background, reference=moved(self.reference, motion.shift, pattern).cached())
+        reference = moved(self.reference, motion.shift, pattern).cached()
+        return replace(background, reference=reference, shifted=True)
 
     @cached_property
     def _relief(self) -> Relief:

@@ -12,6 +12,7 @@ from scipy import ndimage, special
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.image import Image
 from svmbands.gas import clutter
+from svmbands.gas.alone import ground_covariance
 from svmbands.gas.background import Background
 from svmbands.gas.detector import MIN_CLUSTER, PEAK_SIGMAS, away_from
 from svmbands.gas.drift import Drift
@@ -22,6 +23,8 @@ _MOST_CHANGES = 6  # a plume, two intruders, and another look of each against th
 _TURN = 0.35  # the sine of 20°, by which one thing's spectrum turns with its thickness and ground
 _ALIKE = 0.9  # the cosine of 26°, within which pixels belong to one change
 _SLIP = 0.05  # pixels by which an edge may be misplaced, through interpolation or turbulence
+_ROOM = float(__import__("os").environ.get("ROOM", 0.2))
+_OUTLYING = 3  # times the change that three quarters of the frame stay within
 _AROUND = 11  # pixels: past the blur of an edge, and still on the same ground
 _FEWEST_PIXELS = 200  # fewer show no background against which anything could stand out
 
@@ -42,7 +45,7 @@ class Changes:
     drift: Drift
     noise: Floats  # the covariance of a pixel's noise
     scene: Floats  # that of the reference image, from place to place
-    covariance: Floats  # that of the mean of 3 × 3 residuals, with clutter
+    covariance: Floats  # that of the mean of 3 × 3 residuals, away from the changes
 
     @classmethod
     def of(cls, frame: Image, background: Background) -> "Changes":
@@ -50,6 +53,7 @@ class Changes:
         quiet = valid = has_data(view) & has_data(reference)
         scene = clutter.sample(reference, valid)
         scene = clutter.covariance(scene - scene.mean(axis=0) if len(scene) else scene)
+        quiet = quiet & ~_outlying(view - reference, valid)
         # The first look is only to keep the changes out of the second one's drift and clutter.
         for _ in range(2):
             drift = Drift.fit(view, reference, quiet, step)
@@ -58,11 +62,12 @@ class Changes:
             if quiet.sum() < _FEWEST_PIXELS:
                 return cls([], drift, scene, scene, scene)
             smooth, noise = smoothed(residual), clutter.noise_covariance(residual, quiet)
-            covariance = _usual_changes(clutter.sample(smooth, quiet), noise, scene, background)
-            found, changed = _pursue(smooth, covariance, reference)
+            usual = _usual_changes(clutter.sample(smooth, quiet), noise, scene, background)
+            found, changed = _pursue(smooth, usual, reference)
             if not found:
                 break
             quiet = away_from(changed, valid)
+        covariance = ground_covariance(clutter.sample(smooth, quiet)) if found else usual
         return cls(found, drift, noise, scene, covariance)
 
     @property
@@ -78,14 +83,22 @@ def smoothed(values: Floats, width: int = 3) -> Floats:
 def edge_spread(reading: Floats) -> Floats:
     """A filter's spread, which is 1 but at the edges of its `reading` of the scene."""
     reading = filled(reading)
-    rise = ndimage.maximum_filter(reading, 3) - ndimage.minimum_filter(reading, 3)
+    rise = ndimage.morphological_gradient(reading, 3, axes=(0, 1))
     return np.asarray(np.hypot(1, _SLIP * rise / 2))
+
+
+def _outlying(change: Floats, valid: Bools) -> Bools:
+    """A cloud may be too large for the drift's own guard against wild values."""
+    if not valid.any():
+        return valid
+    size = np.abs(change - np.median(clutter.sample(change, valid), axis=0)).mean(axis=2)
+    return np.asarray(size > _OUTLYING * np.quantile(size[valid], 0.75))
 
 
 def _usual_changes(smooth: Floats, noise: Floats, scene: Floats, background: Background) -> Floats:
     """What most of the frame does, such as ground that warms, is no change of its own."""
     expected = clutter.widespread_clutter(smooth, scene, noise, background.plume_free)
-    covariance = noise / 9 + expected
+    covariance = noise / 9 + _ROOM * expected
     whiten = clutter.whitener(covariance)
     whitened = smooth @ whiten
     directions = whitened / (np.linalg.norm(whitened, axis=1, keepdims=True) + 1e-300)

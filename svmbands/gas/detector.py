@@ -33,6 +33,7 @@ class Thresholds(NamedTuple):
 
 
 SURE = Thresholds(3.5, 5.0)  # pixels to learn from must each show the gas
+SURE_MOVED = Thresholds(2.8, 4.0)  # as much gas, over a moved reference that is a quarter noisier
 FAINT = Thresholds(0.5, 3.0)  # a map follows the plume into its thin edges
 
 

@@ -13,6 +13,7 @@ from svmbands.core.image import Image
 from svmbands.gas import clutter
 from svmbands.gas.alone import column_means
 from svmbands.gas.background import Background
+from svmbands.gas.changes import edge_spread
 from svmbands.gas.clear import covariance_of
 from svmbands.gas.detector import FAINT, MARGIN_ROWS, MIN_COSINE, away_from, clusters
 from svmbands.gas.intruders import Intruders, Veil
@@ -46,7 +47,7 @@ class GasFinder:
     residual: Image
     filters: MatchedFilters
     smooth_spreads: Floats
-    has_reference: bool
+    background: Background | None
     signatures: Floats
     quiet: Quiet | None = None
     intruders: Intruders | None = None
@@ -62,17 +63,16 @@ class GasFinder:
         intruders: Intruders | None = None,
     ) -> "GasFinder":
         """A cluster must stand `caution` times as high as Gaussian noise would call for."""
-        frame, seen = frame.cached(), targets.signatures[:0]
+        frame, seen = frame.cached(), intruders.gases if intruders else targets.signatures
         if background is None:
             view = frame.slabs()
             plume = np.zeros(view.shape[:2], dtype=bool)
         else:
-            seen = intruders.gases if intruders else seen
             # A strong plume would hide in its own covariance, so the wary detector looks first.
             first = PlumeFinder.fit(
                 intruders.blanked() if intruders else frame,
                 background,
-                signatures=np.vstack([targets.signatures, seen]),
+                signatures=seen,
             )
             view = blank_spikes(first.residual().slabs())
             plume = first.detector.plume(view, FAINT)
@@ -90,7 +90,7 @@ class GasFinder:
             smooth = clutter.sample(ndimage.uniform_filter(signed, (3, 3, 1)), clear | ~clear.any())
             # Smoothing cuts white noise to a third, and nothing further.
             spreads = caution * np.maximum(clutter.robust_spread(smooth), 1 / 3)
-            finder = cls(residual, filters, spreads, background is not None, targets.signatures)
+            finder = cls(residual, filters, spreads, background, targets.signatures)
             before, plume = plume, finder._clusters(changes, signed)
             if (plume != before).sum() <= _SETTLED * plume.sum():
                 break
@@ -110,8 +110,11 @@ class GasFinder:
                 intruder = self.intruders.footprint(wide).strength
                 cleaned, shares = self.veil.lift(residual, intruder, self.signatures)
             signed = self.filters.signed(cleaned) / np.sqrt(shares)
+            if self.background and self.background.shifted:  # a warp errs at the scene's edges
+                readings = self.background.reference.read(wide) @ self.filters.weights
+                signed /= edge_spread(readings / self.filters.spreads)
             # Without a reference, a lone odd pixel is as likely a small object.
-            steady = has_data(blank_spikes(residual.copy()) if self.has_reference else residual)
+            steady = has_data(blank_spikes(residual.copy()) if self.background else residual)
             plume = self._clusters(cleaned, np.where(steady[..., None], signed, 0))
             scores = self.filters.evidence(signed)
             yield Strip(wide, inner, residual, cleaned, shares, scores, intruder, plume, steady)

@@ -10,10 +10,15 @@ from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
 from svmbands.gas import clutter
 from svmbands.gas.changes import Changes, edge_spread, smoothed
-from svmbands.gas.detector import FAINT, MARGIN_ROWS, clusters
+from svmbands.gas.detector import MARGIN_ROWS, Thresholds, clusters
 from svmbands.gas.shapes import Measured, Shapes
 from svmbands.preprocess.quality import blank_spikes, has_data
 
+_PLUME_SIGMAS = 10  # the signal of a plain plume, which must not pass for an intruder
+_REACH = Thresholds(
+    -np.inf, 2.5
+)  # further than a plume is followed, lest the rest be taken for one
+_EDGE_WIDTH = 5  # pixels, over which a thin edge shows its spectrum
 _OUTWEIGHS = 2  # times the intruder's signal; a gas's pixel is then turned by under 27°
 
 
@@ -33,25 +38,34 @@ class Intruders:
     reference: Image
     changes: Changes
     spectra: Floats  # intruders × bands
-    gases: Floats  # likewise, of the gases that the frame shows
+    gases: Floats  # likewise, of the gases that the frame may show
 
     @classmethod
     def beside(
         cls, shapes: Shapes, lookalikes: Floats, frame: Image, reference: Image, changes: Changes
     ) -> "Intruders":
         """The changes that no trained gases explain. Interferents are neither gas nor intruder."""
-        noise, intruders, gases = np.sqrt(changes.noise.diagonal()), [], []
+        noise, intruders, gases = np.sqrt(changes.noise.diagonal()), list[Floats](), list[Floats]()
         measured = [Measured(each.spectrum, changes.covariance, noise) for each in changes.found]
         # A gas may lie on top of an intruder, so the strangest go first.
-        for each in sorted(measured, key=shapes.misfit_of_any_two, reverse=True):
+        for each in sorted(measured, key=shapes.least_strangeness, reverse=True):
             allowed = [np.outer(s, s) / (s @ s) for s in intruders]
             share = each.spectrum @ each.spectrum / _OUTWEIGHS**2 / len(noise) / 4
             each = replace(each, covariance=each.covariance + share * sum(allowed))
-            misfit = shapes.misfit_of_any_two(each)
+            misfit = shapes.least_strangeness(each)
             if not len(lookalikes) or each.least_misfit(lookalikes) > min(misfit, 1):
                 (intruders if misfit > 1 else gases).append(each.spectrum)
         rows = (np.reshape(each, (-1, len(noise))) for each in (intruders, gases))
-        return cls(frame, reference, changes, *rows)
+        spectra, seen = rows
+        # A gas that is much like an intruder is no change of its own, and may be there anyway.
+        sizes = np.linalg.norm(shapes.signatures / noise, axis=1, keepdims=True) + 1e-150
+        return cls(
+            frame,
+            reference,
+            changes,
+            spectra,
+            np.vstack([seen, _PLUME_SIGMAS * shapes.signatures / sizes]),
+        )
 
     def footprint(self, rows: slice) -> Footprint:
         wide, inner = self.frame.padded(rows, MARGIN_ROWS)
@@ -62,16 +76,11 @@ class Intruders:
         residual, reference = self._residual(wide), self.reference.read(wide)
         noise, valid = np.sqrt(self.changes.noise.diagonal()), has_data(residual)
         for index, spectrum in enumerate(self.spectra):
-            weights = self._filter(spectrum, self.gases)
-            score = np.nan_to_num(residual @ weights)
-            above = score / edge_spread(reference @ weights)
-            signs = (
-                clusters(residual, s * above / 3, 1 / 3, FAINT, lambda _: True) for s in (1, -1)
-            )
-            own = np.abs(smoothed(score)) * np.logical_or(*signs)
+            amount = self._amount(spectrum, residual, reference)
+            own = amount * (spectrum @ self._filter(spectrum, self.gases[:0]))
             which[own > strength] = index
             strength = np.maximum(strength, own)
-            size = np.maximum(size, own * np.linalg.norm(spectrum / noise) / (spectrum @ weights))
+            size = np.maximum(size, amount * np.linalg.norm(spectrum / noise))
         hides = valid & (strength > 0)
         for spectrum in self.gases:
             weights = self._filter(spectrum, self.spectra)
@@ -101,6 +110,26 @@ class Intruders:
                 squares[index] += (footprint.strength[own] ** 2).sum()
         plain, scaled = ((sums / by.clip(1)[:, None, None]).sum(axis=0) for by in (pixels, squares))
         return self._positive(plain), self._positive(scaled)
+
+    def _amount(self, spectrum: Floats, residual: Floats, reference: Floats) -> Floats:
+        """Of one intruder, in multiples of its spectrum; 0 outside its clusters.
+
+        A filter that is blind to the gases finds it under a plume, and a plain one finds its thin
+        edges wherever no gas fits better.
+        """
+        amount, none = np.zeros(residual.shape[:2]), self.gases[:0]
+        rivals = np.transpose([self._filter(gas, none) for gas in self.gases])
+        best_gas = np.abs(smoothed(residual @ rivals, _EDGE_WIDTH)).max(axis=2)
+        for others in (self.gases, none):
+            weights = self._filter(spectrum, others)
+            score = np.nan_to_num(residual @ weights)
+            above = score / edge_spread(reference @ weights) / 3  # in a single pixel's noise
+            if others is none:
+                above *= np.abs(smoothed(score, _EDGE_WIDTH)) > best_gas
+            found = [clusters(residual, s * above, 1 / 3, _REACH, lambda _: True) for s in (1, -1)]
+            own = np.abs(smoothed(score)) * np.any(found, axis=0) / (spectrum @ weights)
+            amount = np.maximum(amount, own)
+        return amount
 
     def _positive(self, moment: Floats) -> Floats:
         """Without the directions in which taking the noise away left less than nothing."""

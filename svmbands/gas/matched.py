@@ -75,7 +75,7 @@ class MatchedFilters:
         return cls(weights, whiten, axes, variants, lookalikes, axes, targets.two_sided, *scales)
 
     def also_like(self, spectra: Floats) -> "MatchedFilters":
-        return replace(self, seen=np.hstack([self.seen, _unit(spectra @ self.whiten)]))
+        return replace(self, seen=_unit(spectra @ self.whiten))
 
     def signed(self, residual: Floats) -> Floats:
         """… × gases; positive where the change is like the signature, and not its opposite."""

@@ -4,6 +4,7 @@ One pixel of a similar gas may pass for a trained one, but the mean of a hundred
 """
 
 from dataclasses import dataclass
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +12,13 @@ import numpy as np
 from svmbands.core.arrays import Bools, Floats
 from svmbands.gas import clutter
 from svmbands.gas.changes import smoothed
-from svmbands.gas.detector import FAINT, MIN_CLUSTER
+from svmbands.gas.detector import MIN_CLUSTER
 from svmbands.gas.shapes import DEPTH_ERROR, SHAPE_ERROR, Measured, Shapes
 
 _WIDE = 9  # pixels: about a small plume's width, over which clutter is measured
 _THIN_SIGMAS = 12  # pixels that are no stronger show a gas's shape before its lines saturate
+_TIE = 0.1  # in misfit; closer than this, the spectrum cannot choose between two gases
+_PRESENT_SIGMAS = 2.5  # as the next, once the gas is known to be in the cluster
 _SURE_SIGMAS = 5  # of a second gas's own signal, in the mean of 3 × 3 pixels
 
 
@@ -59,7 +62,6 @@ class Namer:
     shapes: Shapes
     quiet: Quiet
     two_sided: bool
-    spare_bands: bool  # enough to tell a mixture from an intruder by its spectrum alone
 
     def contents(
         self, residual: Floats, smooth: Floats, unveiled: Bools, doubt: Floats | float
@@ -77,18 +79,16 @@ class Namer:
         )
         alone = np.array([measured.misfit(looks) for looks in self.shapes.thin])
         gases = self._standing_out(smooth[unveiled], [int(alone.argmin())])
-        if measured.misfit(self.shapes.thin[gases]) > 1:
-            gases = self._with_one_more(measured, gases)
+        if self.shapes.strangeness(measured, self.shapes.thin[gases]) > 1:
+            gases = self._even_mixture(measured, gases)
         present, strongest = np.zeros(scores.shape, dtype=bool), np.full(scores.shape, -np.inf)
         for gas in gases:
             weights = self.partial_filter(gas, gases, self.quiet.near)
             signature, own = self.shapes.signatures[gas], smooth @ weights
             leak = self._leak(smooth, weights, [other for other in gases if other != gas])
-            present[:, gas] = own > FAINT.neighbourhood + leak / 2
+            present[:, gas] = own > _PRESENT_SIGMAS + leak / 4
             strongest[:, gas] = own / (signature @ weights) * np.linalg.norm(signature @ whiten)
-        if len(gases) > 1 and not self.spare_bands and not _shares_vary(present, strongest, gases):
-            gases = []
-        rivals = np.flatnonzero(alone <= 1).tolist() if len(gases) == 1 else []
+        rivals = np.flatnonzero(alone <= alone.min() + _TIE).tolist() if len(gases) == 1 else []
         return Contents(gases, rivals, measured, present, strongest)
 
     def partial_filter(self, gas: int, among: list[int], covariance: Floats) -> Floats:
@@ -154,17 +154,16 @@ class Namer:
             )
         return leak
 
-    def _with_one_more(self, measured: Measured, gases: list[int]) -> list[int]:
-        """A gas that is evenly mixed in stands out nowhere. Empty if none explains the rest."""
-        sets = [[*gases, gas] for gas in range(len(self.shapes.thin)) if gas not in gases]
-        misfits = [measured.misfit(self.shapes.thin[each]) for each in sets]
-        return sets[int(np.argmin(misfits))] if min(misfits, default=2) <= 1 else []
-
-
-def _shares_vary(present: Bools, strongest: Floats, gases: list[int]) -> bool:
-    """Whether each gas has some pixels to itself, as where two plumes meet."""
-    alone = present.sum(axis=1) == 1
-    return all((alone & present[:, gas]).sum() >= MIN_CLUSTER for gas in gases)
+    def _even_mixture(self, measured: Measured, gases: list[int]) -> list[int]:
+        """A gas that is evenly mixed in stands out nowhere. Empty if no mixture explains it."""
+        everyone = range(len(self.shapes.thin))
+        pairs = [list(pair) for pair in combinations(everyone, 2)]
+        larger = [[*gases, gas] for gas in everyone if gas not in gases and len(gases) > 1]
+        for sets in (pairs, larger):
+            best = min(sets, key=lambda each: measured.misfit(self.shapes.thin[each]), default=[])
+            if best and self.shapes.strangeness(measured, self.shapes.thin[best]) <= 1:
+                return best
+        return []
 
 
 def _unit(rows: Floats) -> Floats:

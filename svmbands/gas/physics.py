@@ -8,10 +8,12 @@ from svmbands.core.absorber import Absorber
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.pixels import ClearSample
 from svmbands.errors import InputError
+from svmbands.gas import clutter
 from svmbands.gas.light import Light
 from svmbands.gas.limits import ScoredSample, alarm_threshold, detection_limit
 from svmbands.gas.matched import Targets
 from svmbands.gas.shapes import Shapes
+from svmbands.gas.smooth import intruder_covariance
 
 SPAN = 10  # the default amounts run from the all-band limit to this many times that
 _THICKEST = 4  # times the top of a span; a plume's core is often thicker than was planned for
@@ -80,8 +82,11 @@ class Physics:
         shapes = np.vstack([signatures, variants(gases)])
         return Targets(signatures, shapes, nulls, variants(self.interferents), self.light.two_sided)
 
-    def shapes(self, clear: list[ClearSample], signatures: Floats) -> Shapes:
-        """Each signature, and the same gas over other ground and when thicker."""
+    def shapes(self, clear: list[ClearSample], signatures: Floats, bands: Floats) -> Shapes:
+        """Each signature, and the same gas over other ground and when thicker.
+
+        `bands` are the logarithms of the wavelengths.
+        """
         grounds, thin, thick = self._grounds(clear[0].signal), [], []
         for gas, signature in zip(self.gases, signatures, strict=True):
             if gas and gas.span:
@@ -98,7 +103,17 @@ class Physics:
             rows *= np.where(rows @ signature < 0, -1, 1)[:, None]
             thin.append(rows[:-1])
             thick.append(rows[-1])
-        return Shapes(np.array(thin), np.array(thick))
+        signal, grey = (
+            clear[0].signal,
+            self.light.change(np.ones(len(bands)), grounds[0], grounds[0]),
+        )
+        scene, noise = (
+            clutter.covariance(signal - signal.mean(axis=0)),
+            clutter.unexplained_spread(clear[0].covariance),
+        )
+        return Shapes(
+            np.array(thin), np.array(thick), intruder_covariance(bands, grey, scene, noise)
+        )
 
     def expected(self, signal: Floats) -> dict[str, Floats]:
         """What each gas that has a spectrum would change over these pixels, thin and thick."""

@@ -7,21 +7,23 @@ import numpy as np
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.image import Image
 from svmbands.core.provenance import Thumbnail
+from svmbands.gas.registration import Motion, Relief
 from svmbands.preprocess.quality import has_data
 
+_SHAKE = 0.15  # of the frame; a camera that moved further is travelling
 _CELLS = 24  # along each side: coarse enough to average the noise, fine enough to show a layout
 
 
 def thumbnail(view: Floats, size: tuple[int, int], used: Ints) -> Thumbnail:
     height, width = (max(1, length // _CELLS) for length in view.shape[:2])
     rows, columns = len(view) // height, view.shape[1] // width
-    valid = has_data(view)
+    valid, relief = has_data(view), Relief.of(Image.of(view))
     fill = view[valid].mean(axis=0) if valid.any() else 0.0
     view = np.where(valid[..., None], view, fill)[: rows * height, : columns * width]
     cells = view.reshape(rows, height, columns, width, -1).mean(axis=(1, 3))
     steps = _wiggles(np.diff(view[:: max(1, len(view) // 64)], axis=1))
     noise = np.median(np.abs(steps)) / np.sqrt(height * width) if steps.size else 0.0
-    return Thumbnail(size, used, cells, float(noise))
+    return Thumbnail(size, used, cells, float(noise), (relief.values, relief.noise))
 
 
 def one_scene(images: Sequence[Image]) -> bool:
@@ -32,13 +34,17 @@ def one_scene(images: Sequence[Image]) -> bool:
 
 
 def scenes_differ(first: Thumbnail, second: Thumbnail) -> bool:
-    """True if drift cannot explain the difference in layout or in the materials' spectra."""
+    """True if drift and shake cannot explain the difference in layout or in the materials' spectra."""
     if first.size != second.size or first.cells.shape[:2] != second.cells.shape[:2]:
         return True
     _, ours, theirs = np.intersect1d(first.used, second.used, return_indices=True)
     a, b = first.cells[..., ours], second.cells[..., theirs]
     noise = max(first.noise, second.noise)
-    return _layouts_differ(a, b, noise) or _spectra_differ(a, b, noise)
+    if not (_layouts_differ(a, b, noise) or _spectra_differ(a, b, noise)):
+        return False
+    motion = Motion.between(Relief(*first.relief), Relief(*second.relief))
+    shaken = motion.undone and 0 < np.abs(motion.shift).max() < _SHAKE * min(first.relief[0].shape)
+    return not shaken
 
 
 def _layouts_differ(a: Floats, b: Floats, noise: float) -> bool:

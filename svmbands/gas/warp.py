@@ -6,6 +6,7 @@ from scipy import ndimage
 from svmbands.core.arrays import Floats
 from svmbands.core.image import Image
 
+_OVERHANG = 0.1  # pixels past the outer centres; beyond that, an edge would be guesswork
 _SPLINE_ROWS = 6  # a cubic spline's reach falls to a quarter with each row
 
 
@@ -23,14 +24,14 @@ def warp(values: Floats, shift: Floats) -> Floats:
         after = step - whole
         before = 1 - after
         taps = [0, before**3, 4 - 3 * after**2 * (1 + before), 4 - 3 * before**2 * (1 + after)]
-        places = np.arange(-2, length + 2) + whole
+        reached = np.arange(-2, length + 2) + whole
         spline = ndimage.spline_filter1d(values, axis=axis, mode="reflect")
-        spline = spline.take(places.clip(0, length - 1), axis)
+        spline = spline.take(reached.clip(0, length - 1), axis)
         spline = ndimage.correlate1d(spline, np.array([*taps, after**3]) / 6, axis)
         values = spline[(slice(None),) * axis + (slice(2, -2),)]
-        nearest = np.arange(length) + round(step)
-        missing = missing.take(nearest.clip(0, length - 1), axis)
-        missing.swapaxes(0, axis)[(nearest < 0) | (nearest >= length)] = True
+        places = np.arange(length) + step
+        missing = missing.take(places.round().astype(int).clip(0, length - 1), axis)
+        missing.swapaxes(0, axis)[(places < -_OVERHANG) | (places > length - 1 + _OVERHANG)] = True
     values[missing] = np.nan
     return np.asarray(values)
 

@@ -72,4 +72,5 @@ def still_detects(score: DetectionScore, before: Filters, after: Filters) -> boo
     """Whether a change of bands that accuracy favours leaves thin plumes as easy to find."""
     sets = before.support.tolist(), after.support.tolist()
     held, holds = (score.shares(bands).min() * _LIMIT_RATIO >= 1 for bands in sets)
+    score = score.for_count(len(after))
     return bool(holds >= held) and score.loss(sets[1]) <= score.loss(sets[0]) + _DETECTION_LOSS

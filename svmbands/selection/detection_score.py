@@ -11,6 +11,7 @@ from svmbands.core.arrays import Floats, Ints
 
 # Multiples of the all-band limit. The faintest tell good sets apart, and the strongest poor ones.
 _STRENGTHS = np.geomspace(1, 10, 5)
+_SPARE_BANDS = 3  # beyond one for each gas; fewer are all needed for its signal and its baseline
 _AT_LIMIT = 1.28  # standard deviations above the threshold, where nine in ten pixels are found
 _SHAPE_ERROR = 0.08  # radians by which a signature turns with the plume's thickness and its ground
 
@@ -18,15 +19,31 @@ _SHAPE_ERROR = 0.08  # radians by which a signature turns with the plume's thick
 class DetectionScore:
     """The root mean square, over the gases, of the share of pixels that are missed or misnamed."""
 
-    def __init__(self, signatures: Floats, covariance: Floats, threshold: float) -> None:
+    def __init__(
+        self,
+        signatures: Floats,
+        covariance: Floats,
+        threshold: float,
+        intruders: Floats | None = None,
+    ) -> None:
+        """`intruders` is further clutter, for which a set pays once it has bands to spare."""
         spread = np.sqrt(covariance.diagonal())
         self.covariance, self.threshold = covariance / spread / spread[:, None], threshold
+        self.intruders = None if intruders is None else intruders / spread / spread[:, None]
         self.signatures = signatures / spread
         self.signatures /= self.shares(list(range(len(spread))))[:, None] + 1e-150
 
     def among(self, bands: Ints) -> "DetectionScore":
-        covariance = self.covariance[np.ix_(bands, bands)]
-        return DetectionScore(self.signatures[:, bands], covariance, self.threshold)
+        square = np.ix_(bands, bands)
+        intruders = None if self.intruders is None else self.intruders[square]
+        return DetectionScore(
+            self.signatures[:, bands], self.covariance[square], self.threshold, intruders
+        )
+
+    def for_count(self, count: int) -> "DetectionScore":
+        if self.intruders is None or count < len(self.signatures) + _SPARE_BANDS:
+            return self
+        return DetectionScore(self.signatures, self.covariance + self.intruders, self.threshold)
 
     def shares(self, bands: list[int]) -> Floats:
         """Each gas's signal-to-clutter ratio, as a share of that with all bands."""

@@ -70,7 +70,7 @@ class BandSearch:
     def best(self, count: int) -> Filters:
         if count >= len(self.useful):
             return Filters.of_bands(np.append(self.useful, self.spare)[:count])
-        bands = self._refine(self._score(), count)
+        bands = self._refine(self._score(count), count)
         if self.pixels.y.max() == 1 and self.criterion == "auto" and count <= _MAX_FORWARD:
             # Only classes that no plane can part, such as one inside the other, take this turn.
             curved = _forward(self._rbf, [], count)
@@ -82,7 +82,7 @@ class BandSearch:
         """The same bands, without the worst or with the best others, so that there are `count`."""
         if count >= len(self.useful):
             return self.best(count)
-        score, bands = self._score(), self._columns(filters.support.tolist())
+        score, bands = self._score(count), self._columns(filters.support.tolist())
         while len(bands) > count:
             bands = _least(score, [[b for b in bands if b != band] for band in bands[::-1]])
         return Filters.of_bands(self.useful[_forward(score, bands, count)])
@@ -93,7 +93,9 @@ class BandSearch:
         others = self._columns([each for each in kept if each != band])
         found = np.flatnonzero(self.original == self.original[band]).tolist()  # its copies
         if len(self.useful):
-            found += self.useful[_promising(self._score(), others, self._columns(kept))].tolist()
+            found += self.useful[
+                _promising(self._score(len(kept)), others, self._columns(kept))
+            ].tolist()
         return [each for each in dict.fromkeys(found) if each not in kept][:count]
 
     def _columns(self, bands: list[int]) -> list[int]:
@@ -101,9 +103,9 @@ class BandSearch:
             int(column) for column in np.flatnonzero(np.isin(self.useful, self.original[bands]))
         ]
 
-    def _score(self) -> Score:
+    def _score(self, count: int) -> Score:
         if isinstance(self.criterion, DetectionScore):
-            return self.criterion.among(self.useful)
+            return self.criterion.among(self.useful).for_count(count)
         X, y = self.pixels.X, self.pixels.y
         return self._rbf if y.max() > 1 else LinearScore(X, y, balancing_weights(y, 0.5))
 

@@ -118,14 +118,14 @@ def _sensing_tree(sensing: Sensing) -> dict[str, Any]:
         "threshold_with_reference": sensing.threshold_with_reference,
     }
     if shapes:
-        tree["shapes"] = {"thin": shapes.thin, "thick": shapes.thick}
-        tree["spare_bands"] = sensing.spare_bands
+        tree["shapes"] = {"thin": shapes.thin, "thick": shapes.thick, "intruder": shapes.intruder}
     return tree
 
 
 def _sensing(tree: dict[str, Any]) -> Sensing:
     light = Light(*(tree["light"][key] for key in ("air", "logarithmic", "contrast")))
     rows = [tree["targets"][key] for key in ("signatures", "variants", "nulls", "lookalikes")]
+    shapes = tree.get("shapes")
     return Sensing(
         light=light,
         targets=Targets(rows[0], rows[1], rows[2], rows[3], light.two_sided),
@@ -145,6 +145,5 @@ def _sensing(tree: dict[str, Any]) -> Sensing:
         moving=tree["moving"],
         threshold_alone=tree["threshold_alone"],
         threshold_with_reference=tree["threshold_with_reference"],
-        shapes=Shapes(shapes["thin"], shapes["thick"]) if (shapes := tree.get("shapes")) else None,
-        spare_bands=tree.get("spare_bands", False),
+        shapes=shapes and Shapes(shapes["thin"], shapes["thick"], shapes["intruder"]),
     )

@@ -78,7 +78,7 @@ def _judge_clusters(
     """Correct `classes` and `present` in place, and give the filters that unmix any mixtures."""
     sensing, unknown, readings = model.sensing, len(model.names), []
     assert sensing.shapes and finder.quiet
-    namer = Namer(sensing.shapes, finder.quiet, sensing.light.two_sided, sensing.spare_bands)
+    namer = Namer(sensing.shapes, finder.quiet, sensing.light.two_sided)
     intruder = (strip.intruder > 0) & ~strip.plume & strip.steady
     classes[intruder], present[intruder] = unknown, False
     labels, count = ndimage.label(strip.plume, np.ones((3, 3)))

@@ -27,7 +27,6 @@ class Sensing:
     threshold_alone: float
     threshold_with_reference: float
     shapes: Shapes | None = None  # from format 3 on; without them, nothing is unknown
-    spare_bands: bool = False  # enough to tell a mixture from an intruder by its spectrum alone
 
     @classmethod
     def fit(cls, clear: list[ClearSample], physics: Physics, targets: Targets) -> "Sensing":

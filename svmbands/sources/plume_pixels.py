@@ -12,6 +12,7 @@ from svmbands.core.seeds import identify
 from svmbands.gas.agreement import Agreement
 from svmbands.gas.background import Background
 from svmbands.gas.changes import Changes
+from svmbands.gas.detector import SURE, SURE_MOVED, Thresholds
 from svmbands.gas.intruders import Intruders
 from svmbands.gas.plume import PlumeFinder
 from svmbands.gas.registration import Motion
@@ -44,7 +45,7 @@ class SurveyedFrame:
         finder = PlumeFinder.fit(blanked, background, mask=mask)
         if mask is None and not agreement.holds(finder.detector.signature):
             finder = PlumeFinder.fit(blanked, background, signatures=intruders.gases)
-        return OutlinedFrame(finder, intruders)
+        return OutlinedFrame(finder, intruders, SURE_MOVED if self.motion.shift.any() else SURE)
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,7 @@ class OutlinedFrame:
 
     finder: PlumeFinder  # sees no data where an intruder is
     intruders: Intruders
+    thresholds: Thresholds
 
     def clear_sample(self, file: int, most: int) -> ClearSample:
         sample = self.finder.clear_sample(file, most)
@@ -73,7 +75,7 @@ class OutlinedFrame:
         signature = gases[0] if len(self.intruders.spectra) else finder.detector.signature
         band = int(np.argmax(signature**2 / finder.detector.covariance.diagonal()))
         counts, pictures = np.zeros(3, dtype=int), []
-        for rows, residual, plume in finder.strips():
+        for rows, residual, plume in finder.strips(self.thresholds):
             place = rows.start * plume.shape[1] + np.flatnonzero(plume)
             reservoir.add(identify(file, place), residual[plume], np.full(len(place), file), place)
             missing = ~has_data(residual)
