@@ -14,6 +14,7 @@ from svmbands.core.notice import Notice
 from svmbands.io.cube import CubeFile, open_cubes
 from svmbands.report.maps import MapFiles, check_destinations
 from svmbands.sensor.cubes import facing_reference, kept_bands, reference_image
+from svmbands.sensor.likeness import scale_notices
 from svmbands.sensor.model import MapStrip, SensorModel
 from svmbands.sensor.model_file import load_model
 from svmbands.sensor.plume_map import map_plume
@@ -33,6 +34,7 @@ class Prediction:
     classes : ndarray of shape (rows, columns)
         Indices into `names`; 0 is background or no data.
     names : list of str
+        For gases the last is `unknown`, for a change that matches none of them.
     source : Path
     scores : dict of name to ndarray of shape (rows, columns)
         Higher means more likely, and NaN no data. For a gas: each pixel's own evidence, in
@@ -41,6 +43,8 @@ class Prediction:
         In ppm·m, for gases with a quantitative spectrum, at the contrast that the model was given.
     warnings : list
         Each has a `code` and a `message`.
+    present : dict of name to ndarray of shape (rows, columns)
+        Where each gas is. Several are true in a mixture, where `classes` holds the strongest.
     """
 
     classes: Ints
@@ -73,7 +77,7 @@ def predict(
         Plume-free cubes of the same scene, for a model of gases. Without them, three or more
         frames of a still camera give their own background, and other cubes each stand alone.
     output : path, optional
-        A folder for each cube's classes, scores and amounts as ENVI files, and a PNG.
+        A folder for each cube's classes and other layers as ENVI files, and a PNG.
     dataset, axes, wavelengths, unit
         As for `read_cube`; they apply to every cube.
     """
@@ -115,28 +119,45 @@ def predictions(
     files = [MapFiles(output, cube, model) for cube in cubes] if output else []
     check_destinations(files)
     background, shared_notices = reference_image(model, cubes, plume_free)
-    is_gas, measured = model.target == "plume", [model.names[gas] for gas in model.measured]
-    names = ["background" if is_gas else "no data", *model.names]
     for index, (cube, (image, notices)) in enumerate(zip(cubes, opened, strict=True)):
-        if is_gas:
+        notices = notices + scale_notices(model, str(cube.path), image) + shared_notices
+        if model.target == "plume":
             frame = model.sensing.light.signal(image).cached()
             facing, moved = facing_reference(model, cube, frame, background)
             strips, notices = map_plume(model, frame, facing), notices + moved
         else:
             strips = model.map_scene(image)
-        kept, signs = [], np.zeros(2, dtype=int)
-        for strip in files[index].passing(strips) if files else strips:
-            signs += _signs(model, strip)
-            kept.append(strip if keep_layers else strip[:1])
-        classes, *layers = map(np.concatenate, zip(*kept, strict=True))
-        if files:
-            files[index].write_classes(classes, names)
-        scores, amounts, present = (
-            dict(zip(keys, np.moveaxis(layers[n], 2, 0), strict=True)) if layers else {}
-            for n, keys in enumerate((model.names, measured, model.gases))
-        )
-        notices = [*notices, *shared_notices, *_contrast_notices(model, cube, *signs)]
-        yield Prediction(classes, names, cube.path, scores, amounts, notices, present)
+        yield _collect(model, cube, strips, files[index] if files else None, notices, keep_layers)
+
+
+def _collect(
+    model: SensorModel,
+    cube: CubeFile,
+    strips: Iterator[MapStrip],
+    files: MapFiles | None,
+    notices: list[Notice],
+    keep_layers: bool,
+) -> Prediction:
+    names = ["background" if model.target == "plume" else "no data", *model.names]
+    kept, signs, layers = [], np.zeros(2, dtype=int), slice(None if keep_layers else 0)
+    for strip in files.passing(strips) if files else strips:
+        signs += _signs(model, strip)
+        scores, amounts = (each[..., layers].copy() for each in (strip.scores, strip.amounts))
+        kept.append(strip._replace(scores=scores, amounts=amounts))
+    whole = MapStrip(*map(np.concatenate, zip(*kept, strict=True)))
+    if files:
+        files.write_classes(whole.classes, whole.present, names)
+
+    def by_name(keys: list[str], values: Any) -> dict[str, Any]:
+        return dict(zip(keys, np.moveaxis(values, 2, 0), strict=False))
+
+    return Prediction(
+        *(whole.classes, names, cube.path),
+        scores=by_name(model.names, whole.scores),
+        amounts=by_name([model.names[gas] for gas in model.measured], whole.amounts),
+        warnings=notices + _contrast_notices(model, cube, *signs),
+        present=by_name(model.gases, whole.present),
+    )
 
 
 def _signs(model: SensorModel, strip: MapStrip) -> list[int]:

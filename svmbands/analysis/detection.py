@@ -8,6 +8,7 @@ import numpy as np
 
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.limits import held_out_limits
+from svmbands.analysis.mixtures import assess_mixtures
 from svmbands.analysis.results import Detection, SharedResult
 from svmbands.core.absorber import Absorber
 from svmbands.core.arrays import Ints
@@ -63,8 +64,7 @@ def assess_detection(
                         model, frame, background, sample, absorber, wanted, draw
                     )
     names = [np.concatenate(each) for each in mapped]
-    marked = np.concatenate(false)
-    alarms = (marked > 0) & (marked <= n_gases)
+    alarms = np.concatenate(false) > 0
     _log.info("Detection: mapped %d held-out cube(s)", len(files))
     return Detection(
         physics=physics,
@@ -73,14 +73,11 @@ def assess_detection(
         false_pixels=float(alarms.mean()),
         clear_pixels=len(alarms),
         training_clear_pixels=sum(int((~sample.is_test).sum()) for sample in data.gas.clear),
-        found=[
-            # A gas that is called unknown is found. An interferent that is, raises no alarm.
-            float(((each > 0) & ((each <= n_gases) | (index < n_gases))).mean())
-            for index, each in enumerate(names)
-        ],
+        found=[float((each > 0).mean()) for each in names],
         named=[float((each == gas + 1).mean()) for gas, each in enumerate(names[:n_gases])],
         plume_pixels=[len(each) for each in names],
         limits=held_out_limits(data, shared),
+        mixtures=assess_mixtures(data, shared),
     )
 
 
@@ -103,7 +100,9 @@ def _frames(
 
 
 def _classes(model: SensorModel, frame: Image, background: Background | None) -> Ints:
-    return np.vstack([strip.classes for strip in map_plume(model, frame, background)])
+    """The gases alone, since `unknown` raises no alarm."""
+    classes = np.vstack([strip.classes for strip in map_plume(model, frame, background)])
+    return np.where(classes > len(model.gases), 0, classes)
 
 
 def _under_puffs(

@@ -14,7 +14,6 @@ from svmbands.gas.limits import gaussian_threshold
 from svmbands.gas.matched import Targets
 from svmbands.gas.physics import Physics
 from svmbands.gas.shapes import Shapes
-from svmbands.gas.spare import tells_intruders
 from svmbands.selection.detection_score import DetectionScore
 
 _INTRUDER_SIGMAS = (
@@ -39,11 +38,6 @@ class GasData:
         targets = self.targets.take(bands, physics.light.two_sided)
         covariance = self.covariance[np.ix_(bands, bands)]
         return GasData(physics, targets, self.shapes.take(bands), clear, covariance, self.block)
-
-    def has_spare_bands(self) -> bool:
-        """Whether they tell every kind of intruder from a mixture of the gases."""
-        clear = training_part(self.clear)
-        return tells_intruders(self.shapes, self.covariance, clear, self.physics.light)
 
     def detection_score(self, files: Ints, groups: Ints) -> DetectionScore:
         """Over the background of those training files and groups alone."""

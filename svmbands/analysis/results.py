@@ -101,6 +101,14 @@ class Limits:
     roc: dict[str, Floats]  # for full and sensor: gases × rates
 
 
+@dataclass(frozen=True)
+class Mixtures:
+    """Whether the kept bands tell a mixture from an intruder."""
+
+    told_apart: bool
+    bands_needed: int | None  # the least count that does, from the kept one up; None if none
+
+
 @dataclass(frozen=True, eq=False)
 class Detection:
     """What the stored model's maps of held-out cubes showed."""
@@ -115,6 +123,7 @@ class Detection:
     named: list[float]
     plume_pixels: list[int]
     limits: Limits
+    mixtures: Mixtures | None
 
 
 @dataclass(frozen=True, eq=False)

@@ -131,5 +131,7 @@ def predict(
         found = [
             f"{name} {n:,}" for name, n in zip(result.names, np.asarray(counts), strict=True) if n
         ]
+        if mixed := np.count_nonzero(sum(result.present.values()) > 1):
+            found.append(f"{mixed:,} of them in a mixture")
         tqdm.write(f"[{number}/{len(opened)}] {result.source.name}: {', '.join(found)}")
     click.echo(f"The maps are in {output}")

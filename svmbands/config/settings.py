@@ -196,6 +196,8 @@ class SimulateSettings(Section):
     frames: int = Field(default=6, ge=1, le=1000)
     background_frames: int = Field(default=4, ge=0, le=1000)
     plume_height: float = Field(default=0.65, ge=0.1, le=0.9)
+    shake: float = Field(default=0.0, ge=0, le=5)
+    intruder: Literal["none", "vehicle", "dust"] = "none"
 
     @field_serializer("gases", mode="wrap")
     def _names_alone(self, gases: dict[str, GasSettings], dump: Callable[[Any], Any]) -> Any:

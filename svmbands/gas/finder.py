@@ -104,8 +104,8 @@ class GasFinder:
         for rows in self.residual.strips(share=4):
             wide, inner = self.residual.padded(rows, MARGIN_ROWS)
             cleaned = residual = self.residual.read(wide)
-            intruder = np.zeros(residual.shape[:2])
-            shares = np.ones((*intruder.shape, len(self.signatures)))
+            intruder: Floats = np.zeros(residual.shape[:2])
+            shares: Floats = np.ones((*intruder.shape, len(self.signatures)))
             if self.intruders and self.veil:
                 intruder = self.intruders.footprint(wide).strength
                 cleaned, shares = self.veil.lift(residual, intruder, self.signatures)

@@ -69,7 +69,7 @@ class Namer:
         """Of a cluster's pixels × bands, and the same smoothed. `doubt` is from intruders."""
         whiten = clutter.whitener(self.quiet.near)
         axes = _unit(self.shapes.signatures @ whiten)
-        scores = smooth @ whiten @ axes.T
+        scores: Floats = smooth @ whiten @ axes.T
         if self.two_sided:  # gases that share a pixel both absorb there, or both emit
             best = np.take_along_axis(scores, np.abs(scores).argmax(axis=1)[:, None], axis=1)
             residual, smooth, scores = (np.sign(best) * each for each in (residual, smooth, scores))

@@ -56,7 +56,8 @@ class Motion:
 
     @classmethod
     def between(cls, frame: Relief, reference: Relief) -> "Motion":
-        ours, theirs, shift = frame.values, reference.values, np.zeros(2)
+        ours, theirs = frame.values, reference.values
+        shift: Floats = np.zeros(2)
         if min(ours.shape) < _SMALLEST_SIDE or not np.nan_to_num(ours * theirs).any():
             return cls(shift, True)
         found = _refined(ours, theirs, _correlation_peak(ours, theirs))

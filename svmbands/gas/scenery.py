@@ -34,7 +34,7 @@ def one_scene(images: Sequence[Image]) -> bool:
 
 
 def scenes_differ(first: Thumbnail, second: Thumbnail) -> bool:
-    """True if drift and shake cannot explain the difference in layout or in the materials' spectra."""
+    """True if drift and shake cannot explain how the layout or the materials' spectra differ."""
     if first.size != second.size or first.cells.shape[:2] != second.cells.shape[:2]:
         return True
     _, ours, theirs = np.intersect1d(first.used, second.used, return_indices=True)

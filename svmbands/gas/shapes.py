@@ -97,7 +97,7 @@ class Shapes:
         return np.concatenate([self.thin[list(gases)], self.thick[list(gases), None]], axis=1)
 
     def strangeness(self, measured: Measured, looks: Floats) -> float:
-        """Above 1 if the gases with these looks do not fit, or are too unlikely beside an intruder."""
+        """Above 1 if the gases with these looks do not fit, or an intruder is too likely."""
         odds = measured.odds_of_intruder(looks, self.intruder)
         return max(
             measured.least_misfit(looks), 1 + odds - (_ODDS_ONE if len(looks) == 1 else _ODDS_MIXED)

@@ -6,6 +6,7 @@ from typing import Any
 
 from svmbands.core.bands import unit_symbol
 from svmbands.core.names import rounded
+from svmbands.report.mixtures import mixtures_sentence
 
 # The table should fit one screen of a terminal.
 _MAX_PAIRS = 12
@@ -30,6 +31,7 @@ def closing_table(output: Path) -> str:
     lines = (
         _detection_lines(detection, len(shared["kept"]), summary["simulated"]) if detection else []
     )
+    lines += filter(None, [mixtures_sentence(summary), _intruders_line(summary["sources"])])
     lines += ["", "Test accuracy in %" + (f" ({'; '.join(notes)})" if notes else "")]
     lines += [f"{a:<{width}}  {b:>5}  {c:>7}  {d:>6}  {e}" for a, b, c, d, e in rows]
     if centres := summary["bands"]["centres"]:
@@ -71,6 +73,13 @@ def _detection_lines(detection: dict[str, Any], count: int, simulated: bool) -> 
             f"{100 * detection['false_alarm_rate']:g} % false alarms{contrast}."
         )
     return lines
+
+
+def _intruders_line(sources: list[dict[str, Any]]) -> str:
+    counts = [each["intruder_pixels"] for each in sources if each["intruder_pixels"]]
+    if not counts:
+        return ""
+    return f"Intruders: {sum(counts):,} pixels in {len(counts)} cube(s) were left out."
 
 
 def _printable(name: str) -> str:

@@ -26,7 +26,7 @@ def detection_summary(data: DatasetSummary, detection: Detection) -> dict[str, A
             "limit": {"full": by_count[limits.full_count], "sensor": by_count[limits.kept_count]},
             "curve": {"counts": list(by_count), "limits": list(by_count.values())},
         }
-    others = enumerate(physics.interferents, len(physics.gases))
+    others, mixtures = enumerate(physics.interferents, len(physics.gases)), detection.mixtures
     return {
         "computed": physics.computed,
         "camera": "moving" if detection.moving else "still",
@@ -37,6 +37,8 @@ def detection_summary(data: DatasetSummary, detection: Detection) -> dict[str, A
         "false_pixels": detection.false_pixels,
         "clear_pixels": detection.clear_pixels,
         "gases": gases,
+        "mixtures": mixtures
+        and {"told_from_intruders": mixtures.told_apart, "bands_needed": mixtures.bands_needed},
         "interferents": {
             each.name: {"alarms": detection.found[index], "unit": each.unit, "amount": each.span}
             for index, each in others

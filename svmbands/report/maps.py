@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 
-from svmbands.core.arrays import Ints
+from svmbands.core.arrays import Bools, Ints
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
 from svmbands.io.formats.envi.write import write_classification, writing_layers
@@ -33,10 +33,12 @@ class MapFiles:
     def layers(self) -> dict[str, list[str]]:
         """The band names of each image beside the classes, by its field in `MapStrip`."""
         measured = [self.model.names[gas] for gas in self.model.measured]
-        return {"scores": self.model.names} | ({"amounts": measured} if measured else {})
+        mixed = self.model.gases if self.model.marks_unknown and len(self.model.gases) > 1 else []
+        layers = {"scores": self.model.names, "amounts": measured, "present": mixed}
+        return {kind: names for kind, names in layers.items() if names}
 
     def passing(self, strips: Iterator[MapStrip]) -> Iterator[MapStrip]:
-        """The same strips, whose scores and amounts are written on the way."""
+        """The same strips, whose layers are written on the way."""
         first = next(strips)  # most refusals come by then, and should leave no folder behind
         with ExitStack() as stack:
             writers = {
@@ -56,8 +58,9 @@ class MapFiles:
                     write(getattr(strip, kind))
                 yield strip
 
-    def write_classes(self, classes: Ints, names: list[str]) -> None:
-        colours = (255 * map_colours(len(names) - 1)).round().astype(int).tolist()
+    def write_classes(self, classes: Ints, present: Bools, names: list[str]) -> None:
+        shades = map_colours(len(names) - 1, self.model.marks_unknown)
+        colours = (255 * shades).round().astype(int).tolist()
         write_classification(
             self.header("classes"),
             classes,
@@ -66,7 +69,9 @@ class MapFiles:
             map_info=self.cube.map_info,
             description=self._description("classes"),
         )
-        figure = class_map_figure(classes, names, self.cube.path.name, self.model.simulated)
+        figure = class_map_figure(
+            classes, present, names, shades, self.cube.path.name, self.model.simulated
+        )
         save_figure(figure, self.header("classes").with_suffix(".png"))
 
     def _description(self, kind: str) -> str:

@@ -14,6 +14,7 @@ from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.bands import unit_symbol
 from svmbands.core.names import figure_stem, rounded, safe_ids
 from svmbands.report.figures.style import colour
+from svmbands.report.mixtures import mixtures_sentence
 
 _FEW_PAIRS = 6  # these are shown open, and in full colour
 
@@ -44,6 +45,7 @@ def render_page(data: DatasetSummary, summary: dict[str, Any], figures: list[str
         summary,
         warnings=warnings,
         detection=summary.get("detection"),
+        mixtures=mixtures_sentence(summary),
         picture=picture,
         has_map="map.png" in files,
         plumes=list(data.provenance.previews),

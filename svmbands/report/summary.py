@@ -89,7 +89,12 @@ def summarise(
             "spread": data.scaling.spread,
         },
         "sources": [
-            {"name": file.name, "pixels": file.pixels, "no_data_pixels": file.no_data_pixels}
+            {
+                "name": file.name,
+                "pixels": file.pixels,
+                "no_data_pixels": file.no_data_pixels,
+                "intruder_pixels": file.intruder_pixels,
+            }
             for file in provenance.files
         ],
         "checksums": provenance.checksums | checksums(reference_files),

@@ -11,6 +11,7 @@ from svmbands.gas.own_frames import MIN_OWN_FRAMES, from_own_frames
 from svmbands.gas.registration import camera_moved
 from svmbands.gas.scenery import one_scene
 from svmbands.io.cube import CubeFile
+from svmbands.sensor.likeness import band_notices, scale_notices
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.plume_map import find_intruders
 from svmbands.sources.files import as_image, bands_of
@@ -51,7 +52,8 @@ def kept_bands(model: SensorModel, cube: CubeFile) -> tuple[Image, list[Notice]]
 
     if cube.good_bands is not None:
         refuse(~cube.good_bands[columns])
-    return Image(image.shape, read), [Notice("assumed-format", note) for note in notes]
+    notices = [Notice("assumed-format", note) for note in notes]
+    return Image(image.shape, read), notices + band_notices(model, str(cube.path), theirs, columns)
 
 
 def reference_image(
@@ -65,6 +67,8 @@ def reference_image(
     sensing, opened = model.sensing, [kept_bands(model, cube) for cube in plume_free or cubes]
     images = [image for image, _ in opened]
     notices = [notice for _, own in opened for notice in own] if plume_free else []
+    for cube, image in list(zip(plume_free, images, strict=False))[:1]:
+        notices += scale_notices(model, str(cube.path), image)
     if sensing.moving and not plume_free:
         return None, []
     if sensing.moving and not one_scene([*images[:1], *(kept_bands(model, c)[0] for c in cubes)]):

@@ -57,13 +57,18 @@ class SensorModel:
         return self.calibration is not None
 
     @property
+    def marks_unknown(self) -> bool:
+        """Whether it tells mixtures and intruders from single gases, as from format 3 on."""
+        return bool(self.calibration and self.calibration.shapes)
+
+    @property
     def gases(self) -> list[str]:
         return self.classes[: len(self.sensing.spectra)] if self.target == "plume" else []
 
     @property
     def names(self) -> list[str]:
         """What a map can show."""
-        if not (self.calibration and self.calibration.shapes):
+        if not self.marks_unknown:
             return self.gases or self.classes
         unknown = UNKNOWN
         while unknown in self.gases:

@@ -59,8 +59,8 @@ def map_plume(
             )
         # Each filter also responds to the other gases.
         amounts[(classes > 0)[..., None] & ~present[..., model.measured]] = 0
-        layers = classes, scores.astype(np.float32), amounts, present
-        yield MapStrip(*(layer[strip.inner] for layer in layers))
+        rows = strip.inner
+        yield MapStrip(classes[rows], scores[rows].astype(np.float32), amounts[rows], present[rows])
 
 
 def find_intruders(model: SensorModel, frame: Image, background: Background) -> Intruders | None:

@@ -5,14 +5,18 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
+from scipy import ndimage
 
 from svmbands.core.absorber import Absorber
 from svmbands.core.arrays import Floats
+from svmbands.core.bands import gaussian
 from svmbands.core.planck import planck
 from svmbands.simulate.instrument import Instrument
+from svmbands.simulate.intruders import cover, seen_through
 from svmbands.simulate.plume import column_density
 from svmbands.simulate.scene import AIR_K, Scene, texture
 
+_BLUR = 1.5  # pixels, as an FWHM; any sharper, and edges would jump from pixel to pixel
 _PEAK_DEPTH = 0.6  # gives the demo about as many plume pixels as the reference case had
 
 
@@ -34,11 +38,14 @@ def release_frames(
     n_frames: int = 6,
     height: float = 0.65,
     turn: int = 0,
+    shake: float = 0.0,
+    intruder: str = "none",
 ) -> Iterator[Frame]:
     """`n_clear` plume-free frames, then `n_frames` with the plume.
 
     `gas` is given on the instrument's grid. The seed sets the scene and the detector's fixed
-    pattern; later turns find the same scene further drifted.
+    pattern; later turns find the same scene further drifted. `shake` is in pixels, as a standard
+    deviation along each axis. An intruder comes with the plume.
     """
     site = np.random.default_rng([seed, 0])
     grid, response, noise = instrument.grid_cm1, instrument.response(), instrument.noise
@@ -47,26 +54,47 @@ def release_frames(
     gain += 0.002 * site.standard_normal((size, len(noise)), dtype=np.float32)
 
     rng = np.random.default_rng([seed, 1, turn, zlib.crc32(gas.name.encode())])
+    field = np.random.default_rng([seed, 2, turn])  # apart, so that the options change nothing else
     for index in range(n_clear + n_frames):
         time = 0.4 * (turn % 4 + index / (n_clear + n_frames))
         flicker_k = 0.1 * texture(rng, size, 0.015)
         column: Floats = np.zeros((size, size))
+        shift, age, crossing = (
+            shake * field.standard_normal(2),
+            (index - n_clear + 0.5) / n_frames,
+            None,
+        )
         if index >= n_clear:
-            column = column_density(rng, size, (index - n_clear + 0.5) / n_frames, height)
+            crossing = None if intruder == "none" else cover(intruder, field, size, age)
+            column = column_density(rng, size, age, height)
             column *= _core(gas, instrument, column, (index - n_clear) / max(n_frames - 1, 1))
-        clear, added = np.empty(gain.shape), np.zeros(gain.shape)
+        clear: Floats = np.empty(gain.shape)
+        added: Floats = np.zeros(gain.shape)
         for start in range(0, size, 16):
             rows = slice(start, start + 16)
             behind = scene.radiance(rows, time, flicker_k)
+            if crossing is not None:
+                behind = seen_through(intruder, crossing[rows], behind, grid)
             inside = column[rows] > 1e-6 * column.max()
             opacity = -np.expm1(-gas.depth(column[rows][inside]))
             clear[rows] = behind @ response
             added[rows][inside] = opacity * (air - behind[inside]) @ response
+        if shake:
+            clear, added = _pointed_away(clear, shift), _pointed_away(added, shift)
         offset = 0.5 * rng.standard_normal(len(noise), dtype=np.float32)
         error = noise * (offset + rng.standard_normal(gain.shape, dtype=np.float32))
         radiance = (1 + 0.002 * time) * gain * (clear + added) + error
         # Worked out in double precision and rounded once, so every processor writes the same cube.
         yield Frame(radiance.astype(np.float32), np.linalg.norm(added / noise, axis=2))
+
+
+def _pointed_away(radiance: Floats, shift: Floats) -> Floats:
+    """As blurred by the optics. The scene is mirrored beyond its edges."""
+    for axis, step in enumerate(shift):
+        places = np.arange(-(reach := 4 + int(abs(step))), reach + 1)
+        weights = gaussian(places.astype(float), step, _BLUR)
+        radiance = ndimage.correlate1d(radiance, weights / weights.sum(), axis)
+    return radiance
 
 
 def _core(gas: Absorber, instrument: Instrument, column: Floats, progress: float) -> float:

@@ -109,6 +109,8 @@ def write_release(
         n_frames=simulate.frames,
         height=simulate.plume_height,
         turn=source.label,
+        shake=simulate.shake,
+        intruder=simulate.intruder,
     )
     note = f"{SIMULATED_MARK}: {source.name}; radiance in mW/(m2 sr cm-1)"
     for header, (radiance, _) in zip(map(Path, headers), frames, strict=True):

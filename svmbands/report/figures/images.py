@@ -8,7 +8,7 @@ from matplotlib.patches import Patch
 
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import SceneMap
-from svmbands.core.arrays import Floats, Ints
+from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands
 from svmbands.core.provenance import Preview
 from svmbands.report.figures.style import (
@@ -22,12 +22,14 @@ from svmbands.report.figures.style import (
     styled,
 )
 
-_NO_CLASS = "#f2f2f2"
+_NO_CLASS, _UNKNOWN = "#f2f2f2", "#555555"
+_STRIPES = 70  # across a map: fine enough for a small overlap, and still plain to see
 
 
-def map_colours(n_classes: int) -> Floats:
-    """RGB from 0 to 1, for no class and then for each class."""
-    return np.array([to_rgb(_NO_CLASS), *(to_rgb(colour(label)) for label in range(n_classes))])
+def map_colours(n_classes: int, unknown: bool = False) -> Floats:
+    """RGB from 0 to 1, for no class and then for each class, of which the last may be `unknown`."""
+    colours = [_NO_CLASS, *map(colour, range(n_classes - unknown)), *[_UNKNOWN] * unknown]
+    return np.array([to_rgb(each) for each in colours])
 
 
 @styled
@@ -41,14 +43,23 @@ def plume_figure(data: DatasetSummary, label: int, preview: Preview) -> Figure:
     )
     _show_values(before, preview.before, preview.step, "gray", _limits(preview.before), "Value")
     _show_values(after, preview.after, preview.step, "RdBu_r", (-reach, reach), "Residual")
-    if min(preview.plume.shape) > 1 and preview.plume.any():
-        grid = [preview.step * np.arange(length) for length in preview.plume.shape[::-1]]
-        for axes, ink in ((before, colour(label)), (after, INK)):
+    grid = [preview.step * np.arange(length) for length in preview.plume.shape[::-1]]
+    for axes, ink in ((before, colour(label)), (after, INK)) * (min(preview.plume.shape) > 1):
+        if preview.plume.any():
             axes.contour(*grid, preview.plume, [0.5], colors=ink, linewidths=0.7)
+        if preview.intruders.any():
+            hatch = {"colors": "none", "hatches": ["////"]}
+            hatched = axes.contourf(*grid, preview.intruders, [0.5, 1.5], **hatch)
+            hatched.set(
+                edgecolor=INK if axes is after else "white", linewidth=0.5, hatch_linewidth=0.4
+            )
     after.set_ylabel("")
     before.set_title(f"{class_name(data, label)}, band {data.bands.describe([preview.band])}")
     after.set_title("Background removed")
-    figure.supxlabel(f"{shorten(preview.source, 70)}; the line is the plume's outline", size=7.5)
+    key = "the line is the plume's outline" + "; hatched was left out" * bool(
+        preview.intruders.any()
+    )
+    figure.supxlabel(f"{shorten(preview.source, 60)}; {key}", size=7.5)
     return figure
 
 
@@ -61,24 +72,38 @@ def scene_figure(data: DatasetSummary, scene: SceneMap) -> Figure:
         (left, scene.labels, "Labels"),
         (right, scene.predicted, "Predicted from the shared bands"),
     ):
-        _show_classes(axes, classes, scene.step, n_classes)
+        _show_classes(axes, classes, scene.step, map_colours(n_classes))
         axes.set_title(title)
     if min(scene.is_test.shape) > 1:
         rows, columns = np.nonzero(scene.is_test[::2, ::2])
         left.plot(2 * scene.step * columns, 2 * scene.step * rows, ".", c="black", ms=1.2, mew=0)
         left.set_title("Labels (test pixels dotted)")
     right.set_ylabel("")
-    _class_legend(figure, ["Unlabelled or no data", *data.classes])
+    _class_legend(figure, ["Unlabelled or no data", *data.classes], map_colours(n_classes))
     return figure
 
 
 @styled
-def class_map_figure(classes: Ints, names: list[str], title: str, simulated: bool) -> Figure:
+def class_map_figure(
+    classes: Ints, present: Bools, names: list[str], colours: Floats, title: str, simulated: bool
+) -> Figure:
+    """A mixture is striped in the colours of the gases that are `present`."""
     figure, step = new_figure(5.6 + 0.16 * (len(names) // 3), ""), 1 + max(classes.shape) // 1500
-    axes = figure.subplots()
-    _show_classes(axes, classes[::step, ::step], step, len(names) - 1)
+    axes, classes, present = (
+        figure.subplots(),
+        classes[::step, ::step].copy(),
+        present[::step, ::step],
+    )
+    rows, columns = np.nonzero(present.sum(axis=2) > 1)
+    if len(rows):
+        gases = present[rows, columns].cumsum(axis=1)
+        turn = (rows + columns) // max(2, max(classes.shape) // _STRIPES) % gases[:, -1]
+        classes[rows, columns] = 1 + (gases > turn[:, None]).argmax(axis=1)
+    _show_classes(axes, classes, step, colours)
+    if len(rows):
+        axes.set_xlabel(f"{axes.get_xlabel()}; stripes mark a mixture of those colours' gases")
     axes.set_title(shorten(title, 50) + (" (model trained on simulated data)" if simulated else ""))
-    _class_legend(figure, names)
+    _class_legend(figure, names, colours)
     return figure
 
 
@@ -119,12 +144,12 @@ def _show_values(
     axes.figure.colorbar(image, ax=axes, shrink=0.75, label=f"{name} (the data's unit)")
 
 
-def _show_classes(axes: Axes, classes: Ints, step: int, n_classes: int) -> None:
-    pixels = (255 * map_colours(n_classes)).round().astype(np.uint8)[classes]
+def _show_classes(axes: Axes, classes: Ints, step: int, colours: Floats) -> None:
+    pixels = (255 * colours).round().astype(np.uint8)[classes]
     axes.imshow(pixels, extent=_place(axes, classes.shape, step), interpolation="nearest")
 
 
-def _class_legend(figure: Figure, names: list[str]) -> None:
-    patches = [Patch(fc=tuple(rgb), ec=PALE) for rgb in map_colours(len(names) - 1)]
+def _class_legend(figure: Figure, names: list[str], colours: Floats) -> None:
+    patches = [Patch(fc=tuple(rgb), ec=PALE) for rgb in colours]
     labels = [shorten(name) for name in names]
     figure.legend(patches, labels, loc="outside lower center", ncols=3 if len(names) > 4 else 4)

@@ -1,0 +1,57 @@
+"""Whether some bands tell a mixture of the gases from an intruder, as `predict` judges it."""
+
+from itertools import combinations
+
+import numpy as np
+
+from svmbands.analysis.dataset import Dataset
+from svmbands.analysis.gases import GasData
+from svmbands.analysis.results import Mixtures, SharedResult
+from svmbands.core.arrays import Floats
+from svmbands.gas import clutter
+from svmbands.gas.clear import training_part
+from svmbands.gas.shapes import Measured
+
+_SPARE = 2  # bands beyond the gases: one for an intruder's brightness, and one for its colour
+_SIGMAS = 10  # the signal of each gas, or of an intruder, in a plain cluster
+_SHARES = (0.5, 1, 2)  # of the second gas
+_DRAWS = 40  # of smooth intruders
+_RIGHT = 0.9  # of the mixtures, and of the intruders
+
+
+def assess_mixtures(data: Dataset, shared: SharedResult) -> Mixtures | None:
+    """From the training side alone. None for a lone gas."""
+    gas = data.gas
+    if gas is None or len(gas.physics.gases) < 2:
+        return None
+    sets = {len(each): each.support for each in shared.curve.filters}
+    sets[len(shared.kept)] = shared.kept
+
+    def suffice(count: int) -> bool:
+        return _tells_apart(gas.in_bands(np.searchsorted(data.used, sets[count])))
+
+    larger = (count for count in sorted(sets) if count >= len(shared.kept))
+    needed = next(filter(suffice, larger), None)
+    return Mixtures(needed == len(shared.kept), needed)
+
+
+def _tells_apart(gas: GasData) -> bool:
+    shapes, noise = gas.shapes, clutter.unexplained_spread(gas.covariance)
+    if len(noise) < len(shapes.thin) + _SPARE:
+        return False
+
+    def plain(spectrum: Floats) -> Floats:
+        return np.asarray(_SIGMAS * spectrum / (np.linalg.norm(spectrum / noise) + 1e-150))
+
+    def passes(spectrum: Floats) -> bool:
+        return shapes.least_strangeness(Measured(spectrum, gas.covariance / 9, noise)) <= 1
+
+    pairs = combinations(map(plain, shapes.signatures), 2)
+    mixtures = [first + share * second for first, second in pairs for share in _SHARES]
+    root = np.linalg.cholesky(shapes.intruder + np.diag(1e-6 * noise**2))
+    drawn = np.random.default_rng(0).standard_normal((_DRAWS, len(noise))) @ root.T
+    moments = (each.intruders for each in training_part(gas.clear) if each.intruders is not None)
+    seen = [np.linalg.eigh(moment)[1][:, -1] for moment in moments]
+    verdicts = [list(map(passes, mixtures))]
+    verdicts += [[not passes(plain(each)) for each in kind] for kind in (drawn, seen) if len(kind)]
+    return all(np.mean(kind) >= _RIGHT for kind in verdicts)

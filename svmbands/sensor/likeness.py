@@ -1,0 +1,76 @@
+"""Warnings that a new cube is unlike the training cubes."""
+
+import numpy as np
+
+from svmbands.core.arrays import Ints
+from svmbands.core.bands import Bands, convert, unit_symbol
+from svmbands.core.image import Image
+from svmbands.core.notice import Notice
+from svmbands.gas import clutter
+from svmbands.preprocess.quality import has_data
+from svmbands.preprocess.scaling import Scaling
+from svmbands.sensor.level import Level
+from svmbands.sensor.model import SensorModel
+
+_OFF_CENTRE = 0.04  # of a band's width; a line on its flank then changes by a tenth
+_OTHER_WIDTH = 1.15  # as a ratio; a narrow line's depth changes by as much
+_OTHER_UNIT = 5  # as a ratio; sun and ground change reflected light by less
+
+
+def scale_notices(model: SensorModel, name: str, image: Image) -> list[Notice]:
+    """`image` holds the kept bands."""
+    level, is_gas = _level(model), model.target == "plume"
+    if level is None:
+        return []
+    slabs = image.slabs()
+    spectra = clutter.sample(slabs, has_data(slabs))
+    if not level.differs(spectra, weather=is_gas):
+        return []
+    ratio = level.ratio(spectra)
+    # No gain changes a map made from logarithms, but another unit may be another quantity.
+    if is_gas and not model.sensing.light.two_sided and 1 / _OTHER_UNIT < ratio < _OTHER_UNIT:
+        return []
+    message = (
+        f"The values in {name} are unlike those of the training pixels, and about {ratio:.3g} "
+        "times as large. If its unit, gain or calibration differs, the map may be wrong: convert "
+        "the cube, or train on cubes like it."
+    )
+    return [Notice("scale-differs", message)]
+
+
+def band_notices(model: SensorModel, name: str, theirs: Bands, columns: Ints) -> list[Notice]:
+    """`columns` are where the kept bands lie among `theirs`."""
+    ours, kept = model.bands, model.filters.support
+    if ours.centres is None or theirs.centres is None:
+        return []
+    centres, unit = convert(theirs.centres, theirs.unit, ours.unit), unit_symbol(ours.unit)
+    offsets, widths = np.abs(centres[columns] - ours.centres[kept]), ours.response_widths[kept]
+    faults = {f"lie up to {offsets.max():.3g} {unit} off": offsets > _OFF_CENTRE * widths}
+    # A width keeps its share of the centre in any unit.
+    stretch = np.abs(centres / np.where(theirs.centres == 0, 1, theirs.centres))
+    ratios = (theirs.response_widths * stretch)[columns] / widths
+    if ours.widths is not None and theirs.widths is not None:
+        faults["have other widths"] = np.maximum(ratios, 1 / ratios) > _OTHER_WIDTH
+    elif theirs.count > len(kept):  # a cube of few bands has wide gaps, whatever their widths
+        gaps = Bands(ours.count, ours.centres).response_widths[kept]
+        closer = Bands(theirs.count, centres).response_widths[columns] * _OTHER_WIDTH < gaps
+        faults["are closer together, and so likely narrower"] = closer
+    return [
+        Notice(
+            "bands-differ",
+            f"Beside the training cubes, band(s) {ours.describe(kept[which])} of {name} {fault}. "
+            "The map may be wrong: resample the cube, or train on cubes from this instrument.",
+        )
+        for fault, which in faults.items()
+        if which.any()
+    ]
+
+
+def _level(model: SensorModel) -> Level | None:
+    """Before format 3, only a model that scales a surface's bands knows its training values."""
+    scaling = model.preprocessing.step(Scaling)
+    if model.level or model.target == "plume" or scaling is None:
+        return model.level
+    if scaling.centre is None or scaling.spread is None:
+        return None
+    return Level(scaling.centre - 2 * scaling.spread, scaling.centre + 2 * scaling.spread)
