@@ -44,7 +44,10 @@ def _tells_apart(gas: GasData) -> bool:
         return np.asarray(_SIGMAS * spectrum / (np.linalg.norm(spectrum / noise) + 1e-150))
 
     def passes(spectrum: Floats) -> bool:
-        return shapes.least_strangeness(Measured(spectrum, gas.covariance / 9, noise)) <= 1
+        return (
+            shapes.least_strangeness(Measured(spectrum, gas.covariance / 9, noise, shapes.intruder))
+            <= 1
+        )
 
     pairs = combinations(map(plain, shapes.signatures), 2)
     mixtures = [first + share * second for first, second in pairs for share in _SHARES]

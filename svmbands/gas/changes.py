@@ -16,6 +16,7 @@ from svmbands.gas.alone import ground_covariance
 from svmbands.gas.background import Background
 from svmbands.gas.detector import MIN_CLUSTER, PEAK_SIGMAS, away_from
 from svmbands.gas.drift import Drift
+from svmbands.gas.shapes import Measured
 from svmbands.gas.warp import filled
 from svmbands.preprocess.quality import blank_spikes, has_data
 
@@ -23,7 +24,7 @@ _MOST_CHANGES = 6  # a plume, two intruders, and another look of each against th
 _TURN = 0.35  # the sine of 20°, by which one thing's spectrum turns with its thickness and ground
 _ALIKE = 0.9  # the cosine of 26°, within which pixels belong to one change
 _SLIP = 0.05  # pixels by which an edge may be misplaced, through interpolation or turbulence
-_ROOM = float(__import__("os").environ.get("ROOM", 0.2))
+_ROOM = 0.2  # of the plume detector's allowance for clutter, which would hide most dust as well
 _OUTLYING = 3  # times the change that three quarters of the frame stay within
 _AROUND = 11  # pixels: past the blur of an edge, and still on the same ground
 _FEWEST_PIXELS = 200  # fewer show no background against which anything could stand out
@@ -44,7 +45,8 @@ class Changes:
     found: list[Change]
     drift: Drift
     noise: Floats  # the covariance of a pixel's noise
-    scene: Floats  # that of the reference image, from place to place
+    brightness: Floats  # the reference image's mean spectrum
+    scene: Floats  # its covariance, from place to place
     covariance: Floats  # that of the mean of 3 × 3 residuals, away from the changes
 
     @classmethod
@@ -52,15 +54,17 @@ class Changes:
         view, reference, step = frame.view(), background.reference.view(), frame.step
         quiet = valid = has_data(view) & has_data(reference)
         scene = clutter.sample(reference, valid)
-        scene = clutter.covariance(scene - scene.mean(axis=0) if len(scene) else scene)
+        brightness = scene.sum(axis=0) / max(1, len(scene))
+        scene = clutter.covariance(scene - brightness)
         quiet = quiet & ~_outlying(view - reference, valid)
+        quiet &= reference.any(axis=2)  # beside a blank reference, everything would be a change
         # The first look is only to keep the changes out of the second one's drift and clutter.
         for _ in range(2):
             drift = Drift.fit(view, reference, quiet, step)
             residual = blank_spikes(drift.remove(view, reference, step=step))
             quiet = quiet & has_data(residual)
             if quiet.sum() < _FEWEST_PIXELS:
-                return cls([], drift, scene, scene, scene)
+                return cls([], drift, scene, brightness, scene, scene)
             smooth, noise = smoothed(residual), clutter.noise_covariance(residual, quiet)
             usual = _usual_changes(clutter.sample(smooth, quiet), noise, scene, background)
             found, changed = _pursue(smooth, usual, reference)
@@ -68,7 +72,15 @@ class Changes:
                 break
             quiet = away_from(changed, valid)
         covariance = ground_covariance(clutter.sample(smooth, quiet)) if found else usual
-        return cls(found, drift, noise, scene, covariance)
+        return cls(found, drift, noise, brightness, scene, covariance)
+
+    def measured(self, spectrum: Floats, intruder: Floats) -> Measured:
+        return Measured(spectrum, self.covariance, self.spreads, intruder)
+
+    @property
+    def spreads(self) -> Floats:
+        """Of each band's noise."""
+        return np.sqrt(self.noise.diagonal())
 
     @property
     def spectra(self) -> Floats:

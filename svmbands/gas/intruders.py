@@ -11,7 +11,7 @@ from svmbands.core.image import Image
 from svmbands.gas import clutter
 from svmbands.gas.changes import Changes, edge_spread, smoothed
 from svmbands.gas.detector import MARGIN_ROWS, Thresholds, clusters
-from svmbands.gas.shapes import Measured, Shapes
+from svmbands.gas.shapes import Shapes
 from svmbands.preprocess.quality import blank_spikes, has_data
 
 _PLUME_SIGMAS = 10  # the signal of a plain plume, which must not pass for an intruder
@@ -19,6 +19,7 @@ _REACH = Thresholds(
     -np.inf, 2.5
 )  # further than a plume is followed, lest the rest be taken for one
 _EDGE_WIDTH = 5  # pixels, over which a thin edge shows its spectrum
+_BENEATH = 0.1  # of a change's size: as much intruder as it may hold, as a standard deviation
 _OUTWEIGHS = 2  # times the intruder's signal; a gas's pixel is then turned by under 27°
 
 
@@ -45,27 +46,29 @@ class Intruders:
         cls, shapes: Shapes, lookalikes: Floats, frame: Image, reference: Image, changes: Changes
     ) -> "Intruders":
         """The changes that no trained gases explain. Interferents are neither gas nor intruder."""
-        noise, intruders, gases = np.sqrt(changes.noise.diagonal()), list[Floats](), list[Floats]()
-        measured = [Measured(each.spectrum, changes.covariance, noise) for each in changes.found]
+        noise, intruders, gases = changes.spreads, list[Floats](), list[Floats]()
+        measured = [changes.measured(each, shapes.intruder) for each in changes.spectra]
         # A gas may lie on top of an intruder, so the strangest go first.
         for each in sorted(measured, key=shapes.least_strangeness, reverse=True):
-            allowed = [np.outer(s, s) / (s @ s) for s in intruders]
-            share = each.spectrum @ each.spectrum / _OUTWEIGHS**2 / len(noise) / 4
-            each = replace(each, covariance=each.covariance + share * sum(allowed))
-            misfit = shapes.least_strangeness(each)
-            if not len(lookalikes) or each.least_misfit(lookalikes) > min(misfit, 1):
-                (intruders if misfit > 1 else gases).append(each.spectrum)
-        rows = (np.reshape(each, (-1, len(noise))) for each in (intruders, gases))
-        spectra, seen = rows
+            beneath = (_BENEATH * np.linalg.norm(each.spectrum)) ** 2
+            doubt = sum(beneath * np.outer(s, s) / (s @ s) for s in intruders)
+            each = replace(each, covariance=each.covariance + doubt)
+            if len(lookalikes) and each.least_misfit(lookalikes) <= min(
+                1, shapes.least_strangeness(each)
+            ):
+                continue
+            (gases if shapes.may_explain(each) else intruders).append(each.spectrum)
         # A gas that is much like an intruder is no change of its own, and may be there anyway.
         sizes = np.linalg.norm(shapes.signatures / noise, axis=1, keepdims=True) + 1e-150
+        gases += list(_PLUME_SIGMAS * shapes.signatures / sizes)
         return cls(
-            frame,
-            reference,
-            changes,
-            spectra,
-            np.vstack([seen, _PLUME_SIGMAS * shapes.signatures / sizes]),
+            frame, reference, changes, np.reshape(intruders, (-1, len(noise))), np.array(gases)
         )
+
+    def smooth_ones(self, intruder: Floats) -> "Intruders":
+        """Without other gases, which a rough background may feign where it holds some plume."""
+        smooth = [self.changes.measured(each, intruder).sharpness() <= 1 for each in self.spectra]
+        return replace(self, spectra=self.spectra[np.array(smooth, dtype=bool)])
 
     def footprint(self, rows: slice) -> Footprint:
         wide, inner = self.frame.padded(rows, MARGIN_ROWS)
@@ -74,7 +77,7 @@ class Intruders:
         if not len(self.spectra):
             return Footprint(strength[inner], which[inner], strength[inner] > 0)
         residual, reference = self._residual(wide), self.reference.read(wide)
-        noise, valid = np.sqrt(self.changes.noise.diagonal()), has_data(residual)
+        noise, valid = self.changes.spreads, has_data(residual)
         for index, spectrum in enumerate(self.spectra):
             amount = self._amount(spectrum, residual, reference)
             own = amount * (spectrum @ self._filter(spectrum, self.gases[:0]))
@@ -88,12 +91,11 @@ class Intruders:
             hides &= amount * np.linalg.norm(spectrum / noise) < _OUTWEIGHS * size
         return Footprint(strength[inner], which[inner], hides[inner])
 
-    def blanked(self, keep: Bools | None = None) -> Image:
+    def blanked(self) -> Image:
         """The frame, with no data where an intruder hides whatever else is there."""
 
         def read(rows: slice) -> Floats:
-            hidden = self.footprint(rows).hides & (True if keep is None else ~keep[rows])
-            return np.where(hidden[..., None], np.nan, self.frame.read(rows))
+            return np.where(self.footprint(rows).hides[..., None], np.nan, self.frame.read(rows))
 
         return Image(self.frame.shape, read).cached() if len(self.spectra) else self.frame
 

@@ -79,7 +79,7 @@ class Namer:
         )
         alone = np.array([measured.misfit(looks) for looks in self.shapes.thin])
         gases = self._standing_out(smooth[unveiled], [int(alone.argmin())])
-        if self.shapes.strangeness(measured, self.shapes.thin[gases]) > 1:
+        if measured.strangeness(self.shapes.thin[gases]) > 1:
             gases = self._even_mixture(measured, gases)
         present, strongest = np.zeros(scores.shape, dtype=bool), np.full(scores.shape, -np.inf)
         for gas in gases:
@@ -109,9 +109,8 @@ class Namer:
         weights = strength.clip(1e-3) * thin
         weights /= weights.sum()
         covariance = self.quiet.wide + (weights**2).sum() * self.quiet.pixel + doubt
-        return Measured(
-            weights @ residual, covariance, clutter.unexplained_spread(self.quiet.pixel)
-        )
+        noise = clutter.unexplained_spread(self.quiet.pixel)
+        return Measured(weights @ residual, covariance, noise, self.shapes.intruder)
 
     def _standing_out(self, smooth: Floats, gases: list[int]) -> list[int]:
         """With each further gas that some pixels show, and without any that none then show."""
@@ -161,7 +160,7 @@ class Namer:
         larger = [[*gases, gas] for gas in everyone if gas not in gases and len(gases) > 1]
         for sets in (pairs, larger):
             best = min(sets, key=lambda each: measured.misfit(self.shapes.thin[each]), default=[])
-            if best and self.shapes.strangeness(measured, self.shapes.thin[best]) <= 1:
+            if best and measured.strangeness(self.shapes.thin[best]) <= 1:
                 return best
         return []
 

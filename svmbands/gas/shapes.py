@@ -13,66 +13,92 @@ from scipy import optimize, special
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.gas.clutter import whitener
+from svmbands.gas.detector import MIN_COSINE
 
-DEPTH_ERROR = 0.6  # of one band's depth, or less of several: ground's emissivity does that much
+# The greatest errors of a gas's spectrum. Each alone would use up the whole allowance.
+DEPTH_ERROR = 0.6  # of one band's depth, as narrow lines saturate
+GROUND_ERROR = 0.8  # of the depths across a smooth range, as the ground's emissivity dips
 SHAPE_ERROR = 0.1  # radians, in any direction: a signature is learned, or computed, no better
+_USUAL = 0.4  # of those greatest errors
+_CHANCE = 1e-3  # that noise and clutter alone make a spectrum fail
 # The log odds of an intruder at which a gas is given up. Two gases can add up to nearly anything
 # smooth, and are rarer outdoors than dust, so a mixture must be the far likelier.
 _ODDS_ONE, _ODDS_MIXED = 1.0, -4.0
 _RIVALS = 5  # the gases that fit best alone, among which a pair is sought
-_USUAL = 0.4  # of those greatest errors
-_CHANCE = 1e-3  # that noise and clutter alone make a gas's spectrum fail
 
 
 @dataclass(frozen=True, eq=False)
 class Measured:
-    """A mean spectrum, and how well it is known."""
+    """A mean spectrum, how well it is known, and what else than a gas it might be."""
 
     spectrum: Floats
     covariance: Floats
     noise: Floats  # each band's standard deviation, which sets the scale of angles
+    intruder: Floats  # the covariance of smooth changes, to any scale
 
-    def misfit(self, shapes: Floats) -> float:
+    def misfit(self, looks: Floats) -> float:
         """Its distance from the sums of these rows. Up to 1, it may be such a sum."""
-        return self._fit(shapes)[0]
+        return self._fit(looks)[0]
 
-    def least_misfit(self, shapes: Floats) -> float:
+    def least_misfit(self, looks: Floats) -> float:
         """In absorption or in emission."""
-        return min(self.misfit(shapes), self.misfit(-shapes))
+        return min(self.misfit(looks), self.misfit(-looks))
 
-    def odds_of_intruder(self, looks: Floats, intruder: Floats) -> float:
-        """The log of the odds that it is drawn from that covariance, not gases × `looks` × bands.
-
-        Each side pays for its freedom, so that few bands, which either could fit, favour neither.
-        """
-        parts = min((self._fit(sign * looks) for sign in (1, -1)), key=lambda fit: fit[0])[1]
-        size = np.linalg.norm(self.spectrum / self.noise)
-        shared = self.covariance + np.diag((_USUAL * SHAPE_ERROR * size * self.noise) ** 2) / len(
-            self.noise
-        )
+    def strangeness(self, looks: Floats) -> float:
+        """Above 1 if gases × `looks` × bands do not fit it, or an intruder is too likely."""
+        misfit, parts = min((self._fit(sign * looks) for sign in (1, -1)), key=lambda fit: fit[0])
         by_gas = parts.sum(axis=1)
-        gases = by_gas.T @ by_gas + np.diag((_USUAL * DEPTH_ERROR * by_gas.sum(axis=0)) ** 2) / len(
-            self.noise
-        )
-        scaled = intruder * size**2 / (intruder.diagonal() / self.noise**2).sum()
-        return self._likelihood(shared + scaled) - self._likelihood(shared + gases)
+        errors = _USUAL**2 * self._depth_errors(by_gas.sum(axis=0)) / len(self.noise)
+        # Each side pays for its freedom, so few bands, which either could fit, favour neither.
+        odds = self._likelihood(self._smooth)[0] - self._likelihood(by_gas.T @ by_gas + errors)[0]
+        return max(misfit, 1 + odds - (_ODDS_ONE if len(looks) == 1 else _ODDS_MIXED))
 
-    def _likelihood(self, covariance: Floats) -> float:
-        whiten = whitener(covariance)
-        return float(np.linalg.slogdet(whiten)[1] - ((self.spectrum @ whiten) ** 2).sum() / 2)
+    def sharpness(self) -> float:
+        """Above 1 if it has features that no smooth change has."""
+        return float(np.sqrt(self._likelihood(self._smooth)[1] / self._limit))
 
-    def _fit(self, shapes: Floats) -> tuple[float, Floats]:
+    def cosine(self, looks: Floats) -> float:
+        """Of its whitened angle to the nearest row."""
+        whiten = whitener(self.covariance)
+        ours, rows = self.spectrum @ whiten, looks.reshape(-1, len(whiten)) @ whiten
+        sizes = np.linalg.norm(rows, axis=1) * np.linalg.norm(ours) + 1e-300
+        return float((np.abs(rows @ ours) / sizes).max(initial=0).clip(max=1))
+
+    @property
+    def _limit(self) -> float:
+        return float(special.chdtri(len(self.noise), _CHANCE))
+
+    @property
+    def _smooth(self) -> Floats:
+        size = ((self.spectrum / self.noise) ** 2).sum()
+        return np.asarray(self.intruder * size / (self.intruder.diagonal() / self.noise**2).sum())
+
+    def _depth_errors(self, fit: Floats) -> Floats:
+        scaled = GROUND_ERROR * fit / np.sqrt(self.intruder.diagonal() + 1e-300)
+        return np.diag((DEPTH_ERROR * fit) ** 2) + self.intruder * scaled * scaled[:, None]
+
+    def _shape_errors(self, fit: Floats) -> Floats:
+        return np.diag((SHAPE_ERROR * np.linalg.norm(fit / self.noise) * self.noise) ** 2)
+
+    def _likelihood(self, covariance: Floats) -> tuple[float, float]:
+        """Its logarithm, if the spectrum were drawn from that covariance, and the chi-square."""
+        errors = _USUAL**2 * self._shape_errors(self.spectrum) / len(self.noise)
+        whiten = whitener(covariance + errors + self.covariance)
+        chi_square = float(((self.spectrum @ whiten) ** 2).sum())
+        return float(np.linalg.slogdet(whiten)[1]) - chi_square / 2, chi_square
+
+    def _fit(self, looks: Floats) -> tuple[float, Floats]:
         """Also gives each row's part of the sum."""
-        doubt = special.chdtri(len(self.spectrum), _CHANCE) * self.covariance
-        rows, fit = shapes.reshape(-1, len(doubt)), self.spectrum
-        for turn in range(3):
-            angle = SHAPE_ERROR * np.linalg.norm(fit / self.noise) * self.noise
-            whiten = whitener(doubt + np.diag(angle**2 + bool(turn) * (DEPTH_ERROR * fit) ** 2))
+        rows, doubt = looks.reshape(-1, len(self.noise)), self._limit * self.covariance
+        errors = self._shape_errors(self.spectrum)
+        for _ in range(3):  # the errors go with the fit, which goes with the errors
+            whiten = whitener(doubt + errors)
             columns = (rows @ whiten).T
             sizes = np.linalg.norm(columns, axis=0) + 1e-150
             amounts, distance = optimize.nnls(columns / sizes, self.spectrum @ whiten, maxiter=500)
             fit = amounts / sizes @ rows
-        return float(distance), ((amounts / sizes)[:, None] * rows).reshape(shapes.shape)
+            errors = self._shape_errors(fit) + self._depth_errors(fit)
+        return float(distance), ((amounts / sizes)[:, None] * rows).reshape(looks.shape)
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,32 +107,29 @@ class Shapes:
 
     thin: Floats  # gases × looks × bands; the first look is the signature
     thick: Floats  # gases × bands: well past the thickest that was trained on
-    intruder: Floats  # bands × bands: the covariance of what is no gas, to any scale
+    intruder: Floats  # bands × bands: the covariance of smooth changes, at the size of the noise
 
     @property
     def signatures(self) -> Floats:
         return self.thin[:, 0]
 
     def take(self, bands: Ints) -> "Shapes":
-        return Shapes(
-            self.thin[..., bands], self.thick[:, bands], self.intruder[np.ix_(bands, bands)]
-        )
+        square = np.ix_(bands, bands)
+        return Shapes(self.thin[..., bands], self.thick[:, bands], self.intruder[square])
 
     def of(self, gases: Sequence[int]) -> Floats:
         """At any thickness."""
         return np.concatenate([self.thin[list(gases)], self.thick[list(gases), None]], axis=1)
 
-    def strangeness(self, measured: Measured, looks: Floats) -> float:
-        """Above 1 if the gases with these looks do not fit, or an intruder is too likely."""
-        odds = measured.odds_of_intruder(looks, self.intruder)
-        return max(
-            measured.least_misfit(looks), 1 + odds - (_ODDS_ONE if len(looks) == 1 else _ODDS_MIXED)
-        )
-
     def least_strangeness(self, measured: Measured) -> float:
         """For any one gas or two, at any thickness."""
-        alone = [self.strangeness(measured, self.of([gas])) for gas in range(len(self.thin))]
+        alone = [measured.strangeness(self.of([gas])) for gas in range(len(self.thin))]
         if min(alone) <= 1:
             return min(alone)
         pairs = combinations(np.argsort(alone)[:_RIVALS].tolist(), 2)
-        return min([*alone, *(self.strangeness(measured, self.of(pair)) for pair in pairs)])
+        return min([*alone, *(measured.strangeness(self.of(pair)) for pair in pairs)])
+
+    def may_explain(self, measured: Measured) -> bool:
+        """Also for the core of a plume so thick that only its place in the spectrum is the same."""
+        alike = measured.cosine(self.of(range(len(self.thin)))) >= MIN_COSINE
+        return (alike and measured.sharpness() > 1) or self.least_strangeness(measured) <= 1

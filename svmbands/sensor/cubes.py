@@ -13,7 +13,7 @@ from svmbands.gas.scenery import one_scene
 from svmbands.io.cube import CubeFile
 from svmbands.sensor.likeness import band_notices, scale_notices
 from svmbands.sensor.model import SensorModel
-from svmbands.sensor.plume_map import find_intruders
+from svmbands.sensor.plume_map import without_intruders
 from svmbands.sources.files import as_image, bands_of
 
 
@@ -120,8 +120,7 @@ def reference_for(
         return None
 
     def blank(steadied: list[Image], rough: Background) -> list[Image]:
-        found = [(frame, find_intruders(model, frame, rough)) for frame in steadied]
-        return [intruders.blanked() if intruders else frame for frame, intruders in found]
+        return [without_intruders(model, frame, rough) for frame in steadied]
 
     signatures = model.sensing.targets.signatures
     return from_own_frames(frames, signatures, register=model.registers, blank=blank)

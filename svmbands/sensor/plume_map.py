@@ -28,7 +28,7 @@ def map_plume(
 ) -> Iterator[MapStrip]:
     """Both hold the kept bands as `Light.signal` gives them, and point the same way."""
     frame, sensing, has_reference = frame.cached(), model.sensing, background is not None
-    intruders = find_intruders(model, frame, background) if background else None
+    intruders = _intruders(model, frame, background) if background else None
     caution = sensing.caution(has_reference)
     finder = GasFinder.fit(frame, background, sensing.targets, caution, intruders)
     first_format = None
@@ -63,7 +63,13 @@ def map_plume(
         yield MapStrip(classes[rows], scores[rows].astype(np.float32), amounts[rows], present[rows])
 
 
-def find_intruders(model: SensorModel, frame: Image, background: Background) -> Intruders | None:
+def without_intruders(model: SensorModel, frame: Image, rough: Background) -> Image:
+    """The frame, with no data where it differs from a rough background by an intruder."""
+    intruders, shapes = _intruders(model, frame, rough), model.sensing.shapes
+    return intruders.smooth_ones(shapes.intruder).blanked() if intruders and shapes else frame
+
+
+def _intruders(model: SensorModel, frame: Image, background: Background) -> Intruders | None:
     """None for a model of format 1 or 2, which cannot tell them from its gases."""
     shapes, lookalikes = model.sensing.shapes, model.sensing.targets.lookalikes
     if shapes is None:

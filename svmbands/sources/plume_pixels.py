@@ -1,5 +1,6 @@
 """From a release's frames to its plume pixels, without what intrudes."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -22,6 +23,18 @@ from svmbands.sources.reservoir import Reservoir
 _PREVIEW_SIDE = 500  # pixels: about what half a figure can show
 
 
+def without_intruders(
+    agree: Callable[[list[Changes]], Agreement], frames: list[Image], rough: Background
+) -> list[Image]:
+    """Steadied frames, with no data where they differ from a rough background by an intruder."""
+    changes = [Changes.of(frame, rough) for frame in frames]
+    agreement, pairs = agree(changes), zip(frames, changes, strict=True)
+    if agreement.shapes is None:
+        return frames
+    found = (agreement.intruders(frame, rough.reference, own) for frame, own in pairs)
+    return [each.smooth_ones(agreement.shapes.intruder).blanked() for each in found]
+
+
 @dataclass(frozen=True)
 class SurveyedFrame:
     """What a first look at a frame showed. It holds no image, since a release may have many."""
@@ -38,12 +51,14 @@ class SurveyedFrame:
     def outline(
         self, frame: Image, background: Background, agreement: Agreement, mask: Bools | None
     ) -> "OutlinedFrame":
-        """A `mask` is the user's word on where the plume is."""
+        """A `mask` is the user's word on where the plume is, so then nothing is left out."""
         frame, background = frame.cached(), background.after(self.motion)
         intruders = agreement.intruders(frame, background.reference, self.changes)
-        blanked = intruders.blanked(keep=mask)
+        if mask is not None:
+            intruders = replace(intruders, spectra=intruders.spectra[:0])
+        blanked = intruders.blanked()
         finder = PlumeFinder.fit(blanked, background, mask=mask)
-        if mask is None and not agreement.holds(finder.detector.signature):
+        if mask is None and not agreement.points_like(self.changes, finder.detector.signature):
             finder = PlumeFinder.fit(blanked, background, signatures=intruders.gases)
         return OutlinedFrame(finder, intruders, SURE_MOVED if self.motion.shift.any() else SURE)
 

@@ -5,9 +5,9 @@ import numpy as np
 from svmbands.core.arrays import Floats
 from svmbands.core.notice import Notice
 from svmbands.core.provenance import FileCount
-from svmbands.gas.agreement import Agreement
+from svmbands.gas.agreement import Agreement, shapes_of
 
-_GREY = 0.1  # sharpness; gases have 0.3 or more, and vehicles and cloud under 0.07
+_FEATURELESS = 0.7  # in sharpness; a faint gas with broad bands may have under 1
 _CLOSER = 0.6  # another gas's spectrum fits clearly better at this share of the angle
 
 
@@ -15,33 +15,23 @@ def reference_notices(
     name: str, agreement: Agreement, references: dict[str, Floats]
 ) -> list[Notice]:
     """`references` hold what each gas that has a spectrum should look like, thin and thick."""
-    gas, features = agreement.gas, agreement.features
-    if gas is None:
+    gas = agreement.gas
+    if gas is None or (name not in references and gas.sharpness() > _FEATURELESS):
         return []
-    angles = {
-        other: float(np.degrees(np.arccos(np.abs(features.cosines(rows, gas)).max().clip(max=1))))
-        for other, rows in references.items()
-    }
-    nearest = min(angles, key=angles.__getitem__, default=name)
     if name not in references:
-        if features.sharpness(gas) >= _GREY:
-            return []
         message = (
-            f"What changes in the cubes of {name} has no spectral features, like a vehicle, smoke "
-            "or a shadow. Look at its plume figure, and give the gas's spectrum in 'references'."
+            f"What changes in the cubes of {name} has no narrow features, like a vehicle, smoke or "
+            "a shadow. Look at its plume figure, and give the gas's spectrum in 'references'."
         )
         return [Notice("not-the-gas", message)]
-    fits = {
-        other: any(features.alike(gas, row) for row in references[other])
-        for other in (name, nearest)
-    }
+    angles = {other: np.degrees(np.arccos(gas.cosine(rows))) for other, rows in references.items()}
+    nearest = min(angles, key=angles.__getitem__)
+    fits = {each: shapes_of(references[each], gas.intruder).may_explain(gas) for each in angles}
     rival = fits[nearest] and angles[nearest] < _CLOSER * angles[name]
     if fits[name] and not rival:
         return []
-    message = (
-        f"The plume of {name} is unlike its reference spectrum: they are {angles[name]:.0f}° apart"
-    )
-    message += f", and that of {nearest} only {angles[nearest]:.0f}°" if rival else ""
+    message = f"The plume of {name} is {angles[name]:.0f}° off its reference spectrum"
+    message += f", and only {angles[nearest]:.0f}° off that of {nearest}" if rival else ""
     remedy = "Check that the cubes and the spectrum are of this gas, and the spectrum's 'unit'."
     return [Notice("not-the-gas", f"{message}. {remedy}")]
 

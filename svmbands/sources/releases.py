@@ -27,11 +27,12 @@ from svmbands.gas.own_frames import MIN_OWN_FRAMES, from_own_frames
 from svmbands.gas.physics import Physics
 from svmbands.gas.registration import camera_moved
 from svmbands.gas.scenery import thumbnail
+from svmbands.gas.smooth import log_wavelengths
 from svmbands.preprocess.quality import has_data
 from svmbands.sources.base import Input, gas_classes
 from svmbands.sources.files import CubeRef, FileRef, Stamp, open_image, survey
 from svmbands.sources.headers import Headers
-from svmbands.sources.plume_pixels import SurveyedFrame
+from svmbands.sources.plume_pixels import SurveyedFrame, without_intruders
 from svmbands.sources.release_checks import frame_notices, reference_notices
 from svmbands.sources.reservoir import Reservoir
 
@@ -69,14 +70,9 @@ class ReleaseSource:
             return from_plume_free(images)
         if self.masks:
             return from_masked_frames(images, [partial(_mask, ref) for ref in self.masks])
-
-        def blank(frames: list[Image], rough: Background) -> list[Image]:
-            changes = [Changes.of(frame, rough) for frame in frames]
-            agreement, _ = self._agreement(changes, rough, bands, surveyed.used, physics)
-            pairs = zip(frames, changes, strict=True)
-            return [agreement.intruders(f, rough.reference, own).blanked() for f, own in pairs]
-
-        return from_own_frames(images, blank=blank)
+        references = _references(images[0], physics.take(surveyed.used))
+        agree = partial(self._agreement, log_wavelengths(bands)[surveyed.used], references)
+        return from_own_frames(images, blank=partial(without_intruders, agree))
 
     def plume_pixels(
         self,
@@ -91,7 +87,8 @@ class ReleaseSource:
         reservoir, used = Reservoir(max_pixels), surveyed.used
         frames = [SurveyedFrame.of(open_image(ref, bands, used), background) for ref in self.cubes]
         changes = [frame.changes for frame in frames]
-        agreement, references = self._agreement(changes, background, bands, used, physics)
+        references = _references(background.reference, physics.take(used))
+        agreement = self._agreement(log_wavelengths(bands)[used], references, changes)
         counts: list[FileCount] = []
         clear, previews = [], {}
         for index, (ref, frame) in enumerate(zip(self.cubes, frames, strict=True)):
@@ -142,22 +139,10 @@ class ReleaseSource:
         return ((frames[file], background) for file in files)
 
     def _agreement(
-        self,
-        changes: list[Changes],
-        background: Background,
-        bands: Bands,
-        used: Ints,
-        physics: Physics,
-    ) -> tuple[Agreement, dict[str, Floats]]:
-        """Also gives what each gas that has a spectrum should look like over this background."""
-        view, references = background.reference.view(), {}
-        scenery = clutter.sample(view, has_data(view))
-        if scenery.any():
-            references = physics.take(used).expected(scenery)
-        else:  # with no reference image, the whole scene has changed
-            changes = [replace(each, found=[]) for each in changes]
-        expected = references.get(self.name, np.zeros((0, len(used))))
-        return Agreement.of(changes, bands.positions[used], expected), references
+        self, positions: Floats, references: dict[str, Floats], changes: list[Changes]
+    ) -> Agreement:
+        expected = references.get(self.name, np.zeros((0, len(positions))))
+        return Agreement.of(changes, positions, expected)
 
 
 def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
@@ -217,6 +202,13 @@ def _check_release(
     headers.check_shapes(key, [*shapes, *((ref.file, shape) for ref, shape in masks)])
     frames, plume_free = ([ref for ref, _ in opened] for opened in (cubes, background))
     return ReleaseSource(name, label, frames, plume_free, [ref for ref, _ in masks])
+
+
+def _references(scene: Image, physics: Physics) -> dict[str, Floats]:
+    """What each gas that has a spectrum should look like over this scene."""
+    view = scene.view()
+    pixels = clutter.sample(view, has_data(view))
+    return physics.expected(pixels) if len(pixels) else {}
 
 
 def _interest(count: FileCount) -> int:

@@ -1,12 +1,15 @@
 """A second simulator that shares no code, gas, ground or unit with the package's own."""
 
+from functools import partial
+
 import numpy as np
 from scipy import ndimage
 
 from svmbands.core.image import Image
+from svmbands.gas.agreement import Agreement
 from svmbands.gas.background import from_plume_free
 from svmbands.gas.own_frames import from_own_frames
-from svmbands.gas.plume import PlumeFinder
+from svmbands.sources.plume_pixels import SurveyedFrame, without_intruders
 
 
 def field(rng, size, sigma):
@@ -71,9 +74,25 @@ def strange_release(
     return frames[:n_clear], frames[n_clear:], signals[n_clear:]
 
 
+def outlined(clear, frames):
+    """Each frame as a release's `cluster` job sees it."""
+    images = [Image.of(np.asarray(frame, dtype=float)) for frame in frames]
+    positions, expected = np.linspace(0, 0.4, images[0].shape[2]), np.zeros((0, images[0].shape[2]))
+
+    def agree(changes):
+        return Agreement.of(changes, positions, expected)
+
+    if len(clear):
+        background = from_plume_free([Image.of(np.asarray(cube, dtype=float)) for cube in clear])
+    else:
+        background = from_own_frames(images, blank=partial(without_intruders, agree))
+    surveyed = [SurveyedFrame.of(image, background) for image in images]
+    agreement = agree([each.changes for each in surveyed])
+    pairs = zip(surveyed, images, strict=True)
+    return [each.outline(image, background, agreement, None) for each, image in pairs]
+
+
 def plumes(clear, frames):
     """Where svmbands finds the plume in each frame."""
-    images = [Image.of(cube) for cube in clear or frames]
-    background = from_plume_free(images) if clear else from_own_frames(images)
-    finders = [PlumeFinder.fit(Image.of(frame), background) for frame in frames]
-    return np.array([np.vstack([plume for *_, plume in finder.strips()]) for finder in finders])
+    strips = [each.finder.strips(each.thresholds) for each in outlined(clear, frames)]
+    return np.array([np.vstack([plume for *_, plume in own]) for own in strips])
