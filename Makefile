@@ -44,6 +44,7 @@ bench-library: .venv/dev.stamp
 
 bench-plumes: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.plumes
+	$(BIN)/python -m benchmarks.field_trials
 
 bench-steadiness: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.steadiness

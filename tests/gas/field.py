@@ -45,6 +45,7 @@ class Release:
     cl: dict
     label: np.ndarray
     snr: np.ndarray  # length of the noise-free plume signal over all bands, in units of the noise
+    snr_alone: dict  # the same for each gas, without the others
     nuisance: np.ndarray  # True on the vehicle, dust, cloud or bad pixels of each gas frame
     shifts: np.ndarray  # (rows, columns) by which the camera pointed away, clear frames first
 
@@ -152,6 +153,7 @@ def render(gas="SF6", seed=0, *, size=96, bands=20, fwhm=None, frames=4, clear=4
 
     cubes = np.empty((total, size, size, len(centres)), np.float32)
     cl = {g: np.zeros((frames, size, size)) for g in gases}
+    snr_alone = {g: np.zeros((frames, size, size)) for g in gases}
     label, snr, nuisance = (np.zeros((frames, size, size), t) for t in (int, float, bool))
     for t in range(total):
         *shares, sky, warmth, roughness, elevation = _look(scene, size, shifts[t])
@@ -198,6 +200,8 @@ def render(gas="SF6", seed=0, *, size=96, bands=20, fwhm=None, frames=4, clear=4
                 cl[g][i] = strength * GASES[g][0] * _puff(wind, y, x, progress, height + 0.04 * n)
                 depths.append(cl[g][i][..., None] * absorption(g))
             alone = [np.linalg.norm(contrast * np.expm1(-d) @ weights, axis=-1) for d in depths]
+            for g, length in zip(gases, alone, strict=True):
+                snr_alone[g][i] = length / nesr
             signal = contrast * np.expm1(-sum(depths))
             snr[i] = np.linalg.norm(signal @ weights, axis=-1) / nesr
             label[i] = np.where(snr[i] >= 0.5, np.array(key[1:])[np.argmax(alone, 0)], 0)
@@ -213,4 +217,4 @@ def render(gas="SF6", seed=0, *, size=96, bands=20, fwhm=None, frames=4, clear=4
             if i >= 0:
                 nuisance[i] |= (fault > 0.990) | (fault < 0.003)
         cubes[t] = cube
-    return Release(cubes[:clear], cubes[clear:], centres, cl, label, snr, nuisance, shifts)
+    return Release(cubes[:clear], cubes[clear:], centres, cl, label, snr, snr_alone, nuisance, shifts)

@@ -71,6 +71,26 @@ def stack(results, kind, gas=None):
     return np.array([layer[gas] for layer in layers] if gas else layers)
 
 
+def named_as(gases, results, release):
+    """The share of the visible plume that bears one of those names."""
+    names = np.array(results[0].names)[stack(results, "classes")]
+    return np.isin(names[release.snr >= 5], gases).mean()
+
+
+def falsely_named(results, release):
+    """The share of the plume-free pixels that bear a gas's name."""
+    classes = stack(results, "classes")[release.snr < 0.5]
+    return ((classes > 0) & (classes <= len(results[0].present))).mean()
+
+
+def marked_in_overlap(results, release):
+    """Where both gases of a mixture are visible: the shares with both, and with any other."""
+    overlap = np.all([snr >= 5 for snr in release.snr_alone.values()], axis=0)
+    marks = {gas: stack(results, "present", gas)[overlap] for gas in results[0].present}
+    both = np.all([marks.pop(gas) for gas in release.cl], axis=0)
+    return both.mean(), np.any(list(marks.values()), axis=0).mean()
+
+
 def measured_limit(amounts, detected):
     """Where a logistic curve in the logarithm of the true amount reaches nine in ten."""
     from sklearn.linear_model import LogisticRegression
