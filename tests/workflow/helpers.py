@@ -112,10 +112,12 @@ def _snakemake(folder, arguments, draw):
 
     def run_here(self, path, edit=False):
         self.bench_record.running_time = 0.0  # there is no process to measure
+        before = list(sys.path)  # each script would double it
         try:
             runpy.run_path(path)
         except SystemExit:
             os._exit(1)
+        sys.path[:] = before
 
     script.PythonScript.execute_script = run_here
     if not draw:
