@@ -132,17 +132,23 @@ def _tiles(*images: Floats) -> list[list[Floats]]:
 
 def _fits_better(frame: Floats, still: Floats, moved: Floats) -> bool:
     """Whether the shift helps across the frame, as along a horizon, and hardly anywhere hurts."""
-    tiles = _tiles(np.abs(frame - still), np.abs(frame - moved))
-    before, after = np.reshape([np.nanmean(tile, axis=(1, 2)) for tile in tiles], (-1, 2)).T
-    better, worse = (after < _BETTER * before).sum(), (before < _BETTER * after).sum()
+    better = worse = 0
+    for ours, *theirs in _tiles(frame, still, moved):
+        before, after = (np.nanmean(np.abs(ours - each)) for each in theirs)
+        # Some shift always helps two frames of plain noise, but does not make them alike.
+        better += after < _BETTER * before and _alike(ours, theirs[1])
+        worse += before < _BETTER * after
     return bool(better >= _TILES and better > 2 * worse)
+
+
+def _alike(ours: Floats, theirs: Floats) -> bool:
+    powers = np.nanmean(ours**2) * np.nanmean(theirs**2)
+    return bool(np.nanmean(ours * theirs) > _ALIKE * np.sqrt(powers))
 
 
 def _aligned(frame: Floats, moved: Floats, noise: float) -> bool:
     verdicts = []
     for ours, theirs in _tiles(frame, moved):
-        sizes = np.sqrt([np.nanmean(ours**2), np.nanmean(theirs**2)])
-        if sizes[1] > _STRUCTURED * noise:
-            alike = np.nanmean(ours * theirs) > _ALIKE * sizes.prod()
-            verdicts.append(alike and _slip(ours, theirs)[1] < _TOO_MUCH)
+        if np.sqrt(np.nanmean(theirs**2)) > _STRUCTURED * noise:
+            verdicts.append(_alike(ours, theirs) and _slip(ours, theirs)[1] < _TOO_MUCH)
     return len(verdicts) < _TILES or 2 * sum(verdicts) > len(verdicts)
