@@ -54,9 +54,7 @@ def trained(folder, scene, count, kind):
         config = library_config(folder, **options)
     else:
         config = releases_config(folder, **options)[0]
-    return (
-        run_rules(folder, "train_shared", bands={"shared": count}, **{kind: config}) / "model.h5"
-    )
+    return run_rules(folder, "train_shared", bands={"shared": count}, **{kind: config}) / "model.h5"
 
 
 def mapping(folder, scene):

@@ -34,8 +34,8 @@ def folder(tmp_path, monkeypatch):
 
 def test_example_configs_pass_the_checks(folder):
     configs = [text for page in PAGES if page.stem != "formats" for text in blocks(page, "yaml")]
-    examples = "config.yaml", "examples/other_gases.yaml", "examples/methane.yaml"
-    configs += [(ROOT / name).read_text() for name in examples]
+    examples = "../config", "other_gases", "methane", "field_trial"
+    configs += [(ROOT / "examples" / f"{name}.yaml").read_text() for name in examples]
     assert len(configs) >= 7
     for text in configs:
         (folder / "example.yaml").write_text(text)

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
-from scipy.spatial import KDTree
 
 from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Bools, Floats, Ints
@@ -180,6 +179,8 @@ def _assign(label: Ints, group: Ints, fraction: float, tickets: Floats) -> Bools
 
 def _far_from(pixels: PixelSet, is_test: Bools, gap: int) -> Bools:
     """More than `gap` rows or columns from every test pixel of the same cube."""
+    from scipy.spatial import KDTree  # slow to import, and few jobs split
+
     places = np.column_stack([pixels.file * (gap + 1.0), pixels.row, pixels.column])
     tree = KDTree(places[is_test])
     return np.asarray(np.isinf(tree.query(places, p=np.inf, distance_upper_bound=gap + 0.5)[0]))

@@ -53,7 +53,7 @@ class Agreement:
 
     def intruders(self, frame: Image, reference: Image, changes: Changes) -> Intruders:
         if self.shapes is None:
-            return Intruders(frame, reference, changes, changes.spectra[:0], changes.spectra[:0])
+            return Intruders.none(frame, reference, changes)
         return Intruders.beside(self.shapes, changes.spectra[:0], frame, reference, changes)
 
     def shows_another(self, changes: Changes) -> bool:

@@ -40,6 +40,12 @@ class Intruders:
     changes: Changes
     spectra: Floats  # intruders × bands
     gases: Floats  # likewise, of the gases that the frame may show
+    smooth: Bools  # which intruders have no narrow features
+
+    @classmethod
+    def none(cls, frame: Image, reference: Image, changes: Changes) -> "Intruders":
+        nothing = changes.spectra[:0]
+        return cls(frame, reference, changes, nothing, nothing, np.zeros(0, dtype=bool))
 
     @classmethod
     def beside(
@@ -61,14 +67,13 @@ class Intruders:
         # A gas that is much like an intruder is no change of its own, and may be there anyway.
         sizes = np.linalg.norm(shapes.signatures / noise, axis=1, keepdims=True) + 1e-150
         gases += list(_PLUME_SIGMAS * shapes.signatures / sizes)
-        return cls(
-            frame, reference, changes, np.reshape(intruders, (-1, len(noise))), np.array(gases)
-        )
+        spectra = np.reshape(intruders, (-1, len(noise)))
+        smooth = [changes.measured(each, shapes.intruder).sharpness() <= 1 for each in spectra]
+        return cls(frame, reference, changes, spectra, np.array(gases), np.array(smooth, bool))
 
-    def smooth_ones(self, intruder: Floats) -> "Intruders":
+    def smooth_ones(self) -> "Intruders":
         """Without other gases, which a rough background may feign where it holds some plume."""
-        smooth = [self.changes.measured(each, intruder).sharpness() <= 1 for each in self.spectra]
-        return replace(self, spectra=self.spectra[np.array(smooth, dtype=bool)])
+        return replace(self, spectra=self.spectra[self.smooth], smooth=self.smooth[self.smooth])
 
     def footprint(self, rows: slice) -> Footprint:
         wide, inner = self.frame.padded(rows, MARGIN_ROWS)

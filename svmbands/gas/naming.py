@@ -53,6 +53,7 @@ class Contents(NamedTuple):
     measured: Measured
     present: Bools  # pixels × gases
     strongest: Floats  # pixels × gases: how strong each is, in standard deviations
+    odd: Bools  # pixels that hold something else
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,9 +79,14 @@ class Namer:
             residual[usable], smooth[usable], 0 if usable is unveiled else doubt
         )
         alone = np.array([measured.misfit(looks) for looks in self.shapes.thin])
-        gases = self._standing_out(smooth[unveiled], [int(alone.argmin())])
+        likeliest, odd = [int(alone.argmin())], np.zeros(len(smooth), dtype=bool)
+        gases = suspects = self._standing_out(smooth[unveiled], likeliest)
         if measured.strangeness(self.shapes.thin[gases]) > 1:
             gases = self._even_mixture(measured, gases)
+        if not gases and measured.strangeness(self.shapes.thin[likeliest]) <= 1:
+            gases = likeliest  # what stood out is no gas, but the rest of the cluster is
+            for gas in set(suspects) - set(gases):
+                odd |= self._stands_out(smooth, gas, gases)
         present, strongest = np.zeros(scores.shape, dtype=bool), np.full(scores.shape, -np.inf)
         for gas in gases:
             weights = self.partial_filter(gas, gases, self.quiet.near)
@@ -89,7 +95,7 @@ class Namer:
             present[:, gas] = own > _PRESENT_SIGMAS + leak / 4
             strongest[:, gas] = own / (signature @ weights) * np.linalg.norm(signature @ whiten)
         rivals = np.flatnonzero(alone <= alone.min() + _TIE).tolist() if len(gases) == 1 else []
-        return Contents(gases, rivals, measured, present, strongest)
+        return Contents(gases, rivals, measured, present, strongest, odd)
 
     def partial_filter(self, gas: int, among: list[int], covariance: Floats) -> Floats:
         """Blind to the other gases `among`, with unit spread under that covariance."""
@@ -116,9 +122,7 @@ class Namer:
         """With each further gas that some pixels show, and without any that none then show."""
 
         def pixels(gas: int, others: list[int]) -> int:
-            weights = self.partial_filter(gas, others, self.quiet.near)
-            above = smooth @ weights - self._leak(smooth, weights, others)
-            return int((above > _SURE_SIGMAS).sum())
+            return int(self._stands_out(smooth, gas, others).sum())
 
         while len(gases) < smooth.shape[1]:
             counts = {g: pixels(g, gases) for g in range(len(self.shapes.thin)) if g not in gases}
@@ -129,6 +133,10 @@ class Namer:
             if pixels(gas, others := [g for g in gases if g != gas]) < MIN_CLUSTER:
                 gases = others
         return gases
+
+    def _stands_out(self, smooth: Floats, gas: int, others: list[int]) -> Bools:
+        weights = self.partial_filter(gas, others, self.quiet.near)
+        return np.asarray(smooth @ weights - self._leak(smooth, weights, others) > _SURE_SIGMAS)
 
     def _leak(self, smooth: Floats, weights: Floats, gases: list[int]) -> Floats:
         """How much a filter may read of the gases to which it is meant to be blind."""

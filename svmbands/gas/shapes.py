@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy import optimize, special
+from scipy import special
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.gas.clutter import whitener
@@ -89,13 +89,15 @@ class Measured:
 
     def _fit(self, looks: Floats) -> tuple[float, Floats]:
         """Also gives each row's part of the sum."""
+        from scipy.optimize import nnls  # slow to import, and most jobs fit nothing
+
         rows, doubt = looks.reshape(-1, len(self.noise)), self._limit * self.covariance
         errors = self._shape_errors(self.spectrum)
         for _ in range(3):  # the errors go with the fit, which goes with the errors
             whiten = whitener(doubt + errors)
             columns = (rows @ whiten).T
             sizes = np.linalg.norm(columns, axis=0) + 1e-150
-            amounts, distance = optimize.nnls(columns / sizes, self.spectrum @ whiten, maxiter=500)
+            amounts, distance = nnls(columns / sizes, self.spectrum @ whiten, maxiter=500)
             fit = amounts / sizes @ rows
             errors = self._shape_errors(fit) + self._depth_errors(fit)
         return float(distance), ((amounts / sizes)[:, None] * rows).reshape(looks.shape)

@@ -76,7 +76,7 @@ def _detection_lines(detection: dict[str, Any], count: int, simulated: bool) -> 
 
 
 def _intruders_line(sources: list[dict[str, Any]]) -> str:
-    counts = [each["intruder_pixels"] for each in sources if each["intruder_pixels"]]
+    counts = [each["intruder_pixels"] for each in sources if each.get("intruder_pixels")]
     if not counts:
         return ""
     return f"Intruders: {sum(counts):,} pixels in {len(counts)} cube(s) were left out."

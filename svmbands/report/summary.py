@@ -93,8 +93,8 @@ def summarise(
                 "name": file.name,
                 "pixels": file.pixels,
                 "no_data_pixels": file.no_data_pixels,
-                "intruder_pixels": file.intruder_pixels,
             }
+            | ({"intruder_pixels": file.intruder_pixels} if data.target == "plume" else {})
             for file in provenance.files
         ],
         "checksums": provenance.checksums | checksums(reference_files),

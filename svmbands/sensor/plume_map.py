@@ -65,8 +65,8 @@ def map_plume(
 
 def without_intruders(model: SensorModel, frame: Image, rough: Background) -> Image:
     """The frame, with no data where it differs from a rough background by an intruder."""
-    intruders, shapes = _intruders(model, frame, rough), model.sensing.shapes
-    return intruders.smooth_ones(shapes.intruder).blanked() if intruders and shapes else frame
+    intruders = _intruders(model, frame, rough)
+    return intruders.smooth_ones().blanked() if intruders else frame
 
 
 def _intruders(model: SensorModel, frame: Image, background: Background) -> Intruders | None:
@@ -103,6 +103,7 @@ def _judge_clusters(
             )
         elif found.rivals:
             names = np.where(np.isin(classes[where] - 1, found.rivals), classes[where], names)
+        names[found.odd] = unknown
         classes[where] = names
         present[where] = names[:, None] == 1 + np.arange(present.shape[2])
         if len(found.gases) > 1:

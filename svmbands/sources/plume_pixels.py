@@ -29,10 +29,8 @@ def without_intruders(
     """Steadied frames, with no data where they differ from a rough background by an intruder."""
     changes = [Changes.of(frame, rough) for frame in frames]
     agreement, pairs = agree(changes), zip(frames, changes, strict=True)
-    if agreement.shapes is None:
-        return frames
     found = (agreement.intruders(frame, rough.reference, own) for frame, own in pairs)
-    return [each.smooth_ones(agreement.shapes.intruder).blanked() for each in found]
+    return [each.smooth_ones().blanked() for each in found]
 
 
 @dataclass(frozen=True)
@@ -53,9 +51,8 @@ class SurveyedFrame:
     ) -> "OutlinedFrame":
         """A `mask` is the user's word on where the plume is, so then nothing is left out."""
         frame, background = frame.cached(), background.after(self.motion)
-        intruders = agreement.intruders(frame, background.reference, self.changes)
-        if mask is not None:
-            intruders = replace(intruders, spectra=intruders.spectra[:0])
+        find = agreement.intruders if mask is None else Intruders.none
+        intruders = find(frame, background.reference, self.changes)
         blanked = intruders.blanked()
         finder = PlumeFinder.fit(blanked, background, mask=mask)
         if mask is None and not agreement.points_like(self.changes, finder.detector.signature):
@@ -72,10 +69,9 @@ class OutlinedFrame:
     thresholds: Thresholds
 
     def clear_sample(self, file: int, most: int) -> ClearSample:
-        sample = self.finder.clear_sample(file, most)
-        if not len(self.intruders.spectra):
-            return sample
-        return replace(sample, intruders=self.intruders.moments()[0])
+        """Only smooth intruders count as clutter, since a stray gas may be another release's."""
+        sample, smooth = self.finder.clear_sample(file, most), self.intruders.smooth_ones()
+        return replace(sample, intruders=smooth.moments()[0]) if len(smooth.spectra) else sample
 
     def gather(
         self, name: str, file: int, used: Ints, reservoir: Reservoir

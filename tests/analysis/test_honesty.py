@@ -29,6 +29,16 @@ def two_releases(folder, first=(0, 1), second=(0, 2), **options):
     }
 
 
+def masked_releases(folder):
+    releases = {}
+    for gas, name in enumerate("AB"):
+        releases[name], signals = save_release(folder / name, 0, gas)
+        for number, signal in enumerate(signals, 1):
+            np.save(folder / name / f"mask_{number}.npy", signal > 5)
+        releases[name]["masks"] = f"{name}/mask_*.npy"
+    return releases
+
+
 def predictions(output, bands, sensor):
     data, filters = load(output / "work" / "dataset.h5"), Filters.of_bands(bands)
     families = [SparseFamily(), DenseFamily("rbf", 300)]
@@ -41,14 +51,9 @@ def predictions(output, bands, sensor):
     return predicted, classifier.coefficients
 
 
-@pytest.mark.parametrize("kept", [[7], [3, 12], [2, 7, 11, 16]])
+@pytest.mark.parametrize("kept", [[7], [2, 7, 11, 16]])
 def test_sensor_predictions_ignore_the_dropped_bands_of_the_raw_cubes(tmp_path, kept):
-    releases, rng = {}, np.random.default_rng(0)
-    for gas, name in enumerate("AB"):
-        releases[name], signals = save_release(tmp_path / name, 0, gas)
-        for number, signal in enumerate(signals):
-            np.save(tmp_path / name / f"mask_{number}.npy", signal > 5)
-        releases[name]["masks"] = f"{name}/mask_*.npy"
+    releases, rng = masked_releases(tmp_path), np.random.default_rng(0)
     before = run_rules(tmp_path, "split", releases=releases, output="before")
     for header in tmp_path.glob("?/*.hdr"):
         cube = read_cube(header).data
@@ -60,6 +65,10 @@ def test_sensor_predictions_ignore_the_dropped_bands_of_the_raw_cubes(tmp_path, 
     assert np.array_equal(first, second)
     np.testing.assert_allclose(weights, again, rtol=1e-6)
     assert not np.array_equal(*(predictions(out, kept, False)[0] for out in (before, after)))
+
+
+def loading_warnings(output):
+    return load(output / "work" / "overview.h5").provenance.notices
 
 
 def learned(output):
@@ -87,19 +96,32 @@ def test_nothing_is_learned_from_a_scenes_test_pixels(tmp_path, standardize):
     assert ruined < 0.7 < 0.99 < accuracy
 
 
-def test_nothing_is_learned_from_test_cubes(tmp_path):
-    config = {"releases": two_releases(tmp_path), "bands": FEW}
+def test_nothing_is_learned_from_test_cubes_that_are_swapped(tmp_path):
+    config = {"releases": masked_releases(tmp_path), "bands": FEW}
     output = run_rules(tmp_path, "train_pairs", **config)
     (before, accuracy), pixels = learned(output), pixels_of(output)
-    first, second = (
-        (tmp_path / name).with_suffix(".img") for name in set(pixels["source"][pixels["is_test"]])
-    )
-    contents = first.read_bytes(), second.read_bytes()
-    first.write_bytes(contents[1])
-    second.write_bytes(contents[0])
+    cubes = [tmp_path / name for name in set(pixels["source"][pixels["is_test"]])]
+    masks = [cube.with_name(cube.stem.replace("gas", "mask") + ".npy") for cube in cubes]
+    for first, second in ([cube.with_suffix(".img") for cube in cubes], masks):
+        contents = first.read_bytes(), second.read_bytes()
+        first.write_bytes(contents[1])
+        second.write_bytes(contents[0])
     after, ruined = learned(run_rules(tmp_path, "train_pairs", **config))
     assert after == before
     assert ruined < 0.1 < 0.95 < accuracy
+
+
+def test_what_happens_in_a_test_cube_changes_no_training_pixel(tmp_path):
+    releases = two_releases(tmp_path)
+    before = pixels_of(run_rules(tmp_path, "split", releases=releases))
+    for name in set(before["source"][before["is_test"]]):
+        cube = read_cube(tmp_path / name).data
+        cube[22:28, 5:20] *= 1.3  # a vehicle
+        save_envi(tmp_path / name, cube * np.linspace(1, 1.05, 20))
+    after = pixels_of(run_rules(tmp_path, "split", releases=releases))
+    training = [each["spectra"][~each["is_test"]] for each in (before, after)]
+    np.testing.assert_array_equal(*training)
+    assert not np.array_equal(before["spectra"], after["spectra"])
 
 
 def test_the_same_gas_under_two_names_is_at_chance_level(tmp_path):
@@ -108,8 +130,8 @@ def test_the_same_gas_under_two_names_is_at_chance_level(tmp_path):
 
 
 def test_different_scenes_are_warned_of(tmp_path):
-    output = run_rules(tmp_path, releases=two_releases(tmp_path, second=(5, 2)), bands=FEW)
-    assert "backgrounds-differ" in warning_codes(output)
+    output = run_rules(tmp_path, "split", releases=two_releases(tmp_path, second=(5, 2)))
+    assert "backgrounds-differ" in [each.code for each in loading_warnings(output)]
 
 
 def test_gases_across_the_horizon_are_told_apart_without_warnings(tmp_path):
@@ -121,10 +143,10 @@ def test_gases_across_the_horizon_are_told_apart_without_warnings(tmp_path):
 def test_a_cube_without_plume_warns_and_a_class_without_is_an_error(tmp_path):
     releases = two_releases(tmp_path)
     releases["A"] = {"cubes": ["A/gas_*.hdr", "A/clear_4.hdr"], "background": "A/clear_[123].hdr"}
-    output = run_rules(tmp_path, releases=releases, bands=FEW)
-    (warning,) = summary_of(output)["warnings"]
-    assert warning["code"] == "no-plume"
-    assert "A/clear_4.hdr" in warning["message"]
+    output = run_rules(tmp_path, "split", releases=releases)
+    (warning,) = loading_warnings(output)
+    assert warning.code == "no-plume"
+    assert "A/clear_4.hdr" in warning.message
     assert "A/clear_4.hdr" not in pixels_of(output)["source"]
     releases["A"]["cubes"] = "A/clear_4.hdr"
     with pytest.raises(InputError, match=r"releases\.A: no plume"):

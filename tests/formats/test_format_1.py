@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pytest
 
-from svmbands import predict
+from svmbands import predict, read_cube
 from svmbands.sensor.model_file import load_model, save_model
 from tests.workflow.helpers import save_envi, save_release, save_scene
 
@@ -49,6 +49,14 @@ def test_a_table_model_with_an_rbf_kernel(tmp_path):
     (rows,) = predict(STORED / "table_model.h5", tmp_path / "rows.hdr")
     assert rows.names == ["no data", "oil", "rim", "wax é"]
     np.testing.assert_array_equal(rows.classes, MAPS["table"])
+
+
+def test_a_gas_model_says_that_it_does_not_undo_motion(tmp_path):
+    save_release(tmp_path, 3, 1, n_frames=1, n_clear=1)
+    save_envi(tmp_path / "moved.hdr", np.roll(read_cube(tmp_path / "gas_1.hdr").data, 2, axis=1))
+    cubes = [tmp_path / "gas_1.hdr", tmp_path / "moved.hdr"]
+    results = predict(STORED / "model.h5", cubes, background=tmp_path / "clear_1.hdr")
+    assert [[each.code for each in own.warnings] for own in results] == [[], ["camera-moved"]]
 
 
 def test_a_gas_model(tmp_path):

@@ -217,4 +217,6 @@ def render(gas="SF6", seed=0, *, size=96, bands=20, fwhm=None, frames=4, clear=4
             if i >= 0:
                 nuisance[i] |= (fault > 0.990) | (fault < 0.003)
         cubes[t] = cube
-    return Release(cubes[:clear], cubes[clear:], centres, cl, label, snr, snr_alone, nuisance, shifts)
+    return Release(
+        cubes[:clear], cubes[clear:], centres, cl, label, snr, snr_alone, nuisance, shifts
+    )

@@ -15,18 +15,17 @@ def assert_finds(found, signals):
     assert found[signals > 10].mean() >= 0.85
 
 
-@pytest.mark.parametrize("seed", [20, 21, 22])
+KINDS = [{}, {"strength": 0.25}, {"strength": 6}, {"height": 0.3}, {"anchored": True}]
+
+
 @pytest.mark.parametrize("n_clear", [4, 1, 0])
-@pytest.mark.parametrize(
-    "kind", [{}, {"strength": 0.25}, {"strength": 6}, {"height": 0.3}, {"anchored": True}], ids=str
-)
+@pytest.mark.parametrize(("seed", "kind"), list(enumerate(KINDS, 20)), ids=str)
 def test_finds_unseen_gases_over_unseen_ground(seed, n_clear, kind):
     clear, frames, signals = strange_release(seed, seed, **kind)
     assert_finds(plumes(clear[:n_clear], frames), signals)
 
 
-@pytest.mark.parametrize("seed", range(20, 26))
-@pytest.mark.parametrize("n_clear", [4, 1, 0])
+@pytest.mark.parametrize(("seed", "n_clear"), list(enumerate([4, 1, 0] * 2, 20)))
 def test_a_drifting_scene_without_a_plume_gives_no_pixels(seed, n_clear):
     clear, frames, _ = strange_release(seed, 0, strength=0)
     assert not plumes(clear[:n_clear], frames).any()

@@ -5,7 +5,9 @@ import pytest
 from scipy import constants
 
 from svmbands.config.settings import GasSettings
+from svmbands.core.image import Image
 from svmbands.core.planck import planck
+from svmbands.gas.registration import Motion, Relief
 from svmbands.simulate.gases import absorption, gas_names
 from svmbands.simulate.instrument import Instrument
 from svmbands.simulate.release import release_frames
@@ -31,6 +33,24 @@ def test_every_gas_peaks_near_one_and_makes_a_visible_plume(gas):
     clear, release = frames_of(gas, seed=0, n_clear=1, n_frames=1)
     assert not clear.plume_signal.any()
     assert release.plume_signal.max() > 20
+
+
+def test_shake_moves_the_scene_by_about_that_much():
+    frames = frames_of("GAA", 64, seed=0, n_clear=10, n_frames=0, shake=2)
+    reliefs = [Relief.of(Image.of(each.radiance)) for each in frames]
+    shifts = [Motion.between(each, reliefs[0]).shift for each in reliefs]
+    assert 1 < np.std(shifts, axis=0).mean() < 3
+
+
+@pytest.mark.parametrize("intruder", ["vehicle", "dust"])
+def test_an_intruder_comes_with_the_plume_and_changes_nothing_else(intruder):
+    plain, crossed = (
+        np.array([each.radiance for each in frames_of("GAA", seed=0, n_frames=1, intruder=kind)])
+        for kind in ("none", intruder)
+    )
+    changed = (np.abs(crossed / plain - 1) > 0.01).any(axis=3).mean(axis=(1, 2))
+    assert not changed[:4].any()
+    assert 0.005 < changed[4] < 0.2
 
 
 def test_the_seed_fixes_the_frames():

@@ -75,6 +75,13 @@ def test_the_report_says_that_it_is_computed_and_holds_whole_cubes_out(thermal):
         assert own["limit"]["full"] < own["limit"]["sensor"]
 
 
+def test_bands_of_other_widths_are_warned_of(tmp_path, sunlit):
+    wider = [1.5 * ground.FWHM] * len(ground.NM)
+    save_envi(tmp_path / "tile.hdr", ground.tile(1, size=32)[0], ground.NM, "nm", fwhm=wider)
+    (result,) = predict(sunlit / "model.h5", tmp_path / "tile.hdr")
+    assert [each.code for each in result.warnings] == ["bands-differ"]
+
+
 def test_a_plume_of_the_wrong_sign_is_found_with_a_warning(tmp_path, thermal):
     release = field.render("SF6", 2, scene_seed=20, air=310, frames=1)
     (result,) = mapped(thermal / "model.h5", tmp_path / "warm", release)
@@ -89,7 +96,7 @@ def test_one_cube_of_another_place_shows_its_plume_through_the_stripes(tmp_path,
     assert 9 in summary["shared"]["kept"]  # the strong line
     (result,) = predict(sunlit / "model.h5", save_tile(tmp_path / "tile.hdr", cube))
     scores, limit = result.scores["gas"], summary["detection"]["gases"]["gas"]["limit"]["sensor"]
-    assert result.names == ["background", "gas"]
+    assert result.names == ["background", "gas", "unknown"]
     assert roc_auc_score(amount.ravel() > limit / 2, scores.ravel()) > 0.97
     assert scores[amount < 10].std() == pytest.approx(1, abs=0.1)
     assert scores[amount < 10].mean() == pytest.approx(0, abs=0.1)
@@ -115,9 +122,9 @@ def test_the_command_writes_scores_and_amounts_and_spares_a_users_file(tmp_path,
     assert command("predict", *arguments, "-o", tmp_path).returncode == 0
     (result,) = predict(*arguments)
     assert np.isnan(result.scores["gas"][0, 0])
-    for kind in ("scores", "amounts"):
+    for kind, names in (("scores", ["gas", "unknown"]), ("amounts", ["gas"])):
         written = envi.open(tmp_path / f"tile_{kind}.hdr")
-        assert written.metadata["band names"] == ["gas"]
+        assert written.metadata["band names"] == names
         np.testing.assert_allclose(written.read_band(0), getattr(result, kind)["gas"], atol=1e-3)
     (tmp_path / "tile_scores.hdr").write_text("mine")
     with pytest.raises(InputError, match="not be overwritten"):

@@ -10,6 +10,7 @@ from svmbands.sensor.model_file import load_model
 from tests.gas.strangers import strange_release
 from tests.workflow.helpers import (
     MICRONS,
+    ROOT,
     command,
     run_rules,
     save_envi,
@@ -49,7 +50,7 @@ def test_a_new_release_is_named_though_every_other_band_is_noise(
     background = tmp_path / "clear_*.hdr" if with_background else ()
     results = predict(gas_model, tmp_path / "gas_*.hdr", background=background)
     classes, signals = np.array([result.classes for result in results]), np.array(signals)
-    assert results[0].names == ["background", "A", "B", "C"]
+    assert results[0].names == ["background", "A", "B", "C", "unknown"]
     assert (classes[signals > 10] == gas + 1).mean() >= 0.95
     assert (classes[signals < 0.5] > 0).mean() <= 0.01
 
@@ -79,6 +80,23 @@ def test_the_command_maps_a_cube_of_only_the_shared_bands(tmp_path, scene_model)
     assert written.read_band(0)[0, 0] == 0
     assert (written.read_band(0) == labels).mean() > 0.99
     assert (tmp_path / "maps" / "few_classes.png").stat().st_size > 1000
+
+
+@pytest.mark.parametrize("stored", [False, True])
+def test_a_scene_in_another_unit_or_with_other_bands_is_warned_of(tmp_path, scene_model, stored):
+    model = ROOT / "tests/formats/1/scene_model.h5" if stored else scene_model
+    (_, cube, labels), nm = save_scene(tmp_path, seed=1), 400 + 50 * np.arange(8)
+    for values, centres, expected in (
+        (cube, nm, []),
+        (cube[labels == 2][None], nm, []),
+        (cube / 100, nm, ["scale-differs"]),
+        (cube * 1.5, nm, ["scale-differs"]),
+        (cube, nm + 4, ["bands-differ"]),
+        (cube.repeat(2, axis=2), 400 + 25 * np.arange(16), ["bands-differ"]),
+    ):
+        save_envi(tmp_path / "new.hdr", values, centres, "nm")
+        (result,) = predict(model, tmp_path / "new.hdr")
+        assert [each.code for each in result.warnings] == expected
 
 
 def test_a_missing_band_a_name_clash_and_a_users_file_are_refused(tmp_path, scene_model):
