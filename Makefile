@@ -1,7 +1,9 @@
 PYTHON ?= python3
 CONFIG ?= config.yaml
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install --quiet --constraint constraints.txt
+INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
+# Compiling every installed module takes minutes. The few that get imported are cached instead.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint pines methane gallery slurm
 .PHONY: bench bench-bands bench-library bench-plumes bench-steadiness bench-workflow
@@ -11,7 +13,7 @@ run: .venv/run.stamp
 run: export CONFIG := $(value CONFIG)
 
 test: lint
-	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile
+	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
@@ -56,11 +58,13 @@ bench-workflow: .venv/dev.stamp
 slurm: .venv/dev.stamp
 	bash tests/slurm/one-node $(BIN)/python tests/slurm/compare.py
 
-.venv/run.stamp: pyproject.toml constraints.txt
-	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+.venv/run.stamp: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable .
 	touch $@
 
-.venv/dev.stamp: .venv/run.stamp
+.venv/dev.stamp: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable ".[dev,slurm]"
-	touch $@
+	touch $@ .venv/run.stamp
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv

@@ -105,7 +105,7 @@ def print_table(trial, scenes):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--first-seed", type=int, default=500, help="0-99 served development")
-    parser.add_argument("--seeds", type=int, default=6)
+    parser.add_argument("--seeds", type=int, default=4)
     options = parser.parse_args()
     for trial in (training, mapping):
         print_table(trial, range(options.first_seed, options.first_seed + options.seeds))

@@ -18,6 +18,10 @@ from tests.gas.trials import (
 from tests.workflow.helpers import run_rules, summary_of
 
 
+def is_gas(classes):
+    return (classes > 0) & (classes <= len(GASES))
+
+
 def from_spectra(folder, scene):
     """For each gas: the share named, then limit, false alarms and amount as ratios."""
     library = library_config(folder, scene_seed=scene)
@@ -33,7 +37,7 @@ def from_spectra(folder, scene):
             [
                 100 * (classes[release.snr >= 8] == label).mean(),
                 detection["gases"][gas]["limit"]["sensor"] / limit,
-                (classes[release.snr < 0.1] > 0).mean() / detection["false_alarm_rate"],
+                is_gas(classes[release.snr < 0.1]).mean() / detection["false_alarm_rate"],
                 np.nanmedian(stack(results, "amounts", gas)[thin] / true[thin]),
             ]
         )
@@ -49,7 +53,7 @@ def from_releases(folder, scene, count, strength):
     for gas, own in summary_of(output)["detection"]["gases"].items():
         release = field.render(gas, scene + 1, **options)
         classes = stack(mapped(output / "model.h5", folder / gas, release), "classes")
-        rows.append([100 * own["found"], 100 * (classes[release.snr >= 5] > 0).mean()])
+        rows.append([100 * own["found"], 100 * is_gas(classes[release.snr >= 5]).mean()])
     return rows
 
 

@@ -63,7 +63,7 @@ def main():
         for name, score in scores.items():
             figures = (f(labels, score[valid]) for f in (roc_auc_score, average_precision_score))
             rows.setdefault(name, []).append("{:.3f} ({:.2f})".format(*figures))
-        marked = result.classes[valid] > 0
+        marked = result.present["CH4"][valid]
         notes.append(
             f"With {', '.join(f'{nm:g}' for nm in tile.wavelengths[kept])} nm, the map marks "
             f"{marked[labels].mean():.1%} of the plume and {marked[~labels].mean():.2%} beside it."

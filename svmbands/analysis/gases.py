@@ -16,9 +16,7 @@ from svmbands.gas.physics import Physics
 from svmbands.gas.shapes import Shapes
 from svmbands.selection.detection_score import DetectionScore
 
-_INTRUDER_SIGMAS = (
-    1  # in each band; it costs a clean frame's limits some 3 %, and 3 would cost 20 %
-)
+_INTRUDER_SIGMAS = 1  # in each band; this costs the limits some 3 %, and 3 would cost 20 %
 _FEWEST_CLEAR = 20  # pixels on each side; fewer show no spread at all
 
 

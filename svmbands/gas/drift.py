@@ -23,12 +23,13 @@ class Drift:
     def fit(cls, frame: Floats, reference: Floats, clear: Bools, step: int = 1) -> "Drift":
         """Fit to the `clear` pixels of views that hold every `step`-th row and column."""
         rows, columns = np.nonzero(thinned(clear, _FIT_PIXELS))
-        before, change = reference[rows, columns], frame[rows, columns] - reference[rows, columns]
+        before = reference[rows, columns].T.copy()  # bands first, so that each is contiguous
+        change = frame[rows, columns].T - before
         terms = np.zeros((4, frame.shape[2]))
-        design = np.column_stack([np.zeros(len(rows)), rows * step, columns * step]).astype(float)
+        design = np.array([np.zeros(len(rows)), rows * step, columns * step], dtype=float)
         for band in range(frame.shape[2] if len(rows) else 0):
-            design[:, 0] = before[:, band]
-            terms[:, band] = _robust_fit(design, change[:, band])
+            design[0] = before[band]
+            terms[:, band] = _robust_fit(design, change[band])
         return cls(terms)
 
     def remove(self, frame: Floats, reference: Floats, first_row: int = 0, step: int = 1) -> Floats:
@@ -41,13 +42,13 @@ class Drift:
 
 def _robust_fit(design: Floats, values: Floats) -> Floats:
     """Least squares with an intercept, without the wild values of faulty detector elements."""
-    keep = _inliers(values) & _inliers(design[:, 0])
-    design, values = design[keep], values[keep]
-    centre = design.mean(axis=0)
-    centred = design - centre
-    gram = centred.T @ centred
+    keep = _inliers(values) & _inliers(design[0])
+    design, values = design.compress(keep, axis=1), values[keep]
+    centre = design.mean(axis=1)
+    centred = design - centre[:, None]
+    gram = centred @ centred.T
     spread = np.sqrt(gram.diagonal()) + 1e-300
-    slopes = np.linalg.lstsq(gram / spread / spread[:, None], values @ centred / spread, 1e-9)[0]
+    slopes = np.linalg.lstsq(gram / spread / spread[:, None], centred @ values / spread, 1e-9)[0]
     slopes /= spread
     return np.append(values.mean() - slopes @ centre, slopes)
 

@@ -75,7 +75,8 @@ class Measured:
 
     def _depth_errors(self, fit: Floats) -> Floats:
         scaled = GROUND_ERROR * fit / np.sqrt(self.intruder.diagonal() + 1e-300)
-        return np.diag((DEPTH_ERROR * fit) ** 2) + self.intruder * scaled * scaled[:, None]
+        smooth: Floats = self.intruder * scaled * scaled[:, None]
+        return np.asarray(np.diag((DEPTH_ERROR * fit) ** 2) + smooth)
 
     def _shape_errors(self, fit: Floats) -> Floats:
         return np.diag((SHAPE_ERROR * np.linalg.norm(fit / self.noise) * self.noise) ** 2)

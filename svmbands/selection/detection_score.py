@@ -67,10 +67,8 @@ class DetectionScore:
         shares = np.sqrt(np.diagonal(gram, axis1=-2, axis2=-1).clip(1e-300))
         cosines = np.abs(gram / shares[..., None] / shares[..., None, :]).clip(max=1)
         sines, others = np.sqrt((1 - cosines) / 2), ~np.eye(gram.shape[-1], dtype=bool)
-        right = np.zeros(shares.shape)
-        for strength in _STRENGTHS:
-            ratio = strength * (self.threshold + _AT_LIMIT) * shares
-            steady = ratio / np.sqrt(1 + (_SHAPE_ERROR * ratio) ** 2)
-            named = special.ndtr(steady[..., None] * sines).prod(axis=-1, where=others)
-            right += special.ndtr(ratio - self.threshold) * named / len(_STRENGTHS)
+        ratio = np.multiply.outer(_STRENGTHS, (self.threshold + _AT_LIMIT) * shares)
+        steady = ratio / np.sqrt(1 + (_SHAPE_ERROR * ratio) ** 2)
+        named = special.ndtr(steady[..., None] * sines).prod(axis=-1, where=others)
+        right = (special.ndtr(ratio - self.threshold) * named).mean(axis=0)
         return np.asarray(np.sqrt(((1 - right) ** 2).mean(axis=-1)))

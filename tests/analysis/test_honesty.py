@@ -135,7 +135,7 @@ def test_different_scenes_are_warned_of(tmp_path):
 
 
 def test_gases_across_the_horizon_are_told_apart_without_warnings(tmp_path):
-    output = run_rules(tmp_path, releases=two_releases(tmp_path, height=0.3))
+    output = run_rules(tmp_path, releases=two_releases(tmp_path, height=0.3), bands=FEW)
     assert warning_codes(output) == set()
     assert min(summary_of(output)["pairs"][0]["accuracy"].values()) >= 0.95
 

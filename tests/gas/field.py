@@ -17,6 +17,7 @@ good for testing, not for designing an instrument.
 """
 
 from dataclasses import dataclass
+from functools import lru_cache
 
 import numpy as np
 
@@ -97,6 +98,7 @@ WARMING = np.array([0.005, 0.03, 0.015, 0.04])  # K a frame
 DEPTH = 0.25 + 0.9 * bump(GRID, 1300, 140) + 0.4 * bump(GRID, 790, 90) + 0.4 * bump(GRID, 1042, 50)
 
 
+@lru_cache(2)
 def _scene(size, seed):
     """Fine maps: four materials' shares, the sky's share, temperature, emissivity, elevation."""
     rng, n = np.random.default_rng([seed, 1]), (size + 2 * MARGIN) * FINE

@@ -15,11 +15,10 @@ def assert_finds(found, signals):
     assert found[signals > 10].mean() >= 0.85
 
 
-KINDS = [{}, {"strength": 0.25}, {"strength": 6}, {"height": 0.3}, {"anchored": True}]
-
-
-@pytest.mark.parametrize("n_clear", [4, 1, 0])
-@pytest.mark.parametrize(("seed", "kind"), list(enumerate(KINDS, 20)), ids=str)
+@pytest.mark.parametrize(("seed", "n_clear"), [(20, 4), (21, 1), (22, 0)])
+@pytest.mark.parametrize(
+    "kind", [{}, {"strength": 0.25}, {"strength": 6}, {"height": 0.3}, {"anchored": True}], ids=str
+)
 def test_finds_unseen_gases_over_unseen_ground(seed, n_clear, kind):
     clear, frames, signals = strange_release(seed, seed, **kind)
     assert_finds(plumes(clear[:n_clear], frames), signals)

@@ -36,7 +36,7 @@ def test_every_gas_peaks_near_one_and_makes_a_visible_plume(gas):
 
 
 def test_shake_moves_the_scene_by_about_that_much():
-    frames = frames_of("GAA", 64, seed=0, n_clear=10, n_frames=0, shake=2)
+    frames = frames_of("GAA", 64, seed=0, n_clear=9, n_frames=1, shake=2)
     reliefs = [Relief.of(Image.of(each.radiance)) for each in frames]
     shifts = [Motion.between(each, reliefs[0]).shift for each in reliefs]
     assert 1 < np.std(shifts, axis=0).mean() < 3

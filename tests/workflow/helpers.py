@@ -68,12 +68,12 @@ def save_config(folder, **config):
     return path
 
 
-def run_rules(folder, until=None, *, draw=False, **config):
+def run_rules(folder, until=None, *, draw=False, curve=(), **config):
     """The output folder, after running every rule or those up to `until`.
 
     Snakemake and all scripts run in one fork of this process, which has the imports already.
-    Unless `draw`, it skips the slow work that only figures show: rendering them, and most of the
-    curve and the resamples.
+    Unless `draw`, it skips the slow work that only figures show: rendering them, the counts
+    that are not in `curve`, and most resamples.
     """
     path = save_config(folder, **config)
     output = Path(load_study(path).output)
@@ -90,7 +90,7 @@ def run_rules(folder, until=None, *, draw=False, **config):
     ]
     arguments += ["--until", until] if until else []
     child = multiprocessing.get_context("fork").Process(
-        target=_snakemake, args=[folder, arguments, draw]
+        target=_snakemake, args=[folder, arguments, draw, curve]
     )
     child.start()
     child.join()
@@ -101,12 +101,15 @@ def run_rules(folder, until=None, *, draw=False, **config):
 
 @cache
 def _warm_up():
-    for module in ("snakemake.cli", "snakemake.workflow", "sklearn.svm", "svmbands.report.page"):
+    import_module("snakemake.cli").get_argument_parser()  # which loads the plugins
+    modules = "snakemake.workflow smart_open sklearn.svm svmbands.report.page scipy.optimize"
+    for module in modules.split():
         import_module(module)
+    import_module("skimage.registration").phase_cross_correlation  # noqa: B018  it loads lazily
     SparseSVM().fit([[0], [1], [2]], [0, 1, 1])
 
 
-def _snakemake(folder, arguments, draw):
+def _snakemake(folder, arguments, draw, curve):
     from matplotlib.figure import Figure
     from snakemake import cli, script
 
@@ -121,7 +124,7 @@ def _snakemake(folder, arguments, draw):
 
     script.PythonScript.execute_script = run_here
     if not draw:
-        shared.ladder, comparison._RESAMPLES = lambda n_bands: [1], 2
+        shared.ladder, comparison._RESAMPLES = lambda n_bands: curve, 2
         Figure.savefig = lambda self, file, **_: Image.new("RGB", (1, 1)).save(file, "png")
     os.chdir(folder)
     cli.main(arguments)

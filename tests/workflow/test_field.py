@@ -151,11 +151,12 @@ def test_swapped_references_and_a_misfiled_cube_are_not_the_gas(tmp_path):
     releases["SF6"]["cubes"] = "SF6_cubes_[12].hdr"
     spectra = [save_spectrum(tmp_path, gas)["spectrum"] for gas in ("NH3", "SF6")]
     config = {"references": dict(zip(GASES, spectra, strict=False)), **ONE_PAIR}
-    output = run_rules(tmp_path, releases=releases, bands={"shared": 3, "keep": 2}, **config)
+    config["bands"] = {"shared": 3, "keep": 2}
+    output = run_rules(tmp_path, curve=[4, 8], releases=releases, **config)
     summary = summary_of(output)
     messages = [each["message"] for each in summary["warnings"] if each["code"] == "not-the-gas"]
     starts = "The plume of SF6", "The plume of NH3", "SF6_cubes_3.hdr shows a gas unlike"
     assert all(text.startswith(start) for text, start in zip(messages, starts, strict=True))
     assert not summary["detection"]["mixtures"]["told_from_intruders"]
-    assert summary["detection"]["mixtures"]["bands_needed"] >= 5
+    assert summary["detection"]["mixtures"]["bands_needed"] == 8
     assert "3 kept bands are too few" in (output / "report.html").read_text()
