@@ -5,7 +5,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 # Compiling every installed module takes minutes. The few that get imported are cached instead.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint pines methane gallery slurm
+.PHONY: run test test-demo lint pines methane gallery slurm
 .PHONY: bench bench-bands bench-library bench-plumes bench-steadiness bench-workflow
 
 run: .venv/run.stamp
@@ -14,6 +14,9 @@ run: export CONFIG := $(value CONFIG)
 
 test: lint
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
+
+test-demo: .venv/dev.stamp
+	$(BIN)/python -m pytest -m whole_demo
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .
@@ -56,6 +59,7 @@ bench-workflow: .venv/dev.stamp
 
 # Needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 slurm: .venv/dev.stamp
+	$(INSTALL) --editable ".[slurm]"
 	bash tests/slurm/one-node $(BIN)/python tests/slurm/compare.py
 
 .venv/run.stamp: pyproject.toml constraints.txt | $(BIN)/python
@@ -63,7 +67,7 @@ slurm: .venv/dev.stamp
 	touch $@
 
 .venv/dev.stamp: pyproject.toml constraints.txt | $(BIN)/python
-	$(INSTALL) --editable ".[dev,slurm]"
+	$(INSTALL) --editable ".[dev]"
 	touch $@ .venv/run.stamp
 
 $(BIN)/python:

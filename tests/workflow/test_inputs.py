@@ -34,7 +34,7 @@ def test_scene_keeps_the_planted_bands_and_leaves_out_bad_data(tmp_path):
     save_envi(tmp_path / "cube.hdr", cube, 400 + 50 * np.arange(8), "nm", **more)
     scene["names"] = {2: "two"}
     bands = {"keep": 2, "shared": 3, "exclude": [7]}
-    output = run_rules(tmp_path, draw=True, scene=scene, bands=bands, svm={"solver": "highs"})
+    output = run_rules(tmp_path, scene=scene, bands=bands, svm={"solver": "highs"})
     summary, pixels = summary_of(output), pixels_of(output)
     assert [pair["kept"] for pair in summary["pairs"]] == [[2, 4], [2, 6], [4, 6]]
     assert summary["shared"]["kept"] == [2, 4, 6]

@@ -190,14 +190,16 @@ def test_killed_at_any_stage_it_leaves_no_process_and_ends_on_the_same_numbers(f
     assert summary_of(fresh / "out {b}") == finished[1]
 
 
-def test_a_full_disk_is_explained_and_the_next_run_finishes(finished, fresh):
+def test_a_full_disk_is_explained_and_the_next_run_finishes(finished):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))
 
-    assert "the disk is full" in refusal(command("run", cwd=fresh, preexec_fn=small_disk))
-    assert not list(fresh.rglob(".svmbands-partial-*"))
-    run(fresh)
-    assert summary_of(fresh / "out {b}") == finished[1]
+    folder = finished[0]
+    result = command("run", "--", "--forcerun", "report", cwd=folder, preexec_fn=small_disk)
+    assert "the disk is full" in refusal(result)
+    assert not list(folder.rglob(".svmbands-partial-*"))
+    run(folder)
+    assert summary_of(folder / "out {b}") == finished[1]
 
 
 def test_as_a_module_it_serves_the_parents_default_target(finished, fresh):

@@ -9,13 +9,18 @@ import venv
 
 import numpy as np
 import pytest
+from ruamel.yaml import YAML
 
 from svmbands import read_cube
-from tests.workflow.helpers import ROOT, command, pixels_of, summary_of
+from tests.workflow.helpers import ROOT, command, pixels_of, save_config, summary_of
+
+SMALL = {"simulate": {"size": 80}, "pairs": [["GAA", "MeS"]], "bands": {"keep": 4, "shared": 5}}
+WHOLE = pytest.param({}, marks=pytest.mark.whole_demo, id="whole")
+whole_demo_only = pytest.mark.parametrize("demo", [WHOLE], indirect=True)
 
 
-@pytest.fixture(scope="module")
-def demo(tmp_path_factory):
+@pytest.fixture(scope="module", params=[pytest.param(SMALL, id="small"), WHOLE])
+def demo(tmp_path_factory, request):
     home = tmp_path_factory.mktemp("wheel") / "with a space"
     built = command("--no-isolation", "--outdir", home, ROOT, module="build")
     assert built.returncode == 0, built.stderr
@@ -32,23 +37,40 @@ def demo(tmp_path_factory):
             [home / "env/bin/svmbands", step], cwd=home / "empty", capture_output=True, text=True
         )
         assert result.returncode == 0, result.stderr
+        if step == "init" and request.param:
+            written = YAML(typ="safe").load(home / "empty" / "config.yaml")
+            save_config(home / "empty", **written | request.param)
     assert "SIMULATED" in result.stdout
     return home / "empty" / "results" / "demo"
 
 
+@whole_demo_only
 def test_the_scene_yields_about_the_pixels_of_the_study(demo):
     found = {name: own["pixels"] for name, own in summary_of(demo)["classes"].items()}
     assert found == pytest.approx({"GAA": 12_700, "MeS": 13_200, "TEP": 12_000}, rel=0.15)
 
 
-def test_six_bands_at_most_hold_the_accuracy_and_the_weights_reproduce_it(demo):
-    summary, pixels = summary_of(demo), pixels_of(demo)
-    assert (summary["simulated"], summary["warnings"], len(summary["pairs"])) == (True, [], 3)
-    spectra = pixels["spectra"] - pixels["spectra"].mean(axis=1, keepdims=True)
-    spectra /= spectra.std(axis=1, keepdims=True)
+@whole_demo_only
+def test_six_bands_at_most_hold_the_accuracy_and_no_pair_loses_to_the_shared_bands(demo):
+    summary = summary_of(demo)
+    shared = summary["shared"]
+    assert len(summary["pairs"]) == 3
     for pair in summary["pairs"]:
         assert len(pair["kept"]) <= 6
         assert pair["accuracy"]["reduced"] >= pair["accuracy"]["full"] - 0.01 > 0.95
+        own = [shared["classes"].index(name) for name in pair["classes"]]
+        confusion = np.array(shared["confusion"]["sensor"])[np.ix_(own, own)]
+        assert pair["accuracy"]["sensor"] >= confusion.trace() / confusion.sum() - 0.005
+    for result in (shared, *summary["pairs"]):
+        assert min(each["options"][0]["cost"] for each in result["substitutes"]) > -0.005
+
+
+def test_the_weights_reproduce_the_accuracy(demo):
+    summary, pixels = summary_of(demo), pixels_of(demo)
+    assert (summary["simulated"], summary["warnings"]) == (True, [])
+    spectra = pixels["spectra"] - pixels["spectra"].mean(axis=1, keepdims=True)
+    spectra /= spectra.std(axis=1, keepdims=True)
+    for pair in summary["pairs"]:
         assert set(np.flatnonzero(pair["weights"]) + 1) <= set(pair["kept"])
         tested = pixels["is_test"] & np.isin(pixels["label"], pair["classes"])
         first = spectra[tested] @ pair["weights"] + pair["bias"] > 0
@@ -58,24 +80,18 @@ def test_six_bands_at_most_hold_the_accuracy_and_the_weights_reproduce_it(demo):
 
 
 def test_every_promised_file_is_written(demo):
-    for figure in ("weights_GAA_vs_MeS", "spectra_MeS_vs_TEP", "accuracy", "plume_TEP", "curve"):
+    for figure in ("weights_GAA_vs_MeS", "spectra_GAA_vs_MeS", "accuracy", "plume_TEP", "curve"):
         assert (demo / "figures" / f"{figure}.pdf").read_bytes().startswith(b"%PDF")
         assert (demo / "figures" / f"{figure}.png").read_bytes().startswith(b"\x89PNG")
     assert "Simulated data" in (demo / "report.html").read_text()
     assert all(log.read_text() for log in (demo / "logs").iterdir())
 
 
-def test_no_pair_loses_to_the_shared_bands_and_every_band_has_substitutes(demo):
+def test_every_band_has_substitutes(demo):
     summary = summary_of(demo)
-    shared = summary["shared"]
-    for pair in summary["pairs"]:
-        own = [shared["classes"].index(name) for name in pair["classes"]]
-        confusion = np.array(shared["confusion"]["sensor"])[np.ix_(own, own)]
-        assert pair["accuracy"]["sensor"] >= confusion.trace() / confusion.sum() - 0.005
-    for result in (shared, *summary["pairs"]):
+    for result in (summary["shared"], *summary["pairs"]):
         assert [each["band"] for each in result["substitutes"]] == result["kept"]
         assert all(len(each["options"]) == 3 for each in result["substitutes"])
-        assert min(each["options"][0]["cost"] for each in result["substitutes"]) > -0.005
     assert "only the plume pixels that all bands had found" in (demo / "report.html").read_text()
 
 
@@ -110,8 +126,7 @@ def test_the_manuals_predict_command_maps_the_demo(demo):
     (example,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/your-data.md").read_text(), re.DOTALL)
     folder = demo.parents[1]
     subprocess.run(f"../env/bin/{example}", shell=True, cwd=folder, check=True)
-    counts = np.bincount(
-        read_cube(folder / "maps" / "release_3_classes.hdr").data.astype(int).ravel()
-    )
-    assert counts[3] > 1500
+    classes = read_cube(folder / "maps" / "release_3_classes.hdr").data
+    counts = np.bincount(classes.astype(int).ravel())
+    assert counts[3] > 0.023 * classes.size
     assert counts[3] > 0.97 * counts[1:].sum()
