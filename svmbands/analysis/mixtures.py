@@ -15,8 +15,9 @@ from svmbands.gas.shapes import Measured
 _SPARE = 2  # bands beyond the gases: one for an intruder's brightness, and one for its colour
 _SIGMAS = 10  # the signal of each gas, or of an intruder, in a plain cluster
 _SHARES = (0.5, 1, 2)  # of the second gas
+_THINNING = (0.5, 1)  # a cluster is judged by its thinner part
 _DRAWS = 40  # of smooth intruders
-_RIGHT = 0.9  # of the mixtures, and of the intruders
+_RIGHT = 0.9  # of each pair's mixtures, and of the intruders
 
 
 def assess_mixtures(data: Dataset, shared: SharedResult) -> Mixtures | None:
@@ -50,11 +51,13 @@ def _tells_apart(gas: GasData) -> bool:
         )
 
     pairs = combinations(map(plain, shapes.signatures), 2)
-    mixtures = [first + share * second for first, second in pairs for share in _SHARES]
+    verdicts = [
+        [passes(thin * (first + share * second)) for thin in _THINNING for share in _SHARES]
+        for first, second in pairs
+    ]
     root = np.linalg.cholesky(shapes.intruder + np.diag(1e-6 * noise**2))
     drawn = np.random.default_rng(0).standard_normal((_DRAWS, len(noise))) @ root.T
     moments = (each.intruders for each in training_part(gas.clear) if each.intruders is not None)
     seen = [np.linalg.eigh(moment)[1][:, -1] for moment in moments]
-    verdicts = [list(map(passes, mixtures))]
     verdicts += [[not passes(plain(each)) for each in kind] for kind in (drawn, seen) if len(kind)]
     return all(np.mean(kind) >= _RIGHT for kind in verdicts)

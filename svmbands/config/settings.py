@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Any, Literal, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -12,7 +12,9 @@ from pydantic import (
     BeforeValidator,
     ConfigDict,
     Field,
+    ValidationInfo,
     field_serializer,
+    field_validator,
     model_validator,
 )
 
@@ -29,7 +31,7 @@ def _as_list(value: Any) -> Any:
 
 def _auto_or(kind: Callable[[str], float], wanted: str) -> BeforeValidator:
     def check(value: Any) -> Any:
-        if value == "auto":
+        if str(value).lower() == "auto":
             return None
         try:
             if 0 < kind(str(value)) < math.inf:
@@ -124,6 +126,14 @@ class Section(BaseModel):
     model_config = ConfigDict(
         extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False
     )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _choice_in_any_case(cls, value: Any, info: ValidationInfo) -> Any:
+        kind = cls.model_fields[str(info.field_name)].annotation
+        kinds = (each for each in (kind, *get_args(kind)) if get_origin(each) is Literal)
+        choices = {choice.lower(): choice for each in kinds for choice in get_args(each)}
+        return choices.get(value.lower(), value) if isinstance(value, str) else value
 
 
 class FileSettings(Section):

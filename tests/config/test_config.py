@@ -35,6 +35,13 @@ def test_text_stays_text_and_numbers_are_numbers(tmp_path, releases, encoding):
     assert study.output == str(tmp_path / "results" / "my")
 
 
+def test_a_choice_may_be_in_any_letter_case(tmp_path):
+    text = "simulate: {intruder: Vehicle}\nstandardize: BAND\nbands: {keep: Auto}\n"
+    settings = study_of(tmp_path, text).settings
+    assert (settings.simulate.intruder, settings.standardize) == ("vehicle", "band")
+    assert settings.bands.keep is None
+
+
 def test_all_mistakes_come_at_once_with_keys_and_suggestions(tmp_path):
     message = mistakes_of(
         tmp_path,

@@ -66,6 +66,8 @@ def test_the_stated_figures_hold_on_a_release(tmp_path, thermal, gas):
 def test_the_report_says_that_it_is_computed_and_holds_whole_cubes_out(thermal):
     detection, pixels = summary_of(thermal)["detection"], pixels_of(thermal)
     assert (detection["computed"], detection["camera"]) == (True, "still")
+    # In five bands, a thin mixture of NH3 and methanol looks like dust.
+    assert not detection["mixtures"]["told_from_intruders"]
     assert "Computed, not measured on a release" in (thermal / "report.html").read_text()
     assert set(pixels["source"][pixels["is_test"]]) == {"empty_4.hdr"}
     assert "empty_4.hdr" not in pixels["source"][~pixels["is_test"]]

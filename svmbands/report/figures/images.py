@@ -50,15 +50,15 @@ def plume_figure(data: DatasetSummary, label: int, preview: Preview) -> Figure:
         if preview.intruders.any():
             hatch = {"colors": "none", "hatches": ["////"]}
             hatched = axes.contourf(*grid, preview.intruders, [0.5, 1.5], **hatch)
-            hatched.set(
-                edgecolor=INK if axes is after else "white", linewidth=0.5, hatch_linewidth=0.4
-            )
+            # Mid-grey shows on a bright vehicle and on a dark sky.
+            edge = INK if axes is after else "grey"
+            hatched.set(edgecolor=edge, linewidth=0.5, hatch_linewidth=0.4)
     after.set_ylabel("")
     before.set_title(f"{class_name(data, label)}, band {data.bands.describe([preview.band])}")
     after.set_title("Background removed")
-    key = "the line is the plume's outline" + "; hatched was left out" * bool(
-        preview.intruders.any()
-    )
+    key = "the line is the plume's outline"
+    if preview.intruders.any():
+        key += "; hatched was left out"
     figure.supxlabel(f"{shorten(preview.source, 60)}; {key}", size=7.5)
     return figure
 
