@@ -9,17 +9,15 @@ import numpy as np
 from tests.gas import field
 from tests.gas.trials import (
     GASES,
+    falsely_named,
     library_config,
     mapped,
     measured_limit,
+    named_as,
     releases_config,
     stack,
 )
 from tests.workflow.helpers import run_rules, summary_of
-
-
-def is_gas(classes):
-    return (classes > 0) & (classes <= len(GASES))
 
 
 def from_spectra(folder, scene):
@@ -37,7 +35,7 @@ def from_spectra(folder, scene):
             [
                 100 * (classes[release.snr >= 8] == label).mean(),
                 detection["gases"][gas]["limit"]["sensor"] / limit,
-                is_gas(classes[release.snr < 0.1]).mean() / detection["false_alarm_rate"],
+                falsely_named(results, release, below=0.1) / detection["false_alarm_rate"],
                 np.nanmedian(stack(results, "amounts", gas)[thin] / true[thin]),
             ]
         )
@@ -52,8 +50,8 @@ def from_releases(folder, scene, count, strength):
     rows = []
     for gas, own in summary_of(output)["detection"]["gases"].items():
         release = field.render(gas, scene + 1, **options)
-        classes = stack(mapped(output / "model.h5", folder / gas, release), "classes")
-        rows.append([100 * own["found"], 100 * is_gas(classes[release.snr >= 5]).mean()])
+        results = mapped(output / "model.h5", folder / gas, release)
+        rows.append([100 * own["found"], 100 * named_as(GASES, results, release)])
     return rows
 
 

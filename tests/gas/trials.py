@@ -77,9 +77,9 @@ def named_as(gases, results, release):
     return np.isin(names[release.snr >= 5], gases).mean()
 
 
-def falsely_named(results, release):
+def falsely_named(results, release, below=0.5):
     """The share of the plume-free pixels that bear a gas's name."""
-    classes = stack(results, "classes")[release.snr < 0.5]
+    classes = stack(results, "classes")[release.snr < below]
     return ((classes > 0) & (classes <= len(results[0].present))).mean()
 
 
