@@ -43,6 +43,7 @@ bench: .venv/dev.stamp
 
 bench-bands: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.bands
+	$(BIN)/python -m benchmarks.filters
 
 bench-library: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.library

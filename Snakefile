@@ -23,7 +23,7 @@ rule all:
     input:
         rules.report.output,
         PAIR_FIGURES,
-        rules.train_shared.output.model,
+        out("model.h5"),
         rules.split.output.pixels,
 
 

@@ -5,5 +5,7 @@ from svmbands.storage.work import load, save
 
 with job(snakemake) as settings:
     given = snakemake.input
-    model, dataset, shared = load_model(given.model), load(given.dataset), load(given.shared)
-    save(snakemake.output.detection, assess_detection(model, dataset, shared, **settings))
+    sets = [each for file in given.filters for each in load(file).sets]
+    models = [each.model for each in sets] or [load_model(given.model)]
+    detections = assess_detection(models, load(given.dataset), load(given.shared), **settings)
+    save(snakemake.output.detection, detections)

@@ -10,6 +10,7 @@ from svmbands.core.version import __version__ as __version__
 from svmbands.errors import InputError
 
 if TYPE_CHECKING:
+    from svmbands.estimators.designer import FilterDesigner
     from svmbands.estimators.kernel import KernelSVM
     from svmbands.estimators.linear import MaxNormSVM, SparseSVM, sparse_svm_path
     from svmbands.estimators.selector import BandSelector
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "BandSelector",
+    "FilterDesigner",
     "InputError",
     "KernelSVM",
     "MaxNormSVM",
@@ -34,6 +36,7 @@ __all__ = [
 # Imported on first use, since scikit-learn alone takes seconds to load.
 _HOMES = {
     "BandSelector": "estimators.selector",
+    "FilterDesigner": "estimators.designer",
     "KernelSVM": "estimators.kernel",
     "MaxNormSVM": "estimators.linear",
     "SparseSVM": "estimators.linear",

@@ -13,7 +13,7 @@ from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.notice import Notice
 from svmbands.io.cube import CubeFile, open_cubes
 from svmbands.report.maps import MapFiles, check_destinations
-from svmbands.sensor.cubes import facing_reference, kept_bands, reference_image
+from svmbands.sensor.cubes import facing_reference, reference_image, sensor_view
 from svmbands.sensor.likeness import scale_notices
 from svmbands.sensor.model import MapStrip, SensorModel
 from svmbands.sensor.model_file import load_model
@@ -67,7 +67,9 @@ def predict(
     wavelengths: Sequence[float] | PathName | None = None,
     unit: str | None = None,
 ) -> list[Prediction]:
-    """Map cubes with a run's model.h5, reading only its shared bands.
+    """Map cubes with a run's model.h5, reading only the bands that it needs.
+
+    A model with filters also takes cubes from the built sensor, with one channel a filter.
 
     Parameters
     ----------
@@ -115,7 +117,7 @@ def predictions(
     Without `keep_layers`, scores and amounts go only to the files, which bounds the memory.
     """
     model = load_model(model_path)
-    opened = [kept_bands(model, cube) for cube in cubes]
+    opened = [sensor_view(model, cube) for cube in cubes]
     files = [MapFiles(output, cube, model) for cube in cubes] if output else []
     check_destinations(files)
     background, shared_notices = reference_image(model, cubes, plume_free)

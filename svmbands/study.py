@@ -5,17 +5,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from svmbands.config.mistakes import Mistakes, suggest
 from svmbands.config.parse import read_yaml, validate
 from svmbands.config.settings import Settings
 from svmbands.core.bands import Bands
+from svmbands.core.constraints import Constraints
 from svmbands.core.names import safe_ids
 from svmbands.core.notice import Notice
 from svmbands.gas.physics import Physics
 from svmbands.solver.voting import class_pairs
 from svmbands.sources import library, releases, scene, simulated, table
 from svmbands.sources.base import Input
+from svmbands.sources.constraints import band_conflicts, check_constraints
 from svmbands.sources.files import FileRef, stamps
+from svmbands.sources.filter_plan import FilterPlan, check_filters
 from svmbands.sources.paths import anchor, expand_one
 from svmbands.sources.physics import check_physics
 from svmbands.sources.references import Reference, read_reference
@@ -46,9 +51,12 @@ class Study:
     bands: Bands
     pairs: list[tuple[int, int]]  # indices into the classes
     references: list[Reference | None]  # one a class
-    reference_files: list[FileRef]  # and those of the gases' spectra
+    reference_files: list[FileRef]  # and those of the gases' spectra and the filters' curves
     physics: Physics | None  # for gases
     notices: list[Notice]
+    excluded: list[int]  # band numbers
+    constraints: Constraints
+    filter_plan: FilterPlan | None
 
     @property
     def classes(self) -> list[str]:
@@ -98,7 +106,10 @@ class Study:
             "standardize": settings.standardize or given.scaling,
             "config": self._config_with_defaults(),
             **{name: getattr(settings, name) for name in ("simulate", "seed", "svm")},
-            **dict(settings.bands),
+            **{name: getattr(settings.bands, name) for name in ("keep", "shared", "tolerance")},
+            "exclude": self.excluded,
+            "constraints": self.constraints,
+            "filter_plan": self.filter_plan,
         }
 
     def _config_with_defaults(self) -> dict[str, Any]:
@@ -130,15 +141,18 @@ def load_study(path: Path | None, overrides: Mapping[str, Any] | None = None) ->
     physics, gases = check_physics(settings, given, folder, mistakes)
     files += [file for gas in gases for file in gas.files if file not in files]
     notices = [notice for gas in gases for notice in gas.notices]
-    if given.bands is not None:
-        _check_bands(settings, given.bands.count, mistakes)
+    excluded, constraints, plan = _check_bands(settings, given, folder, mistakes)
+    for each in plan.given_filters if plan else []:
+        files += [file for file in each.files if file not in files]
+        notices += each.notices
     if any(parent.is_file() for parent in (output, *output.parents)):
         mistakes.add("output", f"{output} is a file, or lies under one. Name a folder.")
     if mistakes.lines or given.bands is None:
         raise mistakes.error()
     config_file, root = str(path.absolute()) if path else None, str(output.resolve())
     return Study(
-        settings, config_file, root, given, given.bands, pairs, references, files, physics, notices
+        *(settings, config_file, root, given, given.bands, pairs, references, files, physics),
+        *(notices, excluded, constraints, plan),
     )
 
 
@@ -187,16 +201,25 @@ def _references(
     return [found.get(name) for name in classes], files
 
 
-def _check_bands(settings: Settings, n_bands: int, mistakes: Mistakes) -> None:
-    choice = settings.bands
-    left = n_bands - sum(number <= n_bands for number in choice.exclude)
-    if choice.exclude and choice.exclude[-1] > n_bands:
-        mistakes.add("bands.exclude", f"there is no band {choice.exclude[-1]}. Use 1 to {n_bands}.")
-    if left == 0:
+def _check_bands(
+    settings: Settings, given: Input, folder: Path, mistakes: Mistakes
+) -> tuple[list[int], Constraints, FilterPlan | None]:
+    bands, choice = given.bands, settings.bands
+    if bands is None:
+        return [], Constraints(), None
+    excluded, constraints = check_constraints(choice, bands, mistakes)
+    plan = check_filters(settings.filters, bands, folder, mistakes)
+    used = np.setdiff1d(np.arange(bands.count), [*given.bad, *(n - 1 for n in excluded)])
+    if len(excluded) == bands.count:
         mistakes.add("bands.exclude", "this excludes every band. Leave some.")
-    for key, count in (("keep", choice.keep), ("shared", choice.shared)):
-        if count and count > left > 0:
-            mistakes.add(f"bands.{key}", f"{count} is more than the {left} bands. Ask for fewer.")
+    if len(used):
+        counts = {"bands.keep": choice.keep, "bands.shared": choice.shared}
+        conflicts = band_conflicts(constraints, bands, used, counts)
+        if plan and not any(key == "bands.include" for key, _ in conflicts):
+            conflicts += plan.conflicts(constraints, bands, used)
+        for key, message in conflicts:
+            mistakes.add(key, message)
+    return excluded, constraints, plan
 
 
 def _check_split(by: str, splits: tuple[str, ...], mistakes: Mistakes) -> None:

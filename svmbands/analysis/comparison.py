@@ -1,6 +1,6 @@
 """Telling some of a dataset's classes apart: their cross-validation, and their test scores.
 
-Only `evaluate` ever reads a test pixel.
+Only `test_pixels` ever reads a test pixel.
 """
 
 from collections.abc import Sequence
@@ -12,9 +12,9 @@ import numpy as np
 from svmbands.analysis.dataset import Dataset, fit_gas_preprocessing
 from svmbands.analysis.results import BandSet, Evaluation, Stability
 from svmbands.analysis.scores import score
+from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import file_of
-from svmbands.errors import InputError
 from svmbands.gas.clutter import whitener
 from svmbands.gas.signatures import GasSignatures
 from svmbands.preprocess.chain import Preprocessing
@@ -25,6 +25,7 @@ from svmbands.selection.sampling import TrainingSet
 from svmbands.selection.search import BandSearch, Criterion, Effort
 from svmbands.selection.substitutes import Substitutes, find_substitutes
 from svmbands.solver.classifier import Classifier
+from svmbands.sources.constraints import band_conflicts, refuse
 
 BALANCE = 0.5  # the report gives plain and balanced accuracy, so the search weighs classes halfway
 _RESAMPLES = 10  # enough to show a region that keeps returning; each costs a search
@@ -71,11 +72,14 @@ class Comparison:
         )
 
     def check_count(self, key: str, count: int | None) -> None:
-        if count and count > len(self.data.used):
-            raise InputError(
-                f"{key}: {count} is more than the {len(self.data.used)} bands that are left "
-                "without the bad, dead and excluded ones. Ask for fewer."
-            )
+        """Some bands show that they are dead only when they are loaded."""
+        data = self.data
+        refuse(band_conflicts(data.constraints, data.bands, data.used, {key: count}))
+
+    def test_pixels(self) -> tuple[Floats, Ints, Ints]:
+        """Their spectra, their classes, and what intervals resample."""
+        rows = np.flatnonzero((self.y >= 0) & self.data.is_test)
+        return self.data.pixels.spectra[rows], self.y[rows], self.data.unit[rows]
 
     def evaluate(
         self, filters: Filters, tuning: Tuning
@@ -88,10 +92,10 @@ class Comparison:
             n_pixels = min(n_pixels, family.most)
         preprocessing = tuning.features(training, filters)
         (classifier,) = family.fit(preprocessing.apply(training.X), training.y, tuning.setting)
-        rows = np.flatnonzero((self.y >= 0) & data.is_test)
-        predicted = classifier.predict(preprocessing.apply(data.pixels.spectra[rows]))
+        spectra, truth, unit = self.test_pixels()
+        predicted = classifier.predict(preprocessing.apply(spectra))
         evaluation = Evaluation(
-            scores=score(self.y[rows], predicted, data.unit[rows]),
+            scores=score(truth, predicted, unit),
             kind=classifier.kind,
             scaling=(preprocessing.step(Scaling) or data.scaling).by,
             C=classifier.C,
@@ -142,7 +146,9 @@ class Comparison:
     def _on_kept_bands(
         self, scaling: str, training: TrainingSet, filters: Filters
     ) -> Preprocessing:
-        X, gas = filters.apply(training.X), self.data.gas
+        gas = self.data.gas
+        filters = gas.on_changes(filters) if gas else filters
+        X = filters.apply(training.X)
         labels = np.asarray(self.classes)[training.y]
         if gas is None:
             return Preprocessing([filters, Scaling.fit(X, scaling)])
@@ -158,7 +164,13 @@ class Comparison:
         pixels = pixels.subsample(effort.lp_pixels)
         if gas := self.data.preprocessing.step(GasSignatures):
             pixels = self._as_thin_plumes(replace(pixels, X=pixels.X * gas.signs(pixels.X)))
-        return BandSearch(pixels, effort, criterion=criterion, balance=BALANCE, solver=self.solver)
+        return BandSearch(
+            *(pixels, effort),
+            criterion=criterion,
+            balance=BALANCE,
+            solver=self.solver,
+            candidates=self.data.constraints.of_bands(self.data.bands, self.data.used),
+        )
 
     def _as_thin_plumes(self, pixels: TrainingSet) -> TrainingSet:
         """Thick plume is easy with any bands; unchecked, its range would drown the thin edges."""

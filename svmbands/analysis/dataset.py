@@ -11,6 +11,7 @@ from svmbands.analysis.split import Split, split_pixels, with_clear_class
 from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands
+from svmbands.core.constraints import Constraints
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import PixelSet, Target
 from svmbands.core.provenance import Provenance
@@ -41,6 +42,7 @@ class Dataset:
     unit: Ints  # what intervals resample
     gas: GasData | None
     preprocessing: Preprocessing  # over all used bands
+    constraints: Constraints
 
     @property
     def used(self) -> Ints:
@@ -108,6 +110,7 @@ def split_dataset(
     target: Target,
     simulated: bool,
     exclude: list[int],
+    constraints: Constraints,
     split: SplitSettings,
     splits: tuple[str, ...],
     standardize: str,
@@ -146,6 +149,7 @@ def split_dataset(
         unit=division.unit[division.kept],
         gas=gas,
         preprocessing=preprocessing,
+        constraints=constraints,
     )
     _log.info("%d training and %d test pixels", len(y), is_test.sum())
 

@@ -9,10 +9,11 @@ import numpy as np
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.limits import held_out_limits
 from svmbands.analysis.mixtures import assess_mixtures
-from svmbands.analysis.results import Detection, SharedResult
+from svmbands.analysis.results import Detection, Limits, SharedResult
 from svmbands.core.absorber import Absorber
 from svmbands.core.arrays import Ints
 from svmbands.core.bands import Bands
+from svmbands.core.filters import Filters
 from svmbands.core.image import Image
 from svmbands.core.pixels import ClearSample
 from svmbands.core.seeds import named_seed
@@ -35,15 +36,32 @@ class GasSource(Protocol):
     def frames(self) -> list[object]: ...
 
     def held_out(
-        self, files: list[int], bands: Bands, kept: Ints, light: Light, subtract: Subtract
+        self, files: list[int], bands: Bands, filters: Filters, light: Light, subtract: Subtract
     ) -> Iterator[tuple[Image, Background | None]]: ...
 
 
 def assess_detection(
-    model: SensorModel, data: Dataset, shared: SharedResult, sources: list[GasSource], seed: int
+    models: list[SensorModel],
+    data: Dataset,
+    shared: SharedResult,
+    sources: list[GasSource],
+    seed: int,
+) -> list[Detection]:
+    limits = held_out_limits(data, shared, [model.filters for model in models])
+    pairs = zip(models, limits, strict=True)
+    return [_detection(model, own, data, shared, sources, seed) for model, own in pairs]
+
+
+def _detection(
+    model: SensorModel,
+    limits: Limits,
+    data: Dataset,
+    shared: SharedResult,
+    sources: list[GasSource],
+    seed: int,
 ) -> Detection:
     assert data.gas is not None
-    kept, pixels = data.gas.in_bands(np.searchsorted(data.used, shared.kept)), data.pixels
+    kept, pixels = data.gas.through(model.filters.within(data.used)), data.pixels
     physics, n_gases = kept.physics, len(kept.physics.gases)
     tested = {sample.file: sample for sample in kept.clear if sample.is_test.any()}
     files = sorted({*tested, *pixels.file[data.is_test].tolist()})
@@ -76,8 +94,8 @@ def assess_detection(
         found=[float((each > 0).mean()) for each in names],
         named=[float((each == gas + 1).mean()) for gas, each in enumerate(names[:n_gases])],
         plume_pixels=[len(each) for each in names],
-        limits=held_out_limits(data, shared),
-        mixtures=assess_mixtures(data, shared),
+        limits=limits,
+        mixtures=assess_mixtures(data, shared, model.filters),
     )
 
 
@@ -92,7 +110,7 @@ def _frames(
 
     for source in sources:
         own = [file - first for file in files if 0 <= file - first < len(source.frames)]
-        held = source.held_out(own, model.bands, model.filters.support, sensing.light, subtract)
+        held = source.held_out(own, model.bands, model.filters, sensing.light, subtract)
         for file, (frame, background) in zip(own, held, strict=True):
             frame = frame.cached()
             yield first + file, frame, background and background.after(background.motion(frame))

@@ -1,14 +1,17 @@
 """What a dataset of gases holds beside its plume pixels, and its search for shared bands."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
 from svmbands.analysis.split import Split
 from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Floats, Ints
+from svmbands.core.filters import Filters
 from svmbands.core.pixels import ClearSample, PixelSet
 from svmbands.errors import InputError
+from svmbands.gas.channels import Channels
 from svmbands.gas.clear import block_ids, covariance_of, held_out_blocks, training_part
 from svmbands.gas.limits import gaussian_threshold
 from svmbands.gas.matched import Targets
@@ -36,6 +39,38 @@ class GasData:
         targets = self.targets.take(bands, physics.light.two_sided)
         covariance = self.covariance[np.ix_(bands, bands)]
         return GasData(physics, targets, self.shapes.take(bands), clear, covariance, self.block)
+
+    def through(self, filters: Filters) -> "GasData":
+        """As a sensor with these filters has it."""
+        read = self.in_bands(filters.support)
+        if filters.response is None:
+            return read
+        channels = self._channels(filters)
+        return GasData(
+            channels.physics(read.physics),
+            channels.targets(read.targets),
+            channels.shapes(read.shapes),
+            list(map(channels.clear, read.clear)),
+            self.on_changes(filters).covariance(self.covariance),
+            self.block,
+        )
+
+    def on_changes(self, filters: Filters) -> Filters:
+        """The filters as they act on residuals: to first order, where those are logarithms."""
+        if filters.response is None:
+            return filters
+        return replace(filters, response=self._channels(filters).slopes)
+
+    def _channels(self, filters: Filters) -> Channels:
+        assert filters.response is not None
+        light = self.physics.light.take(filters.support)
+        return Channels(filters.response, light, self.radiance[filters.support])
+
+    @cached_property
+    def radiance(self) -> Floats:
+        """Of the usual background in training."""
+        light = self.physics.light
+        return light.radiance(light.usual(training_part(self.clear)[0].signal))
 
     def detection_score(self, files: Ints, groups: Ints) -> DetectionScore:
         """Over the background of those training files and groups alone."""

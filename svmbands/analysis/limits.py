@@ -1,38 +1,51 @@
 """Detection limits and ROC curves. Thresholds come from training pixels, and all else from test."""
 
+from functools import cached_property
+
 import numpy as np
 
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.results import Limits, SharedResult
-from svmbands.core.arrays import Floats, Ints
+from svmbands.core.arrays import Floats
+from svmbands.core.filters import Filters
 from svmbands.gas.clear import training_part
 from svmbands.gas.limits import ScoredSample, alarm_threshold, detection_limit
 
 _ROC_POINTS = 60  # a smooth line over five decades
 
 
-def held_out_limits(data: Dataset, shared: SharedResult) -> Limits:
-    everything, kept = np.arange(len(data.used)), np.searchsorted(data.used, shared.kept)
-    sets = {len(each): np.searchsorted(data.used, each.support) for each in shared.curve.filters}
-    trials = {count: _Trial(data, bands) for count, bands in sorted(sets.items())}
-    trials[len(everything)] = full = trials.get(len(everything)) or _Trial(data, everything)
-    trials[len(kept)] = sensor = _Trial(data, kept)
+def held_out_limits(data: Dataset, shared: SharedResult, sets: list[Filters]) -> list[Limits]:
+    """For each set, beside those of all bands and of each count of chosen bands."""
+    chosen = [*shared.curve.filters, shared.filters, Filters(data.used)]
+    everything = {each.key: each for each in (*chosen, *sets)}
+    trials = {key: _Trial(data, each.within(data.used)) for key, each in everything.items()}
+    by_count = {len(each): trials[each.key].limits for each in chosen}
+    full = trials[chosen[-1].key]
     rates = np.geomspace(1 / sum(len(sample.residual) for sample in full.clear), 1, _ROC_POINTS)
-    return Limits(
-        by_count={count: trial.limits() for count, trial in trials.items()},
-        full_count=len(everything),
-        kept_count=len(kept),
-        rates=rates,
-        roc={"full": full.roc(rates), "sensor": sensor.roc(rates)},
-    )
+    return [
+        Limits(
+            by_count=dict(sorted(by_count.items())),
+            sensor=trials[each.key].limits,
+            full_count=len(data.used),
+            kept_count=len(each),
+            of_filters=each.response is not None,
+            rates=rates,
+            roc={"full": full.roc(rates), "sensor": trials[each.key].roc(rates)},
+        )
+        for each in sets
+    ]
 
 
 class _Trial:
-    """Matched filters on some bands, fitted to each test cube as `predict` fits them."""
+    """Matched filters on some channels, fitted to each test cube as `predict` fits them."""
 
-    def __init__(self, data: Dataset, bands: Ints) -> None:
+    def __init__(self, data: Dataset, filters: Filters) -> None:
         assert data.gas is not None
-        self.data, self.bands, gas = data, bands, data.gas.in_bands(bands)
+        self.data, self.on_changes, gas = (
+            data,
+            data.gas.on_changes(filters),
+            data.gas.through(filters),
+        )
         self.physics, self.targets, samples = gas.physics, gas.targets, gas.clear
         light, rate = self.physics.light, self.physics.false_alarm_rate
         training = [ScoredSample.fit(each, self.targets, light) for each in training_part(samples)]
@@ -44,6 +57,7 @@ class _Trial:
         }
         self.clear = list(self.by_file.values())
 
+    @cached_property
     def limits(self) -> list[float | None]:
         return [
             detection_limit(
@@ -60,7 +74,7 @@ class _Trial:
             own, scores = self.data.is_test & (pixels.label == gas), []
             for file in np.unique(pixels.file[own]).tolist():
                 filters = self.by_file.get(file, self.clear[0]).filters
-                residual = pixels.spectra[own & (pixels.file == file)][:, self.bands]
+                residual = self.on_changes.apply(pixels.spectra[own & (pixels.file == file)])
                 scores.append(filters.scores(residual)[:, gas])
             thresholds = np.quantile(clear[:, gas], 1 - rates)
             curves.append((np.concatenate(scores) > thresholds[:, None]).mean(axis=1))

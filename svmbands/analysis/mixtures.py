@@ -8,6 +8,7 @@ from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.gases import GasData
 from svmbands.analysis.results import Mixtures, SharedResult
 from svmbands.core.arrays import Floats
+from svmbands.core.filters import Filters
 from svmbands.gas import clutter
 from svmbands.gas.clear import training_part
 from svmbands.gas.shapes import Measured
@@ -20,20 +21,15 @@ _DRAWS = 40  # of smooth intruders
 _RIGHT = 0.9  # of each pair's mixtures, and of the intruders
 
 
-def assess_mixtures(data: Dataset, shared: SharedResult) -> Mixtures | None:
+def assess_mixtures(data: Dataset, shared: SharedResult, kept: Filters) -> Mixtures | None:
     """From the training side alone. None for a lone gas."""
     gas = data.gas
     if gas is None or len(gas.physics.gases) < 2:
         return None
-    sets = {len(each): each.support for each in shared.curve.filters}
-    sets[len(shared.kept)] = shared.kept
-
-    def suffice(count: int) -> bool:
-        return _tells_apart(gas.in_bands(np.searchsorted(data.used, sets[count])))
-
-    larger = (count for count in sorted(sets) if count >= len(shared.kept))
-    needed = next(filter(suffice, larger), None)
-    return Mixtures(needed == len(shared.kept), needed)
+    sets = [kept, *(each for each in shared.curve.filters if len(each) > len(kept))]
+    enough = (len(each) for each in sets if _tells_apart(gas.through(each.within(data.used))))
+    needed = next(enough, None)
+    return Mixtures(needed == len(kept), needed)
 
 
 def _tells_apart(gas: GasData) -> bool:

@@ -3,8 +3,6 @@
 import logging
 from dataclasses import replace
 
-import numpy as np
-
 from svmbands.analysis.comparison import Comparison
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.results import Evaluation, PairResult
@@ -39,7 +37,7 @@ def choose_pair(
         seed=named_seed(seed, *names),
     )
     comparison.check_count("bands.keep", keep)
-    cv, rival = comparison.cv, Filters(np.searchsorted(data.used, shared.support))
+    cv, rival = comparison.cv, shared.within(data.used)
     return comparison, unless_beaten(cv, choose_bands(cv, keep), rival, keep)
 
 

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.filters import Filters
+from svmbands.core.notice import Notice
 from svmbands.gas.physics import Physics
 from svmbands.selection.substitutes import Substitutes
+from svmbands.sensor.model import SensorModel
 
 
 @dataclass(frozen=True, eq=False)
@@ -19,6 +21,14 @@ class Scores:
     recall: Floats
     confusion: Ints  # true × predicted
     largest_class_share: float
+
+
+@dataclass(frozen=True)
+class Difference:
+    """One accuracy less another on the same pixels, with its 95 % interval."""
+
+    value: float
+    interval: tuple[float, float]
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +97,57 @@ class SharedResult(BandSet):
     """The bands that serve all classes."""
 
     curve: Curve
+    limit_ratios: list[float]  # for gases: how far the worst limit rises without each band
+
+
+@dataclass(frozen=True)
+class Tolerance:
+    """Test accuracies with every centre off by the maker's error, up or down."""
+
+    mean: float  # of the model as it is stored
+    worst: float
+    retrained: float
+
+
+@dataclass(frozen=True, eq=False)
+class FilterSet:
+    """Some filters, and all that was measured of them."""
+
+    name: str
+    is_given: bool
+    model: SensorModel
+    evaluation: Evaluation
+    difference: Difference | None  # from our set, which has none
+    tolerance: Tolerance | None
+    costs: list[float]  # the cross-validated balanced accuracy that is lost without each filter
+    limit_ratios: list[float]
+
+    @property
+    def filters(self) -> Filters:
+        return self.model.filters
+
+
+@dataclass(frozen=True, eq=False)
+class FilterCurve:
+    """Like `Curve`, on the same folds."""
+
+    counts: list[int]
+    designed: list[float]  # empty if none were designed
+    even: list[float]
+
+
+@dataclass(frozen=True, eq=False)
+class FilterResult:
+    """Ours comes first: the designed filters, or else the chosen bands."""
+
+    sets: list[FilterSet]
+    stored_place: int  # of the set whose model is stored
+    curve: FilterCurve
+    notices: list[Notice]
+
+    @property
+    def stored(self) -> FilterSet:
+        return self.sets[self.stored_place]
 
 
 @dataclass(frozen=True, eq=False)
@@ -94,9 +155,11 @@ class Limits:
     """How well single test pixels show each gas."""
 
     # For each gas, None if it is never reached. Without a spectrum, in multiples of its signature.
-    by_count: dict[int, list[float | None]]
+    by_count: dict[int, list[float | None]]  # of chosen bands
+    sensor: list[float | None]
     full_count: int
     kept_count: int
+    of_filters: bool  # the sensor has filters, and not chosen bands
     rates: Floats  # of false alarms
     roc: dict[str, Floats]  # for full and sensor: gases × rates
 

@@ -6,14 +6,14 @@ from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.results import SceneMap
 from svmbands.core.image import Image
 from svmbands.sensor.model import SensorModel
-from svmbands.sources.files import open_image
+from svmbands.sources.files import open_through
 from svmbands.sources.scene import SceneSource
 
 _MAP_SIDE = 700  # pixels: about what half a figure can show
 
 
 def map_scene(model: SensorModel, data: Dataset, source: SceneSource) -> SceneMap:
-    image = open_image(source.cube, model.bands, model.filters.support)
+    image = open_through(source.cube, model.bands, model.filters)
     step = 1 + max(image.shape[:2]) // _MAP_SIDE
     labels = source.class_numbers(source.labels.labels()[::step, ::step])
     is_test = np.zeros(labels.shape, dtype=bool)

@@ -3,7 +3,7 @@
 import numpy as np
 from scipy.special import stdtrit
 
-from svmbands.analysis.results import Scores
+from svmbands.analysis.results import Difference, Scores
 from svmbands.core.arrays import Floats, Ints
 
 _DRAWS = 1000  # leaves 25 draws beyond each end of an interval
@@ -40,12 +40,36 @@ def score(truth: Ints, predicted: Ints, unit: Ints) -> Scores:
     )
 
 
+def paired_difference(truth: Ints, theirs: Ints, ours: Ints, unit: Ints) -> Difference:
+    """Their accuracy less ours. Both meet the same units in each draw, so shared luck cancels."""
+    gains = (theirs == truth).astype(float) - (ours == truth)
+    unit = np.unique(unit, return_inverse=True)[1] % _MAX_UNITS
+    totals, value = np.bincount(unit), float(gains.mean())
+    if len(totals) < 2:
+        return Difference(value, (-1.0, 1.0))
+    weights = np.random.default_rng(0).exponential(size=(_DRAWS, len(totals)))
+    low, high = _widened(
+        value, weights @ np.bincount(unit, gains) / (weights @ totals), len(totals)
+    )
+    # Never narrower than for independent pixels. Half a pixel is added to each of the four
+    # outcomes, since a few pixels on which two models agree do not prove them equal.
+    count = len(gains) + 2
+    centre = gains.sum() / count
+    half = _Z * np.sqrt(((np.abs(gains).sum() + 1) / count - centre**2) / count)
+    ends = max(-1, min(low, centre - half)), min(1, max(high, centre + half))
+    return Difference(value, (float(ends[0]), float(ends[1])))
+
+
+def _widened(value: float, draws: Floats, n_units: int) -> Floats:
+    widening = stdtrit(n_units - 1, 0.975) / _Z * np.sqrt((n_units + 1) / (n_units - 1))
+    return np.asarray(value + widening * (np.quantile(draws, [0.025, 0.975]) - value))
+
+
 def _interval(value: float, draws: Floats, n_units: int, n_pixels: float) -> tuple[float, float]:
     """Widened for few units, and never narrower than independent pixels would allow (Wilson)."""
     if n_units < 2:
         return 0.0, 1.0
-    widening = stdtrit(n_units - 1, 0.975) / _Z * np.sqrt((n_units + 1) / (n_units - 1))
-    low, high = value + widening * (np.quantile(draws, [0.025, 0.975]) - value)
+    low, high = _widened(value, draws, n_units)
     prior = _Z**2 / n_pixels
     centre = (value + prior / 2) / (1 + prior)
     half = np.sqrt(prior * value * (1 - value) + prior**2 / 4) / (1 + prior)

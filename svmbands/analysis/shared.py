@@ -12,31 +12,25 @@ from svmbands.analysis.results import Curve, SharedResult
 from svmbands.analysis.scores import score
 from svmbands.config.settings import SvmSettings
 from svmbands.core.filters import Filters
-from svmbands.core.seeds import file_of, named_seed
+from svmbands.core.seeds import named_seed
 from svmbands.gas.clear import training_part
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.choice import choose_bands
 from svmbands.selection.count import fewest_that_detect, ladder, still_detects
+from svmbands.selection.detection_score import DetectionScore
 from svmbands.selection.families import linear_and_rbf
 from svmbands.sensor.level import Level
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.sensing import Sensing
+from svmbands.solver.classifier import Classifier
 
 _log = logging.getLogger(__name__)
 
 
-def choose_shared(
-    data: Dataset,
-    *,
-    shared: int | None,
-    tolerance: float,
-    svm: SvmSettings,
-    seed: int,
-    threads: int = 1,
-) -> tuple[Comparison, Filters]:
-    """`shared` is the number of bands, or None for the fewest that hold the accuracy."""
-    _log.info("Shared bands: searching")
-    comparison = Comparison(
+def shared_comparison(
+    data: Dataset, *, tolerance: float, svm: SvmSettings, seed: int, threads: int = 1
+) -> Comparison:
+    return Comparison(
         data,
         range(len(data.classes)),
         linear_and_rbf(len(data.classes), svm.C, svm.solver),
@@ -46,56 +40,67 @@ def choose_shared(
         seed=named_seed(seed, "shared"),
         threads=threads,
     )
-    comparison.check_count("bands.shared", shared)
-    cv = comparison.cv
-    if data.gas is None:
-        return comparison, choose_bands(cv, shared)
-    score = data.gas.detection_score(file_of(cv.training.identity), cv.training.group)
-    least = shared or fewest_that_detect(cv.search, score)
-    return comparison, choose_bands(cv, shared, partial(still_detects, score), least)
+
+
+def choose_shared(comparison: Comparison, count: int | None) -> Filters:
+    """`count` bands, or else the fewest that hold the accuracy."""
+    _log.info("Shared bands: searching")
+    comparison.check_count("bands.shared", count)
+    cv, score = comparison.cv, comparison.cv.search.criterion
+    if not isinstance(score, DetectionScore):
+        return choose_bands(cv, count)
+    least = count or fewest_that_detect(cv.search, score)
+    return choose_bands(cv, count, partial(still_detects, score), least)
 
 
 def assess_shared(comparison: Comparison, filters: Filters) -> tuple[SharedResult, SensorModel]:
-    data, curve = comparison.data, _curve(comparison, len(filters))
+    curve = _curve(comparison, len(filters))
     _log.info("Shared bands: keeping %d; testing, and looking for substitutes", len(filters))
     result, models = comparison.assess(filters)
-    preprocessing, classifier = models["sensor"]
-    model = SensorModel(
+    shared = SharedResult(
+        **vars(result), curve=curve, limit_ratios=limit_ratios(comparison, filters)
+    )
+    return shared, sensor_model(comparison.data, filters, *models["sensor"])
+
+
+def sensor_model(
+    data: Dataset, filters: Filters, preprocessing: Preprocessing, classifier: Classifier
+) -> SensorModel:
+    sensing = None
+    if data.gas is None:
+        spectra = filters.apply(data.pixels.spectra[~data.is_test])
+    else:
+        gas = data.gas.through(filters)
+        clear = training_part(gas.clear)
+        sensing = replace(Sensing.fit(clear, gas.physics, gas.targets), shapes=gas.shapes)
+        spectra = sensing.light.radiance(np.vstack([sample.signal for sample in clear]))
+    return SensorModel(
         classes=data.classes,
         bands=data.bands,
-        filters=result.filters,
+        filters=filters.among(data.used),
         preprocessing=Preprocessing(preprocessing.steps[1:]),  # the first step is the filters
         classifier=classifier,
         target=data.target,
         simulated=data.simulated,
-        calibration=_calibration(data, filters),
-        level=_level(data, filters),
+        calibration=sensing,
+        level=Level.of(spectra),
     )
-    return SharedResult(**vars(result), curve=curve), model
 
 
-def _calibration(data: Dataset, filters: Filters) -> Sensing | None:
-    if data.gas is None:
-        return None
-    gas = data.gas.in_bands(filters.support)
-    sensing = Sensing.fit(training_part(gas.clear), gas.physics, gas.targets)
-    return replace(sensing, shapes=gas.shapes)
-
-
-def _level(data: Dataset, filters: Filters) -> Level:
-    if data.gas is None:
-        return Level.of(filters.apply(data.pixels.spectra[~data.is_test]))
-    gas = data.gas.in_bands(filters.support)
-    signal = np.vstack([sample.signal for sample in training_part(gas.clear)])
-    logarithmic = gas.physics.light.logarithmic
-    signal[:, logarithmic] = np.exp(signal[:, logarithmic])
-    return Level.of(signal)
+def limit_ratios(comparison: Comparison, filters: Filters) -> list[float]:
+    """Without each filter, the factor by which the limit of the gas that needs it most rises."""
+    gas, score = comparison.data.gas, comparison.cv.search.criterion
+    if gas is None or not isinstance(score, DetectionScore) or len(filters) == 1:
+        return []
+    filters = gas.on_changes(filters)
+    fewer = [score.shares_of(filters.without_filter(place)) for place in range(len(filters))]
+    return list(((score.shares_of(filters) + 1e-6) / (np.array(fewer) + 1e-6)).max(axis=1).tolist())
 
 
 def _curve(comparison: Comparison, kept: int) -> Curve:
     cv, data = comparison.cv, comparison.data
     n_bands, held = len(cv.all_bands), np.concatenate(cv.held_out)
-    counts = sorted({*ladder(n_bands), kept})
+    counts = sorted({*ladder(cv.search.counts), kept})
     by_identity = np.argsort(data.pixels.identity)
     places = np.searchsorted(data.pixels.identity, cv.pixels.identity[held], sorter=by_identity)
     chosen, even = [], []

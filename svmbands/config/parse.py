@@ -108,7 +108,12 @@ def _without_blanks(tree: Mapping[str, Any], depth: int = 0, names: bool = False
     cleaned = {}
     for key, value in tree.items():
         if isinstance(value, Mapping):
-            holds_names = (depth, key) in ((0, "releases"), (0, "interferents"), (1, "gases"))
+            holds_names = (depth, key) in (
+                (0, "releases"),
+                (0, "interferents"),
+                (1, "gases"),
+                (1, "given"),
+            )
             cleaned[key] = _without_blanks(value, depth + 1, holds_names)
         elif value is not None or names or (depth == 0 and key in INPUT_KINDS):
             cleaned[key] = value

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
-from typing import Annotated, Any, Literal, get_args, get_origin
+from typing import Annotated, Any, Literal, Self, get_args, get_origin
 
 from pydantic import (
     AfterValidator,
@@ -18,10 +18,13 @@ from pydantic import (
     model_validator,
 )
 
-from svmbands.core.bands import Unit
+from svmbands.core.bands import Extent, Unit
 
 INPUT_KINDS = ("simulate", "releases", "library", "scene", "table")
 _MAX_BAND = 1_000_000  # keeps a mistyped range from filling the memory
+_DASH = r"(?:-|–|\.\.|:|\bto\b)"
+MOST_FILTERS = 40  # as many as `auto` keeps of bands; a filter wheel has far fewer
+_MOST_GIVEN, _MOST_IN_A_SET = 20, 500  # each set costs a training; the second is a spectrometer's
 _MIN_CONTRAST, _MAX_CONTRAST = 0.1, 150  # kelvin; more is likelier a temperature than a difference
 
 
@@ -43,17 +46,34 @@ def _auto_or(kind: Callable[[str], float], wanted: str) -> BeforeValidator:
     return BeforeValidator(check)
 
 
-def _band_numbers(value: Any) -> list[int]:
-    numbers: set[int] = set()
+def _bands_or_wavelengths(value: Any) -> list[int | str]:
+    """Band numbers, and then the texts that name wavelengths or ranges of them."""
+    numbers, texts = set[int](), []
     for item in _as_list(value):
         text = "-".join(map(str, item)) if isinstance(item, list) else str(item)
-        for part in text.split(","):
-            match = re.fullmatch(r"\s*(\d{1,7})\s*(?:(?:-|–|\.\.|:)\s*(\d{1,7})\s*)?", part)
+        parts = text.split(",")
+        # In "1,340-1,450 nm", the commas do not part a list.
+        for part in [text] if re.search(r"\d,\d", text) and re.search("[^\\W\\d]", text) else parts:
+            match = re.fullmatch(rf"\s*(\d{{1,7}})\s*(?:{_DASH}\s*(\d{{1,7}})\s*)?", part)
             first, last = (int(match[1]), int(match[2] or match[1])) if match else (0, 0)
-            if not 1 <= first <= last <= _MAX_BAND:
-                raise ValueError("should list band numbers from 1, or ranges such as 104-108")
-            numbers.update(range(first, last + 1))
-    return sorted(numbers)
+            if 1 <= first <= last <= _MAX_BAND:
+                numbers.update(range(first, last + 1))
+            else:
+                wavelength_range(part)
+                texts.append(part.strip())
+    return [*sorted(numbers), *texts]
+
+
+def wavelength_range(text: str) -> list[Extent]:
+    """One wavelength, or the two ends of a range, of which the first may lack its unit."""
+    with suppress(ValueError):
+        ends = [extent(end) for end in re.split(rf"(?<!cm)(?<!cm\^)(?<!\de){_DASH}", text.lower())]
+        if len(ends) <= 2 and (unit := ends[-1].unit):
+            return [Extent(end.size, end.unit or unit) for end in ends]
+    raise ValueError(
+        "should list band numbers from 1, ranges such as 104-108, or wavelengths with their "
+        "unit, such as 970 nm or 1340-1450 nm"
+    )
 
 
 def _pairs(value: Any) -> Any:
@@ -78,6 +98,33 @@ def position_and_unit(text: str) -> tuple[float, Unit | None]:
     if not match or not float(match[1]) or _unit(match[2]) not in ("", *get_args(Unit)):
         raise ValueError("should be a number above 0, perhaps with nm, um or cm-1, as in 9.6 um")
     return float(match[1]), _unit(match[2]) or None
+
+
+def extent(text: str) -> Extent:
+    return Extent(*position_and_unit(text))
+
+
+def _none_for_zero(value: Any) -> Any:
+    return None if re.fullmatch(r"\s*0\.?0*\s*([^\W\d].*)?", str(value)) else value
+
+
+def _width_range(value: Any) -> Any:
+    """One width alone is both the least and the greatest."""
+    if isinstance(value, str):
+        with suppress(ValueError):
+            value = list(map(str, wavelength_range(value)))
+    widths = _as_list(value)
+    if not 1 <= len(widths) <= 2:
+        raise ValueError("should be the least and the greatest width, as in [10 nm, 100 nm]")
+    return widths[0], widths[-1]
+
+
+def _filter_count(value: Any) -> int | str:
+    if str(value).lower() == "auto":
+        return "auto"
+    if not str(value).isdecimal() or not 1 <= int(value) <= MOST_FILTERS:
+        raise ValueError(f"should be 'auto' or a whole number from 1 to {MOST_FILTERS}")
+    return int(value)
 
 
 def _position(text: str) -> str:
@@ -117,6 +164,8 @@ Names = Annotated[list[Name], BeforeValidator(_as_list)]
 Count = Annotated[int | None, _auto_or(int, "a whole number of 1 or more")]
 UnitName = Annotated[Unit | None, BeforeValidator(_unit)]
 Position = Annotated[str, AfterValidator(_position)]
+Distance = Annotated[Position | None, BeforeValidator(_none_for_zero)]
+BandList = Annotated[list[int | str], BeforeValidator(_bands_or_wavelengths)]
 Contrast = Annotated[float, AfterValidator(_contrast)]
 
 
@@ -260,12 +309,50 @@ class SplitSettings(Section):
 
 
 class BandSettings(Section):
-    """How many bands to keep, and which to leave out."""
+    """How many bands to keep, and which must or must not be among them."""
 
     keep: Count = None
     shared: Count = None
-    exclude: Annotated[list[int], BeforeValidator(_band_numbers)] = []
+    exclude: BandList = []
+    include: BandList = []
+    spacing: Distance = None
     tolerance: float = Field(default=0.005, ge=0, lt=0.5)
+
+
+class GivenFilterSettings(Section):
+    """A Gaussian filter, a measured curve, or one of the cubes' bands."""
+
+    centre: Position | None = None
+    width: Position | None = None
+    band: int | None = Field(default=None, ge=1)
+    file: Name | None = None
+    block: Annotated[int | str | None, Field(union_mode="left_to_right")] = None
+    unit: UnitName = None
+
+    @model_validator(mode="after")
+    def _of_one_kind(self) -> Self:
+        kinds = ({"centre", "width"}, {"band"}, {"file", "block", "unit"})
+        keys = {key for key, value in self if value is not None}
+        if not (keys & {"centre", "band", "file"} and any(keys <= kind for kind in kinds)):
+            raise ValueError("should have a 'centre' and 'width', or a 'band', or a 'file'")
+        return self
+
+
+GivenSet = Annotated[
+    list[GivenFilterSettings],
+    BeforeValidator(_as_list),
+    Field(min_length=1, max_length=_MOST_IN_A_SET),
+]
+
+
+class FilterSettings(Section):
+    """The filters to design, and those to score."""
+
+    design: Annotated[int | str | None, BeforeValidator(_filter_count)] = None
+    width: Annotated[tuple[Position, Position] | None, BeforeValidator(_width_range)] = None
+    tolerance: Distance = None
+    given: Annotated[dict[Name, GivenSet], Field(max_length=_MOST_GIVEN)] = {}
+    use: Name | None = None
 
 
 class SvmSettings(Section):
@@ -300,4 +387,5 @@ class Settings(Section):
     standardize: Literal["pixel", "band", "none"] | None = None
     split: SplitSettings = SplitSettings()
     bands: BandSettings = BandSettings()
+    filters: FilterSettings | None = None
     svm: SvmSettings = SvmSettings()

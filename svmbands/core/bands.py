@@ -28,6 +28,23 @@ def unit_symbol(unit: str | None) -> str:
     return {"nm": "nm", "um": "µm", "cm-1": "cm⁻¹"}.get(unit or "", "")
 
 
+@dataclass(frozen=True)
+class Extent:
+    """A width or a distance along the spectrum. Without a unit, it is in the bands' own."""
+
+    size: float
+    unit: Unit | None = None
+
+    def at(self, centres: Floats, unit: Unit | None) -> Floats:
+        """In another unit, around these centres. An extent keeps its share of the centre."""
+        if self.unit is None or unit is None or self.unit == unit:
+            return np.full(np.shape(centres), self.size)
+        return np.asarray(self.size * centres / convert(centres, unit, self.unit))
+
+    def __str__(self) -> str:
+        return f"{self.size:g} {unit_symbol(self.unit)}".strip()
+
+
 @dataclass(frozen=True, eq=False)
 class Bands:
     """All bands of a run, in the order of its first file. Band numbers are indices plus 1."""
@@ -65,6 +82,9 @@ class Bands:
             return numbers
         centres = ", ".join(f"{self.centres[index]:.5g}" for index in indices)
         return f"{numbers} ({f'{centres} {unit_symbol(self.unit)}'.strip()})"
+
+    def with_unit(self, position: float) -> str:
+        return f"{position:.5g} {unit_symbol(self.unit)}".strip()
 
     def span(self) -> str:
         if self.centres is None:

@@ -1,11 +1,13 @@
 """What a sensor measures of a spectrum."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import ArrayLike
 
 from svmbands.core.arrays import Floats, Ints
+from svmbands.core.bands import Bands
+from svmbands.core.image import Image
 
 
 @dataclass(frozen=True, eq=False)
@@ -18,10 +20,36 @@ class Filters:
 
     support: Ints  # the bands to read
     response: Floats | None = None  # K × support; None for one filter a band
+    centres: Floats | None = None  # with a response: in the bands' unit
+    widths: Floats | None = None  # FWHM
 
     @classmethod
     def of_bands(cls, indices: ArrayLike) -> "Filters":
         return cls(np.sort(np.asarray(indices, dtype=np.int64)))
+
+    @classmethod
+    def of_matrix(cls, matrix: Floats, centres: Floats, widths: Floats) -> "Filters":
+        """From filters × all bands."""
+        support = np.flatnonzero(matrix.any(axis=0))
+        return cls(support, matrix[:, support], centres, widths)
+
+    def matrix(self, n_bands: int) -> Floats:
+        """Filters × all bands."""
+        matrix = np.zeros((len(self), n_bands))
+        matrix[:, self.support] = np.eye(len(self)) if self.response is None else self.response
+        return matrix
+
+    def channels(self, bands: Bands) -> Bands:
+        """The bands of a sensor that has these filters."""
+        if self.response is None:
+            own = bands.positions[self.support], bands.response_widths[self.support]
+            return Bands(len(self), own[0], bands.unit, own[1])
+        return Bands(len(self), self.centres, bands.unit, self.widths)
+
+    @property
+    def key(self) -> tuple[bytes, bytes]:
+        """Equal for equal filters."""
+        return self.support.tobytes(), b"" if self.response is None else self.response.tobytes()
 
     def __len__(self) -> int:
         return len(self.support if self.response is None else self.response)
@@ -31,6 +59,14 @@ class Filters:
         read = spectra[..., self.support]
         return read if self.response is None else read @ self.response.T
 
+    def outputs(self, image: Image) -> Image:
+        """Of an image that holds the support alone, and is still read a strip at a time."""
+        response = self.response
+        if response is None:
+            return image
+        pieces = image.in_pieces(lambda rows: image.read(rows) @ response.T, 1, 1)
+        return Image((*image.shape[:2], len(self)), pieces.read)
+
     def covariance(self, covariance: Floats) -> Floats:
         """The covariance of the outputs, given that of the bands."""
         return self.apply(self.apply(covariance).T).T
@@ -39,9 +75,18 @@ class Filters:
         """Chosen bands, less one."""
         return Filters.of_bands(self.support[self.support != band])
 
+    def without_filter(self, place: int) -> "Filters":
+        if self.response is None:
+            return Filters(np.delete(self.support, place))
+        return Filters(self.support, np.delete(self.response, place, axis=0))
+
     def exchanged(self, band: int, other: int) -> "Filters":
         return Filters.of_bands(np.where(self.support == band, other, self.support))
 
     def among(self, bands: Ints) -> "Filters":
         """The same filters on a longer axis, on which ours are at `bands`."""
-        return Filters(bands[self.support], self.response)
+        return replace(self, support=bands[self.support])
+
+    def within(self, bands: Ints) -> "Filters":
+        """The reverse of `among`."""
+        return replace(self, support=np.searchsorted(bands, self.support))

@@ -4,13 +4,13 @@ from numbers import Integral
 from typing import Any, Self
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 from sklearn.base import BaseEstimator
 from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from svmbands.core.arrays import Bools
+from svmbands.core.arrays import Bools, Floats
 from svmbands.errors import InputError
 from svmbands.estimators.validation import as_input_error, encode_classes
 from svmbands.preprocess.scaling import Scaling
@@ -19,6 +19,19 @@ from svmbands.selection.crossval import CrossValidation, band_by_band
 from svmbands.selection.families import linear_and_rbf
 from svmbands.selection.sampling import TrainingSet
 from svmbands.selection.search import BandSearch
+
+
+def cross_validation(
+    X: Floats, y: NDArray[Any], groups: ArrayLike | None, random_state: Any
+) -> CrossValidation[BandSearch]:
+    classes, codes, _ = encode_classes(y)
+    if groups is not None and np.shape(groups) != codes.shape:
+        raise InputError(f"groups has shape {np.shape(groups)}. Give one for each sample.")
+    units = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
+    seed = int(check_random_state(random_state).randint(2**31))
+    training = TrainingSet.shuffled(X, codes, units, np.arange(len(codes)), seed)
+    families, scaling = linear_and_rbf(len(classes)), band_by_band(Scaling.fit(X, "band"))
+    return CrossValidation(training, BandSearch, families, [scaling], seed=seed)
 
 
 class BandSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -51,11 +64,7 @@ class BandSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         """Choose bands. Samples of one group, such as a cube or a block, are held out together."""
         with as_input_error():
             samples, labels = validate_data(self, X, y, dtype=np.float64)
-        classes, codes, _ = encode_classes(labels)
-        if groups is not None and np.shape(groups) != codes.shape:
-            raise InputError(f"groups has shape {np.shape(groups)}. Give one for each sample.")
-        units = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
-        seed = int(check_random_state(self.random_state).randint(2**31))
+        cv = cross_validation(samples, labels, groups, self.random_state)
         if self.n_bands == "auto":
             count = None
         elif isinstance(self.n_bands, Integral) and 1 <= int(self.n_bands) <= samples.shape[1]:
@@ -65,11 +74,6 @@ class BandSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
                 f"n_bands must be 'auto' or a whole number from 1 to the number of bands "
                 f"(n_features={samples.shape[1]}); got {self.n_bands!r}."
             )
-        training = TrainingSet.shuffled(samples, codes, units, np.arange(len(codes)), seed)
-        scaling = band_by_band(Scaling.fit(samples, "band"))
-        cv = CrossValidation(
-            training, BandSearch, linear_and_rbf(len(classes)), [scaling], seed=seed
-        )
         chosen = choose_bands(cv, count).support
         self.n_bands_ = len(chosen)
         self.support_ = np.isin(np.arange(samples.shape[1]), chosen)

@@ -69,6 +69,14 @@ class Light:
 
         return Image(image.shape, read).cached()
 
+    def radiance(self, signal: Floats) -> Floats:
+        """The reverse of `signal`, along the last axis."""
+        return np.exp(signal, where=self.logarithmic, out=signal.astype(float))
+
+    def gains(self, radiance: Floats) -> Floats:
+        """By how much this radiance changes with each band's signal."""
+        return np.where(self.logarithmic, radiance, 1)
+
     def usual(self, signal: Floats) -> Floats:
         """The mean spectrum of that half of pixels × bands which is most alike in brightness.
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from svmbands.core.bands import unit_symbol
 from svmbands.core.names import rounded
-from svmbands.report.mixtures import mixtures_sentence
+from svmbands.report.stored import Stored, mixtures_sentence, titled_sets
 
 # The table should fit one screen of a terminal.
 _MAX_PAIRS = 12
@@ -28,9 +28,8 @@ def closing_table(output: Path) -> str:
     notes += ["optimistic pixel split"] * summary["split"]["optimistic"]
     notes += [f"the {_MAX_PAIRS} hardest of {len(pairs)} pairs"] * many
     detection = summary.get("detection")
-    lines = (
-        _detection_lines(detection, len(shared["kept"]), summary["simulated"]) if detection else []
-    )
+    stored = Stored.of(summary)
+    lines = _detection_lines(detection, stored.size, summary["simulated"]) if detection else []
     lines += filter(None, [mixtures_sentence(summary), _intruders_line(summary["sources"])])
     lines += ["", "Test accuracy in %" + (f" ({'; '.join(notes)})" if notes else "")]
     lines += [f"{a:<{width}}  {b:>5}  {c:>7}  {d:>6}  {e}" for a, b, c, d, e in rows]
@@ -39,12 +38,41 @@ def closing_table(output: Path) -> str:
         lines.append(f"Shared bands lie at {listed} {unit_symbol(summary['bands']['unit'])}")
     if ties := _ties(shared, summary["config"]["bands"]["tolerance"]):
         lines.append(f"As good in the shared set, one exchange at a time: {ties}")
+    lines += _filter_lines(summary, stored)
     if detection and not detection["computed"]:
         lines.append("These accuracies cover only the plume pixels that all bands had found.")
     lines += [f"Warning ({w['code']}): {w['message']}" for w in warnings[:_MAX_WARNINGS]]
     if len(warnings) > _MAX_WARNINGS:
         lines.append(f"The report has {len(warnings) - _MAX_WARNINGS} more warnings.")
     return "\n".join([*lines, f"Results are in {output}; start with report.html."])
+
+
+def _filter_lines(summary: dict[str, Any], stored: Stored) -> list[str]:
+    if not (sets := titled_sets(summary)):
+        return []
+    off_centre = "Off centre" if "tolerance" in summary["config"]["filters"] else ""
+    rows = [["Set", "Count", "Accuracy", "Against the first (95 %)", off_centre]]
+    for title, own in sets:
+        against = ""
+        if own["difference"] is not None:
+            ends = " to ".join(f"{100 * end:+z.1f}" for end in own["difference_interval"])
+            against = f"{100 * own['difference']:+z.1f} ({ends})"
+        accuracy, off = (f"{100 * own[key]:.1f}" for key in ("accuracy", "accuracy_with_tolerance"))
+        rows.append(
+            [_printable(title), str(len(own["centres"])), accuracy, against, off_centre and off]
+        )
+    width = max(len(row[0]) for row in rows)
+    lines = [
+        "",
+        *(f"{a:<{width}}  {b:>5}  {c:>8}  {d:>24}  {e:>10}".rstrip() for a, b, c, d, e in rows),
+    ]
+    if stored.own:
+        shapes = list(zip(stored.own["centres"], stored.own["widths"], strict=True))
+        listed = ", ".join(f"{centre:.5g}/{width:.3g}" for centre, width in shapes[:_MAX_BANDS])
+        more = ", …" * (len(shapes) > _MAX_BANDS)
+        unit = unit_symbol(summary["bands"]["unit"])
+        lines.append(f"The stored model's filters, as centre/width: {listed}{more} {unit}".rstrip())
+    return lines
 
 
 def _detection_lines(detection: dict[str, Any], count: int, simulated: bool) -> list[str]:

@@ -23,7 +23,10 @@ def detection_summary(data: DatasetSummary, detection: Detection) -> dict[str, A
             "pixels": detection.plume_pixels[gas],
             "unit": absorber and absorber.unit,
             "amount": absorber.span if absorber and physics.computed else None,
-            "limit": {"full": by_count[limits.full_count], "sensor": by_count[limits.kept_count]},
+            "limit": {
+                "full": by_count[limits.full_count],
+                "sensor": absorber and limits.sensor[gas],
+            },
             "curve": {"counts": list(by_count), "limits": list(by_count.values())},
         }
     others, mixtures = enumerate(physics.interferents, len(physics.gases)), detection.mixtures

@@ -14,12 +14,15 @@ from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.bands import unit_symbol
 from svmbands.core.names import figure_stem, rounded, safe_ids
 from svmbands.report.figures.style import colour
-from svmbands.report.mixtures import mixtures_sentence
+from svmbands.report.filters import Order
+from svmbands.report.stored import Stored, mixtures_sentence, titled_sets
 
 _FEW_PAIRS = 6  # these are shown open, and in full colour
 
 
-def render_page(data: DatasetSummary, summary: dict[str, Any], figures: list[str]) -> str:
+def render_page(
+    data: DatasetSummary, summary: dict[str, Any], order: Order, figures: list[str]
+) -> str:
     files = {Path(file).name: Path(file) for file in figures}
     ids = dict(zip(data.classes, safe_ids(data.classes), strict=True))
 
@@ -40,12 +43,16 @@ def render_page(data: DatasetSummary, summary: dict[str, Any], figures: list[str
         lstrip_blocks=True,
     )
     environment.filters["percent"] = lambda share: f"{100 * share:z.1f}"
+    environment.filters["points"] = lambda share: f"{100 * share:+z.1f}"
     environment.filters["rounded"] = rounded
     return environment.get_template("page.html").render(
         summary,
         warnings=warnings,
         detection=summary.get("detection"),
         mixtures=mixtures_sentence(summary),
+        stored=Stored.of(summary),
+        sets=titled_sets(summary),
+        order=order.rows(data.bands),
         picture=picture,
         has_map="map.png" in files,
         plumes=list(data.provenance.previews),

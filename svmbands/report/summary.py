@@ -6,10 +6,11 @@ from importlib.metadata import version
 from typing import Any
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.analysis.results import BandSet, Detection, PairResult, SharedResult
+from svmbands.analysis.results import BandSet, Detection, FilterResult, PairResult, SharedResult
 from svmbands.core.notice import Notice
 from svmbands.core.version import __version__
 from svmbands.report.detection import detection_notices, detection_summary
+from svmbands.report.filters import filter_notices, filters_summary
 from svmbands.solver.solution import WARNING_GAP
 from svmbands.sources.files import FileRef, checksums
 
@@ -22,22 +23,27 @@ def summarise(
     data: DatasetSummary,
     pairs: list[PairResult],
     shared: SharedResult,
-    detection: Detection | None,
+    detections: list[Detection],
+    filters: FilterResult | None,
     config: dict[str, Any],
     reference_files: list[FileRef],
 ) -> dict[str, Any]:
     bands, provenance, curve = data.bands, data.provenance, shared.curve
     fixed_C = config["svm"]["C"] != "auto"
     notices = provenance.notices + [n for pair in pairs for n in _pair_notices(data, pair, fixed_C)]
-    gases = {}
-    if detection:
-        gases["detection"] = detection_summary(data, detection)
-        notices += detection_notices(detection, gases["detection"])
+    optional = {}
+    if detections:
+        detection = detections[filters.stored_place if filters else 0]
+        optional["detection"] = detection_summary(data, detection)
+        notices += detection_notices(detection, optional["detection"])
+    if filters:
+        optional["filters"] = filters_summary(data, filters, detections)
+        notices += filter_notices(filters)
     summary = {
         "format": FORMAT,
         "simulated": data.simulated,
         "target": data.target,
-        **gases,
+        **optional,
         "bands": {
             "centres": bands.centres,
             "widths": bands.widths,

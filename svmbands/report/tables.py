@@ -10,12 +10,14 @@ import numpy as np
 
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import BandSet, PairResult, SharedResult
+from svmbands.report.filters import Order
 
 
 def tables(
     data: DatasetSummary,
     pairs: list[PairResult],
     shared: SharedResult,
+    order: Order,
     detection: dict[str, Any] | None,
 ) -> dict[str, str]:
     """Each table's text, by its name."""
@@ -24,7 +26,22 @@ def tables(
         "weights": weights_table(data, pairs),
         "bands": bands_table(data, pairs, shared),
         "substitutes": substitutes_table(data, pairs, shared),
+        "filters": order_sheet(data, order),
+        "filter_curves": filter_curves_table(data, order),
     } | ({"detection": detection_table(data, detection)} if detection else {})
+
+
+def order_sheet(data: DatasetSummary, order: Order) -> str:
+    rows = order.rows(data.bands)
+    return _csv(data, " ".join(rows[0]), [list(row.values()) for row in rows])
+
+
+def filter_curves_table(data: DatasetSummary, order: Order) -> str:
+    """A filter's output is the sum of the bands, each times its weight."""
+    weights = order.filters.matrix(data.bands.count).T
+    names = " ".join(f"filter_{place + 1}" for place in range(len(order.filters)))
+    rows = [[*_band(data, band), *own] for band, own in enumerate(weights)]
+    return _csv(data, f"band centre unit {names}", rows)
 
 
 def detection_table(data: DatasetSummary, detection: dict[str, Any]) -> str:

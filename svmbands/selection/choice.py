@@ -8,6 +8,7 @@ import numpy as np
 from svmbands.core.filters import Filters
 from svmbands.selection.count import LEAST_GAIN, fewest_that_hold, ladder, nested_score
 from svmbands.selection.crossval import CrossValidation
+from svmbands.selection.search import BandSearch
 from svmbands.selection.substitutes import N_SUBSTITUTES
 
 # Whether a set may be changed into another, for reasons that accuracy does not show.
@@ -19,16 +20,18 @@ def _always(before: Filters, after: Filters) -> bool:
 
 
 def choose_bands(
-    cv: CrossValidation, count: int | None, allows: Allows = _always, least: int = 1
+    cv: CrossValidation[BandSearch], count: int | None, allows: Allows = _always, least: int = 1
 ) -> Filters:
     """`count` bands, or else the fewest that hold the accuracy, starting from `least`."""
     if count is None and not cv.held_out:
-        count = least
+        count = max(least, cv.search.counts[0])
     filters = polished(cv, cv.search.best(count or max(least, fewest_that_hold(cv))), allows)
     return filters if count else without_idle_bands(cv, filters, allows, guarded=True)
 
 
-def polished(cv: CrossValidation, filters: Filters, allows: Allows = _always) -> Filters:
+def polished(
+    cv: CrossValidation[BandSearch], filters: Filters, allows: Allows = _always
+) -> Filters:
     """Take substitutes that beat a kept band by more than the tolerance, and lose no fold.
 
     The search does not model preprocessing that mixes bands, so it can miss a band that only
@@ -58,7 +61,9 @@ def polished(cv: CrossValidation, filters: Filters, allows: Allows = _always) ->
     return filters
 
 
-def unless_beaten(cv: CrossValidation, own: Filters, rival: Filters, count: int | None) -> Filters:
+def unless_beaten(
+    cv: CrossValidation[BandSearch], own: Filters, rival: Filters, count: int | None
+) -> Filters:
     """`own`, unless the rival set gives a better sensor, allowing for the number of bands.
 
     Then the answer is the smallest set from the search that matches the rival, or else the rival.
@@ -75,12 +80,12 @@ def unless_beaten(cv: CrossValidation, own: Filters, rival: Filters, count: int 
     mark = merit(rival) - gain  # a near-tie goes to the search
     if merit(own) >= mark:
         return own
-    larger = (cv.search.best(n) for n in ladder(len(rival)) if n > len(own))
+    larger = (cv.search.best(n) for n in ladder(range(1, len(rival) + 1)) if n > len(own))
     return polished(cv, next((each for each in larger if merit(each) >= mark), rival))
 
 
 def without_idle_bands(
-    cv: CrossValidation, filters: Filters, allows: Allows = _always, *, guarded: bool
+    cv: CrossValidation[BandSearch], filters: Filters, allows: Allows = _always, *, guarded: bool
 ) -> Filters:
     """Drop bands that buy nothing, the idlest first, while the total loss stays as small.
 
@@ -90,7 +95,8 @@ def without_idle_bands(
     start, sensor = filters, cv.tune(filters)
     while len(filters) > 1:
         allowed = LEAST_GAIN * cv.tolerance * (len(start) - len(filters) + 1)
-        fewer = [filters.without(band) for band in filters.support[::-1]]
+        loose = np.setdiff1d(filters.support, cv.search.candidates.included)
+        fewer = [filters.without(band) for band in loose[::-1]]
         losses = [sensor.balanced - cv.retry(each, sensor, rescale=True).balanced for each in fewer]
         idle = [fewer[n] for n in np.argsort(losses, kind="stable") if losses[n] <= allowed]
         idle = [f for f in idle if allows(start, f) and _reduced_loss(cv, start, f) <= allowed]
@@ -102,7 +108,7 @@ def without_idle_bands(
     return filters
 
 
-def _reduced_loss(cv: CrossValidation, filters: Filters, changed: Filters) -> float:
+def _reduced_loss(cv: CrossValidation[BandSearch], filters: Filters, changed: Filters) -> float:
     if cv.reduced is None:
         return 0.0
     reduced = cv.tune(filters, sensor=False)

@@ -1,9 +1,11 @@
-"""How many bands to keep."""
+"""How many bands or filters to keep."""
 
+from typing import Any
+
+from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
-from svmbands.selection.crossval import CrossValidation
+from svmbands.selection.crossval import CrossValidation, Search
 from svmbands.selection.detection_score import DetectionScore
-from svmbands.selection.search import BandSearch
 
 _LADDER = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40)  # wider steps as each band adds less
 # With few groups all bands can score badly by chance, and then any count would do. This many
@@ -22,12 +24,16 @@ _LEAST_LIMIT_GAIN = 0.01  # a band that lowers the worst limit by less than this
 _DETECTION_LOSS = 0.01  # of thin plumes' pixels, which naming the others better may cost
 
 
-def ladder(n_bands: int) -> list[int]:
+def ladder(possible: range) -> list[int]:
     """The counts that are tried."""
-    return sorted({min(count, n_bands) for count in _LADDER})
+    return sorted({_nearest(count, possible) for count in _LADDER})
 
 
-def nested_score(cv: CrossValidation, count: int, floor: float = 0.0) -> float:
+def _nearest(count: int, possible: range) -> int:
+    return min(max(count, possible[0]), possible[-1])
+
+
+def nested_score(cv: CrossValidation[Any], count: int, floor: float = 0.0) -> float:
     """The nested score of so many bands; once it is known to be below `floor`, only a bound on it.
 
     Preprocessing over all bands can make one band look enough, so the sensor must keep up too.
@@ -39,10 +45,10 @@ def nested_score(cv: CrossValidation, count: int, floor: float = 0.0) -> float:
     return bound if bound < floor else min(bound, cv.nested(count, sensor=False).balanced)
 
 
-def fewest_that_hold(cv: CrossValidation) -> int:
+def fewest_that_hold(cv: CrossValidation[Any]) -> int:
     """The count with the least cost: its shortfall from the mark, plus a charge for each band."""
-    counts, gain = ladder(len(cv.all_bands)), LEAST_GAIN * cv.tolerance
-    second_opinion = nested_score(cv, min(_SECOND_OPINION, counts[-1]), cv.full.balanced)
+    counts, gain = ladder(cv.search.counts), LEAST_GAIN * cv.tolerance
+    second_opinion = nested_score(cv, _nearest(_SECOND_OPINION, cv.search.counts), cv.full.balanced)
     mark = max(cv.full.balanced, second_opinion) - cv.tolerance
     enough = next((count for count in counts if nested_score(cv, count, mark) >= mark), None)
     if enough is None:
@@ -54,11 +60,17 @@ def fewest_that_hold(cv: CrossValidation) -> int:
     return min((count for count in counts if count <= enough), key=cost)
 
 
-def fewest_that_detect(search: BandSearch, score: DetectionScore) -> int:
-    """The first count at which each gas's limit is near that of all bands, or stops falling."""
-    counts, worst = ladder(len(score.covariance)), 0.0
+def fewest_that_detect(search: Search, score: DetectionScore, gains: Floats | None = None) -> int:
+    """The first count at which each gas's limit is near that of all bands, or stops falling.
+
+    `gains` are those of each band's radiance with its signal, for a search of filters.
+    """
+    counts, worst = ladder(search.counts), 0.0
     for before, count in zip([0, *counts], counts, strict=False):
-        share = float(score.shares(search.best(count).support.tolist()).min())
+        best = search.best(count)
+        if gains is not None and best.response is not None:
+            best = Filters(best.support, best.response * gains[best.support])
+        share = float(score.shares_of(best).min())
         if share * _LIMIT_RATIO >= 1:
             return count
         # With few bands, several must come together before the worst gas gains.

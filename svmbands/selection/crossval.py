@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TypeAlias, TypeVar
+from typing import Generic, Protocol, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -17,7 +17,7 @@ from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
 from svmbands.selection.families import Family
 from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.search import QUICK, THOROUGH, BandSearch, Effort
+from svmbands.selection.search import QUICK, THOROUGH, Effort
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -32,6 +32,19 @@ _MANY_CLASSES = 5  # beyond this, a family that lost on all bands is too dear to
 _RESAMPLED_SHARE = 0.7  # of the groups: about what a bootstrap sample holds
 
 
+class Search(Protocol):
+    """Finds bands or filters, from some training pixels."""
+
+    @property
+    def counts(self) -> range: ...
+
+    def best(self, count: int) -> Filters: ...
+
+
+S = TypeVar("S", bound=Search)
+Other = TypeVar("Other", bound=Search)
+
+
 @dataclass(frozen=True, eq=False)
 class Tuning:
     """The settings that won a cross-validation, and how they did."""
@@ -43,7 +56,7 @@ class Tuning:
     balanced: float
 
 
-class CrossValidation:
+class CrossValidation(Generic[S]):
     """Folds, a band search in each, and the tuning of models across them.
 
     Parameters
@@ -62,7 +75,7 @@ class CrossValidation:
     def __init__(
         self,
         training: TrainingSet,
-        search: Callable[[TrainingSet, Effort], BandSearch],
+        search: Callable[[TrainingSet, Effort], S],
         families: Sequence[Family],
         sensor: Sequence[Features],
         reduced: Features | None = None,
@@ -81,9 +94,22 @@ class CrossValidation:
         self._tried: dict[tuple[object, ...], list[Tuning]] = {}
 
     @cached_property
-    def search(self) -> BandSearch:
+    def search(self) -> S:
         """On all training pixels."""
         return self._start_search(self.training, THOROUGH)
+
+    def following(self, extend: Callable[[S], Other]) -> "CrossValidation[Other]":
+        """The same folds and fits, in which each search leads to another on the same pixels."""
+        other = CrossValidation(
+            self.training,
+            lambda pixels, effort: extend(self._start_search(pixels, effort)),
+            *(self.families, self.sensor, self.reduced),
+            tolerance=self.tolerance,
+            seed=self.seed,
+            threads=self.threads,
+        )
+        other.search, other._tried = extend(self.search), self._tried
+        return other
 
     @cached_property
     def held_out(self) -> list[Ints]:
@@ -162,7 +188,7 @@ class CrossValidation:
         return self._map(choose, range(self.seed + 2, self.seed + 2 + 2 * n_resamples, 2))
 
     @cached_property
-    def _fold_searches(self) -> list[BandSearch]:
+    def _fold_searches(self) -> list[S]:
         return self._map(lambda pixels: self._start_search(pixels, QUICK), self._fold_training)
 
     @cached_property
@@ -174,7 +200,7 @@ class CrossValidation:
         self, by_fold: list[Filters], family: Family, features: Features, only: int | None = None
     ) -> list[Tuning]:
         """Each of the family's settings, or `only` that one. Nothing is fitted twice."""
-        key = (family, features, *(each.support.tobytes() for each in by_fold))
+        key = (family, features, *(each.key for each in by_fold))
         if only is not None and (*key, None) in self._tried:
             return [self._tried[*key, None][only]]
         if (*key, only) not in self._tried:
@@ -212,6 +238,9 @@ def band_by_band(scaling: Scaling) -> Features:
     """A scaling of all bands that treats each alone, and so holds for any few of them."""
 
     def fit(training: TrainingSet, filters: Filters) -> Preprocessing:
+        if filters.response is not None:
+            return Preprocessing([filters, Scaling.fit(filters.apply(training.X), scaling.by)])
+
         def kept(values: Floats | None) -> Floats | None:
             return None if values is None else values[filters.support]
 

@@ -4,16 +4,21 @@ Under Gaussian clutter, a matched filter misses a plume of signal-to-clutter rat
 probability Φ(threshold − d). It takes it for a gas at the whitened angle θ with Φ(−d sin(θ / 2)).
 """
 
+from copy import copy
+
 import numpy as np
 from scipy import special
 
 from svmbands.core.arrays import Floats, Ints
+from svmbands.core.filters import Filters
 
 # Multiples of the all-band limit. The faintest tell good sets apart, and the strongest poor ones.
 _STRENGTHS = np.geomspace(1, 10, 5)
 _SPARE_BANDS = 3  # beyond one for each gas; fewer are all needed for its signal and its baseline
 _AT_LIMIT = 1.28  # standard deviations above the threshold, where nine in ten pixels are found
 _SHAPE_ERROR = 0.08  # radians by which a signature turns with the plume's thickness and its ground
+_NUDGE = 1e-6  # of an entry's scale: about the best step for a difference in double precision
+_RIDGE = 1e-9  # of a filter's variance; two filters may be all but the same
 
 
 class DetectionScore:
@@ -27,7 +32,7 @@ class DetectionScore:
         intruders: Floats | None = None,
     ) -> None:
         """`intruders` is further clutter, for which a set pays once it has bands to spare."""
-        spread = np.sqrt(covariance.diagonal())
+        self.spread = spread = np.sqrt(covariance.diagonal())
         self.covariance, self.threshold = covariance / spread / spread[:, None], threshold
         self.intruders = None if intruders is None else intruders / spread / spread[:, None]
         self.signatures = signatures / spread
@@ -43,7 +48,39 @@ class DetectionScore:
     def for_count(self, count: int) -> "DetectionScore":
         if self.intruders is None or count < len(self.signatures) + _SPARE_BANDS:
             return self
-        return DetectionScore(self.signatures, self.covariance + self.intruders, self.threshold)
+        wary = DetectionScore(self.signatures, self.covariance + self.intruders, self.threshold)
+        wary.spread = wary.spread * self.spread
+        return wary
+
+    def through(self, matrix: Floats) -> "DetectionScore":
+        """With filters × bands in the place of the bands. Shares stay those of all bands."""
+        seen, matrix = copy(self), matrix * self.spread
+        covariance = matrix @ self.covariance @ matrix.T
+        seen.spread, seen.intruders = np.sqrt(covariance.diagonal()), None
+        seen.covariance = covariance / seen.spread / seen.spread[:, None]
+        seen.covariance += _RIDGE * np.eye(len(matrix))
+        seen.signatures = self.signatures @ matrix.T / seen.spread
+        return seen
+
+    def shares_of(self, filters: Filters) -> Floats:
+        if filters.response is None:
+            return self.shares(filters.support.tolist())
+        return self.through(filters.matrix(len(self.spread))).shares(list(range(len(filters))))
+
+    def loss_and_gradient(self, matrix: Floats) -> tuple[float, Floats]:
+        """For filters × bands."""
+        matrix = matrix * self.spread
+        passed, own = matrix @ self.covariance, self.signatures @ matrix.T
+        covariance = passed @ matrix.T
+        weights = np.linalg.solve(covariance + _RIDGE * np.diag(covariance.diagonal()), own.T)
+        gram = own @ weights
+        loss, slopes = float(self._errors(gram)), np.zeros_like(gram)
+        for gas, scales in enumerate(np.sqrt(np.outer(gram.diagonal(), gram.diagonal()))):
+            nudged, steps = np.tile(gram, (len(gram), 1, 1)), _NUDGE * scales + 1e-150
+            nudged[:, gas] += np.diag(steps)
+            slopes[gas] = (self._errors(nudged) - loss) / steps
+        left = self.signatures - weights.T @ passed
+        return loss, weights @ (slopes + slopes.T) @ left * self.spread
 
     def shares(self, bands: list[int]) -> Floats:
         """Each gas's signal-to-clutter ratio, as a share of that with all bands."""

@@ -13,16 +13,21 @@ class LinearScore:
     def __init__(self, X: Floats, y: Ints, weights: Floats) -> None:
         # Rows carry their sign and the root of their weight; the last column is the bias.
         self.targets = np.sqrt(weights)
-        signs = self.targets * np.where(y > 0, 1.0, -1.0)
-        self.columns = np.vstack([X.T, np.ones(len(y))]) * signs
+        self.signs = self.targets * np.where(y > 0, 1.0, -1.0)
+        self.columns = np.vstack([X.T, np.ones(len(y))]) * self.signs
         self.inside = np.ones(len(y), dtype=bool)
 
     def loss(self, bands: list[int]) -> float:
         return self._fit(bands)[0]
 
+    def loss_and_gradient(self) -> tuple[float, Floats]:
+        """With all bands, and in each value of X. The model is optimal, so it can be held still."""
+        loss, shortfall, w = self._fit(list(range(len(self.columns) - 1)))
+        return loss, -2 * np.outer(shortfall * self.signs, w[:-1])
+
     def losses_with_each_band(self, bands: list[int]) -> Floats:
         """Estimates from one Newton step, which is exact if no pixel crosses the margin."""
-        loss, shortfall = self._fit(bands)
+        loss, shortfall, _ = self._fit(bands)
         columns = self.columns[:, self.inside]
         design = columns[[*bands, -1]]
         overlap = design @ columns.T
@@ -30,7 +35,7 @@ class LinearScore:
         novelty = np.einsum("ij,ij->i", columns, columns) - explained.sum(axis=0) + _RIDGE
         return np.asarray(loss - (columns @ shortfall[self.inside]) ** 2 / novelty)[:-1]
 
-    def _fit(self, bands: list[int]) -> tuple[float, Floats]:
+    def _fit(self, bands: list[int]) -> tuple[float, Floats, Floats]:
         """Newton's method, from the pixels that were inside the last model's margin."""
         design = self.columns[[*bands, -1]]
         w, loss, shortfall = np.zeros(len(design)), np.inf, self.targets
@@ -47,7 +52,7 @@ class LinearScore:
             w, loss, shortfall, self.inside = w + step, reached, trial, trial > 0
             if gain < 1e-5 * loss:
                 break
-        return loss, shortfall
+        return loss, shortfall, w
 
 
 def _ridged(design: Floats) -> Floats:

@@ -1,12 +1,15 @@
 """The search for the best K bands: elimination and forward selection propose, and swaps refine."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
+from itertools import islice
 from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
+from svmbands.core.constraints import Candidates
 from svmbands.core.filters import Filters
 from svmbands.selection.detection_score import DetectionScore
 from svmbands.selection.elimination import rank_bands
@@ -19,7 +22,7 @@ Score: TypeAlias = LinearScore | RbfScore | DetectionScore
 Criterion: TypeAlias = Literal["auto", "linear"] | DetectionScore
 _MAX_FORWARD = 12  # beyond this many bands, elimination is the better start
 _MAX_TRIED = 16  # replacements for one band; the screen's later choices hardly ever win
-_SCREEN_FOLDS = 5  # the Gaussian screen refits nothing, so folds are cheap
+SCREEN_FOLDS = 5  # the Gaussian screen refits nothing, so folds are cheap
 # The screen sums over all pixels in double precision, and on a fine spectrum its neighbouring
 # bands differ little, so a tie there is narrower than between two sets.
 _SCREEN_TIE = 1e-6
@@ -55,27 +58,46 @@ class BandSearch:
         criterion: Criterion = "auto",
         balance: float = 0.0,
         solver: str = "auto",
+        candidates: Candidates | None = None,
     ) -> None:
-        pixels = pixels.subsample(effort.lp_pixels)
+        self.measured = pixels = pixels.subsample(effort.lp_pixels)
         varies = np.ptp(pixels.X, axis=0) > 0
         X = (pixels.X - pixels.X.mean(axis=0)) / np.where(varies, pixels.X.std(axis=0), 1)
         self.original = _first_copy(X * varies)
         is_new = varies & (self.original == np.arange(len(varies)))
-        self.useful = np.flatnonzero(is_new)
         self.spare = np.append(np.flatnonzero(varies & ~is_new), np.flatnonzero(~varies))
+        if candidates is None or candidates.are_free:
+            candidates = Candidates.free(int(is_new.sum()))
+        else:  # a copy may be included, or fit where its original does not
+            is_new[:], self.original = True, np.arange(len(varies))
+        self.useful, self.candidates = np.flatnonzero(is_new), candidates
         self.pixels = replace(pixels, X=np.ascontiguousarray(X[:, is_new]))
         self.effort, self.criterion, self.balance = effort, criterion, balance
         self.rankings = rank_bands(self.pixels.X, pixels.y, solver) if is_new.any() else []
+        self.curved: set[int] = set()  # the counts at which two classes took the RBF score
+        self._best: dict[int, Filters] = {}
+
+    @property
+    def counts(self) -> range:
+        """Those that can meet the constraints."""
+        most = len(self.original) if self.candidates.are_free else self.candidates.most
+        return range(self.candidates.fewest, most + 1)
 
     def best(self, count: int) -> Filters:
+        if count not in self._best:
+            self._best[count] = self._search(count)
+        return self._best[count]
+
+    def _search(self, count: int) -> Filters:
         if count >= len(self.useful):
             return Filters.of_bands(np.append(self.useful, self.spare)[:count])
         bands = self._refine(self._score(count), count)
         if self.pixels.y.max() == 1 and self.criterion == "auto" and count <= _MAX_FORWARD:
             # Only classes that no plane can part, such as one inside the other, take this turn.
-            curved = _forward(self._rbf, [], count)
+            curved = forward(self._rbf, self.candidates, [], count)
             if self._rbf.loss(curved) < 0.5 * self._rbf.loss(bands) - 0.02 * len(self._rbf.y):
                 bands = self._refine(self._rbf, count)
+                self.curved.add(count)
         return Filters.of_bands(self.useful[bands])
 
     def resized(self, filters: Filters, count: int) -> Filters:
@@ -84,18 +106,20 @@ class BandSearch:
             return self.best(count)
         score, bands = self._score(count), self._columns(filters.support.tolist())
         while len(bands) > count:
-            bands = _least(score, [[b for b in bands if b != band] for band in bands[::-1]])
-        return Filters.of_bands(self.useful[_forward(score, bands, count)])
+            loose = [band for band in bands[::-1] if band not in self.candidates.included]
+            bands = _least(score, [[b for b in bands if b != band] for band in loose])
+        return Filters.of_bands(self.useful[forward(score, self.candidates, bands, count)])
 
     def substitutes(self, filters: Filters, band: int, count: int) -> list[int]:
         """The `count` bands that promise most in the place of `band`."""
         kept = filters.support.tolist()
+        if band in self.candidates.included:
+            return []
         others = self._columns([each for each in kept if each != band])
         found = np.flatnonzero(self.original == self.original[band]).tolist()  # its copies
         if len(self.useful):
-            found += self.useful[
-                _promising(self._score(len(kept)), others, self._columns(kept))
-            ].tolist()
+            score, taken = self._score(len(kept)), self._columns(kept)
+            found += self.useful[self._promising(score, others, taken, len(taken))].tolist()
         return [each for each in dict.fromkeys(found) if each not in kept][:count]
 
     def _columns(self, bands: list[int]) -> list[int]:
@@ -113,18 +137,20 @@ class BandSearch:
     def _rbf(self) -> RbfScore:
         pixels = self.pixels.subsample(self.effort.rbf_pixels)
         weights = balancing_weights(pixels.y, self.balance)
-        return RbfScore(pixels.X, pixels.y, weights, pixels.folds(_SCREEN_FOLDS, 0))
+        return RbfScore(pixels.X, pixels.y, weights, pixels.folds(SCREEN_FOLDS, 0))
 
     def _refine(self, score: Score, count: int) -> list[int]:
-        starts = [ranking[:count].tolist() for ranking in self.rankings]
+        candidates = self.candidates
+        starts = [candidates.taken(ranking.tolist(), count) for ranking in self.rankings]
         if isinstance(score, DetectionScore):
             # A band that only cancels clutter is worth nothing alone, so try many first bands.
-            firsts = _promising(score, [], [])[: _MAX_TRIED if count <= _MAX_FORWARD else 1]
-            starts += [_forward(score, [band], count) for band in firsts]
+            firsts = self._promising(score, candidates.included, [], count)
+            firsts = firsts[: _MAX_TRIED if count <= _MAX_FORWARD else 1]
+            starts += [forward(score, candidates, [band], count) for band in firsts]
             return _least(score, [self._swap(score, start) for start in starts])
         if count > _MAX_FORWARD:
             return self._swap(score, starts[0])
-        starts.append(_forward(score, [], count))
+        starts.append(forward(score, candidates, [], count))
         if isinstance(score, LinearScore):  # cheap enough to refine every start
             return _least(score, [self._swap(score, start) for start in starts])
         return self._swap(score, _least(score, starts))
@@ -134,15 +160,19 @@ class BandSearch:
         best, n_tried = score.loss(bands), max(2, self.effort.trials // len(bands))
         for _ in range(self.effort.passes):
             before = list(bands)
-            for place in reversed(range(len(bands))):
+            for place in reversed(range(len(self.candidates.included), len(bands))):
                 others = bands[:place] + bands[place + 1 :]
-                for band in _promising(score, others, bands)[:n_tried]:
+                for band in self._promising(score, others, bands, len(bands))[:n_tried]:
                     loss = score.loss([*others, band])
                     if loss < best * (1 - TIE):
                         best, bands[place] = loss, band
             if bands == before:
                 break
         return bands
+
+    def _promising(self, score: Score, bands: list[int], taken: list[int], count: int) -> list[int]:
+        others = screened(score, self.candidates, bands, count)
+        return list(islice((band for band in others if band not in taken), _MAX_TRIED))
 
 
 def _first_copy(X: Floats) -> Ints:
@@ -156,12 +186,15 @@ def _least(score: Score, sets: list[list[int]]) -> list[int]:
     return sets[ranked([score.loss(bands) for bands in sets])[0]]
 
 
-def _promising(score: Score, bands: list[int], taken: list[int]) -> list[int]:
-    order = ranked(score.losses_with_each_band(bands), _SCREEN_TIE)
-    return [int(band) for band in order[~np.isin(order, taken)][:_MAX_TRIED]]
+def screened(score: Score, candidates: Candidates, kept: list[int], count: int) -> Iterator[int]:
+    """The candidates that may join `kept` in a set of `count`, the most promising first."""
+    order = ranked(score.losses_with_each_band(kept), _SCREEN_TIE)
+    return candidates.admitted(order.tolist(), kept, count)
 
 
-def _forward(score: Score, bands: list[int], count: int) -> list[int]:
-    while len(bands) < count:
-        bands = [*bands, _promising(score, bands, bands)[0]]
-    return bands
+def forward(score: Score, candidates: Candidates, start: list[int], count: int) -> list[int]:
+    """The included candidates, what fits of `start`, and then the most promising in turn."""
+    kept = candidates.taken(start, count)
+    while len(kept) < count:
+        kept.append(next(screened(score, candidates, kept, count)))
+    return kept

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from svmbands.core.filters import Filters
 from svmbands.selection.crossval import CrossValidation, Tuning
+from svmbands.selection.search import BandSearch
 
 N_SUBSTITUTES = 3  # for each band; each costs a fit in every fold
 
@@ -17,16 +18,24 @@ class Substitutes:
     costs: dict[int, float]  # by the band that takes its place, the cheapest first
 
 
-def find_substitutes(cv: CrossValidation, filters: Filters, sensor: Tuning) -> list[Substitutes]:
+def find_substitutes(
+    cv: CrossValidation[BandSearch], filters: Filters, sensor: Tuning
+) -> list[Substitutes]:
     """One band is exchanged at a time, under the settings of the tuned `sensor`."""
-    found, guessing = [], 1 / (int(cv.pixels.y.max()) + 1)
-    for band in filters.support.tolist():
-        others = filters.without(band)
-        left = cv.retry(others, sensor, rescale=True).balanced if len(others) else guessing
+    found, losses = [], costs_without(cv, filters, sensor)
+    for band, cost in zip(filters.support.tolist(), losses, strict=True):
         costs = {
             other: sensor.balanced - cv.retry(filters.exchanged(band, other), sensor).balanced
             for other in cv.search.substitutes(filters, band, N_SUBSTITUTES)
         }
         by_cost = dict(sorted(costs.items(), key=lambda item: (item[1], item[0])))
-        found.append(Substitutes(band, sensor.balanced - left, by_cost))
+        found.append(Substitutes(band, cost, by_cost))
     return found
+
+
+def costs_without(cv: CrossValidation[BandSearch], filters: Filters, sensor: Tuning) -> list[float]:
+    """What the sensor loses without each of its filters in turn."""
+    if len(filters) == 1:
+        return [sensor.balanced - 1 / (int(cv.pixels.y.max()) + 1)]
+    fewer = map(filters.without_filter, range(len(filters)))
+    return [sensor.balanced - cv.retry(each, sensor, rescale=True).balanced for each in fewer]

@@ -1,8 +1,9 @@
-"""New cubes as a stored model sees them: their kept bands, and their reference image."""
+"""New cubes as a stored model sees them: their filters' outputs, and their reference image."""
 
 import numpy as np
 
-from svmbands.core.arrays import Bools, Floats
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.bands import Bands
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 from svmbands.errors import InputError
@@ -11,25 +12,43 @@ from svmbands.gas.own_frames import MIN_OWN_FRAMES, from_own_frames
 from svmbands.gas.registration import camera_moved
 from svmbands.gas.scenery import one_scene
 from svmbands.io.cube import CubeFile
+from svmbands.sensor.built import built_channels, channel_notices
 from svmbands.sensor.likeness import band_notices, scale_notices
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.plume_map import without_intruders
 from svmbands.sources.files import as_image, bands_of
 
+_MOST_NAMED = 12  # bands in a message; wide filters read hundreds
 
-def kept_bands(model: SensorModel, cube: CubeFile) -> tuple[Image, list[Notice]]:
-    theirs, kept, notes = bands_of(cube), model.filters.support, list(cube.notes)
+
+def sensor_view(model: SensorModel, cube: CubeFile) -> tuple[Image, list[Notice]]:
+    """The outputs of the model's filters, from all bands or from a sensor that has the filters."""
+    theirs, name = bands_of(cube), str(cube.path)
+    notices = [Notice("assumed-format", note) for note in cube.notes]
+    if (channels := built_channels(model, name, theirs)) is not None:
+        ours, everything = model.filters.channels(model.bands), np.arange(len(channels))
+        notices += channel_notices(model, name, theirs, channels)
+        return _watched(cube, channels, ours, everything), notices
+    kept = model.filters.support
     columns = model.bands.locate(kept, theirs)
     if model.bands.centres is None and theirs.count == len(kept):
         columns = np.arange(theirs.count)
     if (columns < 0).any():
+        built = "" if model.filters.response is None else " or a channel for each filter"
         raise InputError(
-            f"{cube.path} has {theirs.span()}, and lacks the model's band(s) "
-            f"{model.bands.describe(kept[columns < 0])}. Use a cube that has them, or give "
-            "its 'wavelengths' and 'unit'."
+            f"{name} has {theirs.span()}, and lacks the model's band(s) "
+            f"{model.bands.describe(kept[columns < 0][:_MOST_NAMED])}. Use a cube that has "
+            f"them{built}, or give its 'wavelengths' and 'unit'."
         )
     if theirs.centres is None and model.bands.centres is not None:
-        notes.append(f"{cube.path} has no wavelengths, so its bands are taken to be the model's.")
+        message = f"{name} has no wavelengths, so its bands are taken to be the model's."
+        notices.append(Notice("assumed-format", message))
+    image = model.filters.outputs(_watched(cube, columns, model.bands, kept))
+    return image, notices + band_notices(model, name, theirs, columns)
+
+
+def _watched(cube: CubeFile, columns: Ints, bands: Bands, kept: Ints) -> Image:
+    """The cube's `columns`, which stand for the `kept` ones of `bands`. An empty one is refused."""
     image = as_image(cube, columns)
     unread, empty = np.ones(cube.shape[0], dtype=bool), np.ones(len(kept), dtype=bool)
 
@@ -37,7 +56,7 @@ def kept_bands(model: SensorModel, cube: CubeFile) -> tuple[Image, list[Notice]]
         if bad.any():
             raise InputError(
                 f"{cube.path} has no good data in the model's band(s) "
-                f"{model.bands.describe(kept[bad])}. Train again with them in bands.exclude."
+                f"{bands.describe(kept[bad])}. Train again with them in bands.exclude."
             )
 
     def read(rows: slice) -> Floats:
@@ -52,8 +71,7 @@ def kept_bands(model: SensorModel, cube: CubeFile) -> tuple[Image, list[Notice]]
 
     if cube.good_bands is not None:
         refuse(~cube.good_bands[columns])
-    notices = [Notice("assumed-format", note) for note in notes]
-    return Image(image.shape, read), notices + band_notices(model, str(cube.path), theirs, columns)
+    return Image(image.shape, read)
 
 
 def reference_image(
@@ -64,14 +82,14 @@ def reference_image(
         if plume_free:
             raise InputError("This model is not for gases, so it takes no background. Omit it.")
         return None, []
-    sensing, opened = model.sensing, [kept_bands(model, cube) for cube in plume_free or cubes]
+    sensing, opened = model.sensing, [sensor_view(model, cube) for cube in plume_free or cubes]
     images = [image for image, _ in opened]
     notices = [notice for _, own in opened for notice in own] if plume_free else []
     for cube, image in list(zip(plume_free, images, strict=False))[:1]:
         notices += scale_notices(model, str(cube.path), image)
     if sensing.moving and not plume_free:
         return None, []
-    if sensing.moving and not one_scene([*images[:1], *(kept_bands(model, c)[0] for c in cubes)]):
+    if sensing.moving and not one_scene([*images[:1], *(sensor_view(model, c)[0] for c in cubes)]):
         message = "The background shows another scene, so it was not used: each cube stands alone."
         return None, [Notice("background-unused", message)]
     if not plume_free and len(cubes) < MIN_OWN_FRAMES:

@@ -12,13 +12,13 @@ from svmbands.preprocess.scaling import Scaling
 from svmbands.sensor.level import Level
 from svmbands.sensor.model import SensorModel
 
-_OFF_CENTRE = 0.04  # of a band's width; a line on its flank then changes by a tenth
-_OTHER_WIDTH = 1.15  # as a ratio; a narrow line's depth changes by as much
+OFF_CENTRE = 0.04  # of a band's width; a line on its flank then changes by a tenth
+OTHER_WIDTH = 1.15  # as a ratio; a narrow line's depth changes by as much
 _OTHER_UNIT = 5  # as a ratio; sun and ground change reflected light by less
 
 
 def scale_notices(model: SensorModel, name: str, image: Image) -> list[Notice]:
-    """`image` holds the kept bands."""
+    """`image` holds the filters' outputs."""
     level, is_gas = _level(model), model.target == "plume"
     if level is None:
         return []
@@ -45,15 +45,15 @@ def band_notices(model: SensorModel, name: str, theirs: Bands, columns: Ints) ->
         return []
     centres, unit = convert(theirs.centres, theirs.unit, ours.unit), unit_symbol(ours.unit)
     offsets, widths = np.abs(centres[columns] - ours.centres[kept]), ours.response_widths[kept]
-    faults = {f"lie up to {offsets.max():.3g} {unit} off": offsets > _OFF_CENTRE * widths}
+    faults = {f"lie up to {offsets.max():.3g} {unit} off": offsets > OFF_CENTRE * widths}
     # A width keeps its share of the centre in any unit.
     stretch = np.abs(centres / np.where(theirs.centres == 0, 1, theirs.centres))
     ratios = (theirs.response_widths * stretch)[columns] / widths
     if ours.widths is not None and theirs.widths is not None:
-        faults["have other widths"] = np.maximum(ratios, 1 / ratios) > _OTHER_WIDTH
+        faults["have other widths"] = np.maximum(ratios, 1 / ratios) > OTHER_WIDTH
     elif theirs.count > len(kept):  # a cube of few bands has wide gaps, whatever their widths
         gaps = Bands(ours.count, ours.centres).response_widths[kept]
-        closer = Bands(theirs.count, centres).response_widths[columns] * _OTHER_WIDTH < gaps
+        closer = Bands(theirs.count, centres).response_widths[columns] * OTHER_WIDTH < gaps
         faults["are closer together, and so likely narrower"] = closer
     return [
         Notice(

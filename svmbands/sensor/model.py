@@ -82,7 +82,7 @@ class SensorModel:
         return [gas for gas, each in enumerate(spectra) if each and each.quantitative]
 
     def map_scene(self, image: Image) -> Iterator[MapStrip]:
-        """`image` holds the kept bands alone."""
+        """`image` holds the filters' outputs."""
         for rows in image.strips(share=2 + len(self.classes) // image.shape[2]):
             strip = image.read(rows)
             valid = has_data(strip)

@@ -18,14 +18,14 @@ from svmbands.sensor.sensing import Sensing
 from svmbands.solver.classifier import Classifier
 from svmbands.storage.hdf5 import open_tree, save_tree
 
-FORMAT = 3
+FORMAT = 4
 _KIND = "Model"
 
 
 def save_model(path: str | Path, model: SensorModel) -> None:
     """In the first format that holds the model, since release 0.1.0 takes a new key for damage."""
     gas, scaling = model.preprocessing.step(GasSignatures), model.preprocessing.step(Scaling)
-    assert scaling is not None and model.filters.response is None
+    assert scaling is not None
     bands, classifier = model.bands, model.classifier
     tree: dict[str, Any] = {
         "classes": model.classes,
@@ -55,7 +55,11 @@ def save_model(path: str | Path, model: SensorModel) -> None:
     if model.level:
         tree["bands"]["widths"] = bands.widths
         tree["level"] = {"low": model.level.low, "high": model.level.high}
-    save_tree(Path(path), _KIND, 3 if model.level else 2 if model.calibration else 1, tree)
+    version = 3 if model.level else 2 if model.calibration else 1
+    if (filters := model.filters).response is not None:
+        shapes = {"centres": filters.centres, "widths": filters.widths}
+        version, tree["filters"] = 4, {"response": filters.response, **shapes}
+    save_tree(Path(path), _KIND, version, tree)
 
 
 def load_model(path: str | Path) -> SensorModel:
@@ -64,14 +68,14 @@ def load_model(path: str | Path) -> SensorModel:
         bands, recipe, machine = tree["bands"], tree["recipe"], tree["machine"]
         steps: list[Step] = [Scaling(recipe["scaling"], recipe["centre"], recipe["spread"])]
         sensing = _sensing(tree["sensing"]) if "sensing" in tree else None
-        level = tree.get("level")
+        level, filters = tree.get("level"), tree.get("filters", {})
         if gas := recipe["gas"]:
             arrays = gas["signatures"], gas["matched"], gas["damping"]
             steps.insert(0, GasSignatures(*arrays, sensing is None or sensing.light.two_sided))
         return SensorModel(
             classes=tree["classes"],
             bands=Bands(bands["count"], bands["centres"], bands["unit"], bands.get("widths")),
-            filters=Filters(tree["kept"]),
+            filters=Filters(tree["kept"], *map(filters.get, ("response", "centres", "widths"))),
             preprocessing=Preprocessing(steps),
             classifier=Classifier(
                 coefficients=machine["coefficients"],

@@ -30,6 +30,7 @@ class Input:
     scaling: str  # the default of standardize
     classes: list[str] = field(default_factory=list)
     bands: Bands | None = None
+    bad: list[int] = field(default_factory=list)  # the bands that are known beforehand to be so
     sources: dict[str, Source] = field(default_factory=dict)  # by an id that is fit for paths
     figures: list[str] = field(default_factory=list)  # "plume" for each class, or one "map"
     simulated: bool = False

@@ -9,6 +9,7 @@ import numpy as np
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands
+from svmbands.core.filters import Filters
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 from svmbands.core.provenance import Provenance
@@ -104,6 +105,10 @@ def as_image(cube: CubeFile, columns: Ints) -> Image:
 def open_image(ref: CubeRef, bands: Bands, used: Ints) -> Image:
     cube = ref.open()
     return as_image(cube, band_order(bands, cube)[used])
+
+
+def open_through(ref: CubeRef, bands: Bands, filters: Filters) -> Image:
+    return filters.outputs(open_image(ref, bands, filters.support))
 
 
 def survey(

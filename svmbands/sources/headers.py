@@ -1,8 +1,11 @@
 """Checking the cubes and images that a config names, by their headers, before any job starts."""
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+
+import numpy as np
 
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import CubeSettings, ImageSettings
@@ -93,6 +96,15 @@ class Headers:
                         "bands cannot be compared. Give it 'wavelengths'."
                     )
         return bands
+
+    def bad_bands(self, bands: Bands | None) -> list[int]:
+        """Those that some header marks bad."""
+        bad = set[int]()
+        for *_, cube in self.opened:
+            if bands is not None and cube.good_bands is not None:
+                with suppress(InputError):  # `common_bands` has told of it
+                    bad.update(np.flatnonzero(~cube.good_bands[band_order(bands, cube)]).tolist())
+        return sorted(bad)
 
     @property
     def simulated(self) -> bool:

@@ -9,8 +9,9 @@ import numpy as np
 
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import Settings, SplitSettings
-from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.arrays import Bools, Floats
 from svmbands.core.bands import Bands
+from svmbands.core.filters import Filters
 from svmbands.core.image import Image, spread_out
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import ClearSample, PixelSet
@@ -27,7 +28,8 @@ from svmbands.gas.registration import camera_moved
 from svmbands.gas.scenery import one_scene
 from svmbands.preprocess.quality import blank_spikes, has_data
 from svmbands.sources.base import Input, gas_classes
-from svmbands.sources.files import CubeRef, Stamp, open_image, survey
+from svmbands.sources.constraints import exclusions
+from svmbands.sources.files import CubeRef, Stamp, open_image, open_through, survey
 from svmbands.sources.headers import Headers
 from svmbands.sources.spectra import Gas, gas_spectra
 
@@ -105,10 +107,10 @@ class LibrarySource:
         return implanted_pixels(samples, physics, provenance, seed)
 
     def held_out(
-        self, files: list[int], bands: Bands, kept: Ints, light: Light, subtract: Subtract
+        self, files: list[int], bands: Bands, filters: Filters, light: Light, subtract: Subtract
     ) -> Iterator[tuple[Image, Background | None]]:
-        """Those frames in the kept bands. A still camera's come with a reference image."""
-        images = [light.signal(open_image(ref, bands, kept)) for ref in self.frames]
+        """Those frames through the filters. A still camera's come with a reference image."""
+        images = [light.signal(open_through(ref, bands, filters)) for ref in self.frames]
         training = [file for file in range(len(images)) if file not in files] or files
         for file in files:
             others = [images[other] for other in training if other != file]
@@ -149,7 +151,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         spectra = {name: Gas.of(spectrum, bands) for name, spectrum in found.items()}
         pixels = sum(cube.shape[0] * cube.shape[1] for _, cube in opened)
         with mistakes.under(""):
-            n_bands = bands.count - len(settings.bands.exclude)
+            n_bands = bands.count - len(exclusions(settings.bands, bands, mistakes)[0])
             _require(int(pixels * (1 - settings.split.test_fraction)), n_bands)
     if library.camera == "still" and opened:
         headers.check_shapes(_KEY, [(ref.name, cube.shape[:2]) for ref, cube in opened])
@@ -168,6 +170,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         scaling="pixel" if len(library.gases) > 1 else "band",
         classes=gas_classes("library.gases", list(library.gases), mistakes),
         bands=bands,
+        bad=headers.bad_bands(bands),
         sources={"background": LibrarySource(cubes, library.camera)},
         simulated=headers.simulated,
         gases={name: spectra.get(name) for name in library.gases},

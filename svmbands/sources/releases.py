@@ -10,8 +10,9 @@ import numpy as np
 
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import ReleaseSettings, Settings
-from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.arrays import Bools, Floats
 from svmbands.core.bands import Bands
+from svmbands.core.filters import Filters
 from svmbands.core.image import Image
 from svmbands.core.names import safe_ids
 from svmbands.core.pixels import PixelSet
@@ -30,7 +31,7 @@ from svmbands.gas.scenery import thumbnail
 from svmbands.gas.smooth import log_wavelengths
 from svmbands.preprocess.quality import has_data
 from svmbands.sources.base import Input, gas_classes
-from svmbands.sources.files import CubeRef, FileRef, Stamp, open_image, survey
+from svmbands.sources.files import CubeRef, FileRef, Stamp, open_image, open_through, survey
 from svmbands.sources.headers import Headers
 from svmbands.sources.plume_pixels import SurveyedFrame, without_intruders
 from svmbands.sources.release_checks import frame_notices, reference_notices
@@ -129,11 +130,12 @@ class ReleaseSource:
         return PixelSet(spectra, label, file, row, column, place, provenance, clear=clear)
 
     def held_out(
-        self, files: list[int], bands: Bands, kept: Ints, light: Light, subtract: Subtract
+        self, files: list[int], bands: Bands, filters: Filters, light: Light, subtract: Subtract
     ) -> Iterator[tuple[Image, Background | None]]:
-        """Those frames in the kept bands, with the reference image that `predict` would make."""
+        """Those frames through the filters, with the reference image that `predict` would make."""
         frames, plume_free = (
-            [open_image(ref, bands, kept) for ref in refs] for refs in (self.cubes, self.background)
+            [open_through(ref, bands, filters) for ref in refs]
+            for refs in (self.cubes, self.background)
         )
         background = subtract(frames, plume_free) if files else None
         return ((frames[file], background) for file in files)
@@ -156,7 +158,9 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     for release in releases:
         if settings.split.by == "cube" and len(release.cubes) == 1:
             mistakes.add("split.by", f"{release.name} has one cube. Use 'auto' or 'block'.")
-    return gas_input("releases", releases, headers.common_bands(), headers.simulated, mistakes)
+    bands = headers.common_bands()
+    found = gas_input("releases", releases, bands, headers.simulated, mistakes)
+    return replace(found, bad=headers.bad_bands(bands))
 
 
 def gas_input(

@@ -75,7 +75,8 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     cubes = headers.cubes("scene.cube", [scene.cube])
     if len(cubes) > 1:
         mistakes.add("scene.cube", f"this gives {len(cubes)} cubes. Name just one.")
-    found = Input("surface", ("block", "pixel"), "band", bands=headers.common_bands())
+    bands = headers.common_bands()
+    found = Input("surface", ("block", "pixel"), "band", bands=bands, bad=headers.bad_bands(bands))
     with mistakes.under("scene.labels"):
         name, path = expand_one(scene.labels.file, folder)
         image = read_labels(path, dataset=scene.labels.dataset)

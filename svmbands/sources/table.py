@@ -65,9 +65,12 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         content = read_table(path, label=table.label, group=table.group, unit=table.unit)
         names = sorted(set(content.labels), key=natural_key)
         ref = FileRef(name, str(path), None, stamps((path,)))
+        classes = chosen_classes("table", names, table.ignore, mistakes)
+        live = live_bands(content.spectra[np.isin(content.labels, classes)])
         return replace(
             found,
-            classes=chosen_classes("table", names, table.ignore, mistakes),
+            classes=classes,
+            bad=np.flatnonzero(~live).tolist(),
             bands=Bands(content.spectra.shape[1], content.wavelengths, content.unit),
             sources={"table": TableSource(ref, table.label, table.group, table.unit)},
         )

@@ -25,9 +25,9 @@ def cv():
 
 
 def curve(full, *scores):
-    by_count = dict(zip(count.ladder(10), scores, strict=True))
+    by_count = dict(zip(count.ladder(range(1, 11)), scores, strict=True))
     return SimpleNamespace(
-        all_bands=range(10),
+        search=SimpleNamespace(counts=range(1, 11)),
         tolerance=0.005,
         reduced=None,
         full=SimpleNamespace(balanced=full),

@@ -16,7 +16,7 @@ from PIL import Image
 from spectral import envi
 
 from svmbands import InputError, SparseSVM, snakefile
-from svmbands.analysis import comparison, shared
+from svmbands.analysis import comparison, filter_sets, shared
 from svmbands.study import load_study
 from tests.gas.strangers import strange_release
 
@@ -124,7 +124,8 @@ def _snakemake(folder, arguments, draw, curve):
 
     script.PythonScript.execute_script = run_here
     if not draw:
-        shared.ladder, comparison._RESAMPLES = lambda n_bands: curve, 2
+        shared.ladder = filter_sets.ladder = lambda possible: curve
+        comparison._RESAMPLES = 2
         Figure.savefig = lambda self, file, **_: Image.new("RGB", (1, 1)).save(file, "png")
     os.chdir(folder)
     cli.main(arguments)

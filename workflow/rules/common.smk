@@ -82,7 +82,8 @@ def pair_figures(pairs):
 
 
 def overview_figures():
-    figures = [figure(name) for name in ("accuracy", "curve", "stability", "confusion", "matrix")]
+    names = ("accuracy", "curve", "stability", "confusion", "matrix", "filters")
+    figures = [figure(name) for name in names]
     if STUDY.input.target == "plume":
         figures += [figure("limits"), figure("roc")]
     if "plume" in STUDY.input.figures:

@@ -1,7 +1,7 @@
 """From results to figures, tables and the page."""
 
 PAIR_FIGURES = [str(file) for file in pair_figures(STUDY.pairs)]
-TABLES = ["accuracy", "weights", "bands", "substitutes"]
+TABLES = ["accuracy", "weights", "bands", "substitutes", "filters", "filter_curves"]
 TABLES += ["detection"] if STUDY.input.target == "plume" else []
 
 # A wildcard cannot choose a job's list of outputs, so each batch has a rule of its own.
@@ -36,6 +36,7 @@ rule report:
         pair_figures=PAIR_FIGURES,
         pairs=expand(rules.train_pairs.output.results, batch=STUDY.batches),
         shared=rules.train_shared.output.result,
+        filters=FILTER_SETS,
         overview=rules.split.output.overview,
         scene=rules.map_scene.output if "map" in STUDY.input.figures else [],
         detection=rules.detect.output if STUDY.input.target == "plume" else [],

@@ -16,6 +16,7 @@ rule split:
             "target",
             "simulated",
             "exclude",
+            "constraints",
             "split",
             "splits",
             "standardize",
@@ -41,7 +42,7 @@ rule train_shared:
         dataset=rules.split.output.dataset,
     output:
         result=out("work/shared.h5"),
-        model=out("model.h5"),
+        model=out("work/shared_model.h5" if STUDY.filter_plan else "model.h5"),
     params:
         settings=settings("shared", "tolerance", "svm", "seed"),
     log:
@@ -78,13 +79,41 @@ rule train_pairs:
         "../../scripts/train_pairs.py"
 
 
+if STUDY.filter_plan:
+
+    rule train_filters:
+        """Design filters, score every set, and store the model of one."""
+        input:
+            dataset=rules.split.output.dataset,
+            shared=rules.train_shared.output.result,
+        output:
+            result=out("work/filters.h5"),
+            model=out("model.h5"),
+        params:
+            settings=settings("filter_plan", "tolerance", "svm", "seed"),
+        log:
+            out("logs/train_filters.log"),
+        benchmark:
+            out("logs/train_filters.tsv")
+        conda:
+            starting_environment
+        threads: 3  # one for each fold
+        resources:
+            mem_mb=1500,
+        script:
+            "../../scripts/train_filters.py"
+
+
+FILTER_SETS = [rules.train_filters.output.result] if STUDY.filter_plan else []
+
 if STUDY.input.target == "plume":
 
     rule detect:
-        """Run the stored model on the held-out cubes, and find each gas's detection limit."""
+        """Run each set's model on the held-out cubes, and find each gas's detection limit."""
         input:
             cubes=[file for source in SOURCES for file in files_of(source)],
-            model=rules.train_shared.output.model,
+            model=out("model.h5"),
+            filters=FILTER_SETS,
             shared=rules.train_shared.output.result,
             dataset=rules.split.output.dataset,
         output:
@@ -109,7 +138,7 @@ if "map" in STUDY.input.figures:
         """Apply the stored model to the labelled scene."""
         input:
             files=user_files(SOURCES[0]),
-            model=rules.train_shared.output.model,
+            model=out("model.h5"),
             dataset=rules.split.output.dataset,
         output:
             scene=out("work/map.h5"),

@@ -36,7 +36,12 @@ def roc_figure(data: DatasetSummary, detection: Detection) -> Figure:
     axes.set_ylabel("Test plume pixels detected (%)")
     axes.set_title("ROC curve of each gas's score, pixel by pixel")
     kinds = [
-        Line2D([], [], c=GREY, label=f"{limits.kept_count} kept bands"),
+        Line2D(
+            [],
+            [],
+            c=GREY,
+            label=f"{limits.kept_count} {'filters' if limits.of_filters else 'kept bands'}",
+        ),
         Line2D([], [], c=GREY, ls="--", lw=0.9, label=f"All {limits.full_count} bands"),
     ]
     handles = axes.get_legend_handles_labels()[0]
@@ -55,9 +60,13 @@ def limits_figure(data: DatasetSummary, detection: Detection) -> Figure:
         if absorber and np.isfinite(full):
             name += f": {rounded(full)} {absorber.unit} with all bands"
         axes.plot(counts, table[:, gas] / full, "o-", c=colour(gas), ms=3.5, label=name)
+        if limits.of_filters and (own := limits.sensor[gas]):
+            axes.plot(limits.kept_count, own / full, "D", c=colour(gas), mec=INK, ms=5, zorder=3)
+    if limits.of_filters:
+        axes.plot([], [], "D", c="white", mec=INK, ms=5, label="The stored filters")
     axes.axhline(1, c=INK, lw=0.8, ls=":")
     axes.axvline(limits.kept_count, c=INK, lw=0.8, label=f"Kept: {limits.kept_count}")
-    count_axis(axes, counts)
+    count_axis(axes, sorted({*counts, limits.kept_count}))
     axes.set_yscale("log")
     axes.set_ylim(min(0.9, axes.get_ylim()[0]), max(2.1, axes.get_ylim()[1]))
     low, high = axes.get_ylim()  # the wider the range, the fewer labels fit in a decade

@@ -6,11 +6,13 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.analysis.results import Detection, PairResult, SceneMap, SharedResult
+from svmbands.analysis.results import Detection, FilterResult, PairResult, SceneMap, SharedResult
 from svmbands.core.names import figure_stem, safe_ids
 from svmbands.report.figures.detection import limits_figure, roc_figure
+from svmbands.report.figures.filters import filters_figure
 from svmbands.report.figures.images import plume_figure, scene_figure
 from svmbands.report.figures.style import (
+    ACCENT,
     GREY,
     INK,
     PALE,
@@ -22,14 +24,15 @@ from svmbands.report.figures.style import (
     spectral_axis,
     styled,
 )
+from svmbands.report.filters import Order
 
-_ACCENT = "#004488"
+_WARM = "#bb5566"  # for filters
 _MAX_ROWS = 15  # of pairs; more would not fit a page
 # Told apart by shape, so that the classes keep their colours to themselves.
 _MODELS = {
     "full": ("Full", "s", INK, "white"),
-    "reduced": ("Reduced", "D", _ACCENT, "white"),
-    "sensor": ("Sensor", "o", _ACCENT, _ACCENT),
+    "reduced": ("Reduced", "D", ACCENT, "white"),
+    "sensor": ("Sensor", "o", ACCENT, ACCENT),
     "l2_linear": ("L2 linear, all bands", "^", "#aaaaaa", "#aaaaaa"),
     "l2_rbf": ("L2 RBF, all bands", "v", "#aaaaaa", "white"),
 }
@@ -40,21 +43,24 @@ def overview_figures(
     pairs: list[PairResult],
     shared: SharedResult,
     scene: SceneMap | None,
-    detection: Detection | None,
+    detections: list[Detection],
+    filters: FilterResult | None,
 ) -> Iterator[tuple[str, Figure]]:
     few = len(pairs) <= _MAX_ROWS
     yield (
         "accuracy",
         accuracy_rows(data, pairs, shared) if few else accuracy_cloud(data, pairs),
     )
-    yield "curve", curve_figure(data, shared)
+    yield "curve", curve_figure(data, shared, filters)
+    yield "filters", filters_figure(data, Order.of(shared, filters))
     yield "stability", stability_figure(data, shared)
     yield "confusion", confusion_figure(data, shared)
     yield "matrix", matrix_figure(data, pairs, shared)
     for label, (name, id) in enumerate(zip(data.classes, safe_ids(data.classes), strict=True)):
         if preview := data.provenance.previews.get(name):
             yield figure_stem("plume", [id]), plume_figure(data, label, preview)
-    if detection:
+    if detections:
+        detection = detections[filters.stored_place if filters else 0]
         yield "roc", roc_figure(data, detection)
         yield "limits", limits_figure(data, detection)
     if scene:
@@ -100,7 +106,7 @@ def accuracy_cloud(data: DatasetSummary, pairs: list[PairResult]) -> Figure:
     limits = min(90, *map(min, scores.values())) - 2, 101
     for axes, model in zip(panels.flat, list(_MODELS)[1:], strict=True):
         axes.plot(limits, limits, c=PALE, lw=1)
-        axes.plot(scores["full"], scores[model], "o", c=_ACCENT, ms=3, alpha=0.6, mew=0)
+        axes.plot(scores["full"], scores[model], "o", c=ACCENT, ms=3, alpha=0.6, mew=0)
         change = np.mean(scores[model]) - np.mean(scores["full"])
         axes.set_title(f"{_MODELS[model][0]}: {change:+.1f} points on average")
         axes.set(xlim=limits, ylim=limits)
@@ -110,24 +116,45 @@ def accuracy_cloud(data: DatasetSummary, pairs: list[PairResult]) -> Figure:
 
 
 @styled
-def curve_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
-    figure, curve, count = new_figure(3.3, data.note), shared.curve, len(shared.kept)
+def curve_figure(
+    data: DatasetSummary, shared: SharedResult, filters: FilterResult | None
+) -> Figure:
+    figure, curve = new_figure(3.5 if filters else 3.3, data.note), shared.curve
     axes = figure.subplots()
     low, high = 100 * np.array(curve.intervals).T
     axes.fill_between(
-        curve.counts, low, high, color=_ACCENT, alpha=0.15, lw=0, label="95 % interval"
+        curve.counts, low, high, color=ACCENT, alpha=0.15, lw=0, label="95 % interval"
     )
     axes.plot(
-        curve.counts, 100 * np.array(curve.chosen), "o-", c=_ACCENT, ms=3.5, label="Chosen bands"
+        curve.counts, 100 * np.array(curve.chosen), "o-", c=ACCENT, ms=3.5, label="Chosen bands"
     )
     even = 100 * np.array(curve.evenly_spaced)
     axes.plot(curve.counts, even, "s--", c=GREY, ms=3, lw=1, label="Evenly spaced bands")
+    if filters:
+        counts, designed, bins = filters.curve.counts, filters.curve.designed, filters.curve.even
+        axes.plot(
+            counts,
+            100 * np.array(bins),
+            "^--",
+            c=_WARM,
+            mfc="white",
+            ms=4,
+            lw=1,
+            label="Equal bins",
+        )
+        if designed:
+            axes.plot(
+                counts, 100 * np.array(designed), "D-", c=_WARM, ms=3.5, label="Designed filters"
+            )
     axes.axhline(100 * curve.all_bands, c=INK, lw=0.8, ls=":", label="Full model")
-    axes.axvline(count, c=INK, lw=0.8, label=f"Kept: {_bands(count)}")
-    count_axis(axes, curve.counts)
+    kept = len(Order.of(shared, filters).filters)
+    axes.axvline(kept, c=INK, lw=0.8, label=f"Kept: {kept}")
+    count_axis(axes, sorted({*curve.counts, *(filters.curve.counts if filters else [])}))
+    if filters:
+        axes.set_xlabel("Number of bands or filters")
     axes.set_ylabel("Cross-validated balanced accuracy (%)")
     axes.set_title("Sensor accuracy against the number of bands")
-    figure.legend(loc="outside lower center", ncols=5, columnspacing=1)
+    figure.legend(loc="outside lower center", ncols=4 if filters else 5, columnspacing=1)
     return figure
 
 
@@ -143,7 +170,7 @@ def stability_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
     region = f"Any band within {stability.reach} of it"
     axes.vlines(positions, 0, 100 * stability.by_region, PALE, lw=points, label=region)
     width = max(1.2, 0.5 * points)
-    axes.vlines(positions, 0, 100 * stability.by_band, _ACCENT, lw=width, label="This band")
+    axes.vlines(positions, 0, 100 * stability.by_band, ACCENT, lw=width, label="This band")
     axes.plot(positions[shared.kept], [106] * len(shared.kept), "v", c=INK, ms=4, label="Kept")
     spectral_axis(axes, data.bands)
     axes.set(ylim=(0, 110), ylabel=f"Chosen in {stability.resamples} resamples (%)")
@@ -186,7 +213,7 @@ def matrix_figure(data: DatasetSummary, pairs: list[PairResult], shared: SharedR
     rows = np.concatenate([np.full(len(pair.kept), row) for row, pair in enumerate(pairs)])
     centres = np.concatenate([positions[pair.kept] for pair in pairs])
     axes.vlines(positions[shared.kept], -0.5, len(pairs) - 0.5, PALE, lw=3, label="Shared band")
-    axes.plot(centres, rows, "s", c=_ACCENT, ms=5 if few else 2.5, mew=0, label="Kept by the pair")
+    axes.plot(centres, rows, "s", c=ACCENT, ms=5 if few else 2.5, mew=0, label="Kept by the pair")
     if few:
         axes.set_yticks(range(len(pairs)), [pair_name(data, pair.classes) for pair in pairs])
     else:

@@ -21,7 +21,7 @@ P = ParamSpec("P")
 R = TypeVar("R")
 WIDTH = 6.9  # inches: two columns of a journal
 _LABELS_AN_AXIS = 28  # of two digits, side by side
-INK, GREY, PALE = "#222222", "#777777", "#d4d4d4"
+INK, GREY, PALE, ACCENT = "#222222", "#777777", "#d4d4d4", "#004488"
 # Okabe and Ito's colours, then Paul Tol's; both are made for colour-blind readers.
 _PALETTE = (
     *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#f0e442", "#332288"),

@@ -1,0 +1,12 @@
+from svmbands.analysis.filter_sets import assess_filters
+from svmbands.analysis.shared import shared_comparison
+from svmbands.runner.job import job
+from svmbands.sensor.model_file import save_model
+from svmbands.storage.work import load, save
+
+with job(snakemake) as settings:
+    dataset, plan = load(snakemake.input.dataset), settings.pop("filter_plan")
+    comparison = shared_comparison(dataset, **settings, threads=snakemake.threads)
+    result = assess_filters(comparison, load(snakemake.input.shared), plan)
+    save(snakemake.output.result, result)
+    save_model(snakemake.output.model, result.stored.model)

@@ -1,0 +1,155 @@
+"""Designing filters, and scoring them beside the chosen bands, equal bins and the user's sets."""
+
+import logging
+from functools import partial
+from itertools import combinations
+
+import numpy as np
+
+from svmbands.analysis.comparison import Comparison
+from svmbands.analysis.results import (
+    FilterCurve,
+    FilterResult,
+    FilterSet,
+    SharedResult,
+    Tolerance,
+)
+from svmbands.analysis.scores import paired_difference
+from svmbands.analysis.shared import choose_shared, limit_ratios, sensor_model
+from svmbands.core.arrays import Floats, Ints
+from svmbands.core.filters import Filters
+from svmbands.core.notice import Notice
+from svmbands.preprocess.chain import Preprocessing
+from svmbands.selection.count import ladder
+from svmbands.selection.crossval import CrossValidation, Tuning
+from svmbands.selection.equal_bins import equal_bins
+from svmbands.selection.filter_search import FilterSearch, choose_filters, overlaps
+from svmbands.selection.filter_space import FilterSpace
+from svmbands.selection.substitutes import costs_without
+from svmbands.sensor.model import SensorModel
+from svmbands.sources.constraints import refuse
+from svmbands.sources.filter_plan import FilterPlan
+from svmbands.sources.given_filters import on_bands
+
+_log = logging.getLogger(__name__)
+_CURVE_UP_TO = 12  # filters, unless more are designed; each count costs a design in every fold
+_PATTERNS = 8  # of errors up and down, each with its reverse; all there are for four filters
+_SHARED_NOISE = 0.6  # as a correlation; a difference of two such filters hides most of its noise
+
+
+def assess_filters(comparison: Comparison, shared: SharedResult, plan: FilterPlan) -> FilterResult:
+    """The sets are named "designed", "bands" and "even", and then as the user named them."""
+    data, cv = comparison.data, comparison.cv
+    refuse(plan.conflicts(data.constraints, data.bands, data.used))
+    space = plan.space(data.constraints, data.bands, data.used)
+    chosen, own, designs = shared.filters.within(data.used), dict[str, Filters](), None
+    if plan.designs:
+        _log.info("Filters: designing")
+        gains = data.gas.physics.light.gains(data.gas.radiance) if data.gas else None
+        designs = cv.following(partial(FilterSearch, space=space, gains=gains))
+        own["designed"] = choose_filters(designs, plan.count)
+        count = min(len(own["designed"]), cv.search.counts[-1])
+        chosen = chosen if count == len(chosen) else choose_shared(comparison, count)
+    count = len(own.get("designed", chosen))
+    own |= {"bands": chosen, "even": equal_bins(space.stretches, count)}
+    named, notices = [(name, False, filters) for name, filters in own.items()], list[Notice]()
+    for name, given in plan.given.items():
+        filters, cut = on_bands(name, given, data.bands, data.used)
+        named, notices = [*named, (name, True, filters)], notices + cut
+
+    sets, ours = list[FilterSet](), None
+    for name, is_given, filters in named:
+        _log.info("Filters: testing %s", name)
+        result, predicted = _assess(comparison, space, name, is_given, filters, ours)
+        sets, ours = [*sets, result], predicted if ours is None else ours
+        notices += _overlap_notices(name, filters)
+    stored = len(own) + list(plan.given).index(plan.use) if plan.use else 0
+    return FilterResult(sets, stored, _curve(comparison, designs, space, count), notices)
+
+
+def _assess(
+    comparison: Comparison,
+    space: FilterSpace,
+    name: str,
+    is_given: bool,
+    filters: Filters,
+    ours: Ints | None,
+) -> tuple[FilterSet, Ints]:
+    """Also gives its predictions for the test pixels, which `ours` are for our set."""
+    tuning, (spectra, truth, unit) = comparison.cv.simplest(filters), comparison.test_pixels()
+    evaluation, preprocessing, classifier = comparison.evaluate(filters, tuning)
+    predicted = classifier.predict(preprocessing.apply(spectra))
+    model = sensor_model(comparison.data, filters, preprocessing, classifier)
+    result = FilterSet(
+        *(name, is_given, model, evaluation),
+        difference=None if ours is None else paired_difference(truth, predicted, ours, unit),
+        tolerance=_tolerance(comparison, space, model, tuning) if space.tolerance else None,
+        costs=costs_without(comparison.cv, filters, tuning),
+        limit_ratios=limit_ratios(comparison, filters),
+    )
+    return result, predicted
+
+
+def _tolerance(
+    comparison: Comparison, space: FilterSpace, model: SensorModel, tuning: Tuning
+) -> Tolerance:
+    data, (spectra, truth, _) = comparison.data, comparison.test_pixels()
+    channels = model.filters.channels(data.bands)
+    matrix = model.filters.within(data.used).matrix(len(data.used))
+
+    def built(signs: Floats) -> Filters:
+        moved = space.shifted(matrix, channels.positions, signs)
+        return Filters.of_matrix(moved, channels.positions, channels.response_widths)
+
+    def as_stored(filters: Filters) -> float:
+        steps = [data.gas.on_changes(filters) if data.gas else filters, *model.preprocessing.steps]
+        return float(
+            (model.classifier.predict(Preprocessing(steps).apply(spectra)) == truth).mean()
+        )
+
+    sensors = [built(sign * signs) for signs in _error_patterns(len(matrix)) for sign in (1, -1)]
+    stored = list(map(as_stored, sensors))
+    retrained = [comparison.evaluate(each, tuning)[0].scores.accuracy for each in sensors[-4:]]
+    return Tolerance(float(np.mean(stored)), min(stored), float(np.mean(retrained)))
+
+
+def _error_patterns(count: int) -> Floats:
+    """Rows of ±1. The first has all centres off the same way, as when a sensor is tilted."""
+    drawn = np.random.default_rng(0).choice([1.0, -1.0], (16 * _PATTERNS, count))
+    drawn[0] = drawn[:, 0] = 1
+    return drawn[np.sort(np.unique(drawn, axis=0, return_index=True)[1])][:_PATTERNS]
+
+
+def _overlap_notices(name: str, filters: Filters) -> list[Notice]:
+    if filters.response is None:
+        return []
+    shared = overlaps(filters.response)
+    pairs = [p for p in combinations(range(len(filters)), 2) if shared[p] > _SHARED_NOISE]
+    if not pairs:
+        return []
+    first, second = max(pairs, key=lambda pair: round(float(shared[pair]), 6))
+    message = (
+        f"In {name}, filters {first + 1} and {second + 1} overlap so much that they share "
+        f"{100 * shared[first, second]:.0f} % of their noise here. A built sensor's channels each "
+        "have their own, so its figures may be worse."
+    )
+    return [Notice("filters-overlap", message)]
+
+
+def _curve(
+    comparison: Comparison,
+    designs: CrossValidation[FilterSearch] | None,
+    space: FilterSpace,
+    kept: int,
+) -> FilterCurve:
+    possible = designs.search.counts if designs else range(1, len(space.used) + 1)
+    counts = sorted({kept, *(n for n in ladder(possible) if n <= max(kept, _CURVE_UP_TO))})
+    curve = FilterCurve(counts, [], [])
+    for count in counts:
+        curve.even.append(comparison.cv.tune(equal_bins(space.stretches, count)).balanced)
+        if designs:
+            curve.designed.append(designs.nested(count).balanced)
+            _log.info(
+                "Filters: %d give %.1f %% in cross-validation", count, 100 * curve.designed[-1]
+            )
+    return curve

@@ -1,0 +1,94 @@
+"""What a user demands of the kept bands and the designed filters."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.bands import Bands, Extent, convert
+
+_SLACK = 1 - 1e-6  # bands that lie just the spacing apart must pass, in any unit
+
+
+@dataclass(frozen=True, eq=False)
+class Candidates:
+    """Bands or filters to choose from, and which of them may be kept together."""
+
+    places: Floats  # in the unit of the spacing
+    spacing: float = 0.0
+    included: list[int] = field(default_factory=list)
+
+    @classmethod
+    def free(cls, count: int) -> "Candidates":
+        return cls(np.arange(count, dtype=float))
+
+    @property
+    def are_free(self) -> bool:
+        return not self.spacing and not self.included
+
+    @property
+    def fewest(self) -> int:
+        return max(1, len(self.included))
+
+    @property
+    def most(self) -> int:
+        return self.room(self.included)
+
+    def apart_from(self, kept: Sequence[int]) -> Bools:
+        """The others that keep the spacing from these."""
+        distances = np.abs(self.places[:, None] - self.places[list(kept)])
+        apart = np.asarray((distances >= _SLACK * self.spacing).all(axis=1))
+        apart[list(kept)] = False
+        return apart
+
+    def crowded(self) -> Bools:
+        """Those that lie too near another."""
+        distances = np.abs(self.places[:, None] - self.places)
+        return np.asarray((distances < _SLACK * self.spacing).sum(axis=1) > 1)
+
+    def room(self, kept: Sequence[int]) -> int:
+        """The size of the largest set that holds these, found by packing from one end."""
+        places, count, at = np.sort(self.places[self.apart_from(kept)]), len(kept), 0
+        if not self.spacing:
+            return count + len(places)
+        while at < len(places):
+            count, at = count + 1, int(np.searchsorted(places, places[at] + _SLACK * self.spacing))
+        return count
+
+    def admitted(self, order: Iterable[int], kept: list[int], count: int) -> Iterator[int]:
+        """Those in `order` that can join `kept`, and leave room for a set of `count`."""
+        # A newcomer takes the place of two at the most.
+        apart, is_roomy = self.apart_from(kept), not self.spacing or self.room(kept) > count
+        for each in order:
+            if apart[each] and (is_roomy or self.room([*kept, each]) >= count):
+                yield int(each)
+
+    def taken(self, order: Sequence[int], count: int) -> list[int]:
+        """The included ones, and then up to `count` of those in `order` that are admitted."""
+        kept = list(self.included)
+        while len(kept) < count:
+            following = next(self.admitted(order, kept, count), None)
+            if following is None:
+                break
+            kept.append(following)
+        return kept
+
+
+@dataclass(frozen=True, eq=False)
+class Constraints:
+    """Positions are in the bands' unit, and bands are indices among all of the study's."""
+
+    included: dict[int, float] = field(default_factory=dict)  # each band, and the position named
+    ranges: list[tuple[float, float]] = field(default_factory=list)  # that are excluded
+    spacing: Extent | None = None
+
+    def of_bands(self, bands: Bands, used: Ints) -> Candidates:
+        included = np.searchsorted(used, list(self.included)).tolist()
+        return self.at(bands.positions[used], bands, included)
+
+    def at(self, centres: Floats, bands: Bands, included: list[int]) -> Candidates:
+        if self.spacing is None:
+            return Candidates(centres, 0.0, included)
+        places = convert(centres, bands.unit, self.spacing.unit)
+        return Candidates(places, self.spacing.size, included)

@@ -1,0 +1,85 @@
+"""What filters make of the light, the gases and the plume-free pixels that the bands saw."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmbands.core.absorber import Absorber
+from svmbands.core.arrays import Floats
+from svmbands.core.pixels import ClearSample
+from svmbands.gas.clear import covariance_of
+from svmbands.gas.light import Light
+from svmbands.gas.matched import Targets
+from svmbands.gas.physics import Physics
+from svmbands.gas.shapes import Shapes
+
+_TINY = 1e-300
+
+
+@dataclass(frozen=True, eq=False)
+class Channels:
+    """Filters in front of some light. They add radiances, also where its logarithm is worked on."""
+
+    response: Floats  # filters × bands
+    before: Light
+    radiance: Floats  # of the usual background, in each band
+
+    @property
+    def light(self) -> Light:
+        air = self._by_light(self.before.air)
+        logarithmic = self.response @ ~self.before.logarithmic == 0
+        return Light(air, logarithmic, self.before.contrast if air.any() else None)
+
+    @property
+    def slopes(self) -> Floats:
+        """Filters × bands: what a small change in a band's signal does to a filter's."""
+        outputs = np.where(self.light.logarithmic, self.response @ self.radiance, 1)
+        return np.asarray(self.response * self.before.gains(self.radiance) / outputs[:, None])
+
+    def signal(self, signal: Floats) -> Floats:
+        outputs, logarithmic = (
+            self.before.radiance(signal) @ self.response.T,
+            self.light.logarithmic,
+        )
+        outputs[..., logarithmic] = np.log(outputs[..., logarithmic])
+        return outputs
+
+    def clear(self, sample: ClearSample) -> ClearSample:
+        slopes, signal = self.slopes, self.signal(sample.signal)
+        residual = signal - self.signal(sample.signal - sample.residual)
+        covariance: Floats = slopes @ sample.covariance @ slopes.T
+        if self.before.logarithmic.any():  # the ground's colour changes by more than a little
+            fitted = sample.is_test if sample.is_test.all() else ~sample.is_test
+            covariance = covariance_of(residual[fitted], sample.stands_alone)
+        intruders = None if sample.intruders is None else slopes @ sample.intruders @ slopes.T
+        return replace(
+            sample, residual=residual, signal=signal, covariance=covariance, intruders=intruders
+        )
+
+    def physics(self, physics: Physics) -> Physics:
+        return replace(
+            physics,
+            light=self.light,
+            gases=[gas and self._absorber(gas) for gas in physics.gases],
+            interferents=list(map(self._absorber, physics.interferents)),
+        )
+
+    def targets(self, targets: Targets) -> Targets:
+        rows = targets.signatures, targets.variants, targets.nulls, targets.lookalikes
+        signatures, variants, nulls, lookalikes = (each @ self.slopes.T for each in rows)
+        return Targets(signatures, variants, nulls, lookalikes, self.light.two_sided)
+
+    def shapes(self, shapes: Shapes) -> Shapes:
+        slopes = self.slopes
+        intruder = slopes @ shapes.intruder @ slopes.T
+        return Shapes(shapes.thin @ slopes.T, shapes.thick @ slopes.T, intruder)
+
+    def _absorber(self, gas: Absorber) -> Absorber:
+        """Transmittances add, each by the contrast that its band brings to the filter."""
+        contrast = self.response * (np.abs(self.radiance * (1 - self.before.air)) + _TINY)
+        opacity = -np.expm1(-gas.depths) @ contrast.T / contrast.sum(axis=1)
+        return replace(gas, depths=-np.log1p(-opacity.clip(max=1 - 1e-12)))
+
+    def _by_light(self, values: Floats) -> Floats:
+        weights = self.response * (np.abs(self.radiance) + _TINY)
+        return np.asarray(weights @ values / weights.sum(axis=1))

@@ -1,0 +1,74 @@
+"""The figure of the stored model's filters."""
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from svmbands.analysis.dataset import DatasetSummary
+from svmbands.core.arrays import Floats
+from svmbands.core.bands import gaussian
+from svmbands.core.coverage import stretches
+from svmbands.report.figures.style import (
+    ACCENT,
+    PALE,
+    class_name,
+    colour,
+    new_figure,
+    shorten,
+    spectral_axis,
+    styled,
+)
+from svmbands.report.filters import Order
+
+_MOST_NAMED = 20  # classes in the legend; more would crowd out the plot
+_ACROSS = np.linspace(-1.5, 1.5, 41)  # widths from a band's centre
+
+
+@styled
+def filters_figure(data: DatasetSummary, order: Order) -> Figure:
+    bands, channels = data.bands, order.filters.channels(data.bands)
+    labels = [label for label in range(len(data.classes)) if label != data.clear_class]
+    named = len(labels) <= _MOST_NAMED
+    figure = new_figure(4.1 + 0.16 * named * (len(labels) // 4), data.note)
+    above, below = figure.subplots(2, sharex=True, height_ratios=(3, 1))
+    used = np.flatnonzero(np.isfinite(data.means[0]))
+    parts = stretches(bands, used)
+    positions = _broken([part.positions for part in parts])
+    for label in labels:
+        means = _broken([data.means[label, used[part.columns]] for part in parts])
+        dots = ".-" if any(len(part.columns) == 1 for part in parts) else "-"
+        above.plot(
+            positions, means, dots, c=colour(label), lw=1, ms=3, label=class_name(data, label)
+        )
+    rows = order.filters.matrix(bands.count)[:, used]
+    for row, centre, width in zip(rows, channels.positions, channels.response_widths, strict=True):
+        above.axvspan(
+            centre - width / 2, centre + width / 2, color=PALE, alpha=0.6, lw=0.5, zorder=0
+        )
+        if np.count_nonzero(row) == 1:
+            x, y = centre + width * _ACROSS, gaussian(_ACROSS, 0, 1)
+        else:
+            x, y = positions, _broken([row[part.columns] / np.diff(part.edges) for part in parts])
+        below.fill_between(x, y / np.nanmax(y), color=ACCENT, alpha=0.15, lw=0)
+        below.plot(x, y / np.nanmax(y), c=ACCENT, lw=0.9)
+    _number_filters(below, channels.positions, float(np.ptp(bands.positions)))
+    spectral_axis(below, bands)
+    below.set(ylim=(0, 1.3), yticks=[0, 0.5, 1], ylabel="Response")
+    above.set_ylabel("Mean change in the plume" if data.target == "plume" else "Mean value")
+    above.set_title(f"{shorten(order.title)}, shaded from half peak to half peak")
+    if named:
+        figure.legend(loc="outside lower center", ncols=4, columnspacing=1)
+    return figure
+
+
+def _broken(parts: list[Floats]) -> Floats:
+    """Joined so that no line is drawn from one part to the next."""
+    return np.concatenate([np.append(part, np.nan) for part in parts])
+
+
+def _number_filters(axes: Axes, centres: Floats, span: float) -> None:
+    """As on the order sheet, leaving out any number that would overlap another."""
+    last = -np.inf
+    for place in np.argsort(centres, kind="stable"):
+        if centres[place] - last > 0.009 * span * len(f"{place + 1} "):
+            axes.text(last := centres[place], 1.07, str(place + 1), ha="center", size=7.5)
