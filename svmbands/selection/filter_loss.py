@@ -4,7 +4,7 @@ A loss is given one or two matrices of filters × bands. Two are the same filter
 too low and too high.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -17,7 +17,9 @@ from svmbands.selection.rbf_score import FOR_FILTERS, LeaveOneOut, RbfScore
 from svmbands.selection.sampling import TrainingSet, balancing_weights
 from svmbands.selection.search import SCREEN_FOLDS
 
-_MOST_REPEATS = 3  # rows of a group that count as one; larger groups are blocks, and less alike
+# Groups of up to this many rows, on average, are repeats of a sample, and are left out together.
+# Larger ones are blocks or cubes: so few that leaving them out only makes the loss noisy.
+_MOST_REPEATS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -31,9 +33,9 @@ class PixelLoss:
 
     @classmethod
     def of(cls, pixels: TrainingSet, balance: float, is_linear: bool, most: int) -> "PixelLoss":
-        centred = TrainingSet(
-            pixels.X - pixels.X.mean(axis=0), pixels.y, pixels.group, pixels.identity
-        )
+        repeats = len(pixels.y) <= _MOST_REPEATS * len(np.unique(pixels.group))
+        group = pixels.group if repeats else pixels.identity
+        centred = replace(pixels, X=pixels.X - pixels.X.mean(axis=0), group=group)
         weights = balancing_weights(pixels.y, 0.5 if is_linear else balance)
         return cls(centred, weights, is_linear, len(weights) if is_linear else most)
 
@@ -48,7 +50,7 @@ class PixelLoss:
     def luck(self, parameters: int) -> float:
         """What fitting them gains on mere noise, as Akaike's criterion has it."""
         groups = self.pixels.group[: self.most]
-        return parameters * min(len(groups) / len(np.unique(groups)), _MOST_REPEATS)
+        return parameters * len(groups) / len(np.unique(groups))
 
     def screen(self, matrix: Floats) -> LinearScore | RbfScore:
         """With these filters in the place of bands."""

@@ -12,7 +12,7 @@ from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.detection_score import DetectionScore
 from svmbands.selection.filter_loss import FilterLoss, GasLoss, PixelLoss
 from svmbands.selection.filter_space import Design, FilterSpace
-from svmbands.selection.search import THOROUGH, BandSearch, forward, screened
+from svmbands.selection.search import THOROUGH, BandSearch, Score, forward, screened
 from svmbands.selection.ties import ranked
 
 
@@ -118,7 +118,7 @@ class _Fit:
         pool, first = catalogue.plus(start), len(catalogue.centres)
         apart = ~np.isin(start.centres, self.space.included.centres)
         distinct = np.intersect1d(np.unique(start.centres, return_index=True)[1], apart.nonzero())
-        screen = self.loss.screen(self.space.matrix(pool))
+        screen = self._screen(pool)
         return pool.take(
             forward(screen, self.space.candidates(pool), (first + distinct).tolist(), self.count)
         )
@@ -126,7 +126,7 @@ class _Fit:
     def relocated(self, design: Design) -> Design:
         """Each filter in turn gives way to a better one elsewhere in the catalogue."""
         pool, fixed = design.plus(self.space.catalogue), len(self.space.included.centres)
-        screen, candidates = self.loss.screen(self.space.matrix(pool)), self.space.candidates(pool)
+        screen, candidates = self._screen(pool), self.space.candidates(pool)
         kept, least = list(range(self.count)), self._cost(design)
         for place in range(fixed, self.count):
             tried, others = [kept[place]], kept[:place] + kept[place + 1 :]
@@ -156,6 +156,9 @@ class _Fit:
             )
             design = self.space.moved(design, centres, widths)
         return design
+
+    def _screen(self, pool: Design) -> Score:
+        return self.loss.screen(self._versions(pool).mean(axis=0))
 
     def _cost(self, design: Design) -> float:
         loss, excess = self.loss_of(design), _excess_overlap(self._versions(design).mean(axis=0))[0]

@@ -156,7 +156,12 @@ class FilterSpace:
             np.array([round(float(value), int(n)) for value, n in zip(each, digits, strict=True)])
             for each in design[:2]
         )
-        return self.moved(design, centres, widths)
+        tidy = self.moved(design, centres, widths)
+        # A width that met its upper bound is rounded down.
+        down = np.floor(tidy.widths * 10.0**digits) / 10.0**digits
+        return self._clipped(
+            tidy._replace(widths=np.where(tidy.widths < widths, down, tidy.widths))
+        )
 
     def matrix(self, design: Design) -> Floats:
         """Filters × used bands."""

@@ -5,7 +5,7 @@ from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 
 from svmbands import InputError
-from svmbands.analysis.scores import score
+from svmbands.analysis.scores import paired_difference, score
 from svmbands.analysis.split import split_pixels
 from svmbands.config.settings import SplitSettings
 from svmbands.core.pixels import PixelSet, join
@@ -93,3 +93,14 @@ def test_intervals_cover_the_truth_when_errors_come_in_blocks():
         low, high = score(truth, np.where(right, truth, 1 - truth), unit).interval
         covered += low <= 0.8 <= high
     assert covered >= 180
+
+
+def test_the_interval_of_a_paired_difference_covers_the_truth():
+    """Groups differ in how hard they are, and in which model suits them."""
+    rng, unit, covered = np.random.default_rng(0), np.repeat(np.arange(12), 30), []
+    for _ in range(200):
+        chance, lead = rng.uniform(0.5, 0.8, 12)[unit], rng.uniform(-0.05, 0.15, 12)[unit]
+        luck, truth = rng.random(360), np.ones(360, dtype=int)
+        difference = paired_difference(truth, 1 * (luck < chance + lead), 1 * (luck < chance), unit)
+        covered.append(difference.interval[0] < 0.05 < difference.interval[1])
+    assert 0.92 <= np.mean(covered) < 1

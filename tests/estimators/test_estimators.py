@@ -10,7 +10,15 @@ from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 from sklearn.utils.estimator_checks import check_estimator
 
-from svmbands import BandSelector, InputError, KernelSVM, MaxNormSVM, SparseSVM, sparse_svm_path
+from svmbands import (
+    BandSelector,
+    FilterDesigner,
+    InputError,
+    KernelSVM,
+    MaxNormSVM,
+    SparseSVM,
+    sparse_svm_path,
+)
 from svmbands.estimators import linear
 
 SOLVERS = ["smo", "interior-point"]
@@ -27,6 +35,7 @@ FAMILY = [SparseSVM, MaxNormSVM, KernelSVM]
         KernelSVM(kernel="rbf"),
         KernelSVM(solver="interior-point"),
         BandSelector(1),
+        FilterDesigner(1),
     ],
     ids=repr,
 )
