@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from svmbands.core.arrays import Floats
+from svmbands.core.arrays import Bools, Floats
 from svmbands.core.seeds import lottery
 from svmbands.selection.detection_score import DetectionScore
 from svmbands.selection.linear_score import LinearScore
@@ -22,7 +22,7 @@ from svmbands.selection.search import SCREEN_FOLDS
 _MOST_REPEATS = 10
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False)
 class PixelLoss:
     """The band search's linear or RBF score, on the filters' standardized outputs."""
 
@@ -30,6 +30,7 @@ class PixelLoss:
     weights: Floats
     is_linear: bool
     most: int  # pixels in one evaluation
+    inside: Bools | None = None  # the last linear model's margin, from which the next one starts
 
     @classmethod
     def of(cls, pixels: TrainingSet, balance: float, is_linear: bool, most: int) -> "PixelLoss":
@@ -69,7 +70,9 @@ class PixelLoss:
         meets = version == np.arange(len(matrices))[:, None, None]
         outputs, spread = _standardized((meets * (X @ matrices.transpose(0, 2, 1))).sum(axis=0))
         if self.is_linear:
-            loss, slopes = LinearScore(outputs, y, self.weights).loss_and_gradient()
+            score = LinearScore(outputs, y, self.weights)
+            score.inside = score.inside if self.inside is None else self.inside
+            (loss, slopes), self.inside = score.loss_and_gradient(), score.inside
         else:
             svm = LeaveOneOut(
                 outputs,

@@ -24,11 +24,12 @@ class Descent(NamedTuple):
     length: float  # of the first step: in widths for a centre, and as a logarithm for a width
 
 
-_EXPLORE, _SETTLE, _FINISH = Descent(30, 0.36, 0.25), Descent(20, 0.36, 0.15), Descent(30, 1, 0.2)
+# Together they cost about as much as the search for bands; longer runs gained nothing.
+_EXPLORE, _SETTLE, _FINISH = Descent(30, 0.5, 0.35), Descent(20, 0.5, 0.15), Descent(25, 0.85, 0.15)
 _MOMENTUM, _MEMORY = 0.6, 0.9  # Adam's two averages, short because the runs are
 _NUDGE = 1e-5  # of a width, for the slope of a filter's weights
 _START_WIDTH = 3  # times the narrowest: wide enough to feel the way to a feature nearby
-_RELOCATIONS = 3  # places that are tried for each filter
+_ROUNDS, _RELOCATIONS = 2, 4  # each round tries so many other places for each filter
 # Where width helps, a filter that is e times as wide is worth this share of the loss. Without it,
 # filters narrow onto bands whose noise happens to suit the training pixels.
 _WIDTH_REWARD = 0.015
@@ -65,8 +66,10 @@ class FilterSearch:
         starts = [wide if width_helps else narrow, fit.completed(narrow.take([]))]
         starts += [fit.completed(space.evenly(count))] if is_thorough else []
         best = fit.least([fit.descend(start, _EXPLORE) for start in starts])
-        if is_thorough:
-            best = fit.least([best, fit.descend(fit.relocated(best), _SETTLE)])
+        for _ in range(_ROUNDS if is_thorough else 0):
+            if np.array_equal((other := fit.relocated(best)).centres, best.centres):
+                break
+            best = fit.least([other, fit.descend(other, _SETTLE)])
         best = space.tidied(fit.descend(best, _FINISH if is_thorough else _SETTLE))
         if width_helps:
             return fit.least([wide, best])
@@ -167,14 +170,14 @@ class _Fit:
 
     def _slopes(self, design: Design, loss: FilterLoss) -> Floats:
         """Of the cost: for a move of each centre by a width, and for each width's logarithm."""
-        matrices, (centres, widths, windows) = self._versions(design), design
+        centres, widths, windows = design
+        moved = Design(centres + _NUDGE * widths, widths, windows)
+        widened = Design(centres, (1 + _NUDGE) * widths, windows)
+        matrices, *nudged = np.split(self._versions(design.plus(moved).plus(widened)), 3, axis=1)
         value, gradient = loss(matrices, gradient=True)
-        gradient = gradient / (value + _NO_LOSS) + _excess_overlap(matrices.mean(axis=0))[1] / len(
-            matrices
-        )
-        nudged = (centres + _NUDGE * widths, widths), (centres, (1 + _NUDGE) * widths)
-        changes = [self._versions(Design(c, w, windows)) - matrices for c, w in nudged]
-        slopes = np.einsum("pvkb,vkb->pk", changes, gradient) / _NUDGE
+        crowding = _excess_overlap(matrices.mean(axis=0))[1] / len(matrices)
+        gradient = gradient / (value + _NO_LOSS) + crowding
+        slopes = np.einsum("pvkb,vkb->pk", np.array(nudged) - matrices, gradient) / _NUDGE
         return np.asarray(slopes - [[0], [self.width_reward]])
 
     def _versions(self, design: Design) -> Floats:

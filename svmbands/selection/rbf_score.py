@@ -22,7 +22,7 @@ class Kernel(NamedTuple):
 
 
 # These lie where tuned SVMs usually end up. Filters have less noise, and bear a larger C.
-FOR_BANDS, FOR_FILTERS = Kernel(0.8, 0.03, 0.15), Kernel(0.6, 0.004, 0.2)
+FOR_BANDS, FOR_FILTERS = Kernel(0.8, 0.03, 0.15), Kernel(0.9, 0.006, 0.17)
 
 
 class RbfScore:
