@@ -64,6 +64,7 @@ def assess_filters(comparison: Comparison, shared: SharedResult, plan: FilterPla
         sets, ours = [*sets, result], predicted if ours is None else ours
         notices += _overlap_notices(name, filters)
     stored = len(own) + list(plan.given).index(plan.use) if plan.use else 0
+    notices += _lone_band_notices(space, sets[stored].filters.within(data.used))
     return FilterResult(sets, stored, _curve(comparison, designs, space, count), notices)
 
 
@@ -118,6 +119,19 @@ def _error_patterns(count: int) -> Floats:
     drawn = np.random.default_rng(0).choice([1.0, -1.0], (16 * _PATTERNS, count))
     drawn[0] = drawn[:, 0] = 1
     return drawn[np.sort(np.unique(drawn, axis=0, return_index=True)[1])][:_PATTERNS]
+
+
+def _lone_band_notices(space: FilterSpace, filters: Filters) -> list[Notice]:
+    lone = [each.columns[0] for each in space.stretches if len(each.columns) == 1]
+    read = space.used[np.intersect1d(filters.support, lone).astype(int)]
+    if space.tolerance is None or not len(read):
+        return []
+    message = (
+        f"Band(s) {space.bands.describe(read)} have no neighbours like them, so the data cannot "
+        "show what a shift does there. The figures with filters.tolerance leave them in place, "
+        "and may be too high."
+    )
+    return [Notice("tolerance-unseen", message)]
 
 
 def _overlap_notices(name: str, filters: Filters) -> list[Notice]:

@@ -22,7 +22,8 @@ split: {by: auto, test_fraction: 0.3}
 bands:
   keep: auto                 # for each pair: a number, or the fewest that hold the accuracy
   shared: auto               # one set for all classes, likewise
-  exclude: []                # numbers from 1, and ranges: [1, 18-20]
+  exclude: []                # numbers from 1, ranges, and wavelengths: [1, 18-20, 1340-1450 nm]
+# filters: {design: 5, width: [10 nm, 100 nm]}   # to design filters as well
 svm: {C: auto, solver: auto}
 """
 

@@ -96,7 +96,8 @@ class FilterDesigner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         if self.wavelengths is None:
             return Bands(n_bands)
         centres = _numbers(self.wavelengths)
-        if centres.shape != (n_bands,) or (n_bands > 1 and not np.ptp(centres)):
+        is_axis = centres.shape == (n_bands,) and np.isfinite(centres).all()
+        if not is_axis or (n_bands > 1 and not np.ptp(centres)):
             raise InputError(
                 f"wavelengths must hold a finite centre for each of the {n_bands} bands, not all "
                 f"the same; got {np.size(self.wavelengths)} value(s)."
@@ -121,8 +122,8 @@ class FilterDesigner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
 
 
 def _numbers(values: ArrayLike) -> Floats:
-    """Empty unless all are finite numbers."""
+    """Empty unless all are numbers."""
     try:
-        return np.asarray_chkfinite(values, dtype=float)
+        return np.asarray(values, dtype=float)
     except (TypeError, ValueError):
         return np.zeros(0)

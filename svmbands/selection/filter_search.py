@@ -12,7 +12,7 @@ from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.detection_score import DetectionScore
 from svmbands.selection.filter_loss import FilterLoss, GasLoss, PixelLoss
 from svmbands.selection.filter_space import Design, FilterSpace
-from svmbands.selection.search import THOROUGH, BandSearch, Score, forward, screened
+from svmbands.selection.search import THOROUGH, BandSearch, Score, far_better, forward, screened
 from svmbands.selection.ties import ranked
 
 
@@ -37,6 +37,8 @@ _WIDTH_REWARD = 0.015
 # a built sensor. Past this correlation, the square of the excess is charged, times the second.
 _FREE_OVERLAP, _OVERLAP_CHARGE = 0.5, 4.0
 _TIE = 1e-3  # of the loss; many steps in single precision leave less than this to rounding
+_CURVE_PIXELS = 400  # enough to show a loss that halves
+_ELSEWHERE = 0.7  # widths from a place that was tried; gradient steps reach what is nearer
 _NO_LOSS = 1e-9  # keeps the logarithm finite
 
 
@@ -80,8 +82,21 @@ class FilterSearch:
         bands = self.bands
         if isinstance(bands.criterion, DetectionScore):
             return GasLoss(bands.criterion.for_count(count), self.gains)
-        is_linear = bands.measured.y.max() == 1 and count not in bands.curved
+        is_linear = bands.measured.y.max() == 1 and not self._is_curved(count)
         return PixelLoss.of(bands.measured, bands.balance, is_linear, bands.effort.rbf_pixels)
+
+    def _is_curved(self, count: int) -> bool:
+        """Whether two classes need the RBF score, as when one lies inside the other."""
+        pixels, nothing = (
+            self.bands.measured.subsample(_CURVE_PIXELS),
+            self.space.catalogue.take([]),
+        )
+        linear, rbf = (
+            _Fit(self.space, PixelLoss.of(pixels, 0, is_linear, len(pixels.y)), count)
+            for is_linear in (True, False)
+        )
+        flat, curved = (rbf.loss_of(fit.completed(nothing)) for fit in (linear, rbf))
+        return far_better(curved, flat, len(pixels.y))
 
 
 def choose_filters(cv: CrossValidation[FilterSearch], count: int | None) -> Filters:
@@ -135,7 +150,7 @@ class _Fit:
             tried, others = [kept[place]], kept[:place] + kept[place + 1 :]
             for new in screened(screen, candidates, others, self.count):
                 reach = np.maximum(pool.widths[tried], pool.widths[new])
-                if (np.abs(pool.centres[tried] - pool.centres[new]) < 0.7 * reach).any():
+                if (np.abs(pool.centres[tried] - pool.centres[new]) < _ELSEWHERE * reach).any():
                     continue
                 changed = [*others[:place], new, *others[place:]]
                 if (cost := self._cost(pool.take(changed))) < least - _TIE:
@@ -153,11 +168,8 @@ class _Fit:
             square = _MEMORY * square + (1 - _MEMORY) * slopes**2
             move = mean / (1 - _MOMENTUM**step) / (np.sqrt(square / (1 - _MEMORY**step)) + _TIE)
             move *= descent.length * (1 - (step - 1) / descent.steps)
-            centres, widths = (
-                design.centres - move[0] * design.widths,
-                design.widths / np.exp(move[1]),
-            )
-            design = self.space.moved(design, centres, widths)
+            centres = design.centres - move[0] * design.widths
+            design = self.space.moved(design, centres, design.widths / np.exp(move[1]))
         return design
 
     def _screen(self, pool: Design) -> Score:
@@ -165,8 +177,7 @@ class _Fit:
 
     def _cost(self, design: Design) -> float:
         loss, excess = self.loss_of(design), _excess_overlap(self._versions(design).mean(axis=0))[0]
-        narrowness = np.log(self.space.catalogue.widths[0] / design.widths).sum()
-        return float(np.log(loss) + excess + self.width_reward * narrowness)
+        return float(np.log(loss) + excess - self.width_reward * np.log(design.widths).sum())
 
     def _slopes(self, design: Design, loss: FilterLoss) -> Floats:
         """Of the cost: for a move of each centre by a width, and for each width's logarithm."""
@@ -191,9 +202,7 @@ class _Fit:
 def _excess_overlap(matrix: Floats) -> tuple[float, Floats]:
     """The charge for it, and its gradient."""
     sizes, cosines = np.linalg.norm(matrix, axis=1, keepdims=True), overlaps(matrix)
-    excess, unit = (
-        (cosines - _FREE_OVERLAP).clip(0) * ~np.eye(len(matrix), dtype=bool),
-        matrix / sizes,
-    )
+    excess = (cosines - _FREE_OVERLAP).clip(0) * ~np.eye(len(matrix), dtype=bool)
+    unit = matrix / sizes
     pull = excess @ unit - (excess * cosines).sum(axis=1, keepdims=True) * unit
     return float(_OVERLAP_CHARGE * (excess**2).sum() / 2), 2 * _OVERLAP_CHARGE * pull / sizes

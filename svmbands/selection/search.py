@@ -74,7 +74,6 @@ class BandSearch:
         self.pixels = replace(pixels, X=np.ascontiguousarray(X[:, is_new]))
         self.effort, self.criterion, self.balance = effort, criterion, balance
         self.rankings = rank_bands(self.pixels.X, pixels.y, solver) if is_new.any() else []
-        self.curved: set[int] = set()  # the counts at which two classes took the RBF score
         self._best: dict[int, Filters] = {}
 
     @property
@@ -95,9 +94,8 @@ class BandSearch:
         if self.pixels.y.max() == 1 and self.criterion == "auto" and count <= _MAX_FORWARD:
             # Only classes that no plane can part, such as one inside the other, take this turn.
             curved = forward(self._rbf, self.candidates, [], count)
-            if self._rbf.loss(curved) < 0.5 * self._rbf.loss(bands) - 0.02 * len(self._rbf.y):
+            if far_better(self._rbf.loss(curved), self._rbf.loss(bands), len(self._rbf.y)):
                 bands = self._refine(self._rbf, count)
-                self.curved.add(count)
         return Filters.of_bands(self.useful[bands])
 
     def resized(self, filters: Filters, count: int) -> Filters:
@@ -173,6 +171,11 @@ class BandSearch:
     def _promising(self, score: Score, bands: list[int], taken: list[int], count: int) -> list[int]:
         others = screened(score, self.candidates, bands, count)
         return list(islice((band for band in others if band not in taken), _MAX_TRIED))
+
+
+def far_better(loss: float, other: float, n_pixels: int) -> bool:
+    """Whether an RBF loss is under half the other, and that one is not nearly nothing."""
+    return loss < 0.5 * other - 0.02 * n_pixels
 
 
 def _first_copy(X: Floats) -> Ints:

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from scipy import ndimage
+from sklearn.datasets import make_circles
 
 from svmbands import FilterDesigner, InputError
 from svmbands.core.bands import Bands, Extent
@@ -65,6 +66,14 @@ def test_a_line_between_noisy_neighbours_keeps_the_band_itself():
     X[:, NM != 600] *= 50
     designer = FilterDesigner(1, NM, random_state=0).fit(X, y)
     np.testing.assert_array_equal(designer.response_[0], NM == 600)
+
+
+def test_a_class_inside_another_gets_both_of_its_features():
+    amounts, y = make_circles(300, noise=0.1, factor=0.3, random_state=0)
+    noise = 0.4 * np.random.default_rng(0).standard_normal((300, 100))
+    X = amounts @ bump(NM, np.array([[500], [800]]), 60) + noise
+    designer = FilterDesigner(2, NM, random_state=0).fit(X, y)
+    np.testing.assert_allclose(designer.centres_, [500, 800], atol=15)
 
 
 def test_auto_keeps_as_many_filters_as_there_are_features():

@@ -143,16 +143,24 @@ def test_nothing_of_a_design_is_learned_from_test_pixels(tmp_path):
 
 def test_constraints_bind_every_set_of_bands_and_a_given_set_can_be_stored(tmp_path):
     save_broad_scene(tmp_path)
-    bands = {"include": ["852 nm"], "exclude": "590-610 nm", "spacing": "50 nm", "shared": 3}
+    bands = {
+        "include": ["852 nm"],
+        "exclude": ["590-610 nm", 28, 30],
+        "spacing": "50 nm",
+        "shared": 3,
+    }
     given = {"paper": [{"band": 29}, {"centre": 570}]}
     config = ONE_PAIR | {"scene": ONE_PAIR["scene"] | {"ignore": [3]}}
-    output = run_rules(tmp_path, **config, bands=bands, filters={"given": given, "use": "paper"})
+    output = run_rules(
+        tmp_path, **config, bands=bands, filters={"given": given, "use": "paper", "tolerance": 2}
+    )
     summary = summary_of(output)
     for kept in (summary["shared"]["kept"], summary["pairs"][0]["kept"]):
         assert 36 in kept
         assert not {10, 11, 12} & set(kept)
         assert np.diff(kept).min() >= 5
     assert summary["filters"]["bands"]["accuracy"] == summary["shared"]["accuracy"]["sensor"]
+    assert "tolerance-unseen" in [each["code"] for each in summary["warnings"]]
     assert [row["band"] for row in table_of(output, "filters")] == ["29", "8"]
     np.testing.assert_array_equal(load_model(output / "model.h5").filters.centres, [780, 570])
 

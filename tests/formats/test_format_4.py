@@ -1,0 +1,30 @@
+"""A stored model of format 4 still gives the maps that it first gave."""
+
+from pathlib import Path
+
+import numpy as np
+
+from svmbands import predict
+from svmbands.sensor.model_file import load_model, save_model
+from tests.formats.test_format_1 import contents
+from tests.gas import ground
+from tests.workflow.helpers import save_envi
+
+STORED = Path(__file__).parent / "4"
+
+
+def test_it_opens_whole_and_is_written_again_as_it_was(tmp_path):
+    save_model(tmp_path / "model.h5", load_model(STORED / "model.h5"))
+    assert contents(tmp_path / "model.h5") == contents(STORED / "model.h5")
+
+
+def test_its_maps_of_a_full_cube_and_of_the_built_sensor(tmp_path):
+    cube, maps = ground.tile(4, size=48, peak=6000)[0], np.load(STORED / "maps.npz")
+    filters = load_model(STORED / "model.h5").filters
+    save_envi(tmp_path / "full.hdr", cube, ground.NM, "nm")
+    save_envi(tmp_path / "built.hdr", filters.apply(cube), filters.centres, "nm")
+    for result in predict(STORED / "model.h5", [tmp_path / "full.hdr", tmp_path / "built.hdr"]):
+        # A pixel at the detection threshold may fall either way on another processor.
+        assert (result.classes != maps["classes"]).sum() <= 3
+        np.testing.assert_allclose(result.scores["gas"], maps["scores"], rtol=0.01, atol=0.05)
+        np.testing.assert_allclose(result.amounts["gas"], maps["amounts"], rtol=0.01, atol=20)
