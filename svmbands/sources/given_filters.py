@@ -4,7 +4,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
-from scipy import integrate
 
 from svmbands.config.settings import GivenFilterSettings, extent
 from svmbands.core.arrays import Floats, Ints
@@ -116,7 +115,8 @@ def _areas(given: GivenFilter, stretch: Stretch) -> Floats:
     if positions is None or values is None:
         positions, values = given.centre + given.width * _ACROSS, gaussian(_ACROSS, 0, 1)
     grid = np.union1d(positions, stretch.edges.clip(positions[0], positions[-1]))
-    running = integrate.cumulative_trapezoid(np.interp(grid, positions, values), grid, initial=0)
+    heights = np.interp(grid, positions, values)
+    running = np.append(0, np.cumsum(np.diff(grid) * (heights[1:] + heights[:-1]) / 2))
     return np.asarray(np.diff(np.interp(stretch.edges, grid, running)) / running[-1])
 
 

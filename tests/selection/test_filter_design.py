@@ -70,7 +70,7 @@ def test_a_line_between_noisy_neighbours_keeps_the_band_itself():
 
 def test_a_class_inside_another_gets_both_of_its_features():
     amounts, y = make_circles(300, noise=0.1, factor=0.3, random_state=0)
-    noise = 0.4 * np.random.default_rng(0).standard_normal((300, 100))
+    noise = 0.7 * np.random.default_rng(0).standard_normal((300, 100))
     X = amounts @ bump(NM, np.array([[500], [800]]), 60) + noise
     designer = FilterDesigner(2, NM, random_state=0).fit(X, y)
     np.testing.assert_allclose(designer.centres_, [500, 800], atol=15)
