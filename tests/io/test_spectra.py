@@ -116,3 +116,11 @@ def test_a_library_applies_its_offset_scale_and_no_data(save):
 def test_a_faulty_spectrum_is_refused_with_its_cause(save, text, cause):
     with pytest.raises(InputError, match=cause):
         read_spectrum(save(text))
+
+
+@pytest.mark.parametrize("values", [(0.5, 0.25), (50, 25)])
+def test_a_space_may_follow_the_comma_after_a_whole_number(tmp_path, values):
+    (tmp_path / "c.csv").write_text("nm, transmission\n750, {}\n755, {}\n".format(*values))
+    spectrum = read_spectrum(tmp_path / "c.csv")
+    assert (spectrum.wavelengths.tolist(), tuple(spectrum.values)) == ([750, 755], values)
+    assert (spectrum.unit, spectrum.quantity) == ("nm", "transmittance")

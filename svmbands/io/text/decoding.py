@@ -68,7 +68,8 @@ def find_separator(text: str, candidates: Sequence[str]) -> str:
         numbers = others = 0
         try:
             for _, cells in _records(sample, separator, strict=False):
-                count = count_numbers(cells)
+                # In "750, 0.5" the comma parts two cells, and ends no number.
+                count = count_numbers([cell for cell in cells if not cell.endswith(",")])
                 numbers += count
                 others += len(cells) - count if count else 0
         except csv.Error:  # A wrong separator can make one cell of a very long line.
