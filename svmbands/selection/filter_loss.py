@@ -9,7 +9,7 @@ from typing import TypeAlias
 
 import numpy as np
 
-from svmbands.core.arrays import Bools, Floats
+from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.seeds import lottery
 from svmbands.selection.detection_score import DetectionScore
 from svmbands.selection.linear_score import LinearScore
@@ -20,6 +20,8 @@ from svmbands.selection.search import SCREEN_FOLDS
 # Groups of up to this many rows, on average, are repeats of a sample, and are left out together.
 # Larger ones are blocks or cubes: so few that leaving them out only makes the loss noisy.
 _MOST_REPEATS = 10
+_RIDGE = 1e-6  # of a filter's variance; classes may have no spread of their own
+_ERROR_REACH = 3**0.5  # tolerances; even errors that reach so far have the variance of ±1
 
 
 @dataclass(eq=False)
@@ -27,6 +29,7 @@ class PixelLoss:
     """The band search's linear or RBF score, on the filters' standardized outputs."""
 
     pixels: TrainingSet
+    mean: Floats  # spectrum, which `pixels` are without
     weights: Floats
     is_linear: bool
     most: int  # pixels in one evaluation
@@ -36,9 +39,10 @@ class PixelLoss:
     def of(cls, pixels: TrainingSet, balance: float, is_linear: bool, most: int) -> "PixelLoss":
         repeats = len(pixels.y) <= _MOST_REPEATS * len(np.unique(pixels.group))
         group = pixels.group if repeats else pixels.identity
-        centred = replace(pixels, X=pixels.X - pixels.X.mean(axis=0), group=group)
+        mean = pixels.X.mean(axis=0)
+        centred = replace(pixels, X=pixels.X - mean, group=group)
         weights = balancing_weights(pixels.y, 0.5 if is_linear else balance)
-        return cls(centred, weights, is_linear, len(weights) if is_linear else most)
+        return cls(centred, mean, weights, is_linear, len(weights) if is_linear else most)
 
     def batch(self, share: float, seed: int) -> "PixelLoss":
         """On a random part of the pixels, where all would be dear."""
@@ -46,28 +50,33 @@ class PixelLoss:
         if size >= len(self.weights):
             return self
         rows = np.argsort(lottery(self.pixels.identity, seed))[:size]
-        return PixelLoss(self.pixels.take(rows), self.weights[rows], self.is_linear, size)
+        return replace(self, pixels=self.pixels.take(rows), weights=self.weights[rows], most=size)
 
     def luck(self, parameters: int) -> float:
         """What fitting them gains on mere noise, as Akaike's criterion has it."""
         groups = self.pixels.group[: self.most]
         return parameters * len(groups) / len(np.unique(groups))
 
-    def screen(self, matrix: Floats) -> LinearScore | RbfScore:
+    def screen(self, matrices: Floats) -> LinearScore | RbfScore:
         """With these filters in the place of bands."""
         pixels = self.pixels.subsample(self.most)
-        outputs = _standardized(pixels.X @ matrix.T)[0]
+        offsets = _errors(pixels.identity, matrices.shape[1]) * (
+            (matrices[-1] - matrices[0]) @ self.mean
+        )
+        outputs = _standardized(pixels.X @ matrices.mean(axis=0).T + offsets)[0]
         if self.is_linear:
             return LinearScore(outputs, pixels.y, self.weights)
         weights = self.weights[np.unique(self.pixels.y, return_index=True)[1]][pixels.y]
         return RbfScore(outputs, pixels.y, weights, pixels.folds(SCREEN_FOLDS, 0))
 
     def __call__(self, matrices: Floats, *, gradient: bool) -> tuple[float, Floats]:
-        """Each pixel meets each filter in one of its versions, at random."""
+        """Each pixel meets each filter with an error of its own, blended from the two matrices.
+
+        Given just two errors, the SVM would learn both, as the stored model cannot.
+        """
         X, y = self.pixels.X[: self.most], self.pixels.y[: self.most]
-        identity, count = self.pixels.identity[: self.most, None], matrices.shape[1]
-        version = (len(matrices) * lottery(count * identity + np.arange(count), 0)).astype(int)
-        meets = version == np.arange(len(matrices))[:, None, None]
+        errors = _errors(self.pixels.identity[: self.most], matrices.shape[1])
+        meets = np.array([0.5 - errors, 0.5 + errors]) if len(matrices) == 2 else np.ones((1, 1, 1))
         outputs, spread = _standardized((meets * (X @ matrices.transpose(0, 2, 1))).sum(axis=0))
         if self.is_linear:
             score = LinearScore(outputs, y, self.weights)
@@ -83,7 +92,11 @@ class PixelLoss:
             )
             loss, slopes = svm.loss, svm.gradient() if gradient else np.zeros_like(outputs)
         slopes = (slopes - slopes.mean(axis=0) - outputs * (slopes * outputs).mean(axis=0)) / spread
-        return loss, (meets * slopes).transpose(0, 2, 1) @ X
+        slopes = (meets * slopes).transpose(0, 2, 1) @ X
+        if len(matrices) == 1:
+            return loss, slopes
+        factor, factor_slopes = _offset_charge(matrices, X, y, self.mean)
+        return loss * factor, slopes * factor + loss * factor_slopes
 
 
 @dataclass(frozen=True, eq=False)
@@ -99,8 +112,8 @@ class GasLoss:
     def luck(self, parameters: int) -> float:
         return 0.0
 
-    def screen(self, matrix: Floats) -> DetectionScore:
-        return self.score.through(matrix * self.gains)
+    def screen(self, matrices: Floats) -> DetectionScore:
+        return self.score.through(matrices.mean(axis=0) * self.gains)
 
     def __call__(self, matrices: Floats, *, gradient: bool) -> tuple[float, Floats]:
         """The mean over sensors whose centres are all off one way, or each the other way."""
@@ -116,6 +129,29 @@ class GasLoss:
 
 
 FilterLoss: TypeAlias = PixelLoss | GasLoss
+
+
+def _errors(identity: Ints, count: int) -> Floats:
+    """Pixels × filters, as shares of the way from a centre that is too low to one too high."""
+    return _ERROR_REACH * (lottery(count * identity[:, None] + np.arange(count), 0) - 0.5)
+
+
+def _offset_charge(matrices: Floats, X: Floats, y: Ints, mean: Floats) -> tuple[float, Floats]:
+    """A factor from 1 to 2 for filters on the mean spectrum's slopes, and its gradient.
+
+    There, an error moves all pixels of a built sensor the same way, which hurts a stored model
+    more than noise of that size. q is the squared Mahalanobis length of that move, for each filter.
+    """
+    outputs, members = X @ matrices.mean(axis=0).T, np.eye(y.max() + 1)[y]
+    within = outputs - members @ (members.T @ outputs / members.sum(axis=0).clip(1)[:, None])
+    ridge = np.diag(_RIDGE * outputs.var(axis=0) + 1e-300)
+    precision = np.linalg.inv(within.T @ within / len(y) + ridge)
+    offsets = (matrices[1] - matrices[0]) @ mean / 2
+    q = offsets**2 @ precision.diagonal() / len(offsets)
+    by_spread = -(precision * offsets**2) @ precision @ within.T @ X / len(y)
+    by_offset = np.outer(offsets * precision.diagonal(), mean)
+    slopes = np.array([by_spread - by_offset, by_spread + by_offset]) / len(offsets)
+    return float(1 + q / (1 + q)), slopes / (1 + q) ** 2
 
 
 def _standardized(outputs: Floats) -> tuple[Floats, Floats]:

@@ -12,7 +12,7 @@ from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.detection_score import DetectionScore
 from svmbands.selection.filter_loss import FilterLoss, GasLoss, PixelLoss
 from svmbands.selection.filter_space import Design, FilterSpace
-from svmbands.selection.search import THOROUGH, BandSearch, Score, far_better, forward, screened
+from svmbands.selection.search import THOROUGH, BandSearch, far_better, forward, screened
 from svmbands.selection.ties import ranked
 
 
@@ -136,7 +136,7 @@ class _Fit:
         pool, first = catalogue.plus(start), len(catalogue.centres)
         apart = ~np.isin(start.centres, self.space.included.centres)
         distinct = np.intersect1d(np.unique(start.centres, return_index=True)[1], apart.nonzero())
-        screen = self._screen(pool)
+        screen = self.loss.screen(self._versions(pool))
         return pool.take(
             forward(screen, self.space.candidates(pool), (first + distinct).tolist(), self.count)
         )
@@ -144,7 +144,7 @@ class _Fit:
     def relocated(self, design: Design) -> Design:
         """Each filter in turn gives way to a better one elsewhere in the catalogue."""
         pool, fixed = design.plus(self.space.catalogue), len(self.space.included.centres)
-        screen, candidates = self._screen(pool), self.space.candidates(pool)
+        screen, candidates = self.loss.screen(self._versions(pool)), self.space.candidates(pool)
         kept, least = list(range(self.count)), self._cost(design)
         for place in range(fixed, self.count):
             tried, others = [kept[place]], kept[:place] + kept[place + 1 :]
@@ -171,9 +171,6 @@ class _Fit:
             centres = design.centres - move[0] * design.widths
             design = self.space.moved(design, centres, design.widths / np.exp(move[1]))
         return design
-
-    def _screen(self, pool: Design) -> Score:
-        return self.loss.screen(self._versions(pool).mean(axis=0))
 
     def _cost(self, design: Design) -> float:
         loss, excess = self.loss_of(design), _excess_overlap(self._versions(design).mean(axis=0))[0]

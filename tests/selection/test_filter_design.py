@@ -125,6 +125,16 @@ def test_a_makers_error_moves_the_filter_from_a_sharp_feature_to_a_broad_one():
     np.testing.assert_allclose(centres, [450, 540], atol=4)
 
 
+def test_a_makers_error_moves_the_filter_off_a_slope_of_the_mean_spectrum():
+    X, y = planted(NM, [bump(NM, 500, 30) + 0.85 * bump(NM, 800, 30)])
+    X += 0.4 * NM.clip(max=600)
+    centres = []
+    for tolerance in (None, Extent(1)):
+        space = FilterSpace(Bands(100, NM), np.arange(100), Constraints(), None, tolerance)
+        centres += designed(X, y, 1, space).centres.tolist()
+    np.testing.assert_allclose(centres, [500, 800], atol=5)
+
+
 @pytest.mark.parametrize("shift", [-7, 1, 2.5, 12])
 def test_a_shift_moves_the_centre_and_averages_no_noise_away(shift):
     (stretch,) = stretches(Bands(100, NM), np.arange(100))
@@ -166,6 +176,7 @@ def test_a_gradient_equals_the_differences(kind, versions):
     rng = np.random.default_rng(0)
     signatures = rng.standard_normal((1 if kind == "linear" else 2, 12))
     X, y = planted(np.arange(12.0), signatures, n=120)
+    X -= 90  # so that the charge for slopes is neither nothing nor at its bound
     if kind == "gas":
         covariance = np.cov(ndimage.gaussian_filter1d(X, 0.6).T)
         loss = GasLoss(DetectionScore(signatures, covariance, 3), rng.uniform(1, 2, 12))

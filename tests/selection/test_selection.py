@@ -72,7 +72,9 @@ def test_impossible_counts_are_refused(count):
 def test_closed_form_loss_equals_refitting_without_each_pixel():
     X, y = planted(40, 3, [0, 1], shift=1.5)
     score = rbf_score.RbfScore(X, y, np.ones(40), np.arange(40) % 2)
-    ridge = KernelRidge(alpha=rbf_score.FOR_BANDS.ridge, kernel="rbf", gamma=rbf_score.FOR_BANDS.gamma / 3)
+    ridge = KernelRidge(
+        alpha=rbf_score.FOR_BANDS.ridge, kernel="rbf", gamma=rbf_score.FOR_BANDS.gamma / 3
+    )
     others = ~np.eye(40, dtype=bool)
     votes = np.vstack([ridge.fit(X[o], np.eye(3)[y[o]]).predict(X[~o]) for o in others])
     odds = np.exp(votes / rbf_score.FOR_BANDS.temperature)
