@@ -22,6 +22,7 @@ def held_out_limits(data: Dataset, shared: SharedResult, sets: list[Filters]) ->
     by_count = {len(each): trials[each.key].limits for each in chosen}
     full = trials[chosen[-1].key]
     rates = np.geomspace(1 / sum(len(sample.residual) for sample in full.clear), 1, _ROC_POINTS)
+    full_roc = full.roc(rates)
     return [
         Limits(
             by_count=dict(sorted(by_count.items())),
@@ -30,7 +31,7 @@ def held_out_limits(data: Dataset, shared: SharedResult, sets: list[Filters]) ->
             kept_count=len(each),
             of_filters=each.response is not None,
             rates=rates,
-            roc={"full": full.roc(rates), "sensor": trials[each.key].roc(rates)},
+            roc={"full": full_roc, "sensor": trials[each.key].roc(rates)},
         )
         for each in sets
     ]

@@ -20,12 +20,10 @@ def score(truth: Ints, predicted: Ints, unit: Ints) -> Scores:
     recall = confusion.diagonal() / sizes
     accuracy, balanced = float(confusion.trace() / len(truth)), float(recall.mean())
 
-    unit = np.unique(unit, return_inverse=True)[1] % _MAX_UNITS
+    unit, weights = _bootstrap(unit)
     totals, hits = np.zeros((2, unit.max() + 1, n_classes))
     np.add.at(totals, (unit, truth), 1)
     np.add.at(hits, (unit, truth), truth == predicted)
-    # The Bayesian bootstrap weights units rather than drawing them, so it never loses a class.
-    weights = np.random.default_rng(0).exponential(size=(_DRAWS, len(totals)))
     drawn_hits, drawn_totals = weights @ hits, weights @ totals
     overall = drawn_hits.sum(axis=1) / drawn_totals.sum(axis=1)
     by_class = (drawn_hits / drawn_totals).mean(axis=1)
@@ -43,11 +41,10 @@ def score(truth: Ints, predicted: Ints, unit: Ints) -> Scores:
 def paired_difference(truth: Ints, theirs: Ints, ours: Ints, unit: Ints) -> Difference:
     """Their accuracy less ours. Both meet the same units in each draw, so shared luck cancels."""
     gains = (theirs == truth).astype(float) - (ours == truth)
-    unit = np.unique(unit, return_inverse=True)[1] % _MAX_UNITS
+    unit, weights = _bootstrap(unit)
     totals, value = np.bincount(unit), float(gains.mean())
     if len(totals) < 2:
         return Difference(value, (-1.0, 1.0))
-    weights = np.random.default_rng(0).exponential(size=(_DRAWS, len(totals)))
     low, high = _widened(
         value, weights @ np.bincount(unit, gains) / (weights @ totals), len(totals)
     )
@@ -58,6 +55,13 @@ def paired_difference(truth: Ints, theirs: Ints, ours: Ints, unit: Ints) -> Diff
     half = _Z * np.sqrt(((np.abs(gains).sum() + 1) / count - centre**2) / count)
     ends = max(-1, min(low, centre - half)), min(1, max(high, centre + half))
     return Difference(value, (float(ends[0]), float(ends[1])))
+
+
+def _bootstrap(unit: Ints) -> tuple[Ints, Floats]:
+    """Each pixel's unit, numbered from 0, and the weights of draws × units."""
+    unit = np.unique(unit, return_inverse=True)[1] % _MAX_UNITS
+    # The Bayesian bootstrap weights units rather than drawing them, so it never loses a class.
+    return unit, np.random.default_rng(0).exponential(size=(_DRAWS, unit.max() + 1))
 
 
 def _widened(value: float, draws: Floats, n_units: int) -> Floats:

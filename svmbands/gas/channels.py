@@ -26,7 +26,7 @@ class Channels:
 
     @property
     def light(self) -> Light:
-        air = self._by_light(self.before.air)
+        air = self._mean(self.before.air, self.radiance)
         logarithmic = self.response @ ~self.before.logarithmic == 0
         return Light(air, logarithmic, self.before.contrast if air.any() else None)
 
@@ -76,10 +76,10 @@ class Channels:
 
     def _absorber(self, gas: Absorber) -> Absorber:
         """Transmittances add, each by the contrast that its band brings to the filter."""
-        contrast = self.response * (np.abs(self.radiance * (1 - self.before.air)) + _TINY)
-        opacity = -np.expm1(-gas.depths) @ contrast.T / contrast.sum(axis=1)
+        opacity = self._mean(-np.expm1(-gas.depths), self.radiance * (1 - self.before.air))
         return replace(gas, depths=-np.log1p(-opacity.clip(max=1 - 1e-12)))
 
-    def _by_light(self, values: Floats) -> Floats:
-        weights = self.response * (np.abs(self.radiance) + _TINY)
-        return np.asarray(weights @ values / weights.sum(axis=1))
+    def _mean(self, values: Floats, light: Floats) -> Floats:
+        """Over each filter's bands, along the last axis, weighted by their `light`."""
+        weights = self.response * (np.abs(light) + _TINY)
+        return np.asarray(values @ weights.T / weights.sum(axis=1))

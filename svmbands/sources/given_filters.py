@@ -7,7 +7,7 @@ import numpy as np
 
 from svmbands.config.settings import GivenFilterSettings, extent
 from svmbands.core.arrays import Floats, Ints
-from svmbands.core.bands import Bands, convert, gaussian
+from svmbands.core.bands import Bands, gaussian
 from svmbands.core.coverage import Stretch, stretches
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
@@ -16,6 +16,7 @@ from svmbands.io.spectrum import read_spectrum
 from svmbands.sources.constraints import band_at, numbered_band, placed, position
 from svmbands.sources.files import FileRef, stamps
 from svmbands.sources.paths import expand_one
+from svmbands.sources.references import distinct_points
 
 # Shares of a filter's area where no band is used. The last band itself has an eighth past its cell.
 _MOST_UNSEEN, _NOTABLE = 0.13, 0.03
@@ -136,10 +137,7 @@ def _from_file(file: str, entry: GivenFilterSettings, bands: Bands, folder: Path
             "cubes'. Set its 'unit' to confirm this."
         )
         notices.append(Notice("assumed-format", message))
-    positions = convert(spectrum.wavelengths, unit, bands.unit)
-    known = np.isfinite(positions) & np.isfinite(spectrum.values)
-    positions, first = np.unique(positions[known], return_index=True)
-    values = spectrum.values[known][first]
+    positions, values = distinct_points(spectrum, unit, bands)
     if spectrum.quantity == "absorbance":
         values = 10 ** (values.min() - values)
     if values.max() <= 0:

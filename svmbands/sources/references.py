@@ -7,9 +7,9 @@ import numpy as np
 
 from svmbands.config.settings import ReferenceSettings
 from svmbands.core.arrays import Floats
-from svmbands.core.bands import Bands, convert, unit_symbol
+from svmbands.core.bands import Bands, Unit, convert, unit_symbol
 from svmbands.errors import InputError
-from svmbands.io.spectrum import read_spectrum
+from svmbands.io.spectrum import Spectrum, read_spectrum
 
 _MAX_POINTS = 3000  # more than a figure can show
 
@@ -44,6 +44,14 @@ def read_reference(path: Path, entry: ReferenceSettings, bands: Bands) -> Refere
         values, quantity = -np.log10(as_fraction(values)), "absorbance"
     name = "absorption" if quantity == "absorption-per-ppm-m" else quantity or "reference"
     return drawn_part(positions, values, name, bands)
+
+
+def distinct_points(spectrum: Spectrum, unit: Unit | None, bands: Bands) -> tuple[Floats, Floats]:
+    """The positions that have a value, ascending in the bands' unit, and those values."""
+    positions = convert(spectrum.wavelengths, unit, bands.unit)
+    known = np.isfinite(positions) & np.isfinite(spectrum.values)
+    positions, first = np.unique(positions[known], return_index=True)
+    return positions, spectrum.values[known][first]
 
 
 def as_fraction(transmittance: Floats) -> Floats:

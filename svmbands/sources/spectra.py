@@ -18,7 +18,7 @@ from svmbands.io.spectrum import Spectrum, read_spectrum
 from svmbands.simulate.gases import FITTED_CM1, PER_PPM_M, absorption, gas_names
 from svmbands.sources.files import FileRef, stamps
 from svmbands.sources.paths import expand_one
-from svmbands.sources.references import Reference, as_fraction, drawn_part
+from svmbands.sources.references import Reference, as_fraction, distinct_points, drawn_part
 
 _NOISE_FLOOR = 1e-3  # of a spectrum's own peak; measured spectra are noise below about this
 _GAP_STEPS = 10  # a step this many times the usual one is a hole in the spectrum
@@ -147,10 +147,8 @@ def _from_file(name: str, entry: ReferenceSettings, bands: Bands, folder: Path) 
             f"{unit_symbol(bands.unit)}, like the cubes'. Set its 'unit' to confirm this."
         )
         notices.append(Notice("assumed-format", message))
-    positions = convert(spectrum.wavelengths, unit, bands.unit)
-    known = np.isfinite(positions) & np.isfinite(spectrum.values)
-    positions, first = np.unique(positions[known], return_index=True)
-    values, quantitative = _absorption(written, spectrum, entry, spectrum.values[known][first])
+    positions, values = distinct_points(spectrum, unit, bands)
+    values, quantitative = _absorption(written, spectrum, entry, values)
     files = [FileRef(written, str(path), None, stamps(spectrum.files))]
     covered = _covered(positions, bands)
     return GasSpectrum(

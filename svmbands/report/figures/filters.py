@@ -34,9 +34,9 @@ def filters_figure(data: DatasetSummary, order: Order) -> Figure:
     used = np.flatnonzero(np.isfinite(data.means[0]))
     parts = stretches(bands, used)
     positions = _broken([part.positions for part in parts])
+    dots = ".-" if any(len(part.columns) == 1 for part in parts) else "-"
     for label in labels:
         means = _broken([data.means[label, used[part.columns]] for part in parts])
-        dots = ".-" if any(len(part.columns) == 1 for part in parts) else "-"
         above.plot(
             positions, means, dots, c=colour(label), lw=1, ms=3, label=class_name(data, label)
         )
