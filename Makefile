@@ -5,8 +5,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 # Compiling every installed module takes minutes. The few that get imported are cached instead.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-demo lint pines methane gallery slurm
-.PHONY: bench bench-bands bench-library bench-plumes bench-steadiness bench-workflow
+.PHONY: run test test-demo lint pines specimens methane gallery slurm
+.PHONY: bench bench-bands bench-laboratory bench-library bench-plumes bench-steadiness bench-workflow
 
 run: .venv/run.stamp
 	$(BIN)/svmbands run "$$CONFIG"
@@ -30,6 +30,12 @@ pines: examples/data/indian_pines.hdr
 examples/data/indian_pines.hdr: examples/write_indian_pines.py | .venv/dev.stamp
 	$(BIN)/python $< examples/data
 
+specimens: .venv/run.stamp examples/data/apples
+	$(BIN)/svmbands run examples/specimens.yaml
+
+examples/data/apples: | .venv/run.stamp
+	$(BIN)/python examples/write_specimens.py $@
+
 # DATA is a folder of tiles; docs/gases.md says how to prepare them.
 methane: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.methane "$$DATA"
@@ -41,9 +47,14 @@ gallery: .venv/run.stamp
 bench: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.solver
 
-bench-bands: .venv/dev.stamp
+bench-bands: .venv/dev.stamp .venv/tables.stamp
 	$(BIN)/python -m benchmarks.bands
+	$(BIN)/python -m benchmarks.tables .venv/tables
 	$(BIN)/python -m benchmarks.filters
+
+bench-laboratory: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.laboratory $$OPTIONS
+bench-laboratory: export OPTIONS := $(value OPTIONS)
 
 bench-library: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.library
@@ -70,6 +81,10 @@ slurm: .venv/dev.stamp
 .venv/dev.stamp: pyproject.toml constraints.txt | $(BIN)/python
 	$(INSTALL) --editable ".[dev]"
 	touch $@ .venv/run.stamp
+
+.venv/tables.stamp: benchmarks/table_packages.txt | $(BIN)/python
+	$(INSTALL) --no-deps --upgrade --target .venv/tables --requirement $<
+	touch $@
 
 $(BIN)/python:
 	$(PYTHON) -m venv .venv

@@ -21,6 +21,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.workloads import indian_pines, mixtures
 from svmbands import BandSelector
 from svmbands.analysis.comparison import BALANCE
+from svmbands.selection.discriminant_score import is_collinear
 from svmbands.selection.sampling import TrainingSet
 from svmbands.selection.search import THOROUGH, BandSearch
 
@@ -87,7 +88,7 @@ def workflow(X, y, groups, seed, counts):
     """The same search with the workflow's parameters: a pair's for two classes, else the shared."""
     y = np.unique(y, return_inverse=True)[1]
     pixels = TrainingSet.shuffled(X, y, groups, np.arange(len(y)), seed)
-    criterion = "linear" if y.max() == 1 else "auto"
+    criterion = "linear" if y.max() == 1 else "discriminant" if is_collinear(pixels) else "auto"
     search = BandSearch(pixels, THOROUGH, criterion=criterion, balance=BALANCE)
     return [search.best(count).support for count in counts]
 

@@ -1,33 +1,37 @@
-"""Applying a stored model to new cubes."""
+"""Applying a stored model to new cubes and tables."""
 
 import warnings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from os import PathLike
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
 from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.image import Image
 from svmbands.core.notice import Notice
-from svmbands.io.cube import CubeFile, open_cubes
+from svmbands.errors import InputError
+from svmbands.io.cube import CubeFile
+from svmbands.io.table import Table, read_table
+from svmbands.preprocess.calibration import uncalibrated
 from svmbands.report.maps import MapFiles, check_destinations
-from svmbands.sensor.cubes import facing_reference, reference_image, sensor_view
+from svmbands.report.row_classes import check_table_destinations, write_row_classes
+from svmbands.sensor.cubes import facing_reference, locate_bands, reference_image, sensor_view
+from svmbands.sensor.inputs import Inputs, PathName, open_inputs
 from svmbands.sensor.likeness import scale_notices
 from svmbands.sensor.model import MapStrip, SensorModel
 from svmbands.sensor.model_file import load_model
 from svmbands.sensor.plume_map import map_plume
-from svmbands.sources.paths import expand
 
-PathName: TypeAlias = str | PathLike[str]
 _SURE_SIGMAS = 6  # plume-free pixels hardly ever score this, so the sign of the amount is the gas's
 _FEWEST_SURE = 20  # pixels
 
 
 @dataclass(frozen=True, eq=False)
 class Prediction:
-    """One cube's maps.
+    """One cube's maps. For a table, each array has one entry a row.
 
     Attributes
     ----------
@@ -66,61 +70,60 @@ def predict(
     axes: str | Sequence[str] | None = None,
     wavelengths: Sequence[float] | PathName | None = None,
     unit: str | None = None,
+    white: PathName | None = None,
+    dark: PathName | None = None,
 ) -> list[Prediction]:
-    """Map cubes with a run's model.h5, reading only the bands that it needs.
+    """Map cubes, or classify the rows of tables, with a run's model.h5.
 
-    A model with filters also takes cubes from the built sensor, with one channel a filter.
+    Only the bands that it needs are used. A model with filters also takes data from the built
+    sensor, with one channel a filter.
 
     Parameters
     ----------
     model : path
     cubes : path, glob or list of them
+        A CSV, TSV or TXT file is a table, which gives one `Prediction`.
     background : path, glob or list of them
         Plume-free cubes of the same scene, for a model of gases. Without them, three or more
         frames of a still camera give their own background, and other cubes each stand alone.
     output : path, optional
-        A folder for each cube's classes and other layers as ENVI files, and a PNG.
+        A folder for each cube's classes and other layers as ENVI files, and a PNG. A table's
+        classes go into a CSV file.
     dataset, axes, wavelengths, unit
         As for `read_cube`; they apply to every cube.
+    white, dark : path, optional
+        References that turn counts into reflectance. They may hold a cube's {stem} or {folder}.
     """
     centres = Path(wavelengths) if isinstance(wavelengths, str | PathLike) else wavelengths
 
-    def open_all(paths: PathName | Sequence[PathName]) -> list[CubeFile]:
-        return open_many(paths, dataset=dataset, axes=axes, wavelengths=centres, unit=unit)
-
-    folder = None if output is None else Path(output)
-    results = list(predictions(Path(model), open_all(cubes), open_all(background), folder))
+    hints = {"dataset": dataset, "axes": axes, "wavelengths": centres, "unit": unit}
+    given = open_inputs(cubes, background, white, dark, hints)
+    results = list(predictions(Path(model), given, None if output is None else Path(output)))
     assumed = (n.message for each in results for n in each.warnings if n.code == "assumed-format")
     for message in dict.fromkeys(assumed):
         warnings.warn(message, stacklevel=2)
     return results
 
 
-def open_many(paths: PathName | Sequence[PathName], **settings: Any) -> list[CubeFile]:
-    """Each cube once, even if both files of an ENVI pair are named."""
-    patterns = [paths] if isinstance(paths, str | PathLike) else paths
-    found = [path for pattern in patterns for _, path in expand(str(pattern), Path.cwd())]
-    cubes = [cube for path in found for cube in open_cubes(path, **settings)]
-    return list({(frozenset(cube.files), cube.frame): cube for cube in cubes}.values())
-
-
 def predictions(
-    model_path: Path,
-    cubes: list[CubeFile],
-    plume_free: list[CubeFile],
-    output: Path | None,
-    *,
-    keep_layers: bool = True,
+    model_path: Path, given: Inputs, output: Path | None, *, keep_layers: bool = True
 ) -> Iterator[Prediction]:
     """All headers and destinations are checked before the first cube is mapped.
 
     Without `keep_layers`, scores and amounts go only to the files, which bounds the memory.
     """
-    model = load_model(model_path)
-    opened = [sensor_view(model, cube) for cube in cubes]
+    model, cubes = load_model(model_path), given.cubes
+    if model.target == "plume" and (given.tables or any(given.references)):
+        fault = "takes cubes, since a plume is found against its surroundings"
+        fault = fault if given.tables else "needs radiance. Omit the white and dark references"
+        raise InputError(f"{model_path} is a model of gases, and {fault}.")
+    opened = [sensor_view(model, c, *own) for c, own in zip(cubes, given.references, strict=True)]
+    tables = [_table_view(model, path, given.unit) for path in given.tables]
     files = [MapFiles(output, cube, model) for cube in cubes] if output else []
     check_destinations(files)
-    background, shared_notices = reference_image(model, cubes, plume_free)
+    if output:
+        check_table_destinations(output, given.tables)
+    background, shared_notices = reference_image(model, cubes, given.plume_free)
     for index, (cube, (image, notices)) in enumerate(zip(cubes, opened, strict=True)):
         notices = notices + scale_notices(model, str(cube.path), image) + shared_notices
         if model.target == "plume":
@@ -129,7 +132,44 @@ def predictions(
             strips, notices = map_plume(model, frame, facing), notices + moved
         else:
             strips = model.map_scene(image)
+            if given.references[index]:
+                strips = _counting_holes(strips, cube, notices)
         yield _collect(model, cube, strips, files[index] if files else None, notices, keep_layers)
+    for table, image, notices in tables:
+        strips = model.map_scene(image)
+        classes, scores = (
+            np.concatenate(part)[:, 0] for part in list(zip(*strips, strict=True))[:2]
+        )
+        if output:
+            write_row_classes(output, table.others, model, classes, scores)
+        by_name = dict(zip(model.names, scores.T, strict=True))
+        yield Prediction(
+            classes, ["no data", *model.names], table.others.path, by_name, {}, notices
+        )
+
+
+def _table_view(
+    model: SensorModel, path: Path, unit: str | None
+) -> tuple[Table, Image, list[Notice]]:
+    """The table, and its rows' filter outputs as an image of one column."""
+    fewest = min(2, len(model.filters))
+    table = read_table(path, unit=unit, no_data=model.reading.no_data, fewest_bands=fewest)
+    found = locate_bands(model, str(path), table.bands)
+    image = Image.of(table.spectra[:, None, found.columns])
+    image = image if found.is_built else model.filters.outputs(image)
+    return table, image, found.notices + scale_notices(model, str(path), image, is_table=True)
+
+
+def _counting_holes(
+    strips: Iterator[MapStrip], cube: CubeFile, notices: list[Notice]
+) -> Iterator[MapStrip]:
+    """The same strips. After the last, `notices` tells of the pixels that had no reflectance."""
+    count = 0
+    for strip in strips:
+        count += int(np.isnan(strip.scores[..., 0]).sum())
+        yield strip
+    if count:
+        notices.append(uncalibrated(count, str(cube.path)))
 
 
 def _collect(
@@ -140,7 +180,7 @@ def _collect(
     notices: list[Notice],
     keep_layers: bool,
 ) -> Prediction:
-    names = ["background" if model.target == "plume" else "no data", *model.names]
+    names = ["background" if model.target == "plume" or model.backdrop else "no data", *model.names]
     kept, signs, layers = [], np.zeros(2, dtype=int), slice(None if keep_layers else 0)
     for strip in files.passing(strips) if files else strips:
         signs += _signs(model, strip)

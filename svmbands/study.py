@@ -10,13 +10,14 @@ import numpy as np
 from svmbands.config.mistakes import Mistakes, suggest
 from svmbands.config.parse import read_yaml, validate
 from svmbands.config.settings import Settings
+from svmbands.config.steps import window_of
 from svmbands.core.bands import Bands
 from svmbands.core.constraints import Constraints
 from svmbands.core.names import safe_ids
 from svmbands.core.notice import Notice
 from svmbands.gas.physics import Physics
 from svmbands.solver.voting import class_pairs
-from svmbands.sources import library, releases, scene, simulated, table
+from svmbands.sources import library, releases, scene, simulated, specimens, table
 from svmbands.sources.base import Input
 from svmbands.sources.constraints import band_conflicts, check_constraints
 from svmbands.sources.files import FileRef, stamps
@@ -30,11 +31,13 @@ _KINDS = {
     "releases": releases,
     "library": library,
     "scene": scene,
+    "specimens": specimens,
     "table": table,
 }
 # Starting a job costs as much as training a pair, so many pairs go in batches.
 _PAIRS_A_JOB = 10
 _FEW_PAIRS = 3
+_REPEAT_JOBS = 8  # enough to fill a workstation, and few enough that starting them costs little
 # Spectra are held in memory from the split on, several times over.
 _MAX_VALUES = 12_000_000
 _MAX_PIXELS = 600_000
@@ -69,6 +72,14 @@ class Study:
         starts = enumerate(range(0, len(self.pairs), size), 1)
         return {str(number): self.pairs[start : start + size] for number, start in starts}
 
+    @property
+    def repeat_batches(self) -> dict[str, list[int]]:
+        """The further splits of each job, by its number. Split 1 is the study's own."""
+        numbers = range(2, self.settings.split.repeats + 1)
+        jobs = min(_REPEAT_JOBS, -(-len(numbers) // 3))
+        parts = np.array_split(numbers, jobs) if jobs else []
+        return {str(job): part.tolist() for job, part in enumerate(parts, 1)}
+
     def ids(self, labels: tuple[int, ...]) -> list[str]:
         """The classes' names as paths hold them."""
         ids = safe_ids(self.classes)
@@ -81,7 +92,7 @@ class Study:
         paths = {self.config_file, *(stamp.path for each in holders for stamp in each.stamps)}
         return {Path(path).resolve() for path in paths if path}
 
-    def job_settings(self, source: str = "", batch: str = "") -> dict[str, Any]:
+    def job_settings(self, source: str = "", batch: str = "", part: str = "") -> dict[str, Any]:
         """All that a rule may ask for by name, for the job with these wildcards."""
         settings, given, pairs = self.settings, self.input, self.batches.get(batch, [])
         involved, by = {label for pair in pairs for label in pair}, settings.split.by
@@ -100,12 +111,14 @@ class Study:
             "target": given.target,
             "simulated": given.simulated,
             "splits": given.splits,
-            "split": settings.split.model_copy(update={"by": given.splits[0]})
-            if by == "auto"
-            else settings.split,
+            "split": settings.split.model_copy(
+                update={"by": given.splits[0] if by == "auto" else by, "repeats": 1}
+            ),
+            "repeats": self.repeat_batches.get(part),
+            **{name: getattr(given, name) for name in ("specimen", "test_cubes", "reading")},
             "standardize": settings.standardize or given.scaling,
             "config": self._config_with_defaults(),
-            **{name: getattr(settings, name) for name in ("simulate", "seed", "svm")},
+            **{name: getattr(settings, name) for name in ("simulate", "seed", "svm", "preprocess")},
             **{name: getattr(settings.bands, name) for name in ("keep", "shared", "tolerance")},
             "exclude": self.excluded,
             "constraints": self.constraints,
@@ -118,7 +131,7 @@ class Study:
         config["standardize"] = self.settings.standardize or self.input.scaling
         if self.physics is None:
             del config["detection"], config["interferents"]
-        config.setdefault("pairs", "all")
+        config["pairs"] = config.get("pairs", "all") or "none"
         for section, key in (("bands", "keep"), ("bands", "shared"), ("svm", "C")):
             config[section].setdefault(key, "auto")
         return config
@@ -136,7 +149,9 @@ def load_study(path: Path | None, overrides: Mapping[str, Any] | None = None) ->
     (kind,) = (module for key, module in _KINDS.items() if getattr(settings, key) is not None)
     given: Input = kind.check(settings, folder, output.resolve(), mistakes)
     pairs = _pairs(settings, given.classes, mistakes)
-    _check_split(settings.split.by, given.splits, mistakes)
+    pairs = [pair for pair in pairs if not {given.classes[c] for c in pair} <= {*given.untested}]
+    _check_split(settings, given, mistakes)
+    _check_treatment(settings, given, mistakes)
     references, files = _references(settings, given, folder, mistakes)
     physics, gases = check_physics(settings, given, folder, mistakes)
     files += [file for gas in gases for file in gas.files if file not in files]
@@ -222,9 +237,32 @@ def _check_bands(
     return excluded, constraints, plan
 
 
-def _check_split(by: str, splits: tuple[str, ...], mistakes: Mistakes) -> None:
-    allowed = list(dict.fromkeys(["auto", *splits]))
-    if by not in allowed:
-        need = {"group": "a table with a 'group' column", "cube": "releases", "block": "images"}
+def _check_split(settings: Settings, given: Input, mistakes: Mistakes) -> None:
+    split, allowed = settings.split, list(dict.fromkeys(["auto", *given.splits]))
+    if split.by not in allowed:
+        need = {"group": "a 'group' column", "cube": "several cubes", "block": "images"}
         need["pixel"] = "another input than 'library'"
-        mistakes.add("split.by", f"'{by}' needs {need[by]}. Use one of: {', '.join(allowed)}.")
+        fault = (
+            "would split a specimen or group" if settings.specimens else f"needs {need[split.by]}"
+        )
+        mistakes.add("split.by", f"'{split.by}' {fault}. Use one of: {', '.join(allowed)}.")
+    if split.test and (settings.simulate or settings.library):
+        mistakes.add("split.test", "this input makes its own test pixels. Remove the key.")
+    elif split.test and split.by == "block":
+        mistakes.add("split.by", "split.test holds out whole cubes, not blocks. Remove one key.")
+    if split.repeats > 1 and (split.test or settings.library):
+        cause = "split.test" if split.test else "'library'"
+        mistakes.add("split.repeats", f"{cause} fixes the split, so it cannot be drawn again.")
+
+
+def _check_treatment(settings: Settings, given: Input, mistakes: Mistakes) -> None:
+    if settings.calibration and not (settings.scene or settings.specimens):
+        message = "it applies to 'specimens' and 'scene'. A gas needs radiance, and a table has "
+        mistakes.add("calibration", message + "no references. Remove the key.")
+    if settings.preprocess and given.target == "plume":
+        message = "it applies to surfaces and tables, and not to a plume's residuals. Remove it; "
+        mistakes.add("preprocess", message + "'standardize: pixel' does what snv does.")
+    window = max(map(window_of, settings.preprocess), default=0)
+    if given.bands and window > given.bands.count:
+        message = f"a window of {window} is wider than the {given.bands.count} bands. Narrow it."
+        mistakes.add("preprocess", message)

@@ -3,7 +3,7 @@
 Only `test_pixels` ever reads a test pixel.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -11,16 +11,18 @@ import numpy as np
 
 from svmbands.analysis.dataset import Dataset, fit_gas_preprocessing
 from svmbands.analysis.results import BandSet, Evaluation, Stability
-from svmbands.analysis.scores import score
+from svmbands.analysis.scores import decisions, paired_difference, score
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import file_of
 from svmbands.gas.clutter import whitener
 from svmbands.gas.signatures import GasSignatures
-from svmbands.preprocess.chain import Preprocessing
+from svmbands.preprocess.chain import Preprocessing, Step
 from svmbands.preprocess.scaling import Scaling
+from svmbands.preprocess.spectral import Absorbance, Msc, SensorStep, Snv, SpectralStep, step_names
 from svmbands.selection.crossval import CrossValidation, Features, Tuning, band_by_band
-from svmbands.selection.families import DenseFamily, Family
+from svmbands.selection.discriminant_score import is_collinear
+from svmbands.selection.families import YARDSTICKS, DenseFamily, Family, with_lda
 from svmbands.selection.sampling import TrainingSet
 from svmbands.selection.search import BandSearch, Criterion, Effort
 from svmbands.selection.substitutes import Substitutes, find_substitutes
@@ -59,13 +61,18 @@ class Comparison:
         training = TrainingSet.shuffled(
             pixels.spectra[rows], self.y[rows], data.group[rows], pixels.identity[rows], seed
         )
-        sensor: list[Features] = [band_by_band(data.scaling)]
-        reduced = None
-        if data.target == "plume" or data.scaling.by == "pixel":
-            sensor = [partial(self._on_kept_bands, scaling) for scaling in _SENSOR_SCALINGS]
-            reduced = self._on_all_bands
+        steps = [step for step in data.preprocessing.steps if isinstance(step, SpectralStep)]
+        mixes = any(not isinstance(step, Absorbance) for step in steps)
+        self.is_collinear = False
+        if shared and data.target == "surface":  # a plume ranges from thin to thick, unlike LDA's
+            self.is_collinear = is_collinear(self._band_by_band(training))
+            families = with_lda(list(families), collinear=self.is_collinear)
+        carries = mixes or data.target == "plume" or data.scaling.by == "pixel"
         self.cv = CrossValidation(
-            *(training, self._search, families, sensor, reduced),
+            *(training, self._search, families, self._sensor_features(steps)),
+            reduced=self._on_all_bands if carries else None,
+            yardsticks=list(YARDSTICKS.values()) if shared else [],
+            heeds_reduced=not mixes,  # a derivative has nothing to say of the band alone
             tolerance=tolerance,
             seed=seed,
             threads=threads,
@@ -78,8 +85,12 @@ class Comparison:
 
     def test_pixels(self) -> tuple[Floats, Ints, Ints]:
         """Their spectra, their classes, and what intervals resample."""
-        rows = np.flatnonzero((self.y >= 0) & self.data.is_test)
+        rows = self._test_rows
         return self.data.pixels.spectra[rows], self.y[rows], self.data.unit[rows]
+
+    @property
+    def _test_rows(self) -> Ints:
+        return np.flatnonzero((self.y >= 0) & self.data.is_test)
 
     def evaluate(
         self, filters: Filters, tuning: Tuning
@@ -93,9 +104,14 @@ class Comparison:
         preprocessing = tuning.features(training, filters)
         (classifier,) = family.fit(preprocessing.apply(training.X), training.y, tuning.setting)
         spectra, truth, unit = self.test_pixels()
-        predicted = classifier.predict(preprocessing.apply(spectra))
+        votes, n_classes = classifier.votes(preprocessing.apply(spectra)), len(self.classes)
+        by_specimen = decided = None
+        if data.specimen is not None:
+            specimen = data.specimen[self._test_rows]
+            decided, first = decisions(votes, specimen), np.unique(specimen, return_index=True)[1]
+            by_specimen = score(truth[first], decided, unit[first], n_classes)
         evaluation = Evaluation(
-            scores=score(truth, predicted, unit),
+            scores=score(truth, votes.argmax(axis=1), unit, n_classes),
             kind=classifier.kind,
             scaling=(preprocessing.step(Scaling) or data.scaling).by,
             C=classifier.C,
@@ -103,20 +119,34 @@ class Comparison:
             solvers=classifier.solvers,
             duality_gap=classifier.gap,
             training_pixels=n_pixels,
+            steps=step_names(preprocessing),
+            shrinkage=classifier.shrinkage,
+            components=classifier.components,
+            by_specimen=by_specimen,
+            decisions=decided,
         )
         return evaluation, preprocessing, classifier
 
     def assess(
-        self, filters: Filters
+        self, filters: Filters, yardsticks: Mapping[str, Family]
     ) -> tuple[BandSet, dict[str, tuple[Preprocessing, Classifier]]]:
-        """All that is reported of a set of bands, and its full, reduced and sensor models."""
+        """All that is reported of a set of bands, and its models. `yardsticks` get all bands."""
         cv, used = self.cv, self.data.used
         tuning = cv.simplest(filters)
         sensor = reduced = self.evaluate(filters, tuning)
         if cv.reduced:
             reduced = self.evaluate(filters, cv.simplest(filters, sensor=False))
         fits = {"full": self.evaluate(cv.all_bands, cv.full), "reduced": reduced, "sensor": sensor}
+        on_all = {"full": cv.full}
+        for name, family in yardsticks.items():
+            on_all[name] = cv.tune(cv.all_bands, [family], sensor=False)
+            fits[name] = self.evaluate(cv.all_bands, on_all[name])
+        best = max(on_all, key=lambda name: (on_all[name].balanced, on_all[name] is cv.best_full))
+        spectra, truth, unit = self.test_pixels()
+        theirs, ours = (fits[m][2].predict(fits[m][1].apply(spectra)) for m in (best, "sensor"))
         result = BandSet(
+            best_full=best,
+            loss=paired_difference(truth, theirs, ours, unit),
             filters=filters.among(used),
             evaluations={name: fit[0] for name, fit in fits.items()},
             stability=self._stability(len(filters)),
@@ -134,34 +164,59 @@ class Comparison:
     def _stability(self, count: int) -> Stability:
         choices = self.cv.resampled_choices(count, _RESAMPLES)
         picks = np.array([self.data.widen(np.ones(count), each.support) for each in choices])
-        reach = max(1, round(self.data.bands.count / 100))
-        windows = np.lib.stride_tricks.sliding_window_view(
-            np.pad(picks, ((0, 0), (reach, reach))), 2 * reach + 1, axis=1
-        )
-        return Stability(picks.mean(axis=0), windows.max(axis=2).mean(axis=0), _RESAMPLES, reach)
+        regions = self.data.bands.near(picks > 0).mean(axis=0)
+        return Stability(picks.mean(axis=0), regions, _RESAMPLES, self.data.bands.reach)
 
     def _on_all_bands(self, training: TrainingSet, filters: Filters) -> Preprocessing:
         return Preprocessing([*self.data.preprocessing.steps, filters])
 
+    def _sensor_features(self, steps: list[SpectralStep]) -> list[Features]:
+        """A sensor takes absorbance, and may correct scatter over its own channels.
+
+        Smoothing and derivatives need the neighbouring bands, which it lacks.
+        """
+        data = self.data
+        own: list[type[SensorStep]] = [type(s) for s in steps if isinstance(s, SensorStep)]
+        alone: list[type[SensorStep]] = [kind for kind in own if kind is Absorbance]
+        ways = [(alone, scaling) for scaling in _SENSOR_SCALINGS]
+        if Snv in own or Msc in own:
+            ways[-1] = own, "band"
+        elif data.target == "surface" and data.scaling.by != "pixel":
+            if not steps:
+                return [band_by_band(data.scaling)]
+            ways = [(alone, data.scaling.by)]
+        return [partial(self._on_kept_bands, *way) for way in ways]
+
     def _on_kept_bands(
-        self, scaling: str, training: TrainingSet, filters: Filters
+        self, kinds: list[type[SensorStep]], scaling: str, training: TrainingSet, filters: Filters
     ) -> Preprocessing:
         gas = self.data.gas
         filters = gas.on_changes(filters) if gas else filters
         X = filters.apply(training.X)
         labels = np.asarray(self.classes)[training.y]
         if gas is None:
-            return Preprocessing([filters, Scaling.fit(X, scaling)])
+            steps: list[Step] = [filters]
+            for kind in kinds:
+                steps.append(kind.fit(X))
+                X = steps[-1].apply(X)
+            return Preprocessing([*steps, Scaling.fit(X, scaling)])
         physics, covariance = gas.physics.take(filters.support), filters.covariance(gas.covariance)
         fitted = fit_gas_preprocessing(X, labels, scaling, physics, covariance)
         return Preprocessing([filters, *fitted.steps])
 
+    def _band_by_band(self, pixels: TrainingSet) -> TrainingSet:
+        """After the one step of `preprocess` that leaves each band to itself."""
+        if self.data.preprocessing.step(Absorbance) is None:
+            return pixels
+        return replace(pixels, X=Absorbance.fit(pixels.X).apply(pixels.X))
+
     def _search(self, pixels: TrainingSet, effort: Effort) -> BandSearch:
         """Bands are chosen on what each measures alone, since that is all a sensor gets."""
         criterion: Criterion = "auto" if self.shared else "linear"  # a pair's model is linear
+        criterion = "discriminant" if self.is_collinear else criterion
         if self.shared and self.data.gas:
             criterion = self.data.gas.detection_score(file_of(pixels.identity), pixels.group)
-        pixels = pixels.subsample(effort.lp_pixels)
+        pixels = self._band_by_band(pixels.subsample(effort.lp_pixels))
         if gas := self.data.preprocessing.step(GasSignatures):
             pixels = self._as_thin_plumes(replace(pixels, X=pixels.X * gas.signs(pixels.X)))
         return BandSearch(

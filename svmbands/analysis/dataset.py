@@ -2,28 +2,32 @@
 
 import logging
 from dataclasses import dataclass, replace
-from itertools import combinations
 
 import numpy as np
 
 from svmbands.analysis.gases import GasData, mean_covariance, with_sides
-from svmbands.analysis.split import Split, split_pixels, with_clear_class
+from svmbands.analysis.notices import absorbance_notices, data_notices, untested
+from svmbands.analysis.specimens import backdrop_notices, specimen_numbers, with_classes
+from svmbands.analysis.split import Split, split_pixels, split_specimens, with_clear_class
+from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands
 from svmbands.core.constraints import Constraints
 from svmbands.core.notice import Notice
-from svmbands.core.pixels import PixelSet, Target
-from svmbands.core.provenance import Provenance
+from svmbands.core.pixels import BACKDROP, PixelSet, Target
+from svmbands.core.provenance import Provenance, Reading
 from svmbands.core.seeds import named_seed
+from svmbands.errors import InputError
 from svmbands.gas.clear import training_part
 from svmbands.gas.implant import draw_class
 from svmbands.gas.physics import Physics
-from svmbands.gas.scenery import scenes_differ
 from svmbands.gas.signatures import GasSignatures
 from svmbands.gas.smooth import log_wavelengths
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
+from svmbands.preprocess.spectral import fit_steps, step_names
+from svmbands.sources.base import require_every_class
 
 _log = logging.getLogger(__name__)
 
@@ -43,6 +47,9 @@ class Dataset:
     gas: GasData | None
     preprocessing: Preprocessing  # over all used bands
     constraints: Constraints
+    specimen: Ints | None  # what each pixel is part of, where that gets one decision
+    backdrop: Floats  # pixels around the training specimens
+    reading: Reading
 
     @property
     def used(self) -> Ints:
@@ -85,6 +92,8 @@ class DatasetSummary:
     gap: Ints
     means: Floats  # classes × bands, of the training pixels; NaN for unused bands
     scaling: Scaling  # widened to all bands
+    steps: list[str]  # of `preprocess`, which the means have been through
+    test_files: Ints
 
     @property
     def note(self) -> str:
@@ -116,11 +125,21 @@ def split_dataset(
     standardize: str,
     physics: Physics | None,
     notices: list[Notice],
+    specimen: str | None,
+    test_cubes: list[str],
+    reading: Reading,
+    preprocess: list[str | dict[str, int]],
     seed: int,
 ) -> tuple[Dataset, DatasetSummary]:
     """Split the pixels, and learn the preprocessing from the training side."""
     n_gases = len(physics.gases) if physics else len(classes)
-    division = split_pixels(pixels, classes[:n_gases], split, named_seed(seed, "split"))
+    _refuse_faults(pixels, classes[:n_gases])
+    is_backdrop = pixels.label == BACKDROP
+    backdrop = with_classes(pixels.take(is_backdrop))
+    pixels = pixels.take(~is_backdrop) if is_backdrop.any() else pixels
+    given = _given_sides(pixels, classes[:n_gases], test_cubes, target) if split.test else None
+    divide = split_specimens if specimen == "cube" else split_pixels
+    division = divide(pixels, classes[:n_gases], split, named_seed(seed, "split"), given)
     if physics:
         physics = physics.take(pixels.provenance.used)
         pixels = replace(pixels, clear=with_sides(pixels, division, split, seed))
@@ -140,7 +159,9 @@ def split_dataset(
         )
         gas = GasData(physics, targets, shapes, pixels.clear, covariance, split.block)
     else:
-        preprocessing = Preprocessing([Scaling.fit(X, standardize)])
+        notices = notices + absorbance_notices(X) if "absorbance" in preprocess else notices
+        steps, X = fit_steps(preprocess, X, bands, pixels.provenance.used)
+        preprocessing = Preprocessing([*steps, Scaling.fit(X, standardize)])
     data = Dataset(
         *(classes, bands, target, simulated),
         pixels=replace(kept, clear=[]),
@@ -150,6 +171,9 @@ def split_dataset(
         gas=gas,
         preprocessing=preprocessing,
         constraints=constraints,
+        specimen=specimen_numbers(kept, specimen),
+        backdrop=backdrop.spectra[np.isin(backdrop.file, kept.file[~is_test])],
+        reading=reading,
     )
     _log.info("%d training and %d test pixels", len(y), is_test.sum())
 
@@ -160,7 +184,10 @@ def split_dataset(
     if scaling.centre is not None and scaling.spread is not None:
         scaling = Scaling("band", data.widen(scaling.centre), data.widen(scaling.spread - 1) + 1)
     bad = np.setdiff1d(unused + 1, exclude).tolist()
-    notices = notices + pixels.provenance.notices + _notices(pixels, division, splits, bad)
+    tested = np.bincount(kept.label[is_test], minlength=len(classes))
+    notices = notices + pixels.provenance.notices + backdrop_notices(pixels, backdrop)
+    notices += data_notices(pixels, division, splits, bad, reading) + untested(classes, tested)
+    in_gap = ~division.kept & (specimen != "cube")
     return data, DatasetSummary(
         *(classes, bands, target, simulated),
         provenance=replace(pixels.provenance, notices=list(dict.fromkeys(notices))),
@@ -171,11 +198,40 @@ def split_dataset(
         split_by=division.by,
         interval_unit=division.unit_name,
         training=np.bincount(y),
-        test=np.bincount(kept.label[is_test]),
-        gap=np.bincount(pixels.label[~division.kept], minlength=len(classes)),
+        test=tested,
+        gap=np.bincount(pixels.label[in_gap], minlength=len(classes)),
         means=means,
         scaling=scaling,
+        steps=step_names(preprocessing),
+        test_files=np.unique(kept.file[is_test]),
     )
+
+
+def _refuse_faults(pixels: PixelSet, classes: list[str]) -> None:
+    mistakes = Mistakes("The data")
+    for fault in pixels.provenance.faults:
+        mistakes.add("", fault)
+    if mistakes.lines:
+        raise mistakes.error()
+    counts = np.bincount(pixels.label[pixels.label != BACKDROP], minlength=len(classes))
+    require_every_class(dict(zip(classes, counts.tolist(), strict=True)), "any file")
+
+
+def _given_sides(pixels: PixelSet, classes: list[str], cubes: list[str], target: Target) -> Bools:
+    """A table marks its own test rows. A surface's test set may lack a class, but not all."""
+    is_listed = np.isin([file.name for file in pixels.provenance.files], cubes)
+    is_test = is_listed[pixels.file] if pixels.is_test is None else pixels.is_test
+    trained, tested = (np.bincount(pixels.label, side) for side in (~is_test, is_test))
+    if few := [repr(name) for name, count in zip(classes, trained, strict=True) if count < 2]:
+        raise InputError(
+            f"split.test leaves fewer than 2 spectra of {', '.join(few)} to train on. Test on "
+            "fewer, or leave the class out with 'ignore'."
+        )
+    if not (tested.all() if target == "plume" else tested.any()):
+        raise InputError(
+            f"split.test holds no usable pixel of {classes[tested.argmin()]!r}. Choose another."
+        )
+    return is_test
 
 
 def _with_clear_class(
@@ -188,37 +244,3 @@ def _with_clear_class(
     found = origin.found | {name: len(clear.label)}
     pixels = replace(pixels, provenance=replace(origin, found=found))
     return pixels.plus(clear), with_clear_class(division, clear, split)
-
-
-def _notices(
-    pixels: PixelSet, division: Split, splits: tuple[str, ...], bad: list[int]
-) -> list[Notice]:
-    notices, found = [], sum(pixels.provenance.found.values())
-    for (a, first), (b, second) in combinations(pixels.provenance.thumbnails.items(), 2):
-        if scenes_differ(first, second):
-            message = (
-                f"{a} and {b} were recorded over different backgrounds. A model may tell the "
-                "scenes apart rather than the chemicals, so their accuracy may be too high. "
-                "Record them over the same scene."
-            )
-            notices.append(Notice("backgrounds-differ", message))
-    if division.unit_name == "pixel":
-        remedy = "split by block or cube" if "block" in splits else "name a 'group' column"
-        message = (
-            "Spectra were split one by one, so the accuracy is optimistic wherever neighbouring "
-            f"or repeated spectra are near copies. For a fair figure, {remedy}."
-        )
-        notices.append(Notice("optimistic-split", message))
-    if bad:
-        message = (
-            f"{len(bad)} band(s) are marked bad, constant or mostly empty, and were left out: "
-            f"{', '.join(map(str, bad))}."
-        )
-        notices.append(Notice("bad-bands", message))
-    if len(pixels.label) < found:
-        message = (
-            f"To bound memory, {len(pixels.label):,} of the {found:,} pixels were drawn at "
-            "random. Rare classes were thinned least."
-        )
-        notices.append(Notice("subsampled", message))
-    return notices

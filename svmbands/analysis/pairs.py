@@ -1,7 +1,9 @@
-"""Each pair's own bands and L1 SVMs, beside L2 SVMs on all bands."""
+"""Each pair's own bands and L1 SVMs, beside other models on all bands."""
 
 import logging
 from dataclasses import replace
+
+import numpy as np
 
 from svmbands.analysis.comparison import Comparison
 from svmbands.analysis.dataset import Dataset
@@ -9,8 +11,9 @@ from svmbands.analysis.results import Evaluation, PairResult
 from svmbands.config.settings import SvmSettings
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import named_seed
+from svmbands.errors import InputError
 from svmbands.selection.choice import choose_bands, unless_beaten
-from svmbands.selection.families import DenseFamily, SparseFamily
+from svmbands.selection.families import YARDSTICKS, DenseFamily, SparseFamily
 
 _log = logging.getLogger(__name__)
 
@@ -27,6 +30,11 @@ def choose_pair(
 ) -> tuple[Comparison, Filters]:
     """`keep` is the number of bands, or None for the fewest that hold the accuracy."""
     names = [data.classes[label] for label in pair]
+    if not np.isin(pair, data.pixels.label[data.is_test]).any():
+        raise InputError(
+            f"split.test holds no usable pixel of {names[0]!r} or {names[1]!r}. Leave their pair "
+            "out of 'pairs'."
+        )
     comparison = Comparison(
         data,
         pair[::-1],  # a positive score means the later class, and must mean the pair's first
@@ -42,12 +50,10 @@ def choose_pair(
 
 
 def assess_pair(comparison: Comparison, filters: Filters) -> PairResult:
-    data, cv, (second, first) = comparison.data, comparison.cv, comparison.classes
-    result, models = comparison.assess(filters)
+    data, (second, first) = comparison.data, comparison.classes
+    dense = {f"l2_{kernel}": DenseFamily(kernel) for kernel in ("linear", "rbf")}
+    result, models = comparison.assess(filters, {**dense, **YARDSTICKS})
     evaluations, classifiers = result.evaluations, {name: m[1] for name, m in models.items()}
-    for kernel in ("linear", "rbf"):
-        name, tuning = f"l2_{kernel}", cv.tune(cv.all_bands, [DenseFamily(kernel)], sensor=False)
-        evaluations[name], _, classifiers[name] = comparison.evaluate(cv.all_bands, tuning)
     evaluations.update({name: _first_class_first(each) for name, each in evaluations.items()})
     _log.info("%s against %s: %d band(s)", data.classes[first], data.classes[second], len(filters))
     return PairResult(

@@ -1,6 +1,7 @@
 """What the analysis hands to the report. Band indices count from 0 over all bands of the study."""
 
 from dataclasses import dataclass
+from math import isnan
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.filters import Filters
@@ -18,9 +19,13 @@ class Scores:
     interval: tuple[float, float]
     balanced: float
     balanced_interval: tuple[float, float]
-    recall: Floats
+    recall: Floats  # NaN for a class that was not tested
     confusion: Ints  # true × predicted
     largest_class_share: float
+
+    @property
+    def recalls(self) -> list[float | None]:
+        return [None if isnan(each) else each for each in self.recall.tolist()]
 
 
 @dataclass(frozen=True)
@@ -38,11 +43,16 @@ class Evaluation:
     scores: Scores
     kind: str
     scaling: str
-    C: float
+    C: float | None
     gamma: float | None
     solvers: list[str]
     duality_gap: float | None
     training_pixels: int
+    steps: list[str]  # of `preprocess`
+    shrinkage: float | None
+    components: int | None
+    by_specimen: Scores | None
+    decisions: Ints | None  # for each test specimen
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +70,9 @@ class BandSet:
     """A set of bands, and all that was measured of it."""
 
     filters: Filters
-    evaluations: dict[str, Evaluation]  # full, reduced, sensor; for pairs also l2_linear, l2_rbf
+    evaluations: dict[str, Evaluation]  # full, reduced, sensor, and the other models on all bands
+    best_full: str  # the name of the model on all bands that cross-validation prefers
+    loss: Difference  # its accuracy less the sensor's
     stability: Stability
     substitutes: list[Substitutes]  # one for each kept band
 
@@ -89,6 +101,7 @@ class Curve:
     intervals: list[tuple[float, float]]
     evenly_spaced: list[float]
     all_bands: float
+    best_full: float
     filters: list[Filters]  # for gases: the set of each count, from all training pixels
 
 
@@ -98,6 +111,15 @@ class SharedResult(BandSet):
 
     curve: Curve
     limit_ratios: list[float]  # for gases: how far the worst limit rises without each band
+
+
+@dataclass(frozen=True, eq=False)
+class Repeat:
+    """The shared bands of one split, and their scores."""
+
+    kept: Ints
+    best_full: Evaluation
+    sensor: Evaluation
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The stored model's map of the labelled scene, for the report."""
+"""The stored model's map of the first labelled scene, for the report."""
 
 import numpy as np
 
@@ -17,6 +17,7 @@ def map_scene(model: SensorModel, data: Dataset, source: SceneSource) -> SceneMa
     step = 1 + max(image.shape[:2]) // _MAP_SIDE
     labels = source.class_numbers(source.labels.labels()[::step, ::step])
     is_test = np.zeros(labels.shape, dtype=bool)
-    is_test[data.pixels.row[data.is_test] // step, data.pixels.column[data.is_test] // step] = True
+    tested = data.pixels.take(data.is_test & (data.pixels.file == 0))
+    is_test[tested.row // step, tested.column // step] = True
     strips = model.map_scene(Image.of(image.view(step)))
     return SceneMap(step, labels, np.vstack([strip.classes for strip in strips]), is_test)

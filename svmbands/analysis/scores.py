@@ -11,31 +11,41 @@ _MAX_UNITS = 2000  # lumping more independent units together changes nothing but
 _Z = 1.959964  # the normal quantile of a 95 % interval
 
 
-def score(truth: Ints, predicted: Ints, unit: Ints) -> Scores:
-    """Every class from 0 to the largest must occur in `truth`."""
-    n_classes = int(truth.max()) + 1
+def score(truth: Ints, predicted: Ints, unit: Ints, n_classes: int = 0, rounds: int = 1) -> Scores:
+    """A class that `truth` lacks has no recall. Each pixel is in it `rounds` times."""
+    n_classes = max(n_classes, int(truth.max()) + 1)
     confusion = np.zeros((n_classes, n_classes), dtype=int)
     np.add.at(confusion, (truth, predicted), 1)
     sizes = confusion.sum(axis=1)
-    recall = confusion.diagonal() / sizes
-    accuracy, balanced = float(confusion.trace() / len(truth)), float(recall.mean())
+    present, recall = sizes > 0, confusion.diagonal() / np.where(sizes > 0, sizes, np.nan)
+    accuracy, balanced = float(confusion.trace() / len(truth)), float(recall[present].mean())
+    even_size = present.sum() ** 2 / sum(1 / sizes[present])  # of a test with that variance
 
     unit, weights = _bootstrap(unit)
     totals, hits = np.zeros((2, unit.max() + 1, n_classes))
     np.add.at(totals, (unit, truth), 1)
     np.add.at(hits, (unit, truth), truth == predicted)
-    drawn_hits, drawn_totals = weights @ hits, weights @ totals
+    drawn_hits, drawn_totals = weights @ hits[:, present], weights @ totals[:, present]
     overall = drawn_hits.sum(axis=1) / drawn_totals.sum(axis=1)
     by_class = (drawn_hits / drawn_totals).mean(axis=1)
     return Scores(
         accuracy=accuracy,
-        interval=_interval(accuracy, overall, len(totals), len(truth)),
+        interval=_interval(accuracy, overall, len(totals), len(truth) / rounds),
         balanced=balanced,
-        balanced_interval=_interval(balanced, by_class, len(totals), n_classes**2 / sum(1 / sizes)),
+        balanced_interval=_interval(balanced, by_class, len(totals), even_size / rounds),
         recall=recall,
         confusion=confusion,
         largest_class_share=float(sizes.max() / len(truth)),
     )
+
+
+def decisions(votes: Floats, specimen: Ints) -> Ints:
+    """For each specimen, by number: the class of most of its pixels. Their votes settle a tie."""
+    ids, own = np.unique(specimen, return_inverse=True)
+    wins, totals = np.zeros((2, len(ids), votes.shape[1]))
+    np.add.at(wins, (own, votes.argmax(axis=1)), 1)
+    np.add.at(totals, own, votes)
+    return np.asarray(np.where(wins == wins.max(axis=1)[:, None], totals, -np.inf).argmax(axis=1))
 
 
 def paired_difference(truth: Ints, theirs: Ints, ours: Ints, unit: Ints) -> Difference:

@@ -18,7 +18,8 @@ from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.choice import choose_bands
 from svmbands.selection.count import fewest_that_detect, ladder, still_detects
 from svmbands.selection.detection_score import DetectionScore
-from svmbands.selection.families import linear_and_rbf
+from svmbands.selection.families import YARDSTICKS, linear_and_rbf
+from svmbands.sensor.backdrop import Backdrop
 from svmbands.sensor.level import Level
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.sensing import Sensing
@@ -56,7 +57,7 @@ def choose_shared(comparison: Comparison, count: int | None) -> Filters:
 def assess_shared(comparison: Comparison, filters: Filters) -> tuple[SharedResult, SensorModel]:
     curve = _curve(comparison, len(filters))
     _log.info("Shared bands: keeping %d; testing, and looking for substitutes", len(filters))
-    result, models = comparison.assess(filters)
+    result, models = comparison.assess(filters, YARDSTICKS)
     shared = SharedResult(
         **vars(result), curve=curve, limit_ratios=limit_ratios(comparison, filters)
     )
@@ -66,9 +67,11 @@ def assess_shared(comparison: Comparison, filters: Filters) -> tuple[SharedResul
 def sensor_model(
     data: Dataset, filters: Filters, preprocessing: Preprocessing, classifier: Classifier
 ) -> SensorModel:
-    sensing = None
+    sensing = backdrop = None
     if data.gas is None:
-        spectra = filters.apply(data.pixels.spectra[~data.is_test])
+        own, around = map(filters.apply, (data.pixels.spectra[~data.is_test], data.backdrop))
+        backdrop = Backdrop.fit(around, own, data.pixels.label[~data.is_test])
+        spectra = np.vstack([own, around])
     else:
         gas = data.gas.through(filters)
         clear = training_part(gas.clear)
@@ -84,6 +87,8 @@ def sensor_model(
         simulated=data.simulated,
         calibration=sensing,
         level=Level.of(spectra),
+        reading=data.reading,
+        backdrop=backdrop,
     )
 
 
@@ -103,13 +108,13 @@ def _curve(comparison: Comparison, kept: int) -> Curve:
     counts = sorted({*ladder(cv.search.counts), kept})
     by_identity = np.argsort(data.pixels.identity)
     places = np.searchsorted(data.pixels.identity, cv.pixels.identity[held], sorter=by_identity)
-    chosen, even = [], []
+    chosen, even, unit = [], [], data.unit[by_identity[places]]
     for count in counts:
         best = cv.nested(count)
-        chosen.append(score(cv.pixels.y[held], best.predicted, data.unit[by_identity[places]]))
+        chosen.append(score(cv.pixels.y[held], best.predicted, unit, rounds=cv.rounds))
         even.append(cv.tune(Filters.of_bands((np.arange(count) + 0.5) * n_bands / count)).balanced)
         _log.info("Shared bands: %d give %.1f %% in cross-validation", count, 100 * best.balanced)
     intervals = [scores.balanced_interval for scores in chosen]
     sets = [cv.search.best(count).among(data.used) for count in counts] if data.gas else []
     balanced = [scores.balanced for scores in chosen]
-    return Curve(counts, balanced, intervals, even, cv.full.balanced, sets)
+    return Curve(counts, balanced, intervals, even, cv.full.balanced, cv.best_full.balanced, sets)

@@ -1,10 +1,12 @@
 """Dividing pixels into training and test sets, by their places and labels alone."""
 
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
 import numpy as np
 
+from svmbands.analysis.specimens import equal_shares
 from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.pixels import PixelSet
@@ -30,9 +32,16 @@ class Split:
     unit_name: str
 
 
-def split_pixels(pixels: PixelSet, classes: list[str], settings: SplitSettings, seed: int) -> Split:
+def split_pixels(
+    pixels: PixelSet,
+    classes: list[str],
+    settings: SplitSettings,
+    seed: int,
+    given: Bools | None = None,
+) -> Split:
+    """`given` marks the pixels of the user's own test set."""
     label, everything = pixels.label, np.ones(len(pixels.label), dtype=bool)
-    if pixels.is_test is not None:
+    if pixels.is_test is not None and given is None:
         # One place shows the same ground in every cube of a still camera.
         blocks = block_ids(pixels.row, pixels.column, settings.block)
         is_cut = np.isin(pixels.file[pixels.is_test], pixels.file[~pixels.is_test]).any()
@@ -41,20 +50,56 @@ def split_pixels(pixels: PixelSet, classes: list[str], settings: SplitSettings, 
     if settings.by in ("pixel", "group"):
         own = None if settings.by == "pixel" else pixels.group
         by, group = ("pixel", pixels.identity) if own is None else ("group", own)
+        if given is not None:
+            return Split(["given"] * len(classes), everything, given, group, group, by)
         is_test = _split_groups(label, group, classes, settings, by, seed)
         return Split([by] * len(classes), everything, is_test, group, group, by)
+    share_cubes = len(np.unique(pixels.file * len(classes) + label)) > len(np.unique(pixels.file))
+    if settings.by == "auto" and share_cubes and given is None:
+        # Whole scenes, if that leaves every class on both sides.
+        with suppress(InputError):
+            return _split_images(pixels, classes, settings.model_copy(update={"by": "cube"}), seed)
+        settings = settings.model_copy(update={"by": "block"})
+    return _split_images(pixels, classes, settings, seed, given)
 
+
+def split_specimens(
+    pixels: PixelSet, classes: list[str], settings: SplitSettings, seed: int, given: Bools | None
+) -> Split:
+    """Whole specimens or groups of them, each of which counts once, whatever its size."""
+    assert pixels.group is not None
+    by, is_test = settings.by, given
+    if is_test is None:
+        wholes, whole_of = np.unique(
+            pixels.group * len(classes) + pixels.label, return_inverse=True
+        )
+        group, label = np.divmod(wholes, len(classes))
+        is_test = _split_groups(label, group, classes, settings, by, seed)[whole_of]
+    sides: list[str] = [by if given is None else "given"] * len(classes)
+    return Split(sides, equal_shares(pixels, is_test), is_test, pixels.group, pixels.group, by)
+
+
+def _split_images(
+    pixels: PixelSet,
+    classes: list[str],
+    settings: SplitSettings,
+    seed: int,
+    given: Bools | None = None,
+) -> Split:
+    label, everything = pixels.label, np.ones(len(pixels.label), dtype=bool)
     cubes = [len(np.unique(pixels.file[label == c])) for c in range(len(classes))]
-    if settings.by == "cube" and min(cubes) < 2:
+    if settings.by == "cube" and min(cubes) < 2 and given is None:
         raise InputError(
             f"split.by: {classes[np.argmin(cubes)]} has pixels in only one cube, so it cannot be "
             "split by cube. Use 'auto' or 'block'."
         )
-    by_cube = np.array([count > 1 and settings.by != "block" for count in cubes])
+    by_cube = (np.array(cubes) > 1) & (settings.by != "block") | (given is not None)
     whole, cut = by_cube[label], ~by_cube[label]
     blocks = _block_ids(pixels, np.full(len(label), settings.block))
     kept, is_test, group = everything.copy(), ~everything, pixels.file.astype(np.int64)
-    if whole.any():
+    if given is not None:
+        is_test = given
+    elif whole.any():
         is_test[whole] = _split_groups(label[whole], group[whole], classes, settings, "cube", seed)
     if cut.any():
         kept[cut], is_test[cut], blocks[cut] = _split_blocks(
@@ -67,7 +112,8 @@ def split_pixels(pixels: PixelSet, classes: list[str], settings: SplitSettings, 
             group[label == c] = -1 - blocks[label == c]  # unlike any cube's number
     enough = by_cube.all() and min(test_cubes) >= _ENOUGH_CUBES
     unit, name = (pixels.file, "cube") if enough else (blocks, "block")
-    return Split(["cube" if c else "block" for c in by_cube], kept, is_test, group, unit, name)
+    sides = ["given" if given is not None else "cube" if c else "block" for c in by_cube]
+    return Split(sides, kept, is_test, group, unit, name)
 
 
 def with_clear_class(division: Split, clear: PixelSet, settings: SplitSettings) -> Split:
@@ -77,7 +123,8 @@ def with_clear_class(division: Split, clear: PixelSet, settings: SplitSettings) 
     if division.unit_name == "block" and (division.group == division.unit).all():
         group = unit = block_ids(clear.row, clear.column, settings.block)
     else:
-        group = clear.file if division.by == ["cube"] and division.group.min() >= 0 else -1 - blocks
+        is_whole = division.by[0] in ("cube", "given")
+        group = clear.file if is_whole and division.group.min() >= 0 else -1 - blocks
         unit = clear.file if division.unit_name == "cube" else blocks
     return Split(
         by=division.by[:1] * 2,

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from ruamel.yaml import YAML
 
-from svmbands.cli.guess import Guess, guess_input
+from svmbands.cli.guess.any_input import guess_input
+from svmbands.cli.guess.folder import Guess
 from svmbands.errors import InputError
 from svmbands.runner.home import snakefile
 from svmbands.storage.atomic import write_text
@@ -17,8 +18,8 @@ _DEFAULTS = """
 # All that follows is optional, and shows the defaults. Paths start from this file's folder.
 output: results/config
 seed: 0
-pairs: all                   # or a list such as [[A, B], [B, C]]
-split: {by: auto, test_fraction: 0.3}
+pairs: all                   # none, or a list such as [[A, B], [B, C]]
+split: {by: auto, test_fraction: 0.3, repeats: 1}   # 10 repeats show the luck of one split
 bands:
   keep: auto                 # for each pair: a number, or the fewest that hold the accuracy
   shared: auto               # one set for all classes, likewise
@@ -40,8 +41,8 @@ def write_config(folder: Path) -> str:
         write_text(path, _config_text(guess))
     elif guess.unreadable:
         raise InputError(
-            f"{folder} holds no subfolder for each chemical, cube with labels, or table that can "
-            "be used as it is. Mend the following, or write config.yaml by hand:"
+            f"{folder} holds no subfolder for each class, cube with labels, sheet or table that "
+            "can be used as it is. Mend the following, or write config.yaml by hand:"
             + "".join(f"\n  - {problem}" for problem in guess.unreadable[:10])
         )
     else:

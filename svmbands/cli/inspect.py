@@ -11,13 +11,14 @@ from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile, open_cubes
 from svmbands.io.labels import read_labels
 from svmbands.io.spectrum import read_spectrum
-from svmbands.io.table import read_table, text_columns
+from svmbands.io.table import read_table
 from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.simulate.gases import SIMULATED_MARK
 from svmbands.sources.files import as_image, bands_of
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 _SPECTRUM_SUFFIXES = (".jdx", ".dx", ".jcm", ".sli", ".txt")
+_FEWEST_UNLABELLED = 5  # bands; fewer columns of mere numbers are likelier a reference spectrum
 _MAX_PLOTTED = 12  # cubes; more would not be legible in one figure
 
 
@@ -112,15 +113,15 @@ def _spectrum(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def _table(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:
-    columns = text_columns(path)
-    label = next((name for name, values in columns.items() if all(values)), None)
-    if label is None:
+    table = read_table(path, unit=settings["unit"])
+    headings = enumerate(table.others.header.cells)
+    columns = {name: table.others.cells(place) for place, name in headings if name}
+    if not columns and len(table.wavelengths) < _FEWEST_UNLABELLED:
         raise InputError(f"{path} has no column with a class in every row. Add one.")
-    table = read_table(path, label=label, unit=settings["unit"])
     return [
         ("format", "table"),
         ("shape", f"{len(table.spectra)} spectra"),
-        ("bands", Bands(table.spectra.shape[1], table.wavelengths, table.unit).span()),
+        ("bands", table.bands.span()),
         ("unit", table.unit or "not given"),
         ("no data", f"{100 * (1 - has_data(table.spectra).mean()):.1f} % of spectra"),
         *(("column", f"{name}: {len(set(v))} different values") for name, v in columns.items()),

@@ -74,8 +74,8 @@ def run(options: list[str], config: Path, cores: int | None, slurm: bool) -> Non
 def init(folder: Path) -> None:
     """Write FOLDER/config.yaml for the data there.
 
-    FOLDER may hold a subfolder of cubes for each chemical, a cube with labels, or a table. With
-    no data in it, the config is the simulated demo.
+    FOLDER may hold a subfolder of cubes for each chemical or class, a sample sheet, cubes with
+    labels, or a table. With no data in it, the config is the simulated demo.
     """
     from svmbands.cli.init import write_config
 
@@ -109,29 +109,39 @@ def inspect(files: tuple[Path, ...], plot: Path | None, **settings: Any) -> None
 @click.argument("cubes", nargs=-1, required=True, metavar="CUBE...")
 @click.option("--output", "-o", type=_PATH, required=True, help="The folder for the maps.")
 @click.option("--background", multiple=True, help="A plume-free cube or a quoted glob; repeatable.")
+@click.option("--white", help="The white reference; it may hold a cube's {stem} or {folder}.")
+@click.option("--dark", help="The dark reference, likewise.")
 @_cube_options
 def predict(
-    model: Path, cubes: tuple[str, ...], output: Path, background: tuple[str, ...], **settings: Any
+    model: Path,
+    cubes: tuple[str, ...],
+    output: Path,
+    background: tuple[str, ...],
+    white: str | None,
+    dark: str | None,
+    **settings: Any,
 ) -> None:
-    """Map each CUBE with a run's MODEL (model.h5), reading only its shared bands."""
+    """Map each CUBE, or classify a table's rows, with a run's MODEL (model.h5)."""
     import numpy as np
     from tqdm import tqdm
 
-    from svmbands.prediction import open_many, predictions
+    from svmbands.prediction import predictions
+    from svmbands.sensor.inputs import open_inputs
 
-    opened = open_many(cubes, **settings)
-    maps = predictions(model, opened, open_many(background, **settings), output, keep_layers=False)
+    given = open_inputs(cubes, background, white, dark, settings)
+    maps, opened = predictions(model, given, output, keep_layers=False), given.cubes + given.tables
     bar = tqdm(maps, total=len(opened), unit="cube", disable=None if len(opened) > 1 else True)
     told = set()
     for number, result in enumerate(bar, 1):
         for notice in (each for each in result.warnings if each not in told):
             told.add(notice)
             tqdm.write(f"Warning ({notice.code}): {notice.message}", file=sys.stderr)
-        counts = sum(np.bincount(row, minlength=len(result.names)) for row in result.classes)
+        rows = np.atleast_2d(result.classes)
+        counts = sum(np.bincount(row, minlength=len(result.names)) for row in rows)
         found = [
             f"{name} {n:,}" for name, n in zip(result.names, np.asarray(counts), strict=True) if n
         ]
         if mixed := np.count_nonzero(sum(result.present.values()) > 1):
             found.append(f"{mixed:,} of them in a mixture")
         tqdm.write(f"[{number}/{len(opened)}] {result.source.name}: {', '.join(found)}")
-    click.echo(f"The maps are in {output}")
+    click.echo(f"The {'maps' if given.cubes else 'classes'} are in {output}")

@@ -113,6 +113,7 @@ def _without_blanks(tree: Mapping[str, Any], depth: int = 0, names: bool = False
                 (0, "interferents"),
                 (1, "gases"),
                 (1, "given"),
+                (1, "cubes"),
             )
             cleaned[key] = _without_blanks(value, depth + 1, holds_names)
         elif value is not None or names or (depth == 0 and key in INPUT_KINDS):
@@ -122,6 +123,8 @@ def _without_blanks(tree: Mapping[str, Any], depth: int = 0, names: bool = False
 
 def _remove(tree: Any, location: tuple[int | str, ...]) -> None:
     key, rest = location[0], location[1:]
+    if isinstance(tree.get(key), dict) and rest[:1] == (0,):  # one entry in place of a list
+        rest = rest[1:]
     if rest and isinstance(tree.get(key), dict) and rest[0] in tree[key]:
         _remove(tree[key], rest)
     else:

@@ -18,13 +18,17 @@ from pydantic import (
     model_validator,
 )
 
+from svmbands.config.steps import preprocess_steps
 from svmbands.core.bands import Extent, Unit
 
-INPUT_KINDS = ("simulate", "releases", "library", "scene", "table")
+INPUT_KINDS = ("simulate", "releases", "library", "scene", "specimens", "table")
 _MAX_BAND = 1_000_000  # keeps a mistyped range from filling the memory
 _DASH = r"(?:-|–|\.\.|:|\bto\b)"
 MOST_FILTERS = 40  # as many as `auto` keeps of bands; a filter wheel has far fewer
 _MOST_GIVEN, _MOST_IN_A_SET = 20, 500  # each set costs a training; the second is a spectrometer's
+_MOST_REPEATS = (
+    200  # each is a whole analysis; fifty already fix the mean to a seventh of the spread
+)
 _MIN_CONTRAST, _MAX_CONTRAST = 0.1, 150  # kelvin; more is likelier a temperature than a difference
 
 
@@ -77,12 +81,12 @@ def wavelength_range(text: str) -> list[Extent]:
 
 
 def _pairs(value: Any) -> Any:
-    if value == "all":
-        return None
+    if str(value).lower() in ("all", "none"):
+        return None if value.lower() == "all" else []
     if not (value and isinstance(value, list)) or any(
         not isinstance(pair, list) or len(pair) != 2 for pair in value
     ):
-        raise ValueError("should be 'all' or a list of pairs, such as [[GAA, MeS]]")
+        raise ValueError("should be 'all', 'none' or a list of pairs, such as [[GAA, MeS]]")
     return value
 
 
@@ -147,6 +151,12 @@ def _contrast(kelvin: float) -> float:
             "a gas cannot be seen against a background as warm as the air"
         )
     return kelvin
+
+
+def _scenes(value: Any) -> Any:
+    if value == []:
+        raise ValueError("should have a 'cube' and its 'labels', or be a list of such entries")
+    return _as_list(value)
 
 
 def _gases(value: Any) -> Any:
@@ -289,14 +299,66 @@ class SceneSettings(Section):
     ignore: Names = []
 
 
+class SheetSettings(CubeSettings):
+    """A sample sheet, the headings of its columns, and what its cubes' files do not say."""
+
+    cube: Name
+    label: Name
+    group: Name | None = None
+
+
+class SpecimenSettings(Section):
+    """The `specimens` input."""
+
+    cubes: dict[Name, Annotated[list[CubeSettings], BeforeValidator(_as_list)]] = {}
+    sheet: SheetSettings | None = None
+    mask: ImageSettings = ImageSettings(file="auto")
+    ignore: Names = []
+
+    @field_serializer("mask", mode="wrap")
+    def _word_alone(self, mask: ImageSettings, dump: Callable[[Any], Any]) -> Any:
+        return dump(mask) if mask.dataset else mask.file
+
+
+class CalibrationSettings(Section):
+    """The references, as paths or as patterns with each cube's {stem} or {folder}."""
+
+    white: CubeSettings
+    dark: CubeSettings | None = None
+
+
 class TableSettings(Section):
     """The `table` input."""
 
     file: Name
+    labels: Name | None = None
+    no_data: Annotated[list[float], BeforeValidator(_as_list)] = []
     label: Name
     group: Name | None = None
     unit: UnitName = None
     ignore: Names = []
+
+
+class GivenSplitSettings(Section):
+    """A given test set. Globs alone stand for {cubes: globs}."""
+
+    cubes: Names = []
+    column: Name | None = None
+    value: Names = []
+    file: Name | None = None
+    labels: Name | None = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _from_globs(cls, value: Any) -> Any:
+        return {"cubes": value} if isinstance(value, str | list) else value
+
+    @model_validator(mode="after")
+    def _of_one_kind(self) -> Self:
+        keys = {key for key, value in self if value}
+        if keys not in ({"cubes"}, {"column", "value"}, {"file"}, {"file", "labels"}):
+            raise ValueError("should be a glob of cubes, a 'column' and its 'value', or a 'file'")
+        return self
 
 
 class SplitSettings(Section):
@@ -306,6 +368,8 @@ class SplitSettings(Section):
     test_fraction: float = Field(default=0.3, gt=0, lt=1)
     block: int = Field(default=16, ge=2)
     gap: int = Field(default=2, ge=0)
+    repeats: int = Field(default=1, ge=1, le=_MOST_REPEATS)
+    test: GivenSplitSettings | None = None
 
 
 class BandSettings(Section):
@@ -376,7 +440,8 @@ class Settings(Section):
     simulate: SimulateSettings | None = None
     releases: dict[Name, ReleaseSettings] | None = None
     library: LibrarySettings | None = None
-    scene: SceneSettings | None = None
+    scene: Annotated[list[SceneSettings] | None, BeforeValidator(_scenes)] = None
+    specimens: SpecimenSettings | None = None
     table: TableSettings | None = None
     output: Name | None = None
     seed: int = Field(default=0, ge=0)
@@ -384,8 +449,14 @@ class Settings(Section):
     references: dict[Name, ReferenceSettings] = {}
     interferents: Gases = {}
     detection: DetectionSettings = DetectionSettings()
+    calibration: CalibrationSettings | None = None
+    preprocess: Annotated[list[str | dict[str, int]], BeforeValidator(preprocess_steps)] = []
     standardize: Literal["pixel", "band", "none"] | None = None
     split: SplitSettings = SplitSettings()
     bands: BandSettings = BandSettings()
     filters: FilterSettings | None = None
     svm: SvmSettings = SvmSettings()
+
+    @field_serializer("scene", mode="wrap")
+    def _one_alone(self, scenes: list[SceneSettings] | None, dump: Callable[[Any], Any]) -> Any:
+        return dump(scenes)[0] if scenes and len(scenes) == 1 else dump(scenes)

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from svmbands.core.arrays import Floats, Ints
+from svmbands.core.arrays import Bools, Floats, Ints
 
 Unit: TypeAlias = Literal["nm", "um", "cm-1"]
 
@@ -75,6 +75,17 @@ class Bands:
         gaps[gaps == 0] = np.inf
         nearest = np.minimum(gaps[:-1], gaps[1:])
         return np.where(np.isfinite(nearest), nearest, 0.01 * self.positions)  # a lone band
+
+    @property
+    def reach(self) -> int:
+        """How many bands to either side of one count as its region."""
+        return max(1, round(self.count / 100))
+
+    def near(self, sets: Bools) -> Bools:
+        """For sets × bands: whether the set has a band in each band's region."""
+        padded = np.pad(sets, ((0, 0), (self.reach, self.reach)))
+        windows = np.lib.stride_tricks.sliding_window_view(padded, 2 * self.reach + 1, axis=1)
+        return np.asarray(windows.any(axis=2))
 
     def describe(self, indices: Ints | list[int]) -> str:
         numbers = ", ".join(str(index + 1) for index in indices)

@@ -13,6 +13,7 @@ from svmbands.core.seeds import identify
 from svmbands.errors import InputError
 
 Target: TypeAlias = Literal["plume", "surface"]  # a change against a background, or what is seen
+BACKDROP = -1  # the label of pixels around a specimen, which the split sets aside
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,13 +47,13 @@ class PixelSet:
     """Labelled spectra, with their places and groups."""
 
     spectra: Floats  # pixels × the bands in `provenance.used`
-    label: Ints  # indices into the study's classes
+    label: Ints  # indices into the study's classes, or BACKDROP
     file: Ints  # indices into `provenance.files`
     row: Ints
     column: Ints
     place: Ints  # the pixel's number within its file, whichever others were kept
     provenance: Provenance
-    group: Ints | None = None  # the input's own grouping, such as a table's samples
+    group: Ints | None = None  # such as a table's samples, numbered over the whole study
     is_test: Bools | None = None  # where the input was split before its pixels were made
     clear: list[ClearSample] = field(default_factory=list)  # for gases
 
@@ -91,7 +92,7 @@ def join(parts: list[PixelSet]) -> PixelSet:
         n_files += len(part.provenance.files)
         found.update(part.provenance.found)
         if part.group is not None:
-            groups.append(part.group + (groups[-1].max() + 1 if groups else 0))
+            groups.append(part.group)
     provenance = Provenance(
         used=used,
         checksums={name: value for each in origins for name, value in each.checksums.items()},
@@ -100,6 +101,8 @@ def join(parts: list[PixelSet]) -> PixelSet:
         found=dict(found),
         previews={name: value for each in origins for name, value in each.previews.items()},
         thumbnails={name: value for each in origins for name, value in each.thumbnails.items()},
+        contacts=[contact for each in origins for contact in each.contacts],
+        faults=[fault for each in origins for fault in each.faults],
     )
     sides = [part.is_test for part in parts if part.is_test is not None]
     return PixelSet(

@@ -16,6 +16,23 @@ class FileCount:
     intruder_pixels: int = 0
 
 
+@dataclass(frozen=True)
+class Reading:
+    """How the training data was read, and so how new data must be."""
+
+    calibrated: bool = False  # by white and dark references
+    no_data: list[float] = field(default_factory=list)  # a table's marks for an empty cell
+
+
+@dataclass(frozen=True, eq=False)
+class Contact:
+    """A small picture of a specimen's cube, for the contact sheet."""
+
+    label: int
+    grey: Floats  # from 0 to 1
+    mask: Bools
+
+
 @dataclass(frozen=True, eq=False)
 class Preview:
     """One band of a release's fullest frame, before and after background removal."""
@@ -51,3 +68,5 @@ class Provenance:
     found: dict[str, int] = field(default_factory=dict)  # pixels, before any subsampling
     previews: dict[str, Preview] = field(default_factory=dict)
     thumbnails: dict[str, Thumbnail] = field(default_factory=dict)
+    contacts: list[Contact] = field(default_factory=list)  # for specimens, one a file
+    faults: list[str] = field(default_factory=list)  # to be told together, once all is loaded

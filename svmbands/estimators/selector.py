@@ -1,5 +1,6 @@
 """The band selector as a scikit-learn transformer."""
 
+from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
@@ -16,7 +17,8 @@ from svmbands.estimators.validation import as_input_error, encode_classes
 from svmbands.preprocess.scaling import Scaling
 from svmbands.selection.choice import choose_bands
 from svmbands.selection.crossval import CrossValidation, band_by_band
-from svmbands.selection.families import linear_and_rbf
+from svmbands.selection.discriminant_score import is_collinear
+from svmbands.selection.families import YARDSTICKS, linear_and_rbf, with_lda
 from svmbands.selection.sampling import TrainingSet
 from svmbands.selection.search import BandSearch
 
@@ -30,8 +32,15 @@ def cross_validation(
     units = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
     seed = int(check_random_state(random_state).randint(2**31))
     training = TrainingSet.shuffled(X, codes, units, np.arange(len(codes)), seed)
-    families, scaling = linear_and_rbf(len(classes)), band_by_band(Scaling.fit(X, "band"))
-    return CrossValidation(training, BandSearch, families, [scaling], seed=seed)
+    collinear = is_collinear(training)
+    return CrossValidation(
+        training,
+        partial(BandSearch, criterion="discriminant" if collinear else "auto"),
+        with_lda(linear_and_rbf(len(classes)), collinear=collinear),
+        [band_by_band(Scaling.fit(X, "band"))],
+        yardsticks=list(YARDSTICKS.values()),
+        seed=seed,
+    )
 
 
 class BandSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
@@ -39,13 +48,15 @@ class BandSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
 
     Elimination by pairwise L1 SVMs proposes a set, and swaps refine it: for a linear model if
     there are two classes, and for an RBF model if there are more or if no plane parts the two.
+    For collinear spectra with little noise, as a laboratory's are, they are chosen for LDA.
     The choice does not depend on the bands' scales, and `transform` returns them unscaled.
 
     Parameters
     ----------
     n_bands : int or "auto", default="auto"
         Exactly this many, or the fewest whose cross-validated balanced accuracy is within half a
-        point of that of all bands, leaving out any that add less than a tenth of a point each.
+        point of the best model's on all bands, leaving out any that add less than a tenth of a
+        point each. With fewer than 200 samples, one sample takes the place of half a point.
     random_state : int, RandomState or None, default=None
         Seeds the subsamples and folds.
 

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -10,11 +10,12 @@ from pathlib import Path
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
-from svmbands.core.bands import Unit
+from svmbands.core.bands import Bands, Unit
 from svmbands.errors import InputError
 from svmbands.io.limits import listing
 from svmbands.io.metadata.centres import find_unit, names_spectral_axis, without_unit
 from svmbands.io.metadata.wavelengths import given_unit
+from svmbands.io.sheet import MOST_TITLE_ROWS, SEPARATORS, Sheet, folded
 from svmbands.io.text.decoding import (
     NUMBER,
     NumberReader,
@@ -30,7 +31,6 @@ _HEADING = re.compile(
     r"([^\W\d]*)[\s_.:=(\[]*([0-9]+(?:[.,][0-9]+)?(?:e[+-]?[0-9]+)?)[\s_.()\[\]]*"
 )
 _LONGEST_HEADING = 80  # characters; a longer cell is prose, not a band
-_MOST_TITLE_ROWS = 100  # instruments write a few dozen lines of settings above the header
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,10 +43,15 @@ class Table:
     rows: Ints
     wavelengths: Floats
     unit: Unit | None
+    others: Sheet  # the columns that are not bands
+
+    @property
+    def bands(self) -> Bands:
+        return Bands(len(self.wavelengths), self.wavelengths, self.unit)
 
 
 @dataclass(frozen=True)
-class _Sheet:
+class _Unread:
     """A table whose header has been found, and whose rows are still to be read."""
 
     path: Path
@@ -57,76 +62,75 @@ class _Sheet:
 
 
 def read_table(
-    path: Path, *, label: str, group: str | None = None, unit: str | None = None
+    path: Path,
+    *,
+    label: str | None = None,
+    group: str | None = None,
+    named: Sequence[str] = (),
+    unit: str | None = None,
+    no_data: Sequence[float] = (),
+    fewest_bands: int = 2,
 ) -> Table:
-    """Read a table whose column ``label`` holds the classes; ``unit`` replaces the header's."""
-    stated_unit = given_unit(path, unit)
-    sheet = _open_sheet(path, label, group)
-    named = {"label": label} if group is None else {"label": label, "group": group}
-    columns = {key: _find_column(sheet, key, name) for key, name in named.items()}
-    bands = [index for index in sheet.bands if index not in columns.values()]
-    headings = [sheet.header.cells[index] for index in bands]
+    """Read a table whose column ``label`` holds the classes; ``unit`` replaces the header's.
+
+    The columns ``label``, ``group`` and ``named`` are no bands, whatever they look like.
+    """
+    stated_unit, names = given_unit(path, unit), [*filter(None, (label, group)), *named]
+    sheet = _find_header(path, names, fewest_bands)
+    cells, reserved = sheet.header.cells, set(map(folded, names))
+    bands = [index for index in sheet.bands if folded(cells[index]) not in reserved]
+    rest, headings = sorted(set(range(len(cells))) - set(bands)), [cells[index] for index in bands]
     wavelengths, found_unit = _band_centres(sheet, bands, headings)
-    numbers = NumberReader(path, sheet.separator)
-    texts: dict[str, list[str]] = {key: [] for key in columns}
-    spectra, lines = [], []
-    for line, cells in sheet.body:
-        for key, index in columns.items():
-            if not cells[index]:
-                raise InputError(
-                    f"{path}, row {line}, column {sheet.header.cells[index]!r} is empty. "
-                    f"Give the row a {key}, or remove it."
-                )
-            texts[key].append(cells[index])
-        spectra.append(numbers.convert(line, [cells[index] for index in bands], headings))
-        lines.append(line)
+    numbers, spectra, rows = NumberReader(path, sheet.separator), [], []
+    for line, row in sheet.body:
+        spectra.append(numbers.convert(line, [row[index] for index in bands], headings))
+        rows.append(Row(line, [row[index] for index in rest]))
     numbers.finish()
+    others = Sheet(path, Row(sheet.header.line, [cells[index] for index in rest]), rows)
+    labels = others.filled_column("label", label) if label else []
     if not spectra:
         raise InputError(f"{path} has a header but no spectra. Add one row for each spectrum.")
+    values = np.array(spectra)
+    values[np.isin(values, no_data)] = np.nan
     return Table(
-        spectra=np.array(spectra),
-        labels=texts["label"],
-        groups=texts.get("group"),
-        rows=np.array(lines),
+        spectra=values,
+        labels=labels,
+        groups=others.filled_column("group", group) if group else None,
+        rows=np.array([row.line for row in rows]),
         wavelengths=wavelengths,
         unit=stated_unit or found_unit,
+        others=others,
     )
 
 
-def text_columns(path: Path) -> dict[str, list[str]]:
-    """The values of each column that has a heading and is not spectral."""
-    sheet = _open_sheet(path)
-    names = {i: name for i, name in enumerate(sheet.header.cells) if name and i not in sheet.bands}
-    rows = [[cells[index] for index in names] for _, cells in sheet.body]
-    return {name: [row[at] for row in rows] for at, name in enumerate(names.values())}
+def text_columns(path: Path) -> Sheet:
+    """The columns that are not spectral, without reading the spectra."""
+    sheet = _find_header(path)
+    rest = [index for index in range(len(sheet.header.cells)) if index not in sheet.bands]
+    header, *rows = (Row(line, [own[i] for i in rest]) for line, own in (sheet.header, *sheet.body))
+    return Sheet(path, header, rows)
 
 
-def _open_sheet(path: Path, label: str | None = None, group: str | None = None) -> _Sheet:
+def _find_header(path: Path, names: Sequence[str] = (), fewest_bands: int = 2) -> _Unread:
     text = read_text(path)
-    separator = find_separator(text, ("\t", ";", ",", "|"))
+    separator = find_separator(text, SEPARATORS)
     rows = split_rows(path, text, separator)
-    top = list(islice(rows, _MOST_TITLE_ROWS))
+    top = list(islice(rows, MOST_TITLE_ROWS))
     spectral = [_spectral_columns(row.cells) for row in top]
     # A title may hold a number or two, but far fewer than the header.
-    enough = max(2, max(map(len, spectral), default=0) // 2)
+    enough = max(fewest_bands, max(map(len, spectral), default=0) // 2)
     wide = [index for index, bands in enumerate(spectral) if len(bands) >= enough]
     if not wide:
         raise InputError(
             f"{path} has no header row with wavelengths. Head each spectral column with its "
             "wavelength, such as 450 or 450 nm, and separate cells with commas, semicolons or tabs."
         )
-    labelled = (i for i in wide if label and _folded(label) in map(_folded, top[i].cells))
+    labelled = (i for i in wide if names and folded(names[0]) in map(folded, top[i].cells))
     at = next(labelled, wide[0])
     header = Row(top[at].line, trimmed(top[at].cells))
-    suspects = _suspect_columns(
-        header.cells, spectral[at], [name for name in (label, group) if name]
-    )
+    suspects = _suspect_columns(header.cells, spectral[at], names)
     body = _checked_rows(path, header, max(spectral[at]), suspects, chain(top[at + 1 :], rows))
-    return _Sheet(path, separator, header, spectral[at], body)
-
-
-def _folded(name: str) -> str:
-    return " ".join(name.casefold().split())
+    return _Unread(path, separator, header, spectral[at], body)
 
 
 def _spectral_columns(cells: list[str]) -> dict[int, str]:
@@ -139,14 +143,14 @@ def _spectral_columns(cells: list[str]) -> dict[int, str]:
     return max(families.values(), key=len, default={})
 
 
-def _suspect_columns(headings: list[str], bands: dict[int, str], named: list[str]) -> list[int]:
+def _suspect_columns(headings: list[str], bands: dict[int, str], named: Sequence[str]) -> list[int]:
     """Columns that, if they hold numbers, are probably bands with a damaged heading."""
-    first, last, wanted = min(bands), max(bands), set(map(_folded, named))
+    first, last, wanted = min(bands), max(bands), set(map(folded, named))
     return [
         index
         for index, heading in enumerate(headings)
         if index not in bands
-        and _folded(heading) not in wanted
+        and folded(heading) not in wanted
         and (first < index < last or resembles_number(without_unit(heading).strip()))
     ]
 
@@ -176,25 +180,8 @@ def _checked_rows(
         yield Row(line, padded)
 
 
-def _find_column(sheet: _Sheet, key: str, name: str) -> int:
-    cells = sheet.header.cells
-    found = [index for index, cell in enumerate(cells) if cell == name]
-    found = found or [i for i, cell in enumerate(cells) if _folded(cell) == _folded(name)]
-    if len(found) > 1:
-        raise InputError(
-            f"{sheet.path} has {len(found)} columns named {name!r}. Rename all but one."
-        )
-    if not found:
-        others = (repr(cell) for i, cell in enumerate(cells) if cell and i not in sheet.bands)
-        raise InputError(
-            f"{sheet.path} has no column {name!r} in its header (row {sheet.header.line}). "
-            f"Set '{key}' to one of its other columns: {listing(others)}."
-        )
-    return found[0]
-
-
 def _band_centres(
-    sheet: _Sheet, bands: list[int], headings: list[str]
+    sheet: _Unread, bands: list[int], headings: list[str]
 ) -> tuple[Floats, Unit | None]:
     numbers = NumberReader(sheet.path, sheet.separator)
     centres = numbers.convert(sheet.header.line, [sheet.bands[i] for i in bands], headings)

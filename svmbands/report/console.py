@@ -6,7 +6,7 @@ from typing import Any
 
 from svmbands.core.bands import unit_symbol
 from svmbands.core.names import rounded
-from svmbands.report.stored import Stored, mixtures_sentence, titled_sets
+from svmbands.report.stored import Stored, laboratory_sentences, mixtures_sentence, titled_sets
 
 # The table should fit one screen of a terminal.
 _MAX_PAIRS = 12
@@ -19,7 +19,7 @@ def closing_table(output: Path) -> str:
     pairs, shared, warnings = summary["pairs"], summary["shared"], summary["warnings"]
     many = len(pairs) > _MAX_PAIRS
     shown = sorted(pairs, key=lambda pair: pair["accuracy"]["sensor"]) if many else pairs
-    rows = [["Classes", "Full", "Reduced", "Sensor", "Kept bands"]]
+    rows = [["Classes", "Best full", "Full", "Reduced", "Sensor", "Kept bands"]]
     rows += [_row(" vs ".join(pair["classes"]), pair) for pair in shown[:_MAX_PAIRS]]
     rows.append(_row("All, shared", shared))
     width = max(len(row[0]) for row in rows)
@@ -32,7 +32,8 @@ def closing_table(output: Path) -> str:
     lines = _detection_lines(detection, stored.size, summary["simulated"]) if detection else []
     lines += filter(None, [mixtures_sentence(summary), _intruders_line(summary["sources"])])
     lines += ["", "Test accuracy in %" + (f" ({'; '.join(notes)})" if notes else "")]
-    lines += [f"{a:<{width}}  {b:>5}  {c:>7}  {d:>6}  {e}" for a, b, c, d, e in rows]
+    lines += [f"{a:<{width}}  {b:>9}  {c:>5}  {d:>7}  {e:>6}  {f}" for a, b, c, d, e, f in rows]
+    lines += laboratory_sentences(summary)
     if centres := summary["bands"]["centres"]:
         listed = ", ".join(f"{centres[number - 1]:.5g}" for number in shared["kept"])
         lines.append(f"Shared bands lie at {listed} {unit_symbol(summary['bands']['unit'])}")
@@ -124,6 +125,7 @@ def _ties(result: dict[str, Any], tolerance: float) -> str:
 
 def _row(name: str, result: dict[str, Any]) -> list[str]:
     scores = [f"{100 * result['accuracy'][model]:.1f}" for model in ("full", "reduced", "sensor")]
+    scores.insert(0, f"{100 * result['best_full']['accuracy']:.1f}")
     kept = ", ".join(map(str, result["kept"][:_MAX_BANDS]))
     more = len(result["kept"]) - _MAX_BANDS
     return [_printable(name), *scores, f"{kept} and {more} more" if more > 0 else kept]

@@ -121,7 +121,7 @@ def _scored(bands: Bands, filter_set: FilterSet) -> dict[str, Any]:
         "interval": scores.interval,
         "balanced_accuracy": scores.balanced,
         "balanced_interval": scores.balanced_interval,
-        "recall": scores.recall,
+        "recall": scores.recalls,
         "confusion": scores.confusion,
         "model": evaluation.kind,
         "difference": difference and difference.value,

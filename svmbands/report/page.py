@@ -15,7 +15,14 @@ from svmbands.core.bands import unit_symbol
 from svmbands.core.names import figure_stem, rounded, safe_ids
 from svmbands.report.figures.style import colour
 from svmbands.report.filters import Order
-from svmbands.report.stored import Stored, mixtures_sentence, titled_sets
+from svmbands.report.stored import (
+    KIND_TITLES,
+    MODEL_TITLES,
+    Stored,
+    laboratory_sentences,
+    mixtures_sentence,
+    titled_sets,
+)
 
 _FEW_PAIRS = 6  # these are shown open, and in full colour
 
@@ -54,7 +61,10 @@ def render_page(
         sets=titled_sets(summary),
         order=order.rows(data.bands),
         picture=picture,
-        has_map="map.png" in files,
+        drawn=[Path(name).stem for name in files],
+        titles=MODEL_TITLES,
+        kinds=KIND_TITLES,
+        findings=laboratory_sentences(summary),
         plumes=list(data.provenance.previews),
         few_pairs=len(summary["pairs"]) <= _FEW_PAIRS,
         colour=colour,

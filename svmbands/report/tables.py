@@ -18,17 +18,50 @@ def tables(
     pairs: list[PairResult],
     shared: SharedResult,
     order: Order,
-    detection: dict[str, Any] | None,
+    summary: dict[str, Any],
 ) -> dict[str, str]:
     """Each table's text, by its name."""
-    return {
+    texts = {
         "accuracy": accuracy_table(data, pairs, shared),
         "weights": weights_table(data, pairs),
         "bands": bands_table(data, pairs, shared),
         "substitutes": substitutes_table(data, pairs, shared),
         "filters": order_sheet(data, order),
         "filter_curves": filter_curves_table(data, order),
-    } | ({"detection": detection_table(data, detection)} if detection else {})
+    }
+    if "detection" in summary:
+        texts["detection"] = detection_table(data, summary["detection"])
+    if "repeats" in summary:
+        texts["repeats"] = repeats_table(data, summary["repeats"])
+    if data.provenance.contacts:
+        texts["specimens"] = specimens_table(data, shared)
+    return texts
+
+
+def repeats_table(data: DatasetSummary, repeats: dict[str, Any]) -> str:
+    columns = zip(*repeats["accuracy"].values(), repeats["kept"], strict=True)
+    rows = [
+        [split, best_full, sensor, len(kept), " ".join(map(str, kept))]
+        for split, (best_full, sensor, kept) in enumerate(columns, 1)
+    ]
+    return _csv(data, "split best_full sensor bands kept", rows)
+
+
+def specimens_table(data: DatasetSummary, shared: SharedResult) -> str:
+    def decided(model: str) -> dict[int, str]:
+        labels = shared.evaluations[model].decisions
+        assert labels is not None
+        return dict(zip(data.test_files.tolist(), (data.classes[c] for c in labels), strict=True))
+
+    best_full, sensor, origin = decided(shared.best_full), decided("sensor"), data.provenance
+    rows = [
+        [
+            *(file.name, data.classes[contact.label], file.pixels, file.no_data_pixels),
+            *(number in sensor, best_full.get(number, ""), sensor.get(number, "")),
+        ]
+        for number, (file, contact) in enumerate(zip(origin.files, origin.contacts, strict=True))
+    ]
+    return _csv(data, "cube class pixels no_data_pixels is_test best_full sensor", rows)
 
 
 def order_sheet(data: DatasetSummary, order: Order) -> str:
@@ -63,7 +96,8 @@ def detection_table(data: DatasetSummary, detection: dict[str, Any]) -> str:
 def accuracy_table(data: DatasetSummary, pairs: list[PairResult], shared: SharedResult) -> str:
     rows = []
     for names, result in _scopes(data, pairs, shared):
-        for model, evaluation in result.evaluations.items():
+        best = {"best_full": result.evaluations[result.best_full]}
+        for model, evaluation in (result.evaluations | best).items():
             scores = evaluation.scores
             rows.append(
                 [
@@ -144,12 +178,13 @@ def _band(data: DatasetSummary, band: int) -> list[object]:
 
 
 def _csv(data: DatasetSummary, header: str, rows: Iterable[Sequence[object]]) -> str:
+    notes = data.simulated, data.computed
+    return csv_text([[*header.split(), "simulated", "computed"], *([*row, *notes] for row in rows)])
+
+
+def csv_text(rows: Iterable[Sequence[object]]) -> str:
     text = io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow([*header.split(), "simulated", "computed"])
-    writer.writerows(
-        [_cell(value) for value in (*row, data.simulated, data.computed)] for row in rows
-    )
+    csv.writer(text).writerows(map(_cell, row) for row in rows)
     return text.getvalue()
 
 

@@ -37,7 +37,7 @@ def polished(
     The search does not model preprocessing that mixes bands, so it can miss a band that only
     cancels clutter.
     """
-    if cv.reduced is None:
+    if not cv.heeds_reduced:
         return filters
     first = filters
     for _ in range(len(first)):
@@ -109,7 +109,7 @@ def without_idle_bands(
 
 
 def _reduced_loss(cv: CrossValidation[BandSearch], filters: Filters, changed: Filters) -> float:
-    if cv.reduced is None:
+    if not cv.heeds_reduced:
         return 0.0
     reduced = cv.tune(filters, sensor=False)
     return reduced.balanced - cv.retry(changed, reduced).balanced

@@ -2,10 +2,13 @@
 
 from typing import Any
 
+import numpy as np
+
 from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
 from svmbands.selection.crossval import CrossValidation, Search
 from svmbands.selection.detection_score import DetectionScore
+from svmbands.selection.ties import ranked
 
 _LADDER = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40)  # wider steps as each band adds less
 # With few groups all bands can score badly by chance, and then any count would do. This many
@@ -17,6 +20,9 @@ _SENSOR_TOLERANCES = 5
 # A band buys nothing if it adds less than this share of the tolerance. Where the curve is flatter
 # than that, noise decides which count first reaches the mark.
 LEAST_GAIN = 0.2
+_SMALL_STUDY = 200  # spectra; with fewer, a single one is more than the default tolerance
+_SMALL_STUDY_GAIN = 0.5  # spectra that a band must put right there
+_COST_TIE = 1e-9  # costs are sums of a few fractions, so they can be equal but for rounding
 # Every band averages some noise away, so no few bands have the limit of all. This much worse is
 # about what two sites differ by.
 _LIMIT_RATIO = 1.5
@@ -39,7 +45,7 @@ def nested_score(cv: CrossValidation[Any], count: int, floor: float = 0.0) -> fl
     Preprocessing over all bands can make one band look enough, so the sensor must keep up too.
     """
     sensor = cv.nested(count, sensor=True).balanced
-    if cv.reduced is None:
+    if not cv.heeds_reduced:
         return sensor
     bound = sensor + (_SENSOR_TOLERANCES - 1) * cv.tolerance
     return bound if bound < floor else min(bound, cv.nested(count, sensor=False).balanced)
@@ -47,17 +53,20 @@ def nested_score(cv: CrossValidation[Any], count: int, floor: float = 0.0) -> fl
 
 def fewest_that_hold(cv: CrossValidation[Any]) -> int:
     """The count with the least cost: its shortfall from the mark, plus a charge for each band."""
-    counts, gain = ladder(cv.search.counts), LEAST_GAIN * cv.tolerance
-    second_opinion = nested_score(cv, _nearest(_SECOND_OPINION, cv.search.counts), cv.full.balanced)
-    mark = max(cv.full.balanced, second_opinion) - cv.tolerance
+    counts, full, size = ladder(cv.search.counts), cv.best_full.balanced, len(cv.pixels.y)
+    tolerance, gain, is_small = cv.tolerance, LEAST_GAIN * cv.tolerance, size < _SMALL_STUDY
+    if is_small:
+        tolerance, gain = max(tolerance, 1 / size), max(gain, _SMALL_STUDY_GAIN / size)
+    second_opinion = nested_score(cv, _nearest(_SECOND_OPINION, cv.search.counts), full)
+    mark = max(full, second_opinion) - tolerance
     enough = next((count for count in counts if nested_score(cv, count, mark) >= mark), None)
     if enough is None:
-        enough, mark = counts[-1], max(nested_score(cv, count) for count in counts) - cv.tolerance
-
-    def cost(count: int) -> float:
-        return max(mark - nested_score(cv, count, mark - gain * enough), 0) + gain * count
-
-    return min((count for count in counts if count <= enough), key=cost)
+        enough, mark = counts[-1], max(nested_score(cv, count) for count in counts) - tolerance
+    counts = counts[: counts.index(enough) + 1]
+    scores = np.array([nested_score(cv, count, mark - gain * enough) for count in counts])
+    if is_small:  # its curve is so rough that one lucky count would win
+        scores[1:-1] = (scores[:-2] + 2 * scores[1:-1] + scores[2:]) / 4
+    return counts[int(ranked((mark - scores).clip(0) + gain * np.array(counts), _COST_TIE)[0])]
 
 
 def fewest_that_detect(search: Search, score: DetectionScore, gains: Floats | None = None) -> int:

@@ -15,6 +15,7 @@ from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
+from svmbands.selection.discriminants import LdaFamily
 from svmbands.selection.families import Family
 from svmbands.selection.sampling import TrainingSet
 from svmbands.selection.search import QUICK, THOROUGH, Effort
@@ -29,6 +30,9 @@ _N_FOLDS = 3  # four training cubes a class are common, and each fold must hold 
 # Enough pixels to resolve the tolerance, and fewer where many bands make each fit dear.
 _MOST_PIXELS, _FEWEST_PIXELS, _MOST_VALUES = 12_000, 3000, 1_000_000
 _MANY_CLASSES = 5  # beyond this, a family that lost on all bands is too dear to try at every count
+# In a small study one set of folds is too noisy to choose by, and each fold misses too much. LDA is
+# cheap enough for several rounds of more folds, until about this many spectra have been held out.
+_SMALL_STUDY_FOLDS, _MOST_ROUNDS, _ENOUGH_HELD_OUT = 5, 4, 400
 _RESAMPLED_SHARE = 0.7  # of the groups: about what a bootstrap sample holds
 
 
@@ -70,6 +74,10 @@ class CrossValidation(Generic[S]):
         The ways to scale the kept bands alone. With K bands, the first K are tried.
     reduced : Features, optional
         Preprocessing over all bands, where that carries dropped bands into kept ones.
+    yardsticks : list of Family
+        Further models on all bands, which the kept bands are measured against.
+    heeds_reduced : bool
+        Whether the reduced model has a say in the choice of bands, beside the sensor.
     """
 
     def __init__(
@@ -80,16 +88,22 @@ class CrossValidation(Generic[S]):
         sensor: Sequence[Features],
         reduced: Features | None = None,
         *,
+        yardsticks: Sequence[Family] = (),
+        heeds_reduced: bool = True,
         tolerance: float = TOLERANCE,
         seed: int,
         threads: int = 1,
     ) -> None:
         self.training, self._start_search, self.families = training, search, families
-        self.sensor, self.reduced = sensor, reduced
+        self.sensor, self.reduced, self.yardsticks = sensor, reduced, yardsticks
+        self.heeds_reduced = heeds_reduced and reduced is not None
         self.tolerance, self.seed, self.threads = tolerance, seed, threads
         self.all_bands = Filters.of_bands(np.arange(training.X.shape[1]))
         most = np.clip(_MOST_VALUES // len(self.all_bands), _FEWEST_PIXELS, _MOST_PIXELS)
         self.pixels = training.subsample(int(most))
+        self.is_whitened = families[0] == LdaFamily()
+        rounds = min(_MOST_ROUNDS, _ENOUGH_HELD_OUT // len(self.pixels.y)) * self.is_whitened
+        self.rounds, self._n_folds = (rounds, _SMALL_STUDY_FOLDS) if rounds else (1, _N_FOLDS)
         self._chosen_by_fold: dict[int, list[Filters]] = {}
         self._tried: dict[tuple[object, ...], list[Tuning]] = {}
 
@@ -104,6 +118,8 @@ class CrossValidation(Generic[S]):
             self.training,
             lambda pixels, effort: extend(self._start_search(pixels, effort)),
             *(self.families, self.sensor, self.reduced),
+            yardsticks=self.yardsticks,
+            heeds_reduced=self.heeds_reduced,
             tolerance=self.tolerance,
             seed=self.seed,
             threads=self.threads,
@@ -114,14 +130,24 @@ class CrossValidation(Generic[S]):
     @cached_property
     def held_out(self) -> list[Ints]:
         """Each fold's rows of `pixels`. The only pixel of a class always trains."""
-        folds, y = self.pixels.folds(_N_FOLDS, self.seed + 1), self.pixels.y
-        folds[np.bincount(y)[y] == 1] = -1
-        return [np.flatnonzero(folds == fold) for fold in np.unique(folds[folds >= 0])]
+        y, held_out = self.pixels.y, list[Ints]()
+        for turn in range(self.rounds):
+            folds = self.pixels.folds(self._n_folds, self.seed + 1 + 2 * turn)
+            folds[np.bincount(y)[y] == 1] = -1
+            held_out += [np.flatnonzero(folds == fold) for fold in np.unique(folds[folds >= 0])]
+        return held_out
 
     @cached_property
     def full(self) -> Tuning:
-        """The best model on all bands."""
-        return self.tune(self.all_bands, self.families, sensor=False)
+        """The best SVM on all bands."""
+        svms = [family for family in self.families if family != LdaFamily()]
+        return self.tune(self.all_bands, svms, sensor=False)
+
+    @cached_property
+    def best_full(self) -> Tuning:
+        """The best model on all bands. A tie goes to LDA if the spectra are collinear."""
+        others = [self.tune(self.all_bands, [each], sensor=False) for each in self.yardsticks]
+        return _best([*others, self.full] if self.is_whitened else [self.full, *others])
 
     def tune(
         self,
@@ -138,9 +164,7 @@ class CrossValidation(Generic[S]):
         count, enough, tunings = len(by_fold[0]), 1.0, list[Tuning]()
         ways = self.sensor[:count] if sensor or self.reduced is None else [self.reduced]
         if families is None:
-            enough = self.full.balanced - self.tolerance
-            many = self.pixels.y.max() >= _MANY_CLASSES
-            families = [self.full.family] if many else self.families
+            enough, families = self.best_full.balanced - self.tolerance, self._worth_trying
         for family in families:
             if tunings:  # the first family, which is the cheapest, settles the scaling
                 if _best(tunings).balanced >= enough:
@@ -152,14 +176,26 @@ class CrossValidation(Generic[S]):
                 tunings += tried if count == len(self.all_bands) else tried[::-1]
         return _best(tunings)
 
+    @property
+    def _worth_trying(self) -> Sequence[Family]:
+        if self.is_whitened:
+            return self.families[:1]
+        many = self.pixels.y.max() >= _MANY_CLASSES
+        lost = [LdaFamily()] if self.best_full is self.full else []
+        cheap = [self.full.family, LdaFamily()]
+        return [each for each in self.families if each not in lost and (each in cheap or not many)]
+
     def simplest(self, filters: Filters, *, sensor: bool = True) -> Tuning:
         """The model to keep: one of the first family, unless a better one loses no fold.
 
         An RBF model that wins by its luck on one cube does worse on new recordings.
         """
         first = self.tune(filters, self.families[:1], sensor=sensor)
-        best = self.tune(filters, self.families, sensor=sensor)
-        return best if self.loses_no_fold(best, first) else first
+        rivals = [
+            self.tune(filters, [self.families[0], each], sensor=sensor)
+            for each in self.families[1:]
+        ]
+        return _best([first, *(each for each in rivals if self.loses_no_fold(each, first))])
 
     def loses_no_fold(self, tuning: Tuning, other: Tuning) -> bool:
         cuts = np.cumsum([len(held) for held in self.held_out])[:-1]

@@ -1,10 +1,11 @@
-"""The two families of model that bands are scored with, each with its grid of settings."""
+"""The families of model that bands are scored with, each with its grid of settings."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
+from svmbands.selection.discriminants import LdaFamily, PlsFamily
 from svmbands.selection.sampling import balancing_weights, first_of_each_class
 from svmbands.solver.classifier import Classifier
 from svmbands.solver.l1 import l1_path
@@ -85,13 +86,19 @@ class DenseFamily:
         return Classifier(coefficients, intercepts, C, X[fitted.support_], gamma)
 
 
-Family = SparseFamily | DenseFamily
+Family = SparseFamily | DenseFamily | LdaFamily | PlsFamily
+YARDSTICKS: dict[str, Family] = {"lda": LdaFamily(), "pls_da": PlsFamily()}  # for all bands
 
 
 def linear_and_rbf(n_classes: int, C: float | None = None, solver: str = "auto") -> list[Family]:
-    """The families that compete when one set of bands serves all classes."""
+    """The SVMs that compete when one set of bands serves all classes."""
     most = max(_TUNING_PIXELS, _TUNING_PIXELS_A_CLASS * n_classes)
     return [SparseFamily(C, solver), DenseFamily("rbf", most)]
+
+
+def with_lda(svms: list[Family], *, collinear: bool) -> list[Family]:
+    """The first family keeps its place unless another is clearly better."""
+    return [LdaFamily(), *svms] if collinear else [*svms, LdaFamily()]
 
 
 def _spread(X: Floats) -> float:

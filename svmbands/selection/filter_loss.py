@@ -5,18 +5,20 @@ too low and too high.
 """
 
 from dataclasses import dataclass, replace
-from typing import TypeAlias
+from typing import Literal, TypeAlias
 
 import numpy as np
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.seeds import lottery
 from svmbands.selection.detection_score import DetectionScore
+from svmbands.selection.discriminant_score import DiscriminantScore
 from svmbands.selection.linear_score import LinearScore
 from svmbands.selection.rbf_score import FOR_FILTERS, LeaveOneOut, RbfScore
 from svmbands.selection.sampling import TrainingSet, balancing_weights
 from svmbands.selection.search import SCREEN_FOLDS
 
+Kind: TypeAlias = Literal["linear", "rbf", "discriminant"]
 # Groups of up to this many rows, on average, are repeats of a sample, and are left out together.
 # Larger ones are blocks or cubes: so few that leaving them out only makes the loss noisy.
 _MOST_REPEATS = 10
@@ -26,45 +28,49 @@ _ERROR_REACH = 3**0.5  # tolerances; even errors that reach so far have the vari
 
 @dataclass(eq=False)
 class PixelLoss:
-    """The band search's linear or RBF score, on the filters' standardized outputs."""
+    """The band search's score, on the filters' standardized outputs."""
 
     pixels: TrainingSet
     mean: Floats  # spectrum, which `pixels` are without
     weights: Floats
-    is_linear: bool
+    kind: Kind
     most: int  # pixels in one evaluation
     inside: Bools | None = None  # the last linear model's margin, from which the next one starts
 
     @classmethod
-    def of(cls, pixels: TrainingSet, balance: float, is_linear: bool, most: int) -> "PixelLoss":
+    def of(cls, pixels: TrainingSet, balance: float, kind: Kind, most: int) -> "PixelLoss":
         repeats = len(pixels.y) <= _MOST_REPEATS * len(np.unique(pixels.group))
         group = pixels.group if repeats else pixels.identity
         mean = pixels.X.mean(axis=0)
         centred = replace(pixels, X=pixels.X - mean, group=group)
-        weights = balancing_weights(pixels.y, 0.5 if is_linear else balance)
-        return cls(centred, mean, weights, is_linear, len(weights) if is_linear else most)
+        weights = balancing_weights(pixels.y, balance if kind == "rbf" else 0.5)
+        return cls(centred, mean, weights, kind, most if kind == "rbf" else len(weights))
 
     def batch(self, share: float, seed: int) -> "PixelLoss":
         """On a random part of the pixels, where all would be dear."""
-        size = len(self.weights) if self.is_linear else int(share * self.most)
+        size = int(share * self.most) if self.kind == "rbf" else len(self.weights)
         if size >= len(self.weights):
             return self
         rows = np.argsort(lottery(self.pixels.identity, seed))[:size]
         return replace(self, pixels=self.pixels.take(rows), weights=self.weights[rows], most=size)
 
-    def luck(self, parameters: int) -> float:
+    def luck(self, parameters: int, loss: float) -> float:
         """What fitting them gains on mere noise, as Akaike's criterion has it."""
         groups = self.pixels.group[: self.most]
+        if self.kind == "discriminant":  # which goes as a variance, not as a sum over pixels
+            return 2 * loss * parameters / len(np.unique(groups))
         return parameters * len(groups) / len(np.unique(groups))
 
-    def screen(self, matrices: Floats) -> LinearScore | RbfScore:
+    def screen(self, matrices: Floats) -> LinearScore | RbfScore | DiscriminantScore:
         """With these filters in the place of bands."""
         pixels = self.pixels.subsample(self.most)
         offsets = _errors(pixels.identity, matrices.shape[1]) * (
             (matrices[-1] - matrices[0]) @ self.mean
         )
         outputs = _standardized(pixels.X @ matrices.mean(axis=0).T + offsets)[0]
-        if self.is_linear:
+        if self.kind == "discriminant":
+            return DiscriminantScore(outputs, pixels.y)
+        if self.kind == "linear":
             return LinearScore(outputs, pixels.y, self.weights)
         weights = self.weights[np.unique(self.pixels.y, return_index=True)[1]][pixels.y]
         return RbfScore(outputs, pixels.y, weights, pixels.folds(SCREEN_FOLDS, 0))
@@ -78,7 +84,9 @@ class PixelLoss:
         errors = _errors(self.pixels.identity[: self.most], matrices.shape[1])
         meets = np.array([0.5 - errors, 0.5 + errors]) if len(matrices) == 2 else np.ones((1, 1, 1))
         outputs, spread = _standardized((meets * (X @ matrices.transpose(0, 2, 1))).sum(axis=0))
-        if self.is_linear:
+        if self.kind == "discriminant":
+            loss, slopes = DiscriminantScore(outputs, y).loss_and_gradient()
+        elif self.kind == "linear":
             score = LinearScore(outputs, y, self.weights)
             score.inside = score.inside if self.inside is None else self.inside
             (loss, slopes), self.inside = score.loss_and_gradient(), score.inside
@@ -109,7 +117,7 @@ class GasLoss:
     def batch(self, share: float, seed: int) -> "GasLoss":
         return self
 
-    def luck(self, parameters: int) -> float:
+    def luck(self, parameters: int, loss: float) -> float:
         return 0.0
 
     def screen(self, matrices: Floats) -> DetectionScore:

@@ -10,7 +10,7 @@ from svmbands.core.filters import Filters
 from svmbands.selection.count import fewest_that_detect, fewest_that_hold
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.detection_score import DetectionScore
-from svmbands.selection.filter_loss import FilterLoss, GasLoss, PixelLoss
+from svmbands.selection.filter_loss import FilterLoss, GasLoss, Kind, PixelLoss
 from svmbands.selection.filter_space import Design, FilterSpace
 from svmbands.selection.search import THOROUGH, BandSearch, far_better, forward, screened
 from svmbands.selection.ties import ranked
@@ -76,14 +76,18 @@ class FilterSearch:
         if width_helps:
             return fit.least([wide, best])
         gain = (1 - _TIE) * fit.loss_of(narrow) - fit.loss_of(best)
-        return best if gain > loss.luck(2 * count) else narrow
+        return best if gain > loss.luck(2 * count, fit.loss_of(narrow)) else narrow
 
     def _loss(self, count: int) -> FilterLoss:
         bands = self.bands
         if isinstance(bands.criterion, DetectionScore):
             return GasLoss(bands.criterion.for_count(count), self.gains)
-        is_linear = bands.measured.y.max() == 1 and not self._is_curved(count)
-        return PixelLoss.of(bands.measured, bands.balance, is_linear, bands.effort.rbf_pixels)
+        kind: Kind = "rbf"
+        if bands.criterion == "discriminant":
+            kind = "discriminant"
+        elif bands.measured.y.max() == 1 and not self._is_curved(count):
+            kind = "linear"
+        return PixelLoss.of(bands.measured, bands.balance, kind, bands.effort.rbf_pixels)
 
     def _is_curved(self, count: int) -> bool:
         """Whether two classes need the RBF score, as when one lies inside the other."""
@@ -91,10 +95,8 @@ class FilterSearch:
             self.bands.measured.subsample(_CURVE_PIXELS),
             self.space.catalogue.take([]),
         )
-        linear, rbf = (
-            _Fit(self.space, PixelLoss.of(pixels, 0, is_linear, len(pixels.y)), count)
-            for is_linear in (True, False)
-        )
+        linear = _Fit(self.space, PixelLoss.of(pixels, 0, "linear", len(pixels.y)), count)
+        rbf = _Fit(self.space, PixelLoss.of(pixels, 0, "rbf", len(pixels.y)), count)
         flat, curved = (rbf.loss_of(fit.completed(nothing)) for fit in (linear, rbf))
         return far_better(curved, flat, len(pixels.y))
 

@@ -12,14 +12,15 @@ from svmbands.core.arrays import Floats, Ints
 from svmbands.core.constraints import Candidates
 from svmbands.core.filters import Filters
 from svmbands.selection.detection_score import DetectionScore
+from svmbands.selection.discriminant_score import DiscriminantScore
 from svmbands.selection.elimination import rank_bands
 from svmbands.selection.linear_score import LinearScore
 from svmbands.selection.rbf_score import RbfScore
 from svmbands.selection.sampling import TrainingSet, balancing_weights
 from svmbands.selection.ties import TIE, ranked, tie_groups
 
-Score: TypeAlias = LinearScore | RbfScore | DetectionScore
-Criterion: TypeAlias = Literal["auto", "linear"] | DetectionScore
+Score: TypeAlias = LinearScore | RbfScore | DiscriminantScore | DetectionScore
+Criterion: TypeAlias = Literal["auto", "linear", "discriminant"] | DetectionScore
 _MAX_FORWARD = 12  # beyond this many bands, elimination is the better start
 _MAX_TRIED = 16  # replacements for one band; the screen's later choices hardly ever win
 SCREEN_FOLDS = 5  # the Gaussian screen refits nothing, so folds are cheap
@@ -36,10 +37,13 @@ class Effort(NamedTuple):
     rbf_pixels: int
     trials: int  # exact scores spent on one pass of swaps
     passes: int
+    starts: int  # first bands to try, for the discriminant score
 
 
-THOROUGH = Effort(lp_pixels=4000, rbf_pixels=1100, trials=120, passes=2)  # for the answer
-QUICK = Effort(lp_pixels=1500, rbf_pixels=600, trials=30, passes=1)  # in each fold and resample
+THOROUGH = Effort(
+    lp_pixels=4000, rbf_pixels=1100, trials=120, passes=2, starts=16
+)  # for the answer
+QUICK = Effort(lp_pixels=1500, rbf_pixels=600, trials=30, passes=1, starts=2)  # in each fold
 
 
 class BandSearch:
@@ -47,7 +51,8 @@ class BandSearch:
 
     With more than two classes the criterion is the RBF score, in which `balance`, from 0 to 1, is
     how far the classes' weights are evened out. With two it is the linear score, unless
-    `criterion` is "auto" and no plane parts them. A `DetectionScore` serves for any number.
+    `criterion` is "auto" and no plane parts them. The "discriminant" score, for collinear spectra,
+    and a `DetectionScore` serve for any number.
     """
 
     def __init__(
@@ -73,7 +78,8 @@ class BandSearch:
         self.useful, self.candidates = np.flatnonzero(is_new), candidates
         self.pixels = replace(pixels, X=np.ascontiguousarray(X[:, is_new]))
         self.effort, self.criterion, self.balance = effort, criterion, balance
-        self.rankings = rank_bands(self.pixels.X, pixels.y, solver) if is_new.any() else []
+        eliminates = is_new.any() and criterion != "discriminant"
+        self.rankings = rank_bands(self.pixels.X, pixels.y, solver) if eliminates else []
         self._best: dict[int, Filters] = {}
 
     @property
@@ -128,8 +134,14 @@ class BandSearch:
     def _score(self, count: int) -> Score:
         if isinstance(self.criterion, DetectionScore):
             return self.criterion.among(self.useful).for_count(count)
+        if self.criterion == "discriminant":
+            return self._discriminant
         X, y = self.pixels.X, self.pixels.y
         return self._rbf if y.max() > 1 else LinearScore(X, y, balancing_weights(y, 0.5))
+
+    @cached_property
+    def _discriminant(self) -> DiscriminantScore:
+        return DiscriminantScore(self.pixels.X, self.pixels.y)
 
     @cached_property
     def _rbf(self) -> RbfScore:
@@ -146,6 +158,13 @@ class BandSearch:
             firsts = firsts[: _MAX_TRIED if count <= _MAX_FORWARD else 1]
             starts += [forward(score, candidates, [band], count) for band in firsts]
             return _least(score, [self._swap(score, start) for start in starts])
+        if isinstance(score, DiscriminantScore):
+            # Bands that only cancel a baseline are worth nothing alone, so start from all over.
+            n_starts = self.effort.starts if count <= _MAX_FORWARD else 0
+            places = (np.arange(n_starts) + 0.5) * len(self.useful) / max(n_starts, 1)
+            firsts_of_all = [[], *([int(place)] for place in places)]
+            starts = [forward(score, candidates, first, count) for first in firsts_of_all]
+            return _least(score, [self._swap(score, start) for start in starts])
         if count > _MAX_FORWARD:
             return self._swap(score, starts[0])
         starts.append(forward(score, candidates, [], count))
@@ -156,7 +175,10 @@ class BandSearch:
     def _swap(self, score: Score, bands: list[int]) -> list[int]:
         """Replace each band in turn, if one of the most promising others is more than a tie."""
         best, n_tried = score.loss(bands), max(2, self.effort.trials // len(bands))
-        for _ in range(self.effort.passes):
+        passes = self.effort.passes
+        if isinstance(score, DiscriminantScore):  # its screen is exact, and cheap
+            n_tried, passes = 1, 2 * passes
+        for _ in range(passes):
             before = list(bands)
             for place in reversed(range(len(self.candidates.included), len(bands))):
                 others = bands[:place] + bands[place + 1 :]

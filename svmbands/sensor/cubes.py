@@ -1,5 +1,7 @@
 """New cubes as a stored model sees them: their filters' outputs, and their reference image."""
 
+from dataclasses import dataclass
+
 import numpy as np
 
 from svmbands.core.arrays import Bools, Floats, Ints
@@ -16,40 +18,61 @@ from svmbands.sensor.built import built_channels, channel_notices
 from svmbands.sensor.likeness import band_notices, scale_notices
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.plume_map import without_intruders
-from svmbands.sources.files import as_image, bands_of
+from svmbands.sources.files import as_reflectance, bands_of
 
 _MOST_NAMED = 12  # bands in a message; wide filters read hundreds
 
 
-def sensor_view(model: SensorModel, cube: CubeFile) -> tuple[Image, list[Notice]]:
+def sensor_view(
+    model: SensorModel, cube: CubeFile, white: CubeFile | None = None, dark: CubeFile | None = None
+) -> tuple[Image, list[Notice]]:
     """The outputs of the model's filters, from all bands or from a sensor that has the filters."""
-    theirs, name = bands_of(cube), str(cube.path)
-    notices = [Notice("assumed-format", note) for note in cube.notes]
+    found = locate_bands(model, str(cube.path), bands_of(cube))
+    image = _watched(cube, as_reflectance(cube, found.columns, white, dark), found)
+    notices = [Notice("assumed-format", note) for note in cube.notes] + found.notices
+    return image if found.is_built else model.filters.outputs(image), notices
+
+
+@dataclass(frozen=True, eq=False)
+class Located:
+    """The `columns` of a file that stand for the `kept` ones of `bands`."""
+
+    columns: Ints
+    bands: Bands
+    kept: Ints
+    is_built: bool  # the columns are the filters' outputs already
+    notices: list[Notice]
+
+
+def locate_bands(model: SensorModel, name: str, theirs: Bands) -> Located:
     if (channels := built_channels(model, name, theirs)) is not None:
-        ours, everything = model.filters.channels(model.bands), np.arange(len(channels))
-        notices += channel_notices(model, name, theirs, channels)
-        return _watched(cube, channels, ours, everything), notices
-    kept = model.filters.support
+        ours, notices = (
+            model.filters.channels(model.bands),
+            channel_notices(model, name, theirs, channels),
+        )
+        return Located(channels, ours, np.arange(len(channels)), True, notices)
+    kept, notices = model.filters.support, []
     columns = model.bands.locate(kept, theirs)
     if model.bands.centres is None and theirs.count == len(kept):
         columns = np.arange(theirs.count)
-    if (columns < 0).any():
+    if len(missing := kept[columns < 0]):
         built = "" if model.filters.response is None else " or a channel for each filter"
+        more = f" and {len(missing) - _MOST_NAMED} more" * (len(missing) > _MOST_NAMED)
         raise InputError(
             f"{name} has {theirs.span()}, and lacks the model's band(s) "
-            f"{model.bands.describe(kept[columns < 0][:_MOST_NAMED])}. Use a cube that has "
+            f"{model.bands.describe(missing[:_MOST_NAMED])}{more}. Use a file that has "
             f"them{built}, or give its 'wavelengths' and 'unit'."
         )
     if theirs.centres is None and model.bands.centres is not None:
         message = f"{name} has no wavelengths, so its bands are taken to be the model's."
         notices.append(Notice("assumed-format", message))
-    image = model.filters.outputs(_watched(cube, columns, model.bands, kept))
-    return image, notices + band_notices(model, name, theirs, columns)
+    notices += band_notices(model, name, theirs, columns)
+    return Located(columns, model.bands, kept, False, notices)
 
 
-def _watched(cube: CubeFile, columns: Ints, bands: Bands, kept: Ints) -> Image:
-    """The cube's `columns`, which stand for the `kept` ones of `bands`. An empty one is refused."""
-    image = as_image(cube, columns)
+def _watched(cube: CubeFile, image: Image, found: Located) -> Image:
+    """The same image, in which an empty band is refused."""
+    columns, bands, kept = found.columns, found.bands, found.kept
     unread, empty = np.ones(cube.shape[0], dtype=bool), np.ones(len(kept), dtype=bool)
 
     def refuse(bad: Bools) -> None:

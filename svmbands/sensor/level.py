@@ -47,6 +47,12 @@ class Level:
             2 * (each & (beyond & ~blind).any(axis=0)).sum() > len(margin) for each in shifted
         )
 
+    def is_far_from(self, spectra: Floats) -> bool:
+        """Even a few spectra show it if each lies a whole range outside this one."""
+        span = self.high - self.low
+        outside = ((spectra < self.low - span) | (spectra > self.high + span)).any(axis=1)
+        return bool(len(spectra) and outside.all())
+
     def ratio(self, spectra: Floats) -> float:
         """How many times as large their values are."""
         theirs = Level.of(spectra)

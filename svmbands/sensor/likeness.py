@@ -17,14 +17,16 @@ OTHER_WIDTH = 1.15  # as a ratio; a narrow line's depth changes by as much
 _OTHER_UNIT = 5  # as a ratio; sun and ground change reflected light by less
 
 
-def scale_notices(model: SensorModel, name: str, image: Image) -> list[Notice]:
+def scale_notices(
+    model: SensorModel, name: str, image: Image, *, is_table: bool = False
+) -> list[Notice]:
     """`image` holds the filters' outputs."""
     level, is_gas = _level(model), model.target == "plume"
     if level is None:
         return []
     slabs = image.slabs()
     spectra = clutter.sample(slabs, has_data(slabs))
-    if not level.differs(spectra, weather=is_gas):
+    if not (level.differs(spectra, weather=is_gas) or (is_table and level.is_far_from(spectra))):
         return []
     ratio = level.ratio(spectra)
     # No gain changes a map made from logarithms, but another unit may be another quantity.
@@ -32,9 +34,11 @@ def scale_notices(model: SensorModel, name: str, image: Image) -> list[Notice]:
         return []
     message = (
         f"The values in {name} are unlike those of the training pixels, and about {ratio:.3g} "
-        "times as large. If its unit, gain or calibration differs, the map may be wrong: convert "
-        "the cube, or train on cubes like it."
+        "times as large. If its unit, gain or calibration differs, the classes may be wrong: "
+        "convert it, or train on data like it."
     )
+    if model.reading.calibrated:
+        message += " The model was trained on reflectance, so raw counts need --white and --dark."
     return [Notice("scale-differs", message)]
 
 

@@ -1,7 +1,7 @@
 """The stored model, and its map of a new cube."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
@@ -11,11 +11,13 @@ from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
 from svmbands.core.image import Image
 from svmbands.core.pixels import Target
+from svmbands.core.provenance import Reading
 from svmbands.core.version import __version__
 from svmbands.gas.matched import Targets
 from svmbands.gas.signatures import GasSignatures
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.quality import has_data
+from svmbands.sensor.backdrop import Backdrop
 from svmbands.sensor.level import Level
 from svmbands.sensor.sensing import Sensing
 from svmbands.solver.classifier import Classifier
@@ -46,6 +48,8 @@ class SensorModel:
     calibration: Sensing | None = None  # for gases, from format 2 on
     level: Level | None = None  # from format 3 on
     version: str = __version__
+    reading: Reading = field(default_factory=Reading)  # from format 5 on, as is the next
+    backdrop: Backdrop | None = None
 
     @property
     def sensing(self) -> Sensing:
@@ -90,6 +94,8 @@ class SensorModel:
             classes = np.zeros(valid.shape, dtype=np.uint8)
             votes = self.classifier.votes(self.preprocessing.apply(strip[valid]))
             scores[valid], classes[valid] = votes, 1 + votes.argmax(axis=1)
+            if self.backdrop:
+                classes[valid] *= ~self.backdrop.holds(strip[valid])
             yield MapStrip(classes, scores, scores[..., :0], valid[..., None][..., :0])
 
     @property

@@ -6,19 +6,22 @@ from typing import Any
 from svmbands.core.absorber import Absorber
 from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
+from svmbands.core.provenance import Reading
 from svmbands.gas.light import Light
 from svmbands.gas.matched import Targets
 from svmbands.gas.shapes import Shapes
 from svmbands.gas.signatures import GasSignatures
 from svmbands.preprocess.chain import Preprocessing, Step
 from svmbands.preprocess.scaling import Scaling
+from svmbands.preprocess.spectral import Absorbance, Msc, Snv
+from svmbands.sensor.backdrop import Backdrop
 from svmbands.sensor.level import Level
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.sensing import Sensing
 from svmbands.solver.classifier import Classifier
 from svmbands.storage.hdf5 import open_tree, save_tree
 
-FORMAT = 4
+FORMAT = 5
 _KIND = "Model"
 
 
@@ -59,6 +62,8 @@ def save_model(path: str | Path, model: SensorModel) -> None:
     if (filters := model.filters).response is not None:
         shapes = {"centres": filters.centres, "widths": filters.widths}
         version, tree["filters"] = 4, {"response": filters.response, **shapes}
+    if laboratory := _laboratory_tree(model):
+        version, tree["laboratory"] = 5, laboratory
     save_tree(Path(path), _KIND, version, tree)
 
 
@@ -66,7 +71,10 @@ def load_model(path: str | Path) -> SensorModel:
     """Keys that this release does not know are ignored."""
     with open_tree(Path(path), _KIND, FORMAT) as tree:
         bands, recipe, machine = tree["bands"], tree["recipe"], tree["machine"]
-        steps: list[Step] = [Scaling(recipe["scaling"], recipe["centre"], recipe["spread"])]
+        laboratory = tree.get("laboratory", {})
+        steps: list[Step] = list(map(_step, laboratory.get("steps", [])))
+        steps.append(Scaling(recipe["scaling"], recipe["centre"], recipe["spread"]))
+        backdrop = laboratory.get("backdrop")
         sensing = _sensing(tree["sensing"]) if "sensing" in tree else None
         level, filters = tree.get("level"), tree.get("filters", {})
         if gas := recipe["gas"]:
@@ -85,13 +93,42 @@ def load_model(path: str | Path) -> SensorModel:
                 gamma=machine["gamma"],
                 solvers=machine["solvers"],
                 gap=machine["gap"],
+                shrinkage=laboratory.get("shrinkage"),
             ),
             target="plume" if gas else "surface",
             simulated=tree["simulated"],
             calibration=sensing,
             level=Level(level["low"], level["high"]) if level else None,
             version=tree["version"],
+            reading=Reading(laboratory.get("calibrated", False), laboratory.get("no_data", [])),
+            backdrop=backdrop and Backdrop(backdrop["means"], backdrop["whiteners"]),
         )
+
+
+def _laboratory_tree(model: SensorModel) -> dict[str, Any]:
+    """Only what the model has."""
+    steps, backdrop = list[dict[str, Any]](), model.backdrop
+    for step in model.preprocessing.steps:
+        if isinstance(step, Absorbance):
+            steps.append({"step": "absorbance", "floor": step.floor})
+        elif isinstance(step, Msc):
+            steps.append({"step": "msc", "mean": step.mean})
+        elif isinstance(step, Snv):
+            steps.append({"step": "snv"})
+    tree = {
+        "steps": steps,
+        "shrinkage": model.classifier.shrinkage,
+        "calibrated": model.reading.calibrated,
+        "no_data": model.reading.no_data,
+        "backdrop": backdrop and {"means": backdrop.means, "whiteners": backdrop.whiteners},
+    }
+    return {key: value for key, value in tree.items() if value}
+
+
+def _step(tree: dict[str, Any]) -> Step:
+    if tree["step"] == "absorbance":
+        return Absorbance(tree["floor"])
+    return Snv() if tree["step"] == "snv" else Msc(tree["mean"])
 
 
 def _sensing_tree(sensing: Sensing) -> dict[str, Any]:

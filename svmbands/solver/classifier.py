@@ -13,18 +13,22 @@ _CHUNK = 20_000  # pixels scored at once, which bounds the memory
 
 @dataclass(frozen=True, eq=False)
 class Classifier:
-    """A linear or RBF SVM for each pair of classes, in the order of `class_pairs`."""
+    """An SVM or a discriminant for each pair of classes, in the order of `class_pairs`."""
 
     coefficients: Floats  # bands × pairs, or support vectors × pairs
     intercepts: Floats
-    C: float
+    C: float | None
     vectors: Floats | None = None  # of an RBF classifier
     gamma: float | None = None
     solvers: list[str] = field(default_factory=lambda: ["libsvm"])
     gap: float | None = None
+    shrinkage: float | None = None  # of LDA
+    components: int | None = None  # of PLS-DA
 
     @property
     def kind(self) -> str:
+        if self.C is None:
+            return "lda" if self.components is None else "pls_da"
         return "linear" if self.vectors is None else "rbf"
 
     def predict(self, X: Floats) -> Ints:

@@ -1,11 +1,12 @@
 """What every kind of input tells the rest of the package."""
 
 from dataclasses import dataclass, field
-from typing import Protocol
+from typing import Literal, Protocol
 
 from svmbands.config.mistakes import Mistakes, suggest
 from svmbands.core.bands import Bands
 from svmbands.core.pixels import Target
+from svmbands.core.provenance import Reading
 from svmbands.errors import InputError
 from svmbands.sources.files import Stamp
 from svmbands.sources.spectra import Gas
@@ -15,7 +16,7 @@ _MAX_CLASSES = 64  # 2,016 pairs; more is likelier a wrong column or image than 
 
 
 class Source(Protocol):
-    """What one loading job reads: a release, plume-free cubes, a labelled cube or a table."""
+    """What one loading job reads: a release, plume-free cubes, a scene, specimens or a table."""
 
     @property
     def stamps(self) -> list[Stamp]: ...
@@ -32,12 +33,16 @@ class Input:
     bands: Bands | None = None
     bad: list[int] = field(default_factory=list)  # the bands that are known beforehand to be so
     sources: dict[str, Source] = field(default_factory=dict)  # by an id that is fit for paths
-    figures: list[str] = field(default_factory=list)  # "plume" for each class, or one "map"
+    figures: list[str] = field(default_factory=list)  # "plume" for each class, "map" or "masks"
     simulated: bool = False
     simulated_frames: list[str] = field(default_factory=list)  # what the workflow has to make
     gases: dict[str, Gas | None] = field(default_factory=dict)  # with their spectra, where known
     contrast: float | None = None  # in kelvin, if the input states one
     computed: bool = False  # the gases are put into plume-free pixels, not released
+    specimen: Literal["cube", "group"] | None = None  # what gets one decision of its own
+    test_cubes: list[str] = field(default_factory=list)  # the names of those in split.test
+    untested: list[str] = field(default_factory=list)  # the classes that it lacks
+    reading: Reading = field(default_factory=Reading)
 
 
 def gas_classes(key: str, gases: list[str], mistakes: Mistakes) -> list[str]:

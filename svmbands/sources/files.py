@@ -16,6 +16,7 @@ from svmbands.core.provenance import Provenance
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile, open_cubes
 from svmbands.io.labels import read_labels
+from svmbands.preprocess.calibration import reflectance
 from svmbands.preprocess.quality import blank_dead_pixels, live_bands
 
 
@@ -53,6 +54,8 @@ class CubeRef(FileRef):
     wavelengths: list[float] | str | None = None
     unit: str | None = None
     frame: int | None = None
+    white: "CubeRef | None" = None  # the references; `stamps` holds theirs too
+    dark: "CubeRef | None" = None
 
     @property
     def name(self) -> str:
@@ -71,6 +74,12 @@ class CubeRef(FileRef):
             unit=self.unit,
         )
 
+    def identity(self, cube: CubeFile) -> tuple[object, ...]:
+        """Equal for the same data, by whatever path or link it was reached."""
+        files = [file.stat() for file in cube.files if str(file) != self.wavelengths]
+        data = max(files, key=lambda file: file.st_size)
+        return data.st_dev, data.st_ino, self.dataset, self.frame
+
     def open(self) -> CubeFile:
         return self.open_all()[self.frame or 0]
 
@@ -81,13 +90,17 @@ def bands_of(cube: CubeFile) -> Bands:
 
 def band_order(bands: Bands, cube: CubeFile, first: str = "the first cube") -> Ints:
     """The cube's bands in the study's order, which the file `first` set."""
-    theirs, everything = bands_of(cube), np.arange(bands.count)
+    return order_among(bands, bands_of(cube), str(cube.path), first)
+
+
+def order_among(bands: Bands, theirs: Bands, name: str, first: str) -> Ints:
+    everything = np.arange(bands.count)
     order = bands.locate(everything, theirs)
     same = np.array_equal(order, everything) or np.array_equal(order, everything[::-1])
     if theirs.count != bands.count or not same:
         raise InputError(
-            f"{cube.path} has {theirs.span()}, but {first} has {bands.span()}, and their centres "
-            "do not all match. All cubes need the same bands: check 'wavelengths' and 'unit', "
+            f"{name} has {theirs.span()}, but {first} has {bands.span()}, and their centres "
+            "do not all match. All files need the same bands: check 'wavelengths' and 'unit', "
             "or resample them."
         )
     return order
@@ -102,9 +115,36 @@ def as_image(cube: CubeFile, columns: Ints) -> Image:
     return Image((*cube.shape[:2], len(columns)), read)
 
 
+def check_reference(cube: CubeFile, reference: CubeFile) -> None:
+    band_order(bands_of(cube), reference, str(cube.path))
+    if reference.shape[1] != cube.shape[1] and reference.shape[:2] != (1, 1):
+        raise InputError(
+            f"{reference.path} has {reference.shape[1]} columns, but {cube.path} has "
+            f"{cube.shape[1]}. A reference needs the cube's columns: record or crop them alike."
+        )
+
+
+def as_reflectance(
+    cube: CubeFile, columns: Ints, white: CubeFile | None, dark: CubeFile | None
+) -> Image:
+    """Like `as_image`, but calibrated if there is a white reference."""
+
+    def beside(reference: CubeFile) -> Image:
+        check_reference(cube, reference)
+        own = band_order(bands_of(cube), reference)[columns]
+        # A reference may well read the same in every band, so no pixel is taken for dead.
+        return Image(
+            (*reference.shape[:2], len(own)),
+            lambda rows: reference.read(rows, own, mask_saturated=True),
+        )
+
+    image = as_image(cube, columns)
+    return reflectance(image, beside(white), beside(dark) if dark else None) if white else image
+
+
 def open_image(ref: CubeRef, bands: Bands, used: Ints) -> Image:
-    cube = ref.open()
-    return as_image(cube, band_order(bands, cube)[used])
+    cube, references = ref.open(), (each.open() if each else None for each in (ref.white, ref.dark))
+    return as_reflectance(cube, band_order(bands, cube)[used], *references)
 
 
 def open_through(ref: CubeRef, bands: Bands, filters: Filters) -> Image:
@@ -122,14 +162,24 @@ def survey(
         notices += [Notice("assumed-format", note) for note in cube.notes]
         good = np.ones(bands.count, bool) if cube.good_bands is None else cube.good_bands[order]
         if good.any():
-            good[good.copy()] = live_bands(
-                as_image(cube, order[good]).view().reshape(-1, sum(good))
-            )
+            view = open_image(ref, bands, np.flatnonzero(good)).view()
+            good[good.copy()] = live_bands(view.reshape(-1, sum(good)))
             if not good.any():
                 continue
         lives.append(good)
     live = np.all(lives, axis=0) if lives else np.zeros(bands.count, dtype=bool)
+    if not live.any() and cubes[0].white:
+        raise InputError(unlit(cubes[0]))
     return Provenance(usable_bands(live, exclude, where), checksums([*cubes, *images]), notices)
+
+
+def unlit(ref: CubeRef) -> str:
+    assert ref.white is not None
+    dark = ref.dark.name if ref.dark else "zero"
+    return (
+        f"{ref.name} has no data once it is calibrated: {ref.white.name} is saturated, or not "
+        f"above {dark}. Check that white and dark are not swapped, or the same."
+    )
 
 
 def usable_bands(live: Bools, exclude: list[int], where: str) -> Ints:

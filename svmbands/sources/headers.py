@@ -29,12 +29,9 @@ class Headers:
     def cubes(self, key: str, entries: list[CubeSettings]) -> list[tuple[CubeRef, CubeFile]]:
         found: list[tuple[CubeRef, CubeFile]] = []
         for entry in entries:
-            given = entry.wavelengths
-            centres = str(anchor(given, self.folder)) if isinstance(given, str) else given
-            axes = ",".join(entry.axes) if entry.axes else None
             seen: set[tuple[frozenset[Path], int | None]] = set()
             for name, path in self._expand(key, entry.file):
-                ref = CubeRef(name, str(path), entry.dataset, [], axes, centres, entry.unit)
+                ref = self.ref(entry, name, path)
                 with self.mistakes.under(key):
                     for cube in ref.open_all():
                         if (frozenset(cube.files), cube.frame) in seen:
@@ -44,6 +41,15 @@ class Headers:
                         found.append((stamped, cube))
         self.opened += [(key, ref, cube) for ref, cube in found]
         return found
+
+    def ref(self, entry: CubeSettings, name: str, path: Path) -> CubeRef:
+        given = entry.wavelengths
+        centres = str(anchor(given, self.folder)) if isinstance(given, str) else given
+        axes = ",".join(entry.axes) if entry.axes else None
+        return CubeRef(name, str(path), entry.dataset, [], axes, centres, entry.unit)
+
+    def forget(self, cube: CubeFile) -> None:
+        self.opened = [each for each in self.opened if each[2] is not cube]
 
     def images(
         self, key: str, entries: list[ImageSettings]
@@ -70,9 +76,7 @@ class Headers:
     def check_each_cube_serves_once(self, may_repeat: Callable[[str], bool]) -> None:
         owners: dict[tuple[object, ...], str] = {}
         for key, ref, cube in self.opened:
-            files = [file.stat() for file in cube.files if str(file) != ref.wavelengths]
-            data = max(files, key=lambda file: file.st_size)
-            identity = (data.st_dev, data.st_ino, ref.dataset, ref.frame)
+            identity = ref.identity(cube)
             owner = owners.get(identity)
             if owner and not (may_repeat(owner) and may_repeat(key)):
                 self.mistakes.add(

@@ -32,6 +32,7 @@ from svmbands.gas.smooth import log_wavelengths
 from svmbands.preprocess.quality import has_data
 from svmbands.sources.base import Input, gas_classes
 from svmbands.sources.files import CubeRef, FileRef, Stamp, open_image, open_through, survey
+from svmbands.sources.given_split import cubes_to_test
 from svmbands.sources.headers import Headers
 from svmbands.sources.plume_pixels import SurveyedFrame, without_intruders
 from svmbands.sources.release_checks import frame_notices, reference_notices
@@ -160,7 +161,13 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
             mistakes.add("split.by", f"{release.name} has one cube. Use 'auto' or 'block'.")
     bands = headers.common_bands()
     found = gas_input("releases", releases, bands, headers.simulated, mistakes)
-    return replace(found, bad=headers.bad_bands(bands))
+    frames = [ref for release in releases for ref in release.cubes]
+    tested = cubes_to_test(settings.split.test, frames, folder, mistakes)
+    for release in releases if tested else []:
+        if len({ref.name in tested for ref in release.cubes}) < 2:
+            message = f"{release.name} needs cubes on both sides. Match some of its cubes, not all."
+            mistakes.add("split.test", message)
+    return replace(found, bad=headers.bad_bands(bands), test_cubes=tested)
 
 
 def gas_input(

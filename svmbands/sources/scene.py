@@ -1,4 +1,4 @@
-"""The `scene` input: a cube with a label image."""
+"""The `scene` input: cubes with label images."""
 
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -6,18 +6,20 @@ from pathlib import Path
 import numpy as np
 
 from svmbands.config.mistakes import Mistakes
-from svmbands.config.settings import Settings
+from svmbands.config.settings import SceneSettings, Settings
 from svmbands.core.arrays import Ints
 from svmbands.core.bands import Bands
 from svmbands.core.pixels import PixelSet
-from svmbands.core.provenance import FileCount
+from svmbands.core.provenance import FileCount, Reading
 from svmbands.core.seeds import lottery
 from svmbands.errors import InputError
-from svmbands.io.labels import read_labels
+from svmbands.io.labels import LabelImage, read_labels
 from svmbands.preprocess.quality import has_data
 from svmbands.selection.sampling import class_quotas
 from svmbands.sources.base import Input, chosen_classes, require_every_class
+from svmbands.sources.calibration import with_references
 from svmbands.sources.files import CubeRef, FileRef, Stamp, open_image, stamps, survey
+from svmbands.sources.given_split import cubes_to_test
 from svmbands.sources.headers import Headers
 from svmbands.sources.paths import expand_one
 
@@ -28,7 +30,9 @@ class SceneSource:
 
     cube: CubeRef
     labels: FileRef
-    values: list[int]  # each class's value in the label image, ascending
+    values: list[int]  # those of the classes in the label image, ascending
+    numbers: list[int]  # the class of each, from 1
+    is_alone: bool
 
     @property
     def stamps(self) -> list[Stamp]:
@@ -37,7 +41,8 @@ class SceneSource:
     def class_numbers(self, labels: Ints) -> Ints:
         """Classes from 1, and 0 for unlabelled or ignored pixels."""
         places = np.searchsorted(self.values, labels).clip(max=len(self.values) - 1)
-        return np.where(np.array(self.values)[places] == labels, places + 1, 0).astype(np.uint8)
+        numbers = np.array(self.numbers, dtype=np.uint8)[places]
+        return np.where(np.array(self.values)[places] == labels, numbers, 0).astype(np.uint8)
 
     def labelled_pixels(
         self, classes: list[str], bands: Bands, exclude: list[int], max_pixels: int
@@ -49,7 +54,7 @@ class SceneSource:
             return np.bincount(numbers.ravel(), minlength=len(classes) + 1)[1:]
 
         totals = np.sum([count(self.class_numbers(labels[r])) for r in image.strips()], axis=0)
-        shares = np.append(0.0, class_quotas(totals, max_pixels) / totals)
+        shares = np.append(0.0, class_quotas(totals, max_pixels) / totals.clip(1))
         found, pieces = np.zeros(len(classes), dtype=int), []
         for rows in image.strips():
             numbers = self.class_numbers(labels[rows])
@@ -61,7 +66,8 @@ class SceneSource:
                 drawn = lottery(places, 0).reshape(numbers.shape) < shares[numbers]
                 pieces.append((strip[drawn], numbers[drawn].astype(int) - 1, places[drawn.ravel()]))
         spectra, label, place = (np.concatenate(part) for part in zip(*pieces, strict=True))
-        require_every_class(dict(zip(classes, count(label + 1), strict=True)), self.cube.name)
+        if self.is_alone:  # else the split checks all scenes together
+            require_every_class(dict(zip(classes, count(label + 1), strict=True)), self.cube.name)
         files = [FileCount(self.cube.name, int(found.sum()), int(totals.sum() - found.sum()))]
         by_class = dict(zip(classes, found.tolist(), strict=True))
         provenance = replace(surveyed, files=files, found=by_class)
@@ -70,31 +76,101 @@ class SceneSource:
 
 
 def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
-    scene, headers = settings.scene, Headers(folder, mistakes)
-    assert scene is not None
-    cubes = headers.cubes("scene.cube", [scene.cube])
-    if len(cubes) > 1:
-        mistakes.add("scene.cube", f"this gives {len(cubes)} cubes. Name just one.")
-    bands = headers.common_bands()
-    found = Input("surface", ("block", "pixel"), "band", bands=bands, bad=headers.bad_bands(bands))
-    with mistakes.under("scene.labels"):
-        name, path = expand_one(scene.labels.file, folder)
-        image = read_labels(path, dataset=scene.labels.dataset)
-        present = sorted({int(v) for row in image.values for v in np.unique(row) if v})
-        for value in sorted(set(scene.names) - {0, *present}):
+    scenes, headers = settings.scene, Headers(folder, mistakes)
+    assert scenes is not None
+    refs, labels = [], []
+    for scene in scenes:
+        cubes = with_references(
+            headers.cubes("scene.cube", [scene.cube]), settings.calibration, headers
+        )
+        if len(cubes) > 1:
             mistakes.add(
-                f"scene.names.{value}", f"no pixel of {name} has this label. Remove the name."
+                "scene.cube",
+                f"{scene.cube.file} gives {len(cubes)} cubes. Name just one; for several, make "
+                "'scene' a list, with a 'cube' and its 'labels' in each entry.",
             )
-        names = {v: scene.names.get(v) or image.names.get(v) or str(v) for v in present}
-        classes = chosen_classes("scene", list(names.values()), scene.ignore, mistakes)
-        found = replace(found, classes=classes, figures=["map"], simulated=headers.simulated)
-        if len(set(classes)) < len(classes):
-            twin = next(each for each in classes if classes.count(each) > 1)
+        refs += [ref for ref, _ in cubes[:1]]
+        with mistakes.under("scene.labels"):
+            name, path = expand_one(scene.labels.file, folder)
+            image = read_labels(path, dataset=scene.labels.dataset)
+            labels.append(_Labels.of(name, path, scene, image))
+            for ref, cube in cubes[:1]:
+                shapes = [(ref.name, cube.shape[:2]), (name, image.values.shape)]
+                headers.check_shapes("scene.labels", shapes)
+    headers.check_each_cube_serves_once(may_repeat=lambda key: False)
+    bands = headers.common_bands()
+    found = Input(
+        "surface",
+        ("block", "pixel") if len(scenes) == 1 else ("auto", "cube", "block", "pixel"),
+        "band",
+        bands=bands,
+        bad=headers.bad_bands(bands),
+        figures=["map"],
+        simulated=headers.simulated,
+        test_cubes=cubes_to_test(settings.split.test, refs, folder, mistakes),
+        reading=Reading(calibrated=settings.calibration is not None),
+    )
+    if len(labels) < len(scenes):
+        return found
+    with mistakes.under("scene.labels"):
+        names = _class_names(scenes, labels, mistakes)
+        ignored = [name for scene in scenes for name in scene.ignore]
+        by_value = sorted((item for own in names for item in own.items()), key=lambda item: item[0])
+        every = list(dict.fromkeys(name for _, name in by_value))
+        found = replace(found, classes=chosen_classes("scene", every, ignored, mistakes))
+        for number, (ref, own, named) in enumerate(zip(refs, labels, names, strict=False), 1):
+            values = [value for value, name in named.items() if name in found.classes]
+            numbers = [found.classes.index(named[value]) + 1 for value in values]
+            if not values:
+                raise InputError(f"{own.ref.file} marks no pixel with a class. Remove the scene.")
+            source = SceneSource(ref, own.ref, values, numbers, len(scenes) == 1)
+            found.sources["scene" if len(scenes) == 1 else f"scene_{number}"] = source
+        sides = zip(refs, names, strict=False)
+        tested = {
+            name for ref, own in sides if ref.name in found.test_cubes for name in own.values()
+        }
+        found.untested.extend(name for name in found.classes if tested and name not in tested)
+    return found
+
+
+@dataclass(frozen=True)
+class _Labels:
+    """What the checks need of a label image."""
+
+    ref: FileRef
+    present: list[int]
+    names: dict[int, str]  # the config's, or else the file's
+
+    @classmethod
+    def of(cls, name: str, path: Path, scene: SceneSettings, image: LabelImage) -> "_Labels":
+        present = sorted({int(v) for row in image.values for v in np.unique(row) if v})
+        ref = FileRef(name, str(path), scene.labels.dataset, stamps(image.files))
+        return cls(ref, present, image.names | scene.names)
+
+
+def _class_names(
+    scenes: list[SceneSettings], labels: list[_Labels], mistakes: Mistakes
+) -> list[dict[int, str]]:
+    """For each scene, by value. A label without a name takes the one that it has elsewhere."""
+    anywhere = {value for own in labels for value in own.present}
+    for scene, own in zip(scenes, labels, strict=True):
+        for value in sorted(set(scene.names) - {0, *anywhere}):
+            message = f"no pixel of {own.ref.file} has this label. Remove the name."
+            mistakes.add(f"scene.names.{value}", message)
+    found = []
+    for own in labels:
+        names = {}
+        for value in own.present:
+            elsewhere = {each.names[value] for each in labels if value in each.names}
+            if value not in own.names and len(elsewhere) > 1:
+                raise InputError(
+                    f"label {value} of {own.ref.file} has no name, and the other scenes call it "
+                    f"{' and '.join(map(repr, sorted(elsewhere)))}. Give this scene 'names'."
+                )
+            names[value] = own.names.get(value) or min(elsewhere, default=str(value))
+        taken = list(names.values())
+        twins = (n for n in taken if taken.count(n) > 1 and all(n not in s.ignore for s in scenes))
+        if twin := next(twins, None):
             raise InputError(f"Two labels are called {twin!r}. Rename one in scene.names.")
-        labels = FileRef(name, str(path), scene.labels.dataset, stamps(image.files))
-        for ref, cube in cubes[:1]:
-            shapes = [(ref.name, cube.shape[:2]), (name, image.values.shape)]
-            headers.check_shapes("scene.labels", shapes)
-            values = [value for value in present if names[value] in classes]
-            found.sources["scene"] = SceneSource(ref, labels, values)
+        found.append(names)
     return found

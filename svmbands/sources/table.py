@@ -6,72 +6,147 @@ from pathlib import Path
 import numpy as np
 
 from svmbands.config.mistakes import Mistakes
-from svmbands.config.settings import Settings
+from svmbands.config.settings import GivenSplitSettings, Settings, TableSettings
 from svmbands.core.bands import Bands
 from svmbands.core.pixels import PixelSet
-from svmbands.core.provenance import FileCount, Provenance
+from svmbands.core.provenance import FileCount, Provenance, Reading
 from svmbands.core.seeds import lottery
-from svmbands.io.table import read_table
+from svmbands.errors import InputError
+from svmbands.io.label_file import labels_beside
+from svmbands.io.limits import listing
+from svmbands.io.table import Table, read_table
 from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.selection.sampling import first_of_each_class
 from svmbands.sources.base import Input, chosen_classes, require_every_class
-from svmbands.sources.files import FileRef, Stamp, checksums, stamps, usable_bands
+from svmbands.sources.files import FileRef, Stamp, checksums, order_among, stamps, usable_bands
+from svmbands.sources.given_split import check_groups_stay_whole, rows_to_test
 from svmbands.sources.paths import expand_one, natural_key
 
 
 @dataclass(frozen=True)
 class TableSource:
-    """A table, with the headings of its class and group columns."""
+    """A table, perhaps with its labels in a second file."""
 
     ref: FileRef
-    label: str
-    group: str | None
-    unit: str | None
+    labels: FileRef | None
+    settings: TableSettings
+    test: GivenSplitSettings | None
+    is_test_file: bool = False
+
+    @property
+    def files(self) -> list[FileRef]:
+        return [self.ref, *filter(None, [self.labels])]
 
     @property
     def stamps(self) -> list[Stamp]:
-        return self.ref.stamps
+        return [stamp for file in self.files for stamp in file.stamps]
+
+    def read(self) -> tuple[Table, list[bool] | None]:
+        """With each row's class and group; and whether it is a test row, if the config says."""
+        own, column = self.settings, self.test and self.test.column
+        names = [name for name in (own.label, own.group, column) if name]
+        table = read_table(Path(self.ref.path), named=names, unit=own.unit, no_data=own.no_data)
+        sheets = [table.others]
+        if self.labels:
+            sheets.insert(0, labels_beside(table.others, Path(self.labels.path), own.label))
+        homes = {name: next((s for s in sheets if s.has(name)), sheets[0]) for name in names}
+        labels, groups, is_test = homes[own.label].filled_column("label", own.label), None, None
+        if own.group and (homes[own.group].has(own.group) or not self.is_test_file):
+            groups = homes[own.group].filled_column("group", own.group)
+        if self.test and column:
+            cells = homes[column].column("split.test.column", column)
+            is_test = rows_to_test(cells, self.test, homes[column].path)
+        elif self.test:
+            is_test = [self.is_test_file] * len(labels)
+        return replace(table, labels=labels, groups=groups), is_test
 
     def labelled_pixels(
         self, classes: list[str], bands: Bands, exclude: list[int], max_pixels: int
     ) -> PixelSet:
         name, numbers = self.ref.file, {each: number for number, each in enumerate(classes)}
-        table = read_table(Path(self.ref.path), label=self.label, group=self.group, unit=self.unit)
+        table, is_test = self.read()
         label = np.array([numbers.get(each, -1) for each in table.labels])
-        used = usable_bands(live_bands(table.spectra[label >= 0]), exclude, name)
-        spectra, zeros = table.spectra[:, used], np.zeros(len(label), dtype=int)
+        spectra = table.spectra[:, order_among(bands, table.bands, name, "the training table")]
+        # A test table may be too short to show that a band varies.
+        is_short = self.is_test_file
+        live = np.isfinite(spectra).any(axis=0) if is_short else live_bands(spectra[label >= 0])
+        used = usable_bands(np.asarray(live), exclude, name)
+        spectra, zeros = spectra[:, used], np.zeros(len(label), dtype=int)
         rows = np.flatnonzero((label >= 0) & has_data(spectra))
         counts = np.bincount(label[rows], minlength=len(classes)).tolist()
         found = dict(zip(classes, counts, strict=True))
-        require_every_class(found, name)
+        if not self.is_test_file:
+            require_every_class(found, name)
         files = [FileCount(name, len(rows), int((label >= 0).sum()) - len(rows))]
-        provenance = Provenance(used, checksums([self.ref]), [], files, found)
-        group = None if table.groups is None else np.unique(table.groups, return_inverse=True)[1]
+        provenance = Provenance(used, checksums(self.files), [], files, found)
         # Not the line in the file, which a title or an empty row would change.
-        place = np.arange(len(label))
+        place, group = np.arange(len(label)), None
+        if self.settings.group:
+            group = np.unique(table.groups, return_inverse=True)[1] if table.groups else place
+            group = -1 - group if self.is_test_file else group  # unlike any of the training table
         rows = rows[np.argsort(lottery(place[rows], 0))]
-        rows = np.sort(rows[first_of_each_class(label[rows], max_pixels)])
-        return PixelSet(spectra, label, zeros, table.rows, zeros, place, provenance, group).take(
-            rows
-        )
+        rows = np.sort(rows[first_of_each_class(label[rows], max_pixels)]) if len(rows) else rows
+        sides = None if is_test is None else np.array(is_test)
+        pixels = PixelSet(spectra, label, zeros, table.rows, zeros, place, provenance, group, sides)
+        return pixels.take(rows)
 
 
 def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
-    table = settings.table
-    assert table is not None
-    found = Input("surface", ("group", "pixel") if table.group else ("pixel",), "band")
+    own, test = settings.table, settings.split.test
+    assert own is not None
+    splits = ("group", "pixel") if own.group else ("pixel",)
+    found = Input("surface", splits, "band", specimen="group", reading=Reading(no_data=own.no_data))
     with mistakes.under("table"):
-        name, path = expand_one(table.file, folder)
-        content = read_table(path, label=table.label, group=table.group, unit=table.unit)
-        names = sorted(set(content.labels), key=natural_key)
-        ref = FileRef(name, str(path), None, stamps((path,)))
-        classes = chosen_classes("table", names, table.ignore, mistakes)
-        live = live_bands(content.spectra[np.isin(content.labels, classes)])
-        return replace(
-            found,
-            classes=classes,
-            bad=np.flatnonzero(~live).tolist(),
-            bands=Bands(content.spectra.shape[1], content.wavelengths, content.unit),
-            sources={"table": TableSource(ref, table.label, table.group, table.unit)},
-        )
+        source = TableSource(*_files(own.file, own.labels, folder), own, test)
+        table, is_test = source.read()
+        names = sorted(set(table.labels), key=natural_key)
+        classes = chosen_classes("table", names, own.ignore, mistakes)
+        bad = np.flatnonzero(~live_bands(table.spectra[np.isin(table.labels, classes)])).tolist()
+        found = replace(found, classes=classes, bad=bad, bands=table.bands)
+        found.sources["table"] = source
+        tested = classes
+        if test and test.column and is_test:
+            check_groups_stay_whole(table.groups or [], is_test if table.groups else [], mistakes)
+            tested = [name for name, side in zip(table.labels, is_test, strict=True) if side]
+        elif test:
+            with mistakes.under("split.test"):
+                found.sources["test"], tested = _test_table(source, table, test, folder, mistakes)
+        found.untested.extend(name for name in classes if name not in tested)
     return found
+
+
+def _files(file: str, labels: str | None, folder: Path) -> tuple[FileRef, FileRef | None]:
+    def ref(pattern: str) -> FileRef:
+        name, path = expand_one(pattern, folder)
+        return FileRef(name, str(path), None, stamps((path,)))
+
+    return ref(file), ref(labels) if labels else None
+
+
+def _test_table(
+    source: TableSource, training: Table, test: GivenSplitSettings, folder: Path, mistakes: Mistakes
+) -> tuple[TableSource, list[str]]:
+    """With the class of each of its rows."""
+    if len(test.cubes) > 1:
+        raise InputError("for a table, give one file, or a 'column' and its 'value'.")
+    ref, labels = _files(test.file or test.cubes[0], test.labels, folder)
+    if Path(ref.path).samefile(source.ref.path):
+        raise InputError(f"{ref.file} is the training table. Give a 'column' and its 'value'.")
+    own = TableSource(ref, labels, source.settings, test, is_test_file=True)
+    try:
+        table, _ = own.read()
+    except InputError as error:
+        if labels or not source.labels:
+            raise
+        raise InputError(f"{error} Or name its file of labels with split.test.labels.") from None
+    order_among(training.bands, table.bands, ref.file, source.ref.file)
+    known = {*training.labels, *source.settings.ignore}
+    if strange := [repr(name) for name in dict.fromkeys(table.labels) if name not in known]:
+        raise InputError(
+            f"{ref.file} has the class(es) {listing(strange)}, which {source.ref.file} lacks. "
+            "Correct the names, or leave them out with table.ignore."
+        )
+    if training.groups and table.groups:
+        sides = [False] * len(training.groups) + [True] * len(table.groups)
+        check_groups_stay_whole(training.groups + table.groups, sides, mistakes)
+    return own, table.labels

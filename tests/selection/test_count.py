@@ -24,13 +24,14 @@ def cv():
     return CrossValidation(training, BandSearch, [SparseFamily()], [scaling], seed=0)
 
 
-def curve(full, *scores):
+def curve(full, *scores, size=3000):
     by_count = dict(zip(count.ladder(range(1, 11)), scores, strict=True))
     return SimpleNamespace(
         search=SimpleNamespace(counts=range(1, 11)),
         tolerance=0.005,
-        reduced=None,
-        full=SimpleNamespace(balanced=full),
+        heeds_reduced=False,
+        pixels=SimpleNamespace(y=np.zeros(size)),
+        best_full=SimpleNamespace(balanced=full),
         nested=lambda n, sensor: SimpleNamespace(balanced=by_count[n]),
     )
 

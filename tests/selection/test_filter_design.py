@@ -182,7 +182,7 @@ def test_a_gradient_equals_the_differences(kind, versions):
         loss = GasLoss(DetectionScore(signatures, covariance, 3), rng.uniform(1, 2, 12))
     else:
         groups = np.arange(120) // (3 if kind == "repeats" else 1)
-        loss = PixelLoss.of(TrainingSet(X, y, groups, np.arange(120)), 0.5, kind == "linear", 120)
+        loss = PixelLoss.of(TrainingSet(X, y, groups, np.arange(120)), 0.5, kind, 120)
     matrices = rng.standard_normal((3, 12)) + 0.1 * rng.standard_normal((versions, 3, 12))
     gradient = loss(matrices, gradient=True)[1]
     step = 0.01 * gradient / np.linalg.norm(gradient)

@@ -27,6 +27,7 @@ if not os.path.exists(RECORDS):
 wildcard_constraints:
     source=r"[^/]+",
     batch=r"\d+",
+    part=r"\d+",
 
 
 def out(path):
@@ -82,14 +83,14 @@ def pair_figures(pairs):
 
 
 def overview_figures():
-    names = ("accuracy", "curve", "stability", "confusion", "matrix", "filters")
+    names = ["accuracy", "curve", "stability", "confusion", "filters"]
+    names += ["matrix"] * bool(STUDY.pairs) + ["repeats"] * bool(STUDY.repeat_batches)
+    names += [name for name in ("map", "masks") if name in STUDY.input.figures]
     figures = [figure(name) for name in names]
     if STUDY.input.target == "plume":
         figures += [figure("limits"), figure("roc")]
     if "plume" in STUDY.input.figures:
         figures += [figure("plume", source) for source in SOURCES]
-    if "map" in STUDY.input.figures:
-        figures.append(figure("map"))
     return [file for files in figures for file in files]
 
 
@@ -97,9 +98,10 @@ def planned_files():
     """Every file that the rules write for this study."""
     own = [rule for rule in workflow.rules if rule not in PARENT_RULES]
     jobs = [{"source": source} for source in SOURCES] + [{"batch": n} for n in STUDY.batches]
+    jobs += [{"part": n} for n in STUDY.repeat_batches] + [{}]
     return [
         str(path.apply_wildcards(wildcards))
         for rule in own
-        for wildcards in [job for job in jobs if set(job) == set(rule.wildcard_names)] or [{}]
+        for wildcards in [job for job in jobs if set(job) == set(rule.wildcard_names)]
         for path in rule.products()
     ]

@@ -3,6 +3,8 @@
 PAIR_FIGURES = [str(file) for file in pair_figures(STUDY.pairs)]
 TABLES = ["accuracy", "weights", "bands", "substitutes", "filters", "filter_curves"]
 TABLES += ["detection"] if STUDY.input.target == "plume" else []
+TABLES += ["repeats"] if STUDY.repeat_batches else []
+TABLES += ["specimens"] if STUDY.input.specimen == "cube" else []
 
 # A wildcard cannot choose a job's list of outputs, so each batch has a rule of its own.
 for batch, pairs in STUDY.batches.items():
@@ -36,6 +38,7 @@ rule report:
         pair_figures=PAIR_FIGURES,
         pairs=expand(rules.train_pairs.output.results, batch=STUDY.batches),
         shared=rules.train_shared.output.result,
+        repeats=expand(rules.train_repeats.output.results, part=STUDY.repeat_batches),
         filters=FILTER_SETS,
         overview=rules.split.output.overview,
         scene=rules.map_scene.output if "map" in STUDY.input.figures else [],

@@ -121,7 +121,7 @@ elif STUDY.input.target == "plume":
 else:
 
     rule load_labelled:
-        """Gather the spectra of a labelled scene or a table."""
+        """Gather the spectra of a labelled scene, a batch of specimens or a table."""
         input:
             files=source_files,
         output:

@@ -1,5 +1,8 @@
 """From pixels to bands and models."""
 
+SPLITTING = "classes bands target simulated exclude constraints split splits standardize".split()
+SPLITTING += "physics notices specimen test_cubes reading preprocess seed".split()
+
 
 rule split:
     """Split into training and test pixels, and learn the preprocessing."""
@@ -10,20 +13,7 @@ rule split:
         overview=out("work/overview.h5"),
         pixels=out("pixels.h5"),
     params:
-        settings=settings(
-            "classes",
-            "bands",
-            "target",
-            "simulated",
-            "exclude",
-            "constraints",
-            "split",
-            "splits",
-            "standardize",
-            "physics",
-            "notices",
-            "seed",
-        ),
+        settings=settings(*SPLITTING),
     log:
         out("logs/split.log"),
     benchmark:
@@ -77,6 +67,27 @@ rule train_pairs:
         mem_mb=1500,
     script:
         "../../scripts/train_pairs.py"
+
+
+rule train_repeats:
+    """Choose and score the shared bands again, on some other splits."""
+    input:
+        pixels=rules.split.input.pixels,
+        dataset=rules.split.output.dataset,  # so that a fault in the data is told only once
+    output:
+        results=out("work/repeats/{part}.h5"),
+    params:
+        settings=settings(*SPLITTING, "repeats", "shared", "tolerance", "svm"),
+    log:
+        out("logs/train_repeats_{part}.log"),
+    benchmark:
+        out("logs/train_repeats_{part}.tsv")
+    conda:
+        starting_environment
+    resources:
+        mem_mb=1500,
+    script:
+        "../../scripts/train_repeats.py"
 
 
 if STUDY.filter_plan:
@@ -135,7 +146,7 @@ if STUDY.input.target == "plume":
 if "map" in STUDY.input.figures:
 
     rule map_scene:
-        """Apply the stored model to the labelled scene."""
+        """Apply the stored model to the first labelled scene."""
         input:
             files=user_files(SOURCES[0]),
             model=out("model.h5"),

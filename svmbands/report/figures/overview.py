@@ -1,6 +1,7 @@
 """The figures that cover all pairs or the shared bands."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from matplotlib.figure import Figure
@@ -11,6 +12,7 @@ from svmbands.core.names import figure_stem, safe_ids
 from svmbands.report.figures.detection import limits_figure, roc_figure
 from svmbands.report.figures.filters import filters_figure
 from svmbands.report.figures.images import plume_figure, scene_figure
+from svmbands.report.figures.laboratory import masks_figure, repeats_figure
 from svmbands.report.figures.style import (
     ACCENT,
     GREY,
@@ -35,6 +37,8 @@ _MODELS = {
     "sensor": ("Sensor", "o", ACCENT, ACCENT),
     "l2_linear": ("L2 linear, all bands", "^", "#aaaaaa", "#aaaaaa"),
     "l2_rbf": ("L2 RBF, all bands", "v", "#aaaaaa", "white"),
+    "lda": ("LDA, all bands", ">", GREY, GREY),
+    "pls_da": ("PLS-DA, all bands", "<", GREY, "white"),
 }
 
 
@@ -45,6 +49,7 @@ def overview_figures(
     scene: SceneMap | None,
     detections: list[Detection],
     filters: FilterResult | None,
+    repeats: dict[str, Any] | None,
 ) -> Iterator[tuple[str, Figure]]:
     few = len(pairs) <= _MAX_ROWS
     yield (
@@ -55,7 +60,12 @@ def overview_figures(
     yield "filters", filters_figure(data, Order.of(shared, filters))
     yield "stability", stability_figure(data, shared)
     yield "confusion", confusion_figure(data, shared)
-    yield "matrix", matrix_figure(data, pairs, shared)
+    if pairs:
+        yield "matrix", matrix_figure(data, pairs, shared)
+    if repeats:
+        yield "repeats", repeats_figure(data, repeats)
+    if data.provenance.contacts:
+        yield "masks", masks_figure(data)
     for label, (name, id) in enumerate(zip(data.classes, safe_ids(data.classes), strict=True)):
         if preview := data.provenance.previews.get(name):
             yield figure_stem("plume", [id]), plume_figure(data, label, preview)
@@ -70,7 +80,7 @@ def overview_figures(
 @styled
 def accuracy_rows(data: DatasetSummary, pairs: list[PairResult], shared: SharedResult) -> Figure:
     results: list[PairResult | SharedResult] = [*pairs, shared]
-    figure = new_figure(1.3 + 0.55 * len(results), data.note)
+    figure = new_figure(1.5 + 0.62 * len(results), data.note)
     axes = figure.subplots()
     for offset, (model, (name, marker, edge, face)) in enumerate(_MODELS.items()):
         scored = {
@@ -78,9 +88,11 @@ def accuracy_rows(data: DatasetSummary, pairs: list[PairResult], shared: SharedR
             for row, r in enumerate(results)
             if model in r.evaluations
         }
+        if not scored:
+            continue
         values = 100 * np.array([scores.accuracy for scores in scored.values()])
         errors = np.abs(100 * np.array([s.interval for s in scored.values()]).T - values)
-        rows = np.array(list(scored)) + 0.16 * (offset - 2)
+        rows = np.array(list(scored)) + 0.125 * (offset - 3)
         axes.errorbar(
             values, rows, xerr=errors, fmt=marker, c=edge, mfc=face, ms=4, lw=0.9, label=name
         )
@@ -94,24 +106,24 @@ def accuracy_rows(data: DatasetSummary, pairs: list[PairResult], shared: SharedR
     axes.set_xlim(left=min(axes.get_xlim()[0], 98), right=100 + 0.02 * np.ptp(axes.get_xlim()))
     axes.set_xlabel("Test accuracy (%), with 95 % interval")
     axes.set_title("Accuracy with all bands and with the kept bands")
-    figure.legend(loc="outside lower center", ncols=5, columnspacing=1, handletextpad=0.3)
+    figure.legend(loc="outside lower center", ncols=4, columnspacing=1, handletextpad=0.3)
     return figure
 
 
 @styled
 def accuracy_cloud(data: DatasetSummary, pairs: list[PairResult]) -> Figure:
-    figure = new_figure(5.6, data.note)
-    panels = figure.subplots(2, 2, sharex=True, sharey=True)
+    figure = new_figure(4.9, data.note)
+    panels = figure.subplots(2, 3, sharex=True, sharey=True)
     scores = {m: [100 * pair.evaluations[m].scores.accuracy for pair in pairs] for m in _MODELS}
     limits = min(90, *map(min, scores.values())) - 2, 101
     for axes, model in zip(panels.flat, list(_MODELS)[1:], strict=True):
         axes.plot(limits, limits, c=PALE, lw=1)
         axes.plot(scores["full"], scores[model], "o", c=ACCENT, ms=3, alpha=0.6, mew=0)
         change = np.mean(scores[model]) - np.mean(scores["full"])
-        axes.set_title(f"{_MODELS[model][0]}: {change:+.1f} points on average")
+        axes.set_title(f"{_MODELS[model][0]}: {change:+.1f}", size=8.5)
         axes.set(xlim=limits, ylim=limits)
     figure.supxlabel(f"Test accuracy of the full L1 SVM (%), for {len(pairs)} pairs", size=8.5)
-    figure.supylabel("Test accuracy of the other model (%)", size=8.5)
+    figure.supylabel("Test accuracy of the other model (%), and its mean lead", size=8.5)
     return figure
 
 
@@ -146,7 +158,7 @@ def curve_figure(
             axes.plot(
                 counts, 100 * np.array(designed), "D-", c=_WARM, ms=3.5, label="Designed filters"
             )
-    axes.axhline(100 * curve.all_bands, c=INK, lw=0.8, ls=":", label="Full model")
+    axes.axhline(100 * curve.best_full, c=INK, lw=0.8, ls=":", label="Best on all bands")
     kept = len(Order.of(shared, filters).filters)
     axes.axvline(kept, c=INK, lw=0.8, label=f"Kept: {kept}")
     count_axis(axes, sorted({*curve.counts, *(filters.curve.counts if filters else [])}))
@@ -184,12 +196,13 @@ def stability_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
 @styled
 def confusion_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
     counts = shared.evaluations["sensor"].scores.confusion
-    shares, n = 100 * counts / counts.sum(axis=1, keepdims=True), len(counts)
+    shares, n = 100 * counts / counts.sum(axis=1, keepdims=True).clip(1), len(counts)
+    shares[~counts.any(axis=1)] = np.nan  # a class that was not tested
     figure = new_figure(min(6.6, 2.2 + 0.25 * n), data.note)
     axes = figure.subplots()
     image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=100, aspect="auto")
     size = 8.5 if n <= 8 else max(3, min(7, 170 / n))
-    for row, column in zip(*np.nonzero((shares >= 0.5) | (n <= 8)), strict=True):
+    for row, column in zip(*np.nonzero(shares >= (0 if n <= 8 else 0.5)), strict=True):
         share = shares[row, column]
         text, ink = f"{share:.{int(n <= 8)}f}", "white" if share > 55 else INK
         axes.text(column, row, text, ha="center", va="center", size=size, color=ink)

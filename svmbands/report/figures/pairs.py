@@ -17,6 +17,7 @@ from svmbands.report.figures.style import (
     PALE,
     class_name,
     colour,
+    mean_label,
     new_figure,
     pair_name,
     spectral_axis,
@@ -86,7 +87,7 @@ def spectra_figure(
         half = (data.bands.spacing if widths is None else widths[band]) / 2
         axes.axvspan(positions[band] - half, positions[band] + half, color=PALE, lw=0.5, zorder=0)
     _number_bands(axes, data, pair.kept)
-    axes.set_ylabel("Relative to each peak" if rescale else "Mean value (the data's unit)")
+    axes.set_ylabel("Relative to each peak" if rescale else mean_label(data))
     axes.set_title(f"{pair_name(data, pair.classes)}: spectra and kept bands")
     figure.legend(
         [*handles, Patch(color=PALE)], [*names, "Kept band"], loc="outside lower center", ncols=3

@@ -78,6 +78,10 @@ def pair_name(data: DatasetSummary, pair: tuple[int, int]) -> str:
     return " vs ".join(class_name(data, label) for label in pair)
 
 
+def mean_label(data: DatasetSummary) -> str:
+    return f"Mean after {', '.join(data.steps)}" if data.steps else "Mean value (the data's unit)"
+
+
 def spectral_axis(axes: Axes, bands: Bands) -> None:
     axes.set_xlim(bands.positions.min() - bands.spacing, bands.positions.max() + bands.spacing)
     axes.set_xlabel(axis_label(bands))

@@ -1,0 +1,75 @@
+"""What the pixels and their split give cause to warn of."""
+
+from itertools import combinations
+
+from svmbands.analysis.split import Split
+from svmbands.core.arrays import Floats, Ints
+from svmbands.core.notice import Notice
+from svmbands.core.pixels import PixelSet
+from svmbands.core.provenance import Reading
+from svmbands.errors import InputError
+from svmbands.gas.scenery import scenes_differ
+from svmbands.io.limits import listing
+from svmbands.preprocess.calibration import uncalibrated
+
+# Shares of the training values at or below zero. Noise on a dark specimen gives the first.
+_SOME_CLIPPED, _TOO_MANY_CLIPPED = 0.001, 0.2
+
+
+def data_notices(
+    pixels: PixelSet, division: Split, splits: tuple[str, ...], bad: list[int], reading: Reading
+) -> list[Notice]:
+    notices, found = [], sum(pixels.provenance.found.values())
+    for (a, first), (b, second) in combinations(pixels.provenance.thumbnails.items(), 2):
+        if scenes_differ(first, second):
+            message = (
+                f"{a} and {b} were recorded over different backgrounds. A model may tell the "
+                "scenes apart rather than the chemicals, so their accuracy may be too high. "
+                "Record them over the same scene."
+            )
+            notices.append(Notice("backgrounds-differ", message))
+    if division.unit_name == "pixel" and "given" not in division.by:
+        remedy = "split by block or cube" if "block" in splits else "name a 'group' column"
+        message = (
+            "Spectra were split one by one, so the accuracy is optimistic wherever neighbouring "
+            f"or repeated spectra are near copies. For a fair figure, {remedy}."
+        )
+        notices.append(Notice("optimistic-split", message))
+    if bad:
+        message = (
+            f"{len(bad)} band(s) are marked bad, constant or mostly empty, and were left out: "
+            f"{', '.join(map(str, bad))}."
+        )
+        notices.append(Notice("bad-bands", message))
+    holed = [file for file in pixels.provenance.files if file.no_data_pixels]
+    if reading.calibrated and holed:
+        count = sum(file.no_data_pixels for file in holed)
+        notices.append(uncalibrated(count, listing((file.name for file in holed), 3)))
+    if len(pixels.label) < found and not pixels.provenance.contacts:
+        message = (
+            f"To bound memory, {len(pixels.label):,} of the {found:,} pixels were drawn at "
+            "random. Rare classes were thinned least."
+        )
+        notices.append(Notice("subsampled", message))
+    return notices
+
+
+def untested(classes: list[str], tested: Ints) -> list[Notice]:
+    names = [repr(name) for name, count in zip(classes, tested, strict=True) if not count]
+    message = (
+        f"The test set has no {listing(names)}, so the accuracies cover the other classes only. "
+        "A pair with one such class is scored on its other alone; a pair of two is left out."
+    )
+    return [Notice("class-untested", message)] if names else []
+
+
+def absorbance_notices(spectra: Floats) -> list[Notice]:
+    share = float((spectra <= 0).mean())
+    fault = f"{100 * share:.2g} % of the values are zero or below, and have no absorbance."
+    if share > _TOO_MANY_CLIPPED:
+        raise InputError(
+            f"preprocess: {fault} It needs reflectance or transmittance: remove the step if the "
+            "spectra are absorbance or were centred already."
+        )
+    message = f"{fault} They were raised to a thousandth of their band's mean."
+    return [Notice("absorbance-clipped", message)] if share > _SOME_CLIPPED else []

@@ -1,0 +1,34 @@
+"""The analysis of the shared bands again, on other splits of the same pixels."""
+
+import logging
+from typing import Any
+
+from svmbands.analysis.dataset import split_dataset
+from svmbands.analysis.results import Repeat
+from svmbands.analysis.shared import choose_shared, shared_comparison
+from svmbands.config.settings import SvmSettings
+from svmbands.core.pixels import PixelSet
+from svmbands.core.seeds import named_seed
+
+_log = logging.getLogger(__name__)
+
+
+def repeat_analysis(
+    pixels: PixelSet,
+    number: int,
+    *,
+    shared: int | None,
+    tolerance: float,
+    svm: SvmSettings,
+    seed: int,
+    **splitting: Any,
+) -> Repeat:
+    """Nothing is carried over from another split, whose training pixels are tested here."""
+    seed = named_seed(seed, "repeat", str(number))
+    data, _ = split_dataset(pixels, **splitting, seed=seed)
+    comparison = shared_comparison(data, tolerance=tolerance, svm=svm, seed=seed)
+    filters, cv = choose_shared(comparison, shared), comparison.cv
+    sensor = comparison.evaluate(filters, cv.simplest(filters))[0]
+    best_full = comparison.evaluate(cv.all_bands, cv.best_full)[0]
+    _log.info("Split %d: %d band(s)", number, len(filters))
+    return Repeat(filters.among(data.used).support, best_full, sensor)

@@ -1,0 +1,1 @@
+"""Guessing a config's input section from what a folder holds."""

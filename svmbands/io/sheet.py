@@ -1,0 +1,86 @@
+"""CSV and TSV files of text under headings: sample sheets, and a table's labels."""
+
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import Path
+
+from svmbands.errors import InputError
+from svmbands.io.limits import listing
+from svmbands.io.text.decoding import Row, read_text, split_rows, trimmed
+
+SEPARATORS = ("\t", ";", ",", "|")
+MOST_TITLE_ROWS = 100  # instruments write a few dozen lines of settings above the header
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """Rows of text, each as wide as the header."""
+
+    path: Path
+    header: Row
+    rows: list[Row]
+
+    def has(self, name: str) -> bool:
+        return folded(name) in map(folded, self.header.cells)
+
+    def cells(self, place: int) -> list[str]:
+        return [row.cells[place] for row in self.rows]
+
+    def column(self, key: str, name: str) -> list[str]:
+        """The cells under the heading `name`, which the config gives as `key`."""
+        headings = self.header.cells
+        found = [place for place, each in enumerate(headings) if each == name]
+        found = found or [n for n, each in enumerate(headings) if folded(each) == folded(name)]
+        if len(found) > 1:
+            raise InputError(
+                f"{self.path} has {len(found)} columns named {name!r}. Rename all but one."
+            )
+        if not found:
+            others = listing(map(repr, filter(None, headings)))
+            raise InputError(
+                f"{self.path} has no column {name!r} in its header (row {self.header.line}). Set "
+                f"'{key}' to one of its other columns: {others}."
+            )
+        return self.cells(found[0])
+
+    def filled_column(self, key: str, name: str) -> list[str]:
+        cells = self.column(key, name)
+        if empty := [str(row.line) for row, cell in zip(self.rows, cells, strict=True) if not cell]:
+            raise InputError(
+                f"{self.path}, row {listing(empty)}, column {name!r} is empty. "
+                f"Give the row a {key}, or remove it."
+            )
+        return cells
+
+
+def folded(name: str) -> str:
+    return " ".join(name.casefold().split())
+
+
+def read_sheet(path: Path, heading: str = "") -> Sheet:
+    """The header is the widest row that has the `heading`, or else the first of the widest."""
+    text, headers = read_text(path), []
+    for separator in SEPARATORS:
+        with suppress(InputError):  # the right separator meets the same fault below
+            for row in islice(split_rows(path, text, separator), MOST_TITLE_ROWS):
+                is_named = bool(heading) and folded(heading) in map(folded, row.cells)
+                headers.append(((is_named, len(trimmed(row.cells)), -row.line), separator, row))
+    if not headers:
+        raise InputError(f"{path} holds no rows. Add a header, and a row for each sample.")
+    _, separator, top = max(headers, key=lambda each: each[0])
+    header, rows = Row(top.line, trimmed(top.cells)), []
+    for line, cells in split_rows(path, text, separator):
+        filled, width = trimmed(cells), len(header.cells)
+        is_comment = len(filled) == 1 and width > 1 and filled[0].startswith("#")
+        if line <= header.line or is_comment or (filled == header.cells and width > 1):
+            continue
+        if len(filled) > width:
+            raise InputError(
+                f"{path}, row {line} has {len(filled)} cells, but the header in row {header.line} "
+                f"has {width}. Correct the row, and quote cells that hold a separator."
+            )
+        rows.append(Row(line, filled + [""] * (width - len(filled))))
+    if not rows:
+        raise InputError(f"{path} has a header but no rows. Add one for each sample.")
+    return Sheet(path, header, rows)

@@ -1,0 +1,107 @@
+"""Telling a specimen from the backdrop that surrounds it."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmbands.core.arrays import Bools, Floats
+from svmbands.core.image import Image
+from svmbands.preprocess.quality import has_data
+
+_BINS = 16  # of neighbouring bands: they average noise away, and keep a spectrum's shape
+_BORDER = 0.03  # of the shorter side, and at least one pixel, is taken to be mostly backdrop
+_REFITS = 4  # the backdrop's spread has grown to its full size by then
+_RIDGE = 0.05  # of the least variance that the border shows; it has few pixels in a small cube
+# Distances are in the backdrop's own, whose pixels lie near 1.
+_LIKE_BACKDROP, _UNLIKE_BACKDROP = 2.0, 6.0
+_PURE = 0.75  # a pixel at the rim that has less of its neighbours' distance is partly backdrop
+_SPECK = 0.02  # of the largest piece's area; smaller pieces are dust or faulty pixels
+_FEWEST_PIXELS = 4  # of a piece
+
+
+@dataclass(frozen=True, eq=False)
+class Outline:
+    """Rows × columns. Pixels at the specimen's rim are in neither part."""
+
+    specimen: Bools
+    backdrop: Bools
+    no_data: int  # pixels that could be either
+
+
+def outline(image: Image) -> Outline:
+    """The specimen is what differs from the image's border."""
+    from scipy import ndimage  # slow to import, and few jobs mask
+
+    binned = _binned(image).cached()
+    border, view = _border(binned), binned.view()
+    known = border[has_data(border)]
+    if 2 * len(known) < len(border):  # the backdrop was blanked before
+        valid = np.vstack([has_data(binned.read(rows)) for rows in binned.strips()])
+        return Outline(valid, np.zeros_like(valid), 0)
+    mean, whitener = _backdrop_model(known, float(np.nanstd(view)))
+    parts = [_distances(binned.read(rows), mean, whitener) for rows in binned.strips()]
+    distance, unshaded = np.concatenate(parts, axis=1)
+    valid = np.isfinite(distance)
+    distance, unshaded = np.nan_to_num(distance), np.nan_to_num(unshaded)
+    unlike = distance > _threshold(distance[valid])
+    # A grey specimen on a white backdrop looks like a shadow, so one needs a colour of its own.
+    coloured = unlike & (unshaded > _LIKE_BACKDROP)
+    found = unlike
+    if coloured.sum() > unlike.sum() / 4 and np.median(unshaded[coloured]) > _UNLIKE_BACKDROP:
+        found = coloured
+    pieces, _ = ndimage.label(found)
+    areas = np.bincount(pieces.ravel(), found.ravel())
+    found = (areas >= max(_FEWEST_PIXELS, _SPECK * areas.max()))[pieces]
+    inside = ndimage.binary_erosion(found | ~valid, border_value=1) & found
+    beside = ndimage.maximum_filter(np.where(inside, distance, 0), 3)
+    near = ndimage.binary_dilation(found, iterations=2)
+    specimen = inside | (found & (distance >= _PURE * beside))
+    return Outline(specimen, valid & ~near, int((~valid).sum()))
+
+
+def _binned(image: Image) -> Image:
+    n_bands = image.shape[2]
+    bins = np.arange(n_bands) * min(_BINS, n_bands) // n_bands
+    means = np.eye(bins[-1] + 1)[bins] / np.bincount(bins)
+    pieces = image.in_pieces(lambda rows: image.read(rows) @ means, 1, 1)
+    return Image((*image.shape[:2], means.shape[1]), pieces.read)
+
+
+def _border(image: Image) -> Floats:
+    width = max(1, round(_BORDER * min(image.shape[:2])))
+    is_border = np.ones(image.shape[:2], dtype=bool)
+    is_border[width:-width, width:-width] = False
+    return np.vstack([image.read(rows)[is_border[rows]] for rows in image.strips()])
+
+
+def _backdrop_model(border: Floats, spread: float) -> tuple[Floats, Floats]:
+    """Its mean and whitener. A specimen may touch the border, so the most usual half leads."""
+    offsets = np.linalg.norm(border - np.median(border, axis=0), axis=1)
+    members = offsets <= np.median(offsets)
+    for _ in range(_REFITS):
+        mean = border[members].mean(axis=0)
+        centred = border[members] - mean
+        variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+        # Without the floor, a backdrop free of noise would make every rounding error a specimen.
+        floor = _RIDGE * np.median(variances) + (1e-3 * spread) ** 2 or 1.0
+        whitener = axes / np.sqrt(len(mean) * (variances.clip(0) + floor))
+        distances = np.linalg.norm((border - mean) @ whitener, axis=1)
+        usual = max(1.0, float(np.median(distances)))
+        members, whitener = distances <= _LIKE_BACKDROP * usual, whitener / usual
+    return mean, whitener
+
+
+def _distances(pixels: Floats, mean: Floats, whitener: Floats) -> Floats:
+    """From the backdrop, and from the backdrop in a shadow of any depth."""
+    seen, backdrop = pixels @ whitener, mean @ whitener
+    light = (seen @ backdrop / (backdrop @ backdrop or 1.0)).clip(0, 1)
+    offsets = seen - backdrop, seen - light[..., None] * backdrop
+    return np.array([np.linalg.norm(each, axis=2) for each in offsets], dtype=np.float32)
+
+
+def _threshold(distances: Floats) -> float:
+    """Otsu's, on logarithms, so that it parts the backdrop and not two parts of the specimen."""
+    from skimage.filters import threshold_otsu
+
+    otsu = np.exp(threshold_otsu(np.log(np.maximum(distances, 1))))
+    return float(max(otsu, _LIKE_BACKDROP))

@@ -1,0 +1,49 @@
+"""From a camera's counts to reflectance, by white and dark references."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from svmbands.core.arrays import Floats
+from svmbands.core.image import Image
+from svmbands.core.notice import Notice
+
+
+def reflectance(image: Image, white: Image, dark: Image | None) -> Image:
+    """(image − dark) / (white − dark), and no data where white is not above dark."""
+    bright = _beside(image, white)
+    black = _beside(image, dark) if dark else lambda rows: np.zeros(1)
+
+    def read(rows: slice) -> Floats:
+        zero = black(rows)
+        span = bright(rows) - zero
+        values = image.read(rows) - zero
+        values /= np.where(span > 0, span, np.nan)
+        return values
+
+    return Image(image.shape, read)
+
+
+def uncalibrated(count: int, where: str) -> Notice:
+    message = (
+        f"{count:,} pixels of {where} have no data: white is not above dark there, or the cube or "
+        "a reference is saturated or empty."
+    )
+    return Notice("uncalibrated-pixels", message)
+
+
+def _beside(image: Image, reference: Image) -> Callable[[slice], Floats]:
+    """Pixel by pixel if the shapes agree. Else a line scanner's, whose rows are repeats."""
+    if reference.shape == image.shape:
+        return reference.read
+
+    @cache
+    def column_means() -> Floats:
+        sums, counts = np.zeros((2, *reference.shape[1:]))
+        for strip in map(reference.read, reference.strips()):
+            sums += np.nansum(strip, axis=0)
+            counts += np.isfinite(strip).sum(axis=0)
+        return np.asarray(sums / np.where(counts > 0, counts, np.nan))
+
+    return lambda rows: column_means()

@@ -1,0 +1,108 @@
+"""The figures of specimens and small studies: the contact sheet, and the repeated splits."""
+
+from pathlib import PurePath
+from typing import Any
+
+import numpy as np
+from matplotlib.colors import to_rgb
+from matplotlib.figure import Figure
+from matplotlib.patches import Patch
+
+from svmbands.analysis.dataset import DatasetSummary
+from svmbands.core.arrays import Floats
+from svmbands.core.provenance import Contact
+from svmbands.report.figures.style import (
+    ACCENT,
+    GREY,
+    INK,
+    PALE,
+    WIDTH,
+    class_name,
+    colour,
+    new_figure,
+    shorten,
+    spectral_axis,
+    styled,
+)
+
+_TILE, _MARGIN, _CAPTION = 96, 6, 20  # pixels of the mosaic
+_FEWEST_ACROSS, _MOST_ACROSS = 6, 12  # tiles; with more, their names could not be read
+_MOST_TILES = 600  # a metre of page
+_TINT = 0.4  # of the class's colour in a masked pixel; the specimen still shows through
+
+
+@styled
+def masks_figure(data: DatasetSummary) -> Figure:
+    contacts, shown = data.provenance.contacts, _most_unusual(data.provenance.contacts)
+    across = int(np.clip(np.ceil(np.sqrt(len(shown))), _FEWEST_ACROSS, _MOST_ACROSS))
+    wide, high, down = _TILE + _MARGIN, _TILE + _CAPTION, -(-len(shown) // across)
+    height = WIDTH * down * high / (across * wide) + 0.7 + 0.18 * (len(data.classes) // 4)
+    figure, mosaic = new_figure(height, data.note), np.ones((down * high, across * wide, 3))
+    axes, names = figure.subplots(), _short_names([file.name for file in data.provenance.files])
+    for place, file in enumerate(shown):
+        top, left, tile = place // across * high, place % across * wide, _tile(contacts[file])
+        mosaic[top : top + tile.shape[0], left : left + tile.shape[1]] = tile
+        name, size = shorten(names[file], 20), min(6.0, 46 / across)
+        axes.text(left, top + tile.shape[0] + 2, name, size=size, va="top", in_layout=False)
+    axes.imshow((255 * mosaic).round().astype(np.uint8), interpolation="none")
+    axes.set_axis_off()
+    which = "" if len(shown) == len(contacts) else f", for the {len(shown)} of most unusual size"
+    axes.set_title(f"The mask of each specimen, in its class's colour{which}")
+    patches = [Patch(color=colour(label)) for label in range(len(data.classes))]
+    labels = [class_name(data, label) for label in range(len(data.classes))]
+    figure.legend(patches, labels, loc="outside lower center", ncols=4)
+    return figure
+
+
+def _most_unusual(contacts: list[Contact]) -> list[int]:
+    shares = np.log([contact.mask.mean() + 1e-3 for contact in contacts])
+    order = np.argsort(-np.abs(shares - np.median(shares)), kind="stable")
+    return sorted(order[:_MOST_TILES].tolist())
+
+
+def _short_names(names: list[str]) -> list[str]:
+    """The files' stems, with their folders where the stems do not tell them apart."""
+    stems = [PurePath(name).stem for name in names]
+    if len(set(stems)) == len(stems):
+        return stems
+    return [f"{PurePath(name).parent.name}/{stem}" for name, stem in zip(names, stems, strict=True)]
+
+
+def _tile(contact: Contact) -> Floats:
+    longest = max(contact.mask.shape)
+    rows, columns = (
+        np.arange(max(1, side * _TILE // longest)) * longest // _TILE for side in contact.mask.shape
+    )
+    grey, mask = (each[np.ix_(rows, columns)] for each in (contact.grey, contact.mask))
+    padded, tint = np.pad(mask, 1), np.array(to_rgb(colour(contact.label)))
+    inside = mask & padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:]
+    share = np.where(inside, _TINT, mask)[..., None]
+    return np.asarray((1 - share) * (0.1 + 0.8 * grey[..., None]) + share * tint)
+
+
+@styled
+def repeats_figure(data: DatasetSummary, repeats: dict[str, Any]) -> Figure:
+    figure, positions = new_figure(3.1, data.note), data.bands.positions
+    scores, bands = figure.subplots(1, 2, width_ratios=(1, 3))
+    values = 100 * np.array([repeats["accuracy"][name] for name in ("best_full", "sensor")])
+    # Equal scores are common on a small test set, so each split has its own place across.
+    places = np.linspace(-0.2, 0.2, repeats["count"]) + np.array([[0], [1]])
+    scores.plot(places, values, "-", c=PALE, lw=0.6)
+    for own, value, ink in zip(places, values, (GREY, ACCENT), strict=True):
+        scores.plot(own, value, "o", c=ink, ms=3.5, mew=0)
+    scores.hlines(values.mean(axis=1), [-0.3, 0.7], [0.3, 1.3], INK, lw=1)
+    scores.set_xticks([0, 1], ["Best on\nall bands", "Sensor"])
+    scores.set(xlim=(-0.5, 1.5), ylabel="Test accuracy (%), with the mean")
+    scores.set_ylim(min(values.min(), 95) - 1, 100.5)
+    scores.set_title(f"{repeats['count']} splits")
+    points = 300 * data.bands.spacing / (np.ptp(positions) + 2 * data.bands.spacing)
+    near = f"Any band within {data.bands.reach} of it"
+    bands.vlines(positions, 0, 100 * np.array(repeats["by_region"]), PALE, lw=points, label=near)
+    own = 100 * np.array(repeats["by_band"])
+    bands.vlines(positions, 0, own, ACCENT, lw=max(1.2, 0.5 * points), label="This band")
+    spectral_axis(bands, data.bands)
+    bands.set(ylim=(0, 105), ylabel="Splits that keep it (%)")
+    bands.set_title("How often each band is kept")
+    for line in figure.legend(loc="outside lower right", ncols=2).get_lines():
+        line.set_linewidth(5)
+    return figure

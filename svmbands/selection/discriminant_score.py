@@ -1,0 +1,99 @@
+"""How far apart the classes lie under linear discriminant analysis, on a set of bands.
+
+A spectrometer's table has so little noise that its classes may differ in a thousandth of a band's
+spread, which the other scores smooth away. This one whitens by the scatter within the classes.
+"""
+
+import numpy as np
+
+from svmbands.core.arrays import Floats, Ints
+from svmbands.selection.sampling import TrainingSet
+
+# Of a band's variance. The first sees the finest differences. The second favours the sets that
+# also hold with a noisier sensor, and for models that do not whiten.
+_RIDGES = (1e-6, 1e-3)
+_NEAR = 4.0  # a squared distance; classes nearer than this are about equally hopeless
+_BLUNT_RIDGE = 0.005  # about what the RBF and linear scores resolve
+_PROBE_BANDS = 6  # enough to cancel a baseline, its slope and the scatter
+_PROBE_STARTS = 6  # from one start alone, one search in four is stuck on a poor set
+_PROBE_PIXELS = 2000  # plenty for the scatter of six bands
+# The fine ridge must cut the loss to this share. Images gave 0.7 and more, and tables of near-
+# infrared spectra 0.2 to 0.55.
+_HIDDEN = 0.6
+
+
+class DiscriminantScore:
+    """The sum of 1 / (d² + 4) over all pairs of classes, with d their Mahalanobis distance.
+
+    It is the geometric mean over the ridges, on standardized bands.
+    """
+
+    def __init__(self, X: Floats, y: Ints, ridges: tuple[float, ...] = _RIDGES) -> None:
+        members = np.eye(y.max() + 1)[y]
+        self.shares, self.ridges = members / members.sum(axis=0), np.array(ridges)[:, None, None]
+        means, self.scale = self.shares.T @ X, max(1, len(y) - members.shape[1]) ** -0.5
+        first, second = np.triu_indices(len(means), 1)
+        self.contrasts = np.eye(len(means))[first] - np.eye(len(means))[second]
+        self.within, self.gaps = self.scale * (X - means[y]), means[first] - means[second]
+        self.variances = (self.within**2).sum(axis=0) + self.ridges
+        self.rows: dict[int, Floats] = {}
+
+    def loss(self, bands: list[int]) -> float:
+        known = self._whitened(bands)[1]
+        return float(_combined((known**2).sum(axis=2, keepdims=True))[0])
+
+    def losses_with_each_band(self, bands: list[int]) -> Floats:
+        """Exact, since a band adds only what the others do not explain of it."""
+        slopes, known = self._whitened(bands)
+        spare = np.maximum(self.variances - (slopes**2).sum(axis=1, keepdims=True), self.ridges)
+        added = (self.gaps - known @ slopes) ** 2 / spare
+        return _combined((known**2).sum(axis=2, keepdims=True) + added)
+
+    def loss_and_gradient(self) -> tuple[float, Floats]:
+        """With all bands, and in each value of X."""
+        scatter = self.within.T @ self.within + self.ridges * np.eye(self.gaps.shape[1])
+        directions = self.gaps @ np.linalg.inv(scatter)
+        squares = (directions * self.gaps).sum(axis=2, keepdims=True)
+        terms, loss = 1 / (squares + _NEAR), float(_combined(squares)[0])
+        pulls = -2 * loss * terms**2 / terms.sum(axis=1, keepdims=True) * directions
+        by_scatter = self.scale * self.within @ (directions.transpose(0, 2, 1) @ pulls)
+        return loss, (self.shares @ self.contrasts.T @ pulls - by_scatter).mean(axis=0)
+
+    def _whitened(self, bands: list[int]) -> tuple[Floats, Floats]:
+        """For each ridge: all bands' covariances with these, and the gaps, in whitened terms."""
+        for band in bands:
+            if band not in self.rows:
+                self.rows[band] = self.within[:, band] @ self.within
+        rows = np.reshape([self.rows[band] for band in bands], (len(bands), self.gaps.shape[1]))
+        root = np.linalg.inv(np.linalg.cholesky(rows[:, bands] + self.ridges * np.eye(len(bands))))
+        return root @ rows, self.gaps[:, bands] @ root.transpose(0, 2, 1)
+
+
+def _combined(squares: Floats) -> Floats:
+    """From squared distances, as ridges × pairs × sets."""
+    return np.asarray(np.exp(np.log((1 / (squares + _NEAR)).sum(axis=1)).mean(axis=0)))
+
+
+def is_collinear(pixels: TrainingSet) -> bool:
+    """Whether much of what parts the classes lies in differences that only whitening shows."""
+    pixels = pixels.subsample(_PROBE_PIXELS)
+    X = pixels.X[:, np.ptp(pixels.X, axis=0) > 0]
+    count = min(_PROBE_BANDS, X.shape[1], (len(X) - int(pixels.y.max()) - 1) // 2)
+    if count < 2:
+        return False
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    fine, blunt = (_least_loss(X, pixels.y, each, count) for each in (_RIDGES[0], _BLUNT_RIDGE))
+    return fine < _HIDDEN * blunt
+
+
+def _least_loss(X: Floats, y: Ints, ridge: float, count: int) -> float:
+    score, found = DiscriminantScore(X, y, (ridge,)), []
+    for first in (np.arange(_PROBE_STARTS) + 0.5) * X.shape[1] / _PROBE_STARTS:
+        bands = [int(first)]
+        for _ in range(3 * count):  # the later rounds replace each band in turn
+            bands = bands[1 - count :]
+            losses = score.losses_with_each_band(bands)
+            losses[bands] = np.inf
+            bands.append(int(losses.argmin()))
+        found.append(score.loss(bands))
+    return min(found)

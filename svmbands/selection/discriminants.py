@@ -1,0 +1,80 @@
+"""The linear models of chemometrics, which whiten collinear spectra: shrinkage LDA and PLS-DA."""
+
+import warnings
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmbands.core.arrays import Floats, Ints
+from svmbands.selection.sampling import first_of_each_class
+from svmbands.solver.classifier import Classifier
+
+# From noisy pixels down to a laboratory spectrometer. Ledoit and Wolf's rule would shrink away the
+# small directions in which collinear classes differ.
+_SHRINKAGES = (0.5, 0.1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
+_COMPONENTS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 25)  # more hardly ever win a cross-validation
+_PLS_PIXELS = 2000  # each component takes many passes over the pixels, and few directions are fit
+_PLS_TOLERANCE = 1e-4  # of a component's weights; the later components make up for the rest
+
+
+@dataclass(frozen=True)
+class LdaFamily:
+    """Equally likely classes, with one covariance that is shrunk toward its mean variance."""
+
+    def fit(self, X: Floats, y: Ints, only: int | None = None) -> list[Classifier]:
+        return _lda(X, y, _SHRINKAGES if only is None else (_SHRINKAGES[only],))
+
+
+@dataclass(frozen=True)
+class PlsFamily:
+    """LDA on the scores of a partial least squares fit to the classes' indicators."""
+
+    def fit(self, X: Floats, y: Ints, only: int | None = None) -> list[Classifier]:
+        counts = _COMPONENTS if only is None else (_COMPONENTS[only],)
+        rows = first_of_each_class(y, _PLS_PIXELS)
+        rotations = _pls_rotations(X[rows], y[rows], max(counts))
+        scores, classifiers = X @ rotations, []
+        spread = np.where(np.ptp(scores, axis=0) > 0, scores.std(axis=0), 1)
+        for count in (min(count, len(spread)) for count in counts):
+            (lda,) = _lda(scores[:, :count] / spread[:count], y, _SHRINKAGES[-1:])
+            weights = (rotations / spread)[:, :count] @ lda.coefficients
+            classifiers.append(replace(lda, coefficients=weights, shrinkage=None, components=count))
+        return classifiers
+
+
+def _pls_rotations(X: Floats, y: Ints, most: int) -> Floats:
+    """Bands × components. Past the rank of the spectra, components would be mere rounding."""
+    from sklearn.cross_decomposition import PLSRegression
+
+    centred = X - X.mean(axis=0)
+    gram = centred @ centred.T if len(X) < X.shape[1] else centred.T @ centred
+    count = min(most, int(np.linalg.matrix_rank(gram, hermitian=True)), len(X) - int(y.max()) - 1)
+    if count < 1:
+        return np.ones((X.shape[1], 1))
+    targets = np.eye(y.max() + 1)[y] if y.max() > 1 else y
+    with warnings.catch_warnings(action="ignore"):  # it warns of a perfect fit
+        model = PLSRegression(count, scale=False, tol=_PLS_TOLERANCE**2)
+        return np.asarray(model.fit(centred / centred.std(), targets).x_rotations_)
+
+
+def _lda(X: Floats, y: Ints, shrinkages: tuple[float, ...]) -> list[Classifier]:
+    """One factorisation serves all shrinkages, where scikit-learn needs bands³ steps for each."""
+    means = np.array([X[y == label].mean(axis=0) for label in range(y.max() + 1)])
+    within = (X - means[y]) / np.sqrt(len(y))
+    if len(X) < X.shape[1]:
+        _, roots, rows = np.linalg.svd(within, full_matrices=False)
+        variances, axes = roots**2, rows.T
+    else:
+        variances, axes = np.linalg.eigh(within.T @ within)
+    first, second = np.triu_indices(len(means), 1)
+    gaps, middles = (means[second] - means[first]).T, (means[second] + means[first]).T / 2
+    # Classes without a spread of their own still need a covariance.
+    level = max(variances.sum() / X.shape[1], 1e-12 * X.var(axis=0).mean()) or 1.0
+    along, classifiers = axes.T @ gaps, []
+    across = gaps - axes @ along if len(X) < X.shape[1] else 0
+    for shrinkage in shrinkages:
+        shrunk = (1 - shrinkage) * variances.clip(0) + shrinkage * level
+        weights = axes @ (along / shrunk[:, None]) + across / (shrinkage * level)
+        intercepts = -(weights * middles).sum(axis=0)
+        classifiers.append(Classifier(weights, intercepts, None, solvers=[], shrinkage=shrinkage))
+    return classifiers

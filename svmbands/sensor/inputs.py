@@ -1,0 +1,91 @@
+"""The files that `predict` is given: cubes with their references, and tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from os import PathLike
+from pathlib import Path
+from typing import Any, TypeAlias
+
+from svmbands.errors import InputError
+from svmbands.io.cube import CubeFile, open_cubes
+from svmbands.sources.files import check_reference
+from svmbands.sources.paths import expand
+from svmbands.sources.patterns import file_for
+
+PathName: TypeAlias = str | PathLike[str]
+_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
+
+
+@dataclass(frozen=True, eq=False)
+class Inputs:
+    """Cubes are opened, and tables only named."""
+
+    cubes: list[CubeFile]
+    references: list[list[CubeFile]]  # for each cube: none, white, or white and dark
+    plume_free: list[CubeFile]
+    tables: list[Path]
+    unit: str | None
+
+
+def open_inputs(
+    paths: PathName | Sequence[PathName],
+    background: PathName | Sequence[PathName],
+    white: PathName | None,
+    dark: PathName | None,
+    hints: dict[str, Any],
+) -> Inputs:
+    """`hints` are the arguments of `open_cubes`."""
+    found = _expand(paths)
+    tables = [path for path in found if path.suffix.lower() in _TABLE_SUFFIXES]
+    cubes = _open([path for path in found if path not in tables], hints)
+    if dark and not white:
+        raise InputError("A dark reference needs a white one. Give --white too.")
+    if tables and (white or hints["wavelengths"] is not None):
+        raise InputError(
+            f"{tables[0]} is a table, which has its wavelengths in its header and takes no "
+            "references. Omit --white, --dark and --wavelengths."
+        )
+    references: dict[CubeFile, list[CubeFile]] = {}
+    faults: dict[CubeFile, str] = {}
+    for cube in cubes:
+        try:
+            references[cube] = [
+                _reference(str(each), cube, hints) for each in (white, dark) if each
+            ]
+        except InputError as error:
+            faults[cube] = str(error)
+    # A glob may have caught the references too.
+    taken = {_data(each) for own in references.values() for each in own}
+    cubes = [cube for cube in cubes if _data(cube) not in taken]
+    if told := list(dict.fromkeys(faults[cube] for cube in cubes if cube in faults)):
+        raise InputError("\n".join(told))
+    if taken and not cubes:
+        raise InputError("Every cube is also a reference. Name the cubes to map.")
+    plume_free = _open(_expand(background), hints)
+    return Inputs(cubes, [references[cube] for cube in cubes], plume_free, tables, hints["unit"])
+
+
+def _expand(paths: PathName | Sequence[PathName]) -> list[Path]:
+    patterns = [paths] if isinstance(paths, str | PathLike) else paths
+    found = (path for pattern in patterns for _, path in expand(str(pattern), Path.cwd()))
+    return list(dict.fromkeys(found))
+
+
+def _open(paths: list[Path], hints: dict[str, Any]) -> list[CubeFile]:
+    """Each cube once, even if both files of an ENVI pair are named."""
+    cubes = [cube for path in paths for cube in open_cubes(path, **hints)]
+    return list({(frozenset(cube.files), cube.frame): cube for cube in cubes}.values())
+
+
+def _data(cube: CubeFile) -> frozenset[Path]:
+    return frozenset(file.resolve() for file in cube.files)
+
+
+def _reference(pattern: str, cube: CubeFile, hints: dict[str, Any]) -> CubeFile:
+    path = file_for(pattern, str(cube.path), Path.cwd())[1]
+    is_alike = path.suffix.lower() == cube.path.suffix.lower()
+    reference, *later = open_cubes(path, **hints if is_alike else {})
+    if later:
+        raise InputError(f"{path} holds {len(later) + 1} time steps. A reference is one cube.")
+    check_reference(cube, reference)
+    return reference

@@ -1,0 +1,166 @@
+"""Masking a batch of specimens, and drawing pixels from each."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmbands.core.arrays import Bools, Ints
+from svmbands.core.bands import Bands
+from svmbands.core.image import Image
+from svmbands.core.notice import Notice
+from svmbands.core.pixels import BACKDROP, PixelSet, join
+from svmbands.core.provenance import Contact, FileCount, Provenance
+from svmbands.core.seeds import lottery
+from svmbands.errors import InputError
+from svmbands.preprocess.backdrop import Outline, outline
+from svmbands.preprocess.quality import has_data
+from svmbands.sources.files import (
+    CubeRef,
+    FileRef,
+    Stamp,
+    band_order,
+    checksums,
+    open_image,
+    unlit,
+    usable_bands,
+)
+
+_MOST_PIXELS = 400  # of a specimen; more only repeat it, since specimens differ more than pixels
+_BACKDROP_SHARE = 0.25  # as many pixels again come from the backdrop
+_CONTACT_SIDE = 96  # pixels: enough to judge a mask by
+
+
+@dataclass(frozen=True)
+class Specimen:
+    """One cube, with its class and what is held out with it."""
+
+    cube: CubeRef
+    label: int
+    group: int
+    mask: FileRef | None
+
+
+@dataclass(frozen=True)
+class SpecimenSource:
+    """The specimens that one job loads."""
+
+    specimens: list[Specimen]
+    masks_itself: bool
+    share: float  # of a job's pixels that each specimen may have
+    sheets: list[FileRef]
+
+    @property
+    def files(self) -> list[FileRef]:
+        own = (file for each in self.specimens for file in (each.cube, each.mask) if file)
+        return [*self.sheets, *own]
+
+    @property
+    def stamps(self) -> list[Stamp]:
+        return [stamp for file in self.files for stamp in file.stamps]
+
+    def labelled_pixels(
+        self, classes: list[str], bands: Bands, exclude: list[int], max_pixels: int
+    ) -> PixelSet:
+        """A specimen that gives no pixels is a fault in the provenance, and stops no other."""
+        quota, parts = max(1, min(_MOST_PIXELS, int(self.share * max_pixels))), []
+        for specimen in self.specimens:
+            try:
+                parts.append(self._pixels(specimen, classes, bands, exclude, quota))
+            except InputError as error:
+                parts.append(_failed(bands, str(error)))
+        pixels = join(parts)
+        origin = replace(pixels.provenance, checksums=checksums(self.files))
+        return replace(pixels, provenance=origin)
+
+    def _pixels(
+        self, specimen: Specimen, classes: list[str], bands: Bands, exclude: list[int], quota: int
+    ) -> PixelSet:
+        ref, cube = specimen.cube, specimen.cube.open()
+        good = np.ones(bands.count, dtype=bool) if cube.good_bands is None else cube.good_bands
+        used = usable_bands(good[band_order(bands, cube)], exclude, ref.name)
+        image = open_image(ref, bands, used).cached()
+        parts = self._outline(specimen, image)
+        live = _filled_bands(image, parts.specimen)
+        if not live.any():
+            raise InputError(
+                f"{ref.name} has no data within its mask. Check it, or remove the cube."
+            )
+        image = _in_bands(image, live)
+        valid = np.vstack([has_data(image.read(rows)) for rows in image.strips()])
+        own, count = parts.specimen & valid, int((parts.specimen & valid).sum())
+        if not count:
+            raise InputError(
+                f"{ref.name} has no pixel with data in every band. Leave its empty bands out with "
+                "bands.exclude, or remove the cube."
+            )
+        drawn = _drawn(own, quota) | _drawn(parts.backdrop & valid, int(_BACKDROP_SHARE * quota))
+        lost = parts.no_data + int(parts.specimen.sum()) - count
+        provenance = Provenance(
+            *(used[live], {}, [Notice("assumed-format", note) for note in cube.notes]),
+            files=[FileCount(ref.name, count, lost)],
+            found={classes[specimen.label]: count},
+            contacts=[_contact(image, own, specimen.label)],
+        )
+        place = np.flatnonzero(drawn)
+        return PixelSet(
+            np.vstack([image.read(rows)[drawn[rows]] for rows in image.strips()]),
+            np.where(own[drawn], specimen.label, BACKDROP),
+            *(0 * place, place // drawn.shape[1], place % drawn.shape[1], place),
+            provenance=provenance,
+            group=np.full(len(place), specimen.group),
+        )
+
+    def _outline(self, specimen: Specimen, image: Image) -> Outline:
+        ref, everything = specimen.cube, np.ones(image.shape[:2], dtype=bool)
+        live = _filled_bands(image, everything)
+        if not live.any():
+            raise InputError(unlit(ref) if ref.white else f"{ref.name} has no data. Remove it.")
+        if specimen.mask or not self.masks_itself:
+            mask = specimen.mask.labels() > 0 if specimen.mask else everything
+            return Outline(mask, ~everything, 0)
+        found = outline(_in_bands(image, live))
+        if not found.specimen.any():
+            raise InputError(
+                f"The mask of {ref.name} is empty: nothing in it differs from its border. Remove "
+                "the cube, give your own masks, or use 'mask: none' if there is no backdrop."
+            )
+        return found
+
+
+def _failed(bands: Bands, fault: str) -> PixelSet:
+    none, origin = (
+        np.zeros(0, dtype=int),
+        Provenance(np.arange(bands.count), {}, [], faults=[fault]),
+    )
+    return PixelSet(np.zeros((0, bands.count)), none, none, none, none, none, origin, none)
+
+
+def _filled_bands(image: Image, mask: Bools) -> Bools:
+    """Those that hold data in most of the masked pixels that hold any."""
+    counts, total = np.zeros(image.shape[2], dtype=int), 0
+    for rows in image.strips():
+        finite = np.isfinite(image.read(rows))[mask[rows]]
+        counts, total = counts + finite.sum(axis=0), total + int(finite.any(axis=1).sum())
+    return np.asarray(2 * counts > total)
+
+
+def _in_bands(image: Image, live: Bools) -> Image:
+    if live.all():
+        return image
+    return Image((*image.shape[:2], int(live.sum())), lambda rows: image.read(rows)[..., live])
+
+
+def _drawn(mask: Bools, most: int) -> Bools:
+    places: Ints = np.flatnonzero(mask)
+    drawn = np.zeros(mask.size, dtype=bool)
+    drawn[places[np.argsort(lottery(places, 0))[:most]]] = True
+    return drawn.reshape(mask.shape)
+
+
+def _contact(image: Image, mask: Bools, label: int) -> Contact:
+    step = -(-max(mask.shape) // _CONTACT_SIDE)
+    grey = image.view(step).mean(axis=2)
+    known = grey[np.isfinite(grey)]
+    low, high = np.quantile(known, [0.01, 0.99]) if len(known) else (0, 0)
+    grey = (np.nan_to_num(grey, nan=low) - low) / (high - low or 1.0)
+    return Contact(label, grey.clip(0, 1).astype(np.float32), mask[::step, ::step])

@@ -1,0 +1,226 @@
+"""The `specimens` input: one cube a specimen, from folders or a sample sheet."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from svmbands.config.mistakes import Mistakes
+from svmbands.config.settings import (
+    GivenSplitSettings,
+    ImageSettings,
+    Settings,
+    SheetSettings,
+    SpecimenSettings,
+)
+from svmbands.core.provenance import Reading
+from svmbands.errors import InputError
+from svmbands.io.cube import CubeFile
+from svmbands.io.labels import read_labels
+from svmbands.io.limits import listing
+from svmbands.io.sheet import read_sheet
+from svmbands.sources.base import Input, chosen_classes
+from svmbands.sources.calibration import with_references
+from svmbands.sources.files import CubeRef, FileRef, stamps
+from svmbands.sources.given_split import check_groups_stay_whole, cubes_to_test, rows_to_test
+from svmbands.sources.headers import Headers
+from svmbands.sources.paths import anchor, expand_one, natural_key
+from svmbands.sources.patterns import file_for
+from svmbands.sources.specimen_pixels import Specimen, SpecimenSource
+
+_MOST_SPECIMENS = 20_000  # each then still gives a few pixels of hundreds of bands
+_SPECIMENS_A_JOB = 50  # starting a job costs as much as loading a few
+_FEWEST_TRAINING = 2  # of a class, so that cross-validation can hold one out whole
+
+
+@dataclass(frozen=True)
+class _Entry:
+    """A specimen as the config or the sheet lists it."""
+
+    ref: CubeRef
+    cube: CubeFile
+    label: str
+    group: str
+    where: str  # for messages
+    is_test: bool = False
+
+
+def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
+    own, test, headers = settings.specimens, settings.split.test, Headers(folder, mistakes)
+    assert own is not None
+    found = Input(
+        "surface",
+        ("group",) if own.sheet and own.sheet.group else ("cube", "group"),
+        "band",
+        figures=["masks"],
+        specimen="cube",
+        reading=Reading(calibrated=settings.calibration is not None),
+    )
+    if bool(own.cubes) == bool(own.sheet):
+        mistakes.add("specimens", "give either 'cubes', with a glob for each class, or a 'sheet'.")
+        return found
+    entries, sheets, names = list[_Entry](), list[FileRef](), list(own.cubes)
+    for name, globs in own.cubes.items():
+        key = f"specimens.cubes.{name}"
+        cubes = [] if name in own.ignore else headers.cubes(key, globs)
+        entries += [_Entry(ref, cube, name, ref.name, key) for ref, cube in cubes]
+    with mistakes.under("specimens.sheet"):
+        if own.sheet:
+            sheets, entries, names = _from_sheet(own, own.sheet, test, headers)
+    if len(entries) > _MOST_SPECIMENS:
+        message = f"there are {len(entries):,}, and the limit is {_MOST_SPECIMENS:,}. Use a sample."
+        mistakes.add("specimens", message)
+        return found
+    entries = _without_repeats(_calibrated(entries, settings, headers), mistakes)
+    entries, masks = _with_masks(entries, own.mask, headers)
+    if test and not (own.sheet and test.column):
+        tested = cubes_to_test(test, [each.ref for each in entries], folder, mistakes)
+        entries = [replace(each, is_test=each.ref.name in tested) for each in entries]
+    groups, sides = [each.group for each in entries], [each.is_test for each in entries]
+    check_groups_stay_whole(groups, sides, mistakes)
+    bands = headers.common_bands()
+    found = replace(found, bands=bands, bad=headers.bad_bands(bands), simulated=headers.simulated)
+    with mistakes.under("specimens"):
+        if names:
+            classes = chosen_classes("specimens", names, own.ignore, mistakes)
+            _check_counts(entries, classes, test is not None, mistakes)
+            held = {each.ref.name: each.label for each in entries if each.is_test}
+            untested = [name for name in classes if held and name not in held.values()]
+            found = replace(found, classes=classes, test_cubes=list(held), untested=untested)
+            found.sources.update(_batches(entries, masks, classes, sheets, own.mask))
+    return found
+
+
+def _from_sheet(
+    own: SpecimenSettings, sheet: SheetSettings, test: GivenSplitSettings | None, headers: Headers
+) -> tuple[list[FileRef], list[_Entry], list[str]]:
+    """The sheet's own file, its specimens, and the names of its classes."""
+    name, path = expand_one(sheet.file, headers.folder)
+    rows, entries = read_sheet(path, sheet.label), []
+    files, labels = rows.column("cube", sheet.cube), rows.column("label", sheet.label)
+    groups = rows.column("group", sheet.group) if sheet.group else files
+    sides = [False] * len(files)
+    if test and test.column:
+        sides = rows_to_test(rows.column("split.test.column", test.column), test, path)
+    for row, file, label, group, side in zip(rows.rows, files, labels, groups, sides, strict=True):
+        key = f"{name}, row {row.line}"
+        cells = {sheet.cube: file, sheet.label: label, sheet.group or sheet.cube: group}
+        if label in own.ignore:
+            continue
+        if empty := [repr(heading) for heading, cell in cells.items() if not cell]:
+            headers.mistakes.add(key, f"its {listing(empty)} is empty. Fill it, or remove the row.")
+            continue
+        with headers.mistakes.under(key):
+            entry = sheet.model_copy(update={"file": _locate(file, name, headers.folder)})
+            for ref, cube in headers.cubes(key, [entry]):
+                entries.append(
+                    _Entry(ref, cube, label, group if sheet.group else ref.name, key, side)
+                )
+    names = sorted(set(filter(None, labels)), key=natural_key)
+    return [FileRef(name, str(path), None, stamps((path,)))], entries, names
+
+
+def _locate(cell: str, sheet: str, folder: Path) -> str:
+    """A sheet's path starts from the sheet's folder, or from the config's."""
+    written = cell if anchor(cell, folder).exists() else cell.replace("\\", "/")
+    beside = written if written.startswith("~/") else str(Path(sheet).parent / written)
+    paths = {anchor(each, folder).resolve(): each for each in (written, beside)}
+    existing = [each for path, each in paths.items() if path.is_file()]
+    if len(existing) > 1:
+        raise InputError(f"{cell} may be {beside} or {written}. Move one, or give the whole path.")
+    return existing[0] if existing else beside
+
+
+def _calibrated(entries: list[_Entry], settings: Settings, headers: Headers) -> list[_Entry]:
+    cubes = with_references([(e.ref, e.cube) for e in entries], settings.calibration, headers)
+    refs = {cube: ref for ref, cube in cubes}
+    return [replace(each, ref=refs[each.cube]) for each in entries if each.cube in refs]
+
+
+def _without_repeats(entries: list[_Entry], mistakes: Mistakes) -> list[_Entry]:
+    seen: dict[tuple[object, ...], _Entry] = {}
+    for entry in entries:
+        first = seen.setdefault(entry.ref.identity(entry.cube), entry)
+        if first.label != entry.label:
+            mistakes.add(
+                entry.where,
+                f"{entry.ref.name} is in the class {entry.label!r}, but also in {first.label!r} "
+                f"({first.where}). A specimen has one class: remove one of the two.",
+            )
+        elif first is not entry:
+            message = f"{entry.ref.name} is listed before ({first.where}). Give it only once."
+            mistakes.add(entry.where, message)
+    return list(seen.values())
+
+
+def _with_masks(
+    entries: list[_Entry], mask: ImageSettings, headers: Headers
+) -> tuple[list[_Entry], dict[CubeFile, FileRef]]:
+    """The user's masks, and the entries less those masks that a glob of cubes caught."""
+    if mask.file.lower() in ("auto", "none"):
+        return entries, {}
+    for entry in (each for each in entries if each.cube.shape[2] == 1):
+        headers.forget(entry.cube)
+    entries, masks = [each for each in entries if each.cube.shape[2] > 1], {}
+    owners: dict[Path, CubeRef] = {}
+    for entry in entries:
+        with headers.mistakes.under("specimens.mask"):
+            name, path = file_for(mask.file, entry.ref.file, headers.folder)
+            image, owner = (
+                read_labels(path, dataset=mask.dataset),
+                owners.setdefault(path, entry.ref),
+            )
+            if "{stem}" in mask.file.lower() and owner.path != entry.ref.path:
+                raise InputError(
+                    f"{name} would mask both {owner.name} and {entry.ref.name}. Add {{folder}} to "
+                    "the pattern."
+                )
+            if not image.values.any():
+                raise InputError(f"{name} is empty. Mark the specimen in it, or remove the cube.")
+            shapes = [(entry.ref.name, entry.cube.shape[:2]), (name, image.values.shape)]
+            headers.check_shapes("specimens.mask", shapes)
+            masks[entry.cube] = FileRef(name, str(path), mask.dataset, stamps(image.files))
+    return entries, masks
+
+
+def _check_counts(
+    entries: list[_Entry], classes: list[str], test_is_given: bool, mistakes: Mistakes
+) -> None:
+    needed = _FEWEST_TRAINING + (not test_is_given)
+    for name in classes:
+        own = [each for each in entries if each.label == name and not each.is_test]
+        groups = list(dict.fromkeys(each.group for each in own))
+        if len(groups) < needed:
+            noun = "specimen(s)" if len(groups) == len(own) else "group(s)"
+            purpose = (
+                "to train on" if test_is_given else f"({_FEWEST_TRAINING} to train, 1 to test)"
+            )
+            mistakes.add(
+                "specimens",
+                f"the class {name!r} has {len(groups)} {noun} ({listing(groups)}), and needs "
+                f"{needed} {purpose}. Add some, or leave it out with specimens.ignore.",
+            )
+
+
+def _batches(
+    entries: list[_Entry],
+    masks: dict[CubeFile, FileRef],
+    classes: list[str],
+    sheets: list[FileRef],
+    mask: ImageSettings,
+) -> dict[str, SpecimenSource]:
+    """Specimens go by class and name, so that the order of a sheet's rows changes nothing."""
+    entries = sorted(entries, key=lambda e: (classes.index(e.label), natural_key(e.ref.name)))
+    groups = {name: n for n, name in enumerate(dict.fromkeys(each.group for each in entries))}
+    specimens = [
+        Specimen(each.ref, classes.index(each.label), groups[each.group], masks.get(each.cube))
+        for each in entries
+    ]
+    starts, is_auto = range(0, len(specimens), _SPECIMENS_A_JOB), mask.file.lower() == "auto"
+    return {
+        f"specimens_{number}": SpecimenSource(
+            specimens[start : start + _SPECIMENS_A_JOB],
+            is_auto,
+            len(starts) / len(specimens),
+            sheets,
+        )
+        for number, start in enumerate(starts, 1)
+    }
