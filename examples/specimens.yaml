@@ -7,7 +7,7 @@ specimens:
 calibration:
   white: '{folder}/WHITEREF_{stem}.hdr'
   dark: '{folder}/DARKREF_{stem}.hdr'
-preprocess: [absorbance, snv]
+preprocess: [absorbance]
 split: {repeats: 5}
 pairs: none
 output: ../results/specimens

@@ -240,7 +240,11 @@ def _check_bands(
 def _check_split(settings: Settings, given: Input, mistakes: Mistakes) -> None:
     split, allowed = settings.split, list(dict.fromkeys(["auto", *given.splits]))
     if split.by not in allowed:
-        need = {"group": "a 'group' column", "cube": "several cubes", "block": "images"}
+        need = {
+            "group": "a table with a 'group' column",
+            "cube": "several cubes",
+            "block": "images",
+        }
         need["pixel"] = "another input than 'library'"
         fault = (
             "would split a specimen or group" if settings.specimens else f"needs {need[split.by]}"

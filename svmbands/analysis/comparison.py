@@ -139,7 +139,7 @@ class Comparison:
         fits = {"full": self.evaluate(cv.all_bands, cv.full), "reduced": reduced, "sensor": sensor}
         on_all = {"full": cv.full}
         for name, family in yardsticks.items():
-            on_all[name] = cv.tune(cv.all_bands, [family], sensor=False)
+            on_all[name] = cv.yardstick(family)
             fits[name] = self.evaluate(cv.all_bands, on_all[name])
         best = max(on_all, key=lambda name: (on_all[name].balanced, on_all[name] is cv.best_full))
         spectra, truth, unit = self.test_pixels()

@@ -14,6 +14,7 @@ _REFITS = 4  # the backdrop's spread has grown to its full size by then
 _RIDGE = 0.05  # of the least variance that the border shows; it has few pixels in a small cube
 # Distances are in the backdrop's own, whose pixels lie near 1.
 _LIKE_BACKDROP, _UNLIKE_BACKDROP = 2.0, 6.0
+_FAINTEST = 4.0  # on average over a piece; noise alone makes fainter ones
 _PURE = 0.75  # a pixel at the rim that has less of its neighbours' distance is partly backdrop
 _SPECK = 0.02  # of the largest piece's area; smaller pieces are dust or faulty pixels
 _FEWEST_PIXELS = 4  # of a piece
@@ -51,8 +52,9 @@ def outline(image: Image) -> Outline:
         found = coloured
     pieces, _ = ndimage.label(found)
     areas = np.bincount(pieces.ravel(), found.ravel())
+    areas *= np.bincount(pieces.ravel(), distance.ravel()) > _FAINTEST * areas
     found = (areas >= max(_FEWEST_PIXELS, _SPECK * areas.max()))[pieces]
-    inside = ndimage.binary_erosion(found | ~valid, border_value=1) & found
+    inside = ndimage.binary_erosion(found | ~valid, np.ones((3, 3)), border_value=1) & found
     beside = ndimage.maximum_filter(np.where(inside, distance, 0), 3)
     near = ndimage.binary_dilation(found, iterations=2)
     specimen = inside | (found & (distance >= _PURE * beside))
@@ -60,8 +62,9 @@ def outline(image: Image) -> Outline:
 
 
 def _binned(image: Image) -> Image:
+    """A small cube's border has too few pixels for the covariance of many bins."""
     n_bands = image.shape[2]
-    bins = np.arange(n_bands) * min(_BINS, n_bands) // n_bands
+    bins = np.arange(n_bands) * min(_BINS, n_bands, 1 + sum(image.shape[:2]) // 6) // n_bands
     means = np.eye(bins[-1] + 1)[bins] / np.bincount(bins)
     pieces = image.in_pieces(lambda rows: image.read(rows) @ means, 1, 1)
     return Image((*image.shape[:2], means.shape[1]), pieces.read)

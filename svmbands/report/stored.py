@@ -45,11 +45,12 @@ def laboratory_sentences(summary: dict[str, Any]) -> list[str]:
         summary["shared"]["best_full"],
         summary.get("repeats"),
     )
-    low, high = (f"{100 * end:z.1f}" for end in best["loss_interval"])
+    sign, verb = (1, "lose") if best["loss"] >= 0 else (-1, "gain")
+    low, high = (f"{100 * end:z.1f}" for end in sorted(sign * e for e in best["loss_interval"]))
     sentences = [
         f"Against the best model on all bands ({KIND_TITLES[best['kind']]}, "
-        f"{100 * best['accuracy']:.1f} %), the shared bands lose {100 * best['loss']:z.1f} points "
-        f"(95 % interval: {low} to {high})."
+        f"{100 * best['accuracy']:.1f} %), the shared bands {verb} "
+        f"{100 * abs(best['loss']):.1f} points (95 % interval: {low} to {high})."
     ]
     count = shared.get("test_specimens", 0)
     if 0 < count < sum(own["test"] for own in summary["classes"].values()):

@@ -146,8 +146,16 @@ class CrossValidation(Generic[S]):
     @cached_property
     def best_full(self) -> Tuning:
         """The best model on all bands. A tie goes to LDA if the spectra are collinear."""
-        others = [self.tune(self.all_bands, [each], sensor=False) for each in self.yardsticks]
+        others = list(map(self.yardstick, self.yardsticks))
         return _best([*others, self.full] if self.is_whitened else [self.full, *others])
+
+    def yardstick(self, family: Family) -> Tuning:
+        """On all bands. Steps that mix them can do harm, and the sensor would then flatter."""
+        tuning = self.tune(self.all_bands, [family], sensor=False)
+        if self.reduced is None or self.heeds_reduced:
+            return tuning
+        by_fold = [self.all_bands] * len(self.held_out)
+        return _best([tuning, *self._try(by_fold, family, self.sensor[0])])
 
     def tune(
         self,

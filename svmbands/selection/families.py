@@ -98,7 +98,7 @@ def linear_and_rbf(n_classes: int, C: float | None = None, solver: str = "auto")
 
 def with_lda(svms: list[Family], *, collinear: bool) -> list[Family]:
     """The first family keeps its place unless another is clearly better."""
-    return [LdaFamily(), *svms] if collinear else [*svms, LdaFamily()]
+    return [LdaFamily(), *svms] if collinear else [svms[0], LdaFamily(), *svms[1:]]
 
 
 def _spread(X: Floats) -> float:

@@ -25,7 +25,7 @@ from svmbands.sources.files import (
     usable_bands,
 )
 
-_MOST_PIXELS = 400  # of a specimen; more only repeat it, since specimens differ more than pixels
+_MOST_PIXELS = 200  # of a specimen; more only repeat it, since specimens differ more than pixels
 _BACKDROP_SHARE = 0.25  # as many pixels again come from the backdrop
 _CONTACT_SIDE = 96  # pixels: enough to judge a mask by
 

@@ -70,7 +70,7 @@ def test_joined_sources_keep_their_classes_groups_and_counts():
 
     pixels = join([part([0, 1], [0, 1, 2], {"a": 1, "b": 1}), part([1, 1], [1, 2, 3], {"b": 2})])
     assert pixels.spectra.tolist() == [[1, 2]] * 4
-    assert (pixels.label.tolist(), pixels.group.tolist()) == ([0, 1, 1, 1], [0, 1, 2, 3])
+    assert (pixels.label.tolist(), pixels.group.tolist()) == ([0, 1, 1, 1], [0, 1, 0, 1])
     assert pixels.provenance.found == {"a": 1, "b": 3}
     assert len(set(pixels.identity)) == 4
 

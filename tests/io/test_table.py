@@ -55,7 +55,8 @@ def test_rows_keep_their_group_and_line(save):
     path = save("Title\nid,type,400,410\n007,None,1,2\n\n8,1,3,4\n")
     table = read_table(path, label="type", group="id", unit="µm")
     assert (table.groups, table.rows.tolist(), table.unit) == (["007", "8"], [3, 5], "um")
-    assert text_columns(path) == {"id": ["007", "8"], "type": ["None", "1"]}
+    assert text_columns(path) == table.others
+    assert [row.cells for row in table.others.rows] == [["007", "None"], ["8", "1"]]
 
 
 @pytest.mark.parametrize(

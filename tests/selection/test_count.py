@@ -50,6 +50,17 @@ def test_the_count_stops_where_more_bands_buy_nothing(scores, kept):
     assert count.fewest_that_hold(curve(1.0, *scores)) == kept
 
 
+@pytest.mark.parametrize(
+    "scores",
+    [
+        (0.2, 0.5, 0.85, 0.92, 0.89, 0.93, 0.955, 0.96),
+        (0.2, 0.5, 0.80, 0.84, 0.89, 0.93, 0.955, 0.97),
+    ],
+)
+def test_in_a_small_study_one_lucky_count_does_not_win(scores):
+    assert count.fewest_that_hold(curve(1.0, *scores, size=50)) in (6, 8)
+
+
 def test_a_clearly_better_substitute_is_taken_unless_it_is_vetoed(cv):
     mixing = CrossValidation(cv.training, BandSearch, cv.families, cv.sensor, cv.sensor[0], seed=0)
     poor = Filters.of_bands([2, 9])

@@ -170,7 +170,7 @@ def test_leaving_a_group_out_equals_fitting_without_it():
         np.testing.assert_allclose(errors[out], targets[out] - predicted, atol=2e-3)
 
 
-@pytest.mark.parametrize("kind", ["linear", "rbf", "repeats", "gas"])
+@pytest.mark.parametrize("kind", ["linear", "rbf", "repeats", "discriminant", "gas"])
 @pytest.mark.parametrize("versions", [1, 2])
 def test_a_gradient_equals_the_differences(kind, versions):
     rng = np.random.default_rng(0)
@@ -182,6 +182,7 @@ def test_a_gradient_equals_the_differences(kind, versions):
         loss = GasLoss(DetectionScore(signatures, covariance, 3), rng.uniform(1, 2, 12))
     else:
         groups = np.arange(120) // (3 if kind == "repeats" else 1)
+        kind = "rbf" if kind == "repeats" else kind
         loss = PixelLoss.of(TrainingSet(X, y, groups, np.arange(120)), 0.5, kind, 120)
     matrices = rng.standard_normal((3, 12)) + 0.1 * rng.standard_normal((versions, 3, 12))
     gradient = loss(matrices, gradient=True)[1]

@@ -163,6 +163,7 @@ def _pattern_for(root: Path, cubes: list[Path], candidates: list[Path]) -> str |
         beside, fixed = Path("{folder}", places[0]), Path(places[1])
         patterns = [beside / name, beside / re.sub(r"\d[\d_-]*", "*", name), fixed / name]
         patterns += [Path(str(fixed / name).replace(first.parent.name, "{folder}"))]
+        patterns.sort(key=lambda pattern: ".." in pattern.parts)
         for pattern in [fixed / file.name] if len(candidates) == 1 else patterns:
             with suppress(InputError):
                 names = (os.path.relpath(cube, root) for cube in cubes)

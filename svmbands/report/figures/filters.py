@@ -13,6 +13,7 @@ from svmbands.report.figures.style import (
     PALE,
     class_name,
     colour,
+    mean_label,
     new_figure,
     shorten,
     spectral_axis,
@@ -54,7 +55,7 @@ def filters_figure(data: DatasetSummary, order: Order) -> Figure:
     _number_filters(below, channels.positions, float(np.ptp(bands.positions)))
     spectral_axis(below, bands)
     below.set(ylim=(0, 1.3), yticks=[0, 0.5, 1], ylabel="Response")
-    above.set_ylabel("Mean change, clutter damped" if data.target == "plume" else "Mean value")
+    above.set_ylabel("Mean change, clutter damped" if data.target == "plume" else mean_label(data))
     above.set_title(f"{shorten(order.title)}, shaded from half peak to half peak")
     if named:
         figure.legend(loc="outside lower center", ncols=4, columnspacing=1)
