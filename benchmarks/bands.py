@@ -8,6 +8,7 @@ from itertools import product
 import numpy as np
 from joblib import Parallel, delayed
 from sklearn.datasets import load_digits
+from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.feature_selection import RFE, mutual_info_classif
 from sklearn.model_selection import (
     GridSearchCV,
@@ -153,6 +154,8 @@ TASKS = {
 
 
 def judge(kernel, X, y, X_test, y_test):
+    if kernel == "lda":
+        return 100 * LinearDiscriminantAnalysis().fit(X, y).score(X_test, y_test)
     if kernel == "linear":
         model, grid = LinearSVC(), {"C": [0.1, 1, 10, 100]}
     else:

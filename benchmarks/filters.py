@@ -73,7 +73,9 @@ def main():
         path, label, group = options.table
         table = read_table(Path(path), label=label, group=group)
         splits = partial(table_splits, table)
-        tasks.append((Path(path).stem, splits, table.wavelengths, (2, 3, 5, 10), "rbf"))
+        for kernel in ("rbf", "lda"):
+            title = f"{Path(path).stem}, {kernel.upper()}"
+            tasks.append((title, splits, table.wavelengths, (2, 3, 5, 10), kernel))
     print(
         "\n| Data | K | Equal bins | Chosen bands | Filters | Lead over the better | Time ratio |"
     )

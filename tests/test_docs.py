@@ -5,9 +5,11 @@ import shutil
 
 import pytest
 
+from examples import write_specimens
 from svmbands.config.settings import Section
 from svmbands.study import load_study
 from tests.gas import ground
+from tests.laboratory import save_specimens
 from tests.workflow.helpers import ROOT, command, save_envi, save_release, save_scene, save_table
 
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
@@ -23,6 +25,8 @@ def folder(tmp_path, monkeypatch):
     for gas, name in enumerate(["gaa", "mes"]):
         save_release(tmp_path / name, 0, gas, size=24)
     save_scene(tmp_path)
+    save_specimens(tmp_path, count=3)
+    write_specimens.write(tmp_path / "data/apples", count=9, columns=8, n_bands=4)
     save_table(tmp_path / "spectra.tsv")
     (tmp_path / "acetic_acid.csv").write_text("cm-1,absorbance\n800,0\n1180,1\n1300,0\n")
     save_envi(tmp_path / "data/methane/clear.hdr", ground.tile(0, size=24)[0], ground.NM, "nm")
@@ -34,12 +38,12 @@ def folder(tmp_path, monkeypatch):
 
 def test_example_configs_pass_the_checks(folder):
     configs = [text for page in PAGES if page.stem != "formats" for text in blocks(page, "yaml")]
-    examples = "../config", "other_gases", "methane", "field_trial"
+    examples = "../config", "other_gases", "methane", "field_trial", "specimens"
     configs += [(ROOT / "examples" / f"{name}.yaml").read_text() for name in examples]
     assert len(configs) >= 7
     for text in configs:
         (folder / "example.yaml").write_text(text)
-        assert load_study(folder / "example.yaml").pairs
+        assert load_study(folder / "example.yaml").classes
 
 
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)

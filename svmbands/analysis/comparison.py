@@ -5,7 +5,7 @@ Only `test_pixels` ever reads a test pixel.
 
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -22,6 +22,7 @@ from svmbands.preprocess.scaling import Scaling
 from svmbands.preprocess.spectral import Absorbance, Msc, SensorStep, Snv, SpectralStep, step_names
 from svmbands.selection.crossval import CrossValidation, Features, Tuning, band_by_band
 from svmbands.selection.discriminant_score import is_collinear
+from svmbands.selection.discriminants import LdaFamily
 from svmbands.selection.families import YARDSTICKS, DenseFamily, Family, with_lda
 from svmbands.selection.sampling import TrainingSet
 from svmbands.selection.search import BandSearch, Criterion, Effort
@@ -210,10 +211,22 @@ class Comparison:
             return pixels
         return replace(pixels, X=Absorbance.fit(pixels.X).apply(pixels.X))
 
+    @cached_property
+    def _criterion(self) -> Criterion:
+        if not self.shared:
+            return "linear"  # as a pair's model is
+        if self.is_collinear:
+            return "discriminant"
+        # With many pixels of few specimens, the RBF score rewards bands that tell those apart.
+        if self.data.pixels.provenance.contacts:
+            cv = self.cv
+            if cv.yardstick(LdaFamily()).balanced >= cv.full.balanced - cv.tolerance:
+                return "discriminant"
+        return "auto"
+
     def _search(self, pixels: TrainingSet, effort: Effort) -> BandSearch:
         """Bands are chosen on what each measures alone, since that is all a sensor gets."""
-        criterion: Criterion = "auto" if self.shared else "linear"  # a pair's model is linear
-        criterion = "discriminant" if self.is_collinear else criterion
+        criterion = self._criterion
         if self.shared and self.data.gas:
             criterion = self.data.gas.detection_score(file_of(pixels.identity), pixels.group)
         pixels = self._band_by_band(pixels.subsample(effort.lp_pixels))
