@@ -10,8 +10,8 @@ from functools import cached_property, partial
 import numpy as np
 
 from svmbands.analysis.dataset import Dataset, fit_gas_preprocessing
-from svmbands.analysis.results import BandSet, Evaluation, Stability
-from svmbands.analysis.scores import decisions, paired_difference, score
+from svmbands.analysis.results import BandSet, Difference, Evaluation, Stability
+from svmbands.analysis.scores import among_specimens, decisions, paired_difference, score
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import file_of
@@ -93,6 +93,13 @@ class Comparison:
     def _test_rows(self) -> Ints:
         return np.flatnonzero((self.y >= 0) & self.data.is_test)
 
+    def difference(self, theirs: Ints, ours: Ints) -> Difference:
+        """Between the accuracies of two predictions for the test pixels."""
+        _, truth, unit = self.test_pixels()
+        return paired_difference(
+            truth, theirs, ours, unit, specimens=self.data.specimen is not None
+        )
+
     def evaluate(
         self, filters: Filters, tuning: Tuning
     ) -> tuple[Evaluation, Preprocessing, Classifier]:
@@ -106,13 +113,17 @@ class Comparison:
         (classifier,) = family.fit(preprocessing.apply(training.X), training.y, tuning.setting)
         spectra, truth, unit = self.test_pixels()
         votes, n_classes = classifier.votes(preprocessing.apply(spectra)), len(self.classes)
-        by_specimen = decided = None
+        scores, by_specimen, decided = (
+            score(truth, votes.argmax(axis=1), unit, n_classes),
+            None,
+            None,
+        )
         if data.specimen is not None:
-            specimen = data.specimen[self._test_rows]
+            scores, specimen = among_specimens(scores, unit), data.specimen[self._test_rows]
             decided, first = decisions(votes, specimen), np.unique(specimen, return_index=True)[1]
             by_specimen = score(truth[first], decided, unit[first], n_classes)
         evaluation = Evaluation(
-            scores=score(truth, votes.argmax(axis=1), unit, n_classes),
+            scores=scores,
             kind=classifier.kind,
             scaling=(preprocessing.step(Scaling) or data.scaling).by,
             C=classifier.C,
@@ -143,11 +154,11 @@ class Comparison:
             on_all[name] = cv.yardstick(family)
             fits[name] = self.evaluate(cv.all_bands, on_all[name])
         best = max(on_all, key=lambda name: (on_all[name].balanced, on_all[name] is cv.best_full))
-        spectra, truth, unit = self.test_pixels()
+        spectra = self.test_pixels()[0]
         theirs, ours = (fits[m][2].predict(fits[m][1].apply(spectra)) for m in (best, "sensor"))
         result = BandSet(
             best_full=best,
-            loss=paired_difference(truth, theirs, ours, unit),
+            loss=self.difference(theirs, ours),
             filters=filters.among(used),
             evaluations={name: fit[0] for name, fit in fits.items()},
             stability=self._stability(len(filters)),

@@ -14,7 +14,6 @@ from svmbands.analysis.results import (
     SharedResult,
     Tolerance,
 )
-from svmbands.analysis.scores import paired_difference
 from svmbands.analysis.shared import choose_shared, limit_ratios, sensor_model
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
@@ -77,13 +76,13 @@ def _assess(
     ours: Ints | None,
 ) -> tuple[FilterSet, Ints]:
     """Also gives its predictions for the test pixels, which `ours` are for our set."""
-    tuning, (spectra, truth, unit) = comparison.cv.simplest(filters), comparison.test_pixels()
+    tuning, spectra = comparison.cv.simplest(filters), comparison.test_pixels()[0]
     evaluation, preprocessing, classifier = comparison.evaluate(filters, tuning)
     predicted = classifier.predict(preprocessing.apply(spectra))
     model = sensor_model(comparison.data, filters, preprocessing, classifier)
     result = FilterSet(
         *(name, is_given, model, evaluation),
-        difference=None if ours is None else paired_difference(truth, predicted, ours, unit),
+        difference=None if ours is None else comparison.difference(predicted, ours),
         tolerance=_tolerance(comparison, space, model, tuning) if space.tolerance else None,
         costs=costs_without(comparison.cv, filters, tuning),
         limit_ratios=limit_ratios(comparison, filters),

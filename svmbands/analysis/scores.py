@@ -1,5 +1,7 @@
 """Accuracy, with 95 % intervals that resample whole cubes, blocks or groups."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.special import stdtrit
 
@@ -39,6 +41,23 @@ def score(truth: Ints, predicted: Ints, unit: Ints, n_classes: int = 0, rounds: 
     )
 
 
+def among_specimens(scores: Scores, unit: Ints) -> Scores:
+    """With room for specimens unlike all that were tested, of which a bootstrap knows nothing.
+
+    Pixels of one specimen fail together, so twelve flawless specimens do not prove 99.9 %.
+    """
+    unseen = _Z**2 / (len(np.unique(unit)) + _Z**2)  # Wilson's bound on a share that never showed
+
+    def widened(value: float, ends: tuple[float, float]) -> tuple[float, float]:
+        return min(ends[0], value * (1 - unseen)), max(ends[1], value + (1 - value) * unseen)
+
+    return replace(
+        scores,
+        interval=widened(scores.accuracy, scores.interval),
+        balanced_interval=widened(scores.balanced, scores.balanced_interval),
+    )
+
+
 def decisions(votes: Floats, specimen: Ints) -> Ints:
     """For each specimen, by number: the class of most of its pixels. Their votes settle a tie."""
     ids, own = np.unique(specimen, return_inverse=True)
@@ -48,7 +67,9 @@ def decisions(votes: Floats, specimen: Ints) -> Ints:
     return np.asarray(np.where(wins == wins.max(axis=1)[:, None], totals, -np.inf).argmax(axis=1))
 
 
-def paired_difference(truth: Ints, theirs: Ints, ours: Ints, unit: Ints) -> Difference:
+def paired_difference(
+    truth: Ints, theirs: Ints, ours: Ints, unit: Ints, *, specimens: bool = False
+) -> Difference:
     """Their accuracy less ours. Both meet the same units in each draw, so shared luck cancels."""
     gains = (theirs == truth).astype(float) - (ours == truth)
     unit, weights = _bootstrap(unit)
@@ -63,6 +84,11 @@ def paired_difference(truth: Ints, theirs: Ints, ours: Ints, unit: Ints) -> Diff
     count = len(gains) + 2
     centre = gains.sum() / count
     half = _Z * np.sqrt(((np.abs(gains).sum() + 1) / count - centre**2) / count)
+    if specimens:  # likewise, had the two agreed on every one
+        low, high = (
+            min(low, value - _Z / (len(totals) + 2)),
+            max(high, value + _Z / (len(totals) + 2)),
+        )
     ends = max(-1, min(low, centre - half)), min(1, max(high, centre + half))
     return Difference(value, (float(ends[0]), float(ends[1])))
 

@@ -29,7 +29,7 @@ class Contact:
     """A small picture of a specimen's cube, for the contact sheet."""
 
     label: int
-    grey: Floats  # from 0 to 1
+    grey: Ints  # from 0 to 255
     mask: Bools
 
 

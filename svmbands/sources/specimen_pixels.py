@@ -163,4 +163,4 @@ def _contact(image: Image, mask: Bools, label: int) -> Contact:
     known = grey[np.isfinite(grey)]
     low, high = np.quantile(known, [0.01, 0.99]) if len(known) else (0, 0)
     grey = (np.nan_to_num(grey, nan=low) - low) / (high - low or 1.0)
-    return Contact(label, grey.clip(0, 1).astype(np.float32), mask[::step, ::step])
+    return Contact(label, (255 * grey.clip(0, 1)).astype(np.uint8), mask[::step, ::step])

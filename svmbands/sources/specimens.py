@@ -16,7 +16,7 @@ from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
 from svmbands.io.labels import read_labels
 from svmbands.io.limits import listing
-from svmbands.io.sheet import read_sheet
+from svmbands.io.sheet import folded, read_sheet
 from svmbands.sources.base import Input, chosen_classes
 from svmbands.sources.calibration import with_references
 from svmbands.sources.files import CubeRef, FileRef, stamps
@@ -26,7 +26,7 @@ from svmbands.sources.paths import anchor, expand_one, natural_key
 from svmbands.sources.patterns import file_for
 from svmbands.sources.specimen_pixels import Specimen, SpecimenSource
 
-_MOST_SPECIMENS = 20_000  # each then still gives a few pixels of hundreds of bands
+_MOST_SPECIMENS = 5000  # each then still gives a dozen pixels of 200 bands
 _SPECIMENS_A_JOB = 50  # starting a job costs as much as loading a few
 _FEWEST_TRAINING = 2  # of a class, so that cross-validation can hold one out whole
 
@@ -112,7 +112,7 @@ def _from_sheet(
             entry = sheet.model_copy(update={"file": _locate(file, name, headers.folder)})
             for ref, cube in headers.cubes(key, [entry]):
                 entries.append(
-                    _Entry(ref, cube, label, group if sheet.group else ref.name, key, side)
+                    _Entry(ref, cube, label, folded(group) if sheet.group else ref.name, key, side)
                 )
     names = sorted(set(filter(None, labels)), key=natural_key)
     return [FileRef(name, str(path), None, stamps((path,)))], entries, names

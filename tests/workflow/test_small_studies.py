@@ -4,6 +4,7 @@ import csv
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
 from svmbands import InputError, predict
 from svmbands.io.label_file import labels_beside
@@ -39,6 +40,8 @@ def test_the_loss_is_stated_against_the_whitened_model(output):
     assert best["accuracy"] == shared["accuracy"][best["model"]] == 1
     assert best["loss"] == pytest.approx(1 - shared["accuracy"]["sensor"])
     assert shared["model"] == "lda"
+    flawless = binomtest(shared["test_specimens"], shared["test_specimens"])
+    assert best["interval"] == pytest.approx(list(flawless.proportion_ci(method="wilson")))
     assert shared["specimen_accuracy"]["sensor"] == 1
     assert "against 100.0" in (output / "report.html").read_text()
 

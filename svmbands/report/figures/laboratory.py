@@ -37,14 +37,19 @@ def masks_figure(data: DatasetSummary) -> Figure:
     across = int(np.clip(np.ceil(np.sqrt(len(shown))), _FEWEST_ACROSS, _MOST_ACROSS))
     wide, high, down = _TILE + _MARGIN, _TILE + _CAPTION, -(-len(shown) // across)
     height = WIDTH * down * high / (across * wide) + 0.7 + 0.18 * (len(data.classes) // 4)
-    figure, mosaic = new_figure(height, data.note), np.ones((down * high, across * wide, 3))
+    figure = new_figure(height, data.note)
+    mosaic = np.full((down * high, across * wide, 3), 255, dtype=np.uint8)
     axes, names = figure.subplots(), _short_names([file.name for file in data.provenance.files])
     for place, file in enumerate(shown):
         top, left, tile = place // across * high, place % across * wide, _tile(contacts[file])
-        mosaic[top : top + tile.shape[0], left : left + tile.shape[1]] = tile
+        mosaic[top : top + tile.shape[0], left : left + tile.shape[1]] = (255 * tile).round()
         name, size = shorten(names[file], 20), min(6.0, 46 / across)
         axes.text(left, top + tile.shape[0] + 2, name, size=size, va="top", in_layout=False)
-    axes.imshow((255 * mosaic).round().astype(np.uint8), interpolation="none")
+    # Row by row, since Matplotlib needs a gigabyte to draw a long sheet at once.
+    for top in range(0, len(mosaic), high):
+        extent = 0, across * wide, top + high, top
+        axes.imshow(mosaic[top : top + high], extent=extent, interpolation="none")
+    axes.set_ylim(len(mosaic), 0)
     axes.set_axis_off()
     which = "" if len(shown) == len(contacts) else f", for the {len(shown)} of most unusual size"
     axes.set_title(f"The mask of each specimen, in its class's colour{which}")
@@ -77,7 +82,7 @@ def _tile(contact: Contact) -> Floats:
     padded, tint = np.pad(mask, 1), np.array(to_rgb(colour(contact.label)))
     inside = mask & padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:]
     share = np.where(inside, _TINT, mask)[..., None]
-    return np.asarray((1 - share) * (0.1 + 0.8 * grey[..., None]) + share * tint)
+    return np.asarray((1 - share) * (0.1 + 0.8 * grey[..., None] / 255) + share * tint)
 
 
 @styled

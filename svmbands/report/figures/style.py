@@ -35,6 +35,7 @@ _RC: Any = {
     "axes.spines.right": False,
     "legend.frameon": False,
     "pdf.fonttype": 42,
+    "image.composite_image": False,  # which would undo drawing a large image in parts
     "text.parse_math": False,  # a $ in a class's name is just a $
     "text.usetex": False,
 }
