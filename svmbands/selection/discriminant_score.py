@@ -39,12 +39,13 @@ class DiscriminantScore:
         self.rows: dict[int, Floats] = {}
 
     def loss(self, bands: list[int]) -> float:
-        known = self._whitened(bands)[1]
+        known = self._whitened(bands)[2]
         return float(_combined((known**2).sum(axis=2, keepdims=True))[0])
 
     def losses_with_each_band(self, bands: list[int]) -> Floats:
         """Exact, since a band adds only what the others do not explain of it."""
-        slopes, known = self._whitened(bands)
+        root, rows, known = self._whitened(bands)
+        slopes = root @ rows
         spare = np.maximum(self.variances - (slopes**2).sum(axis=1, keepdims=True), self.ridges)
         added = (self.gaps - known @ slopes) ** 2 / spare
         return _combined((known**2).sum(axis=2, keepdims=True) + added)
@@ -59,14 +60,14 @@ class DiscriminantScore:
         by_scatter = self.scale * self.within @ (directions.transpose(0, 2, 1) @ pulls)
         return loss, (self.shares @ self.contrasts.T @ pulls - by_scatter).mean(axis=0)
 
-    def _whitened(self, bands: list[int]) -> tuple[Floats, Floats]:
-        """For each ridge: all bands' covariances with these, and the gaps, in whitened terms."""
+    def _whitened(self, bands: list[int]) -> tuple[Floats, Floats, Floats]:
+        """These bands' whiteners, their covariances with all bands, and their whitened gaps."""
         for band in bands:
             if band not in self.rows:
                 self.rows[band] = self.within[:, band] @ self.within
         rows = np.reshape([self.rows[band] for band in bands], (len(bands), self.gaps.shape[1]))
         root = np.linalg.inv(np.linalg.cholesky(rows[:, bands] + self.ridges * np.eye(len(bands))))
-        return root @ rows, self.gaps[:, bands] @ root.transpose(0, 2, 1)
+        return root, rows, self.gaps[:, bands] @ root.transpose(0, 2, 1)
 
 
 def _combined(squares: Floats) -> Floats:

@@ -164,6 +164,8 @@ class BandSearch:
             places = (np.arange(n_starts) + 0.5) * len(self.useful) / max(n_starts, 1)
             firsts_of_all = [[], *([int(place)] for place in places)]
             starts = [forward(score, candidates, first, count) for first in firsts_of_all]
+            if not n_starts and self.effort == QUICK:  # among so many, swaps are dear and idle
+                return starts[0]
             return _least(score, [self._swap(score, start) for start in starts])
         if count > _MAX_FORWARD:
             return self._swap(score, starts[0])
