@@ -16,6 +16,7 @@ from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
 from svmbands.io.table import Table, read_table
 from svmbands.preprocess.calibration import uncalibrated
+from svmbands.preprocess.quality import blank_dead_pixels
 from svmbands.report.maps import MapFiles, check_destinations
 from svmbands.report.row_classes import check_table_destinations, write_row_classes
 from svmbands.sensor.cubes import facing_reference, locate_bands, reference_image, sensor_view
@@ -155,7 +156,7 @@ def _table_view(
     fewest = min(2, len(model.filters))
     table = read_table(path, unit=unit, no_data=model.reading.no_data, fewest_bands=fewest)
     found = locate_bands(model, str(path), table.bands)
-    image = Image.of(table.spectra[:, None, found.columns])
+    image = Image.of(blank_dead_pixels(table.spectra)[:, None, found.columns])
     image = image if found.is_built else model.filters.outputs(image)
     return table, image, found.notices + scale_notices(model, str(path), image, is_table=True)
 

@@ -13,6 +13,7 @@ from svmbands.io.limits import listing
 
 # All specimens give as many pixels as the smallest, unless that is below both of these.
 _FEWEST_PIXELS, _SMALLEST_SHARE = 25, 0.05  # the second is of the median specimen
+_MOST_OF_BORDER = 0.25  # a specimen seldom touches more, but a backdrop that leaked in does
 _CHANCE = 1e-4  # that like backdrops are called different, over all bands
 _LEAST_DIFFERENCE = 0.02  # of the specimens' level; less could not part their classes
 
@@ -56,11 +57,13 @@ def backdrop_notices(pixels: PixelSet, backdrop: PixelSet) -> list[Notice]:
     )
     usual, notices = np.median(around, axis=0), []
     inverted = np.linalg.norm(inside - usual, axis=1) < np.linalg.norm(around - usual, axis=1) / 2
-    if inverted.any():
-        names = listing(pixels.provenance.files[file].name for file in files[inverted])
+    masks = (pixels.provenance.contacts[file].mask for file in files)
+    edges = [np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]]).mean() for mask in masks]
+    if (doubtful := inverted | (np.array(edges) > _MOST_OF_BORDER)).any():
+        names = listing((pixels.provenance.files[file].name for file in files[doubtful]), 5)
         message = (
-            f"In {names}, what was masked looks like the other cubes' backdrop. The specimen may "
-            "fill the border. Check the contact sheet, and give masks of your own if need be."
+            f"In {names}, the mask covers much of the border, or its contents look like the other "
+            "cubes' backdrop. Check the contact sheet, and give masks of your own if need be."
         )
         notices.append(Notice("mask-doubtful", message))
     labels = backdrop.label[np.unique(backdrop.file, return_index=True)[1]]

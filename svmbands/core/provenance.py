@@ -20,7 +20,8 @@ class FileCount:
 class Reading:
     """How the training data was read, and so how new data must be."""
 
-    calibrated: bool = False  # by white and dark references
+    calibrated: bool = False  # by a white reference
+    with_dark: bool = False
     no_data: list[float] = field(default_factory=list)  # a table's marks for an empty cell
 
 

@@ -20,6 +20,7 @@ class Sheet:
     path: Path
     header: Row
     rows: list[Row]
+    notes: tuple[str, ...] = ()  # what had to be assumed
 
     def has(self, name: str) -> bool:
         return folded(name) in map(folded, self.header.cells)

@@ -10,7 +10,8 @@ from svmbands.preprocess.quality import has_data
 
 _BINS = 16  # of neighbouring bands: they average noise away, and keep a spectrum's shape
 _BORDER = 0.03  # of the shorter side, and at least one pixel, is taken to be mostly backdrop
-_REFITS = 4  # the backdrop's spread has grown to its full size by then
+_UNEVEN_LIGHT = 0.7, 1.45  # a lamp's fall-off is seldom more, and a grey specimen's seldom less
+_REFITS = 6  # the backdrop's spread has grown to its full size by then
 _RIDGE = 0.05  # of the least variance that the border shows; it has few pixels in a small cube
 # Distances are in the backdrop's own, whose pixels lie near 1.
 _LIKE_BACKDROP, _UNLIKE_BACKDROP = 2.0, 6.0
@@ -40,7 +41,7 @@ def outline(image: Image) -> Outline:
         valid = np.vstack([has_data(binned.read(rows)) for rows in binned.strips()])
         return Outline(valid, np.zeros_like(valid), 0)
     mean, whitener = _backdrop_model(known, float(np.nanstd(view)))
-    parts = [_distances(binned.read(rows), mean, whitener) for rows in binned.strips()]
+    parts = [_distances(binned.read(rows), mean, whitener, (0, 1)) for rows in binned.strips()]
     distance, unshaded = np.concatenate(parts, axis=1)
     valid = np.isfinite(distance)
     distance, unshaded = np.nan_to_num(distance), np.nan_to_num(unshaded)
@@ -88,18 +89,21 @@ def _backdrop_model(border: Floats, spread: float) -> tuple[Floats, Floats]:
         # Without the floor, a backdrop free of noise would make every rounding error a specimen.
         floor = _RIDGE * np.median(variances) + (1e-3 * spread) ** 2 or 1.0
         whitener = axes / np.sqrt(len(mean) * (variances.clip(0) + floor))
-        distances = np.linalg.norm((border - mean) @ whitener, axis=1)
+        # Under uneven light, the first members may all come from the two dim sides.
+        distances, relit = _distances(border, mean, whitener, _UNEVEN_LIGHT)
         usual = max(1.0, float(np.median(distances)))
-        members, whitener = distances <= _LIKE_BACKDROP * usual, whitener / usual
+        members, whitener = relit <= _LIKE_BACKDROP * usual, whitener / usual
     return mean, whitener
 
 
-def _distances(pixels: Floats, mean: Floats, whitener: Floats) -> Floats:
-    """From the backdrop, and from the backdrop in a shadow of any depth."""
+def _distances(
+    pixels: Floats, mean: Floats, whitener: Floats, lights: tuple[float, float]
+) -> Floats:
+    """From the backdrop, and from the backdrop under any light in that range."""
     seen, backdrop = pixels @ whitener, mean @ whitener
-    light = (seen @ backdrop / (backdrop @ backdrop or 1.0)).clip(0, 1)
+    light = (seen @ backdrop / (backdrop @ backdrop or 1.0)).clip(*lights)
     offsets = seen - backdrop, seen - light[..., None] * backdrop
-    return np.array([np.linalg.norm(each, axis=2) for each in offsets], dtype=np.float32)
+    return np.array([np.linalg.norm(each, axis=-1) for each in offsets], dtype=np.float32)
 
 
 def _threshold(distances: Floats) -> float:

@@ -9,10 +9,12 @@ from svmbands.core.arrays import Floats
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 
+_CEILINGS = (2**10 - 1, 2**12 - 1, 2**14 - 1)
+
 
 def reflectance(image: Image, white: Image, dark: Image | None) -> Image:
     """(image − dark) / (white − dark), and no data where white is not above dark."""
-    bright = _beside(image, white)
+    image, bright = _unclipped(image), _beside(image, _unclipped(white))
     black = _beside(image, dark) if dark else lambda rows: np.zeros(1)
 
     def read(rows: slice) -> Floats:
@@ -31,6 +33,17 @@ def uncalibrated(count: int, where: str) -> Notice:
         "a reference is saturated or empty."
     )
     return Notice("uncalibrated-pixels", message)
+
+
+def _unclipped(image: Image) -> Image:
+    """Without the counts that stop at a camera's ceiling, which lies below their data type's."""
+
+    def read(rows: slice) -> Floats:
+        counts = image.read(rows)
+        top = np.fmax.reduce(counts, axis=None)
+        return np.where(counts == top, np.nan, counts) if top in _CEILINGS else counts
+
+    return Image(image.shape, read)
 
 
 def _beside(image: Image, reference: Image) -> Callable[[slice], Floats]:

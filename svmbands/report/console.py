@@ -126,6 +126,7 @@ def _ties(result: dict[str, Any], tolerance: float) -> str:
 def _row(name: str, result: dict[str, Any]) -> list[str]:
     scores = [f"{100 * result['accuracy'][model]:.1f}" for model in ("full", "reduced", "sensor")]
     scores.insert(0, f"{100 * result['best_full']['accuracy']:.1f}")
+    name += " (a class untested)" * (None in result["recall"]["sensor"])
     kept = ", ".join(map(str, result["kept"][:_MAX_BANDS]))
     more = len(result["kept"]) - _MAX_BANDS
     return [_printable(name), *scores, f"{kept} and {more} more" if more > 0 else kept]

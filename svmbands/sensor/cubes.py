@@ -30,6 +30,12 @@ def sensor_view(
     found = locate_bands(model, str(cube.path), bands_of(cube))
     image = _watched(cube, as_reflectance(cube, found.columns, white, dark), found)
     notices = [Notice("assumed-format", note) for note in cube.notes] + found.notices
+    if white and not dark and model.reading.with_dark:
+        message = (
+            "The model was trained with a dark reference, and none is given. Unless the cubes have "
+            "had theirs subtracted, the map is wrong: add --dark."
+        )
+        notices.append(Notice("no-dark", message))
     return image if found.is_built else model.filters.outputs(image), notices
 
 

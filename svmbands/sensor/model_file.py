@@ -100,7 +100,11 @@ def load_model(path: str | Path) -> SensorModel:
             calibration=sensing,
             level=Level(level["low"], level["high"]) if level else None,
             version=tree["version"],
-            reading=Reading(laboratory.get("calibrated", False), laboratory.get("no_data", [])),
+            reading=Reading(
+                calibrated=laboratory.get("calibrated", False),
+                with_dark=laboratory.get("with_dark", False),
+                no_data=laboratory.get("no_data", []),
+            ),
             backdrop=backdrop and Backdrop(backdrop["means"], backdrop["whiteners"]),
         )
 
@@ -119,6 +123,7 @@ def _laboratory_tree(model: SensorModel) -> dict[str, Any]:
         "steps": steps,
         "shrinkage": model.classifier.shrinkage,
         "calibrated": model.reading.calibrated,
+        "with_dark": model.reading.with_dark,
         "no_data": model.reading.no_data,
         "backdrop": backdrop and {"means": backdrop.means, "whiteners": backdrop.whiteners},
     }

@@ -5,9 +5,12 @@ from typing import Literal, Protocol
 
 from svmbands.config.mistakes import Mistakes, suggest
 from svmbands.core.bands import Bands
+from svmbands.core.notice import Notice
 from svmbands.core.pixels import Target
 from svmbands.core.provenance import Reading
 from svmbands.errors import InputError
+from svmbands.io.limits import listing
+from svmbands.io.sheet import folded
 from svmbands.sources.files import Stamp
 from svmbands.sources.spectra import Gas
 
@@ -67,6 +70,23 @@ def chosen_classes(key: str, names: list[str], ignore: list[str], mistakes: Mist
             f"these are the labels, or leave some out with {key}.ignore."
         )
     return classes
+
+
+def spellings(names: list[str]) -> list[list[str]]:
+    """The sets of names that differ only in letter case or spaces."""
+    alike: dict[str, list[str]] = {}
+    for name in dict.fromkeys(names):
+        alike.setdefault(folded(name), []).append(name)
+    return [each for each in alike.values() if len(each) > 1]
+
+
+def similar_names(names: list[str], noun: str) -> list[Notice]:
+    twins = [" and ".join(map(repr, each)) for each in spellings(names)]
+    message = (
+        f"The {noun} names {listing(twins, 5)} differ only in letter case or spaces, and count as "
+        "different. If they mean the same, spell them alike."
+    )
+    return [Notice("similar-names", message)] if twins else []
 
 
 def require_every_class(found: dict[str, int], where: str) -> None:

@@ -4,11 +4,16 @@ from dataclasses import replace
 from pathlib import Path
 
 from svmbands.config.settings import CalibrationSettings, CubeSettings
+from svmbands.core.provenance import Reading
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
 from svmbands.sources.files import CubeRef, check_reference, stamps
 from svmbands.sources.headers import Headers
 from svmbands.sources.patterns import file_for, is_pattern
+
+
+def reading_of(settings: CalibrationSettings | None) -> Reading:
+    return Reading(calibrated=bool(settings), with_dark=bool(settings and settings.dark))
 
 
 def with_references(
@@ -29,7 +34,7 @@ def with_references(
                 found[-1][key] = InputError(f"{owner}{error}")
     opened = (each for own in found for each in own.values() if isinstance(each, tuple))
     references = {ref.identity(cube) for ref, cube in opened}
-    calibrated = []
+    calibrated, misfits = [], set[Path]()
     for (ref, cube), own in zip(cubes, found, strict=True):
         if ref.identity(cube) in references:
             headers.forget(cube)
@@ -38,7 +43,10 @@ def with_references(
             with headers.mistakes.under(f"calibration.{key}"):
                 if isinstance(each, InputError):
                     raise each
-                check_reference(cube, each[1])
+                if each[1].path not in misfits:  # one cube is enough to tell of it
+                    misfits.add(each[1].path)
+                    check_reference(cube, each[1])
+                    misfits.remove(each[1].path)
                 ref = replace(ref, stamps=ref.stamps + each[0].stamps)
                 ref = replace(ref, white=each[0]) if key == "white" else replace(ref, dark=each[0])
         calibrated.append((ref, cube))

@@ -1,6 +1,6 @@
 """Checking the cubes and images that a config names, by their headers, before any job starts."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -26,11 +26,15 @@ class Headers:
     mistakes: Mistakes
     opened: list[tuple[str, CubeRef, CubeFile]] = field(default_factory=list)
 
-    def cubes(self, key: str, entries: list[CubeSettings]) -> list[tuple[CubeRef, CubeFile]]:
+    def cubes(
+        self, key: str, entries: list[CubeSettings], skip: Collection[Path] = ()
+    ) -> list[tuple[CubeRef, CubeFile]]:
         found: list[tuple[CubeRef, CubeFile]] = []
         for entry in entries:
             seen: set[tuple[frozenset[Path], int | None]] = set()
             for name, path in self._expand(key, entry.file):
+                if path in skip:
+                    continue
                 ref = self.ref(entry, name, path)
                 with self.mistakes.under(key):
                     for cube in ref.open_all():

@@ -10,14 +10,14 @@ from svmbands.config.settings import SceneSettings, Settings
 from svmbands.core.arrays import Ints
 from svmbands.core.bands import Bands
 from svmbands.core.pixels import PixelSet
-from svmbands.core.provenance import FileCount, Reading
+from svmbands.core.provenance import FileCount
 from svmbands.core.seeds import lottery
 from svmbands.errors import InputError
 from svmbands.io.labels import LabelImage, read_labels
 from svmbands.preprocess.quality import has_data
 from svmbands.selection.sampling import class_quotas
 from svmbands.sources.base import Input, chosen_classes, require_every_class
-from svmbands.sources.calibration import with_references
+from svmbands.sources.calibration import reading_of, with_references
 from svmbands.sources.files import CubeRef, FileRef, Stamp, open_image, stamps, survey
 from svmbands.sources.given_split import cubes_to_test
 from svmbands.sources.headers import Headers
@@ -108,7 +108,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         figures=["map"],
         simulated=headers.simulated,
         test_cubes=cubes_to_test(settings.split.test, refs, folder, mistakes),
-        reading=Reading(calibrated=settings.calibration is not None),
+        reading=reading_of(settings.calibration),
     )
     if len(labels) < len(scenes):
         return found

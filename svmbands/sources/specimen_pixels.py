@@ -14,6 +14,7 @@ from svmbands.core.seeds import lottery
 from svmbands.errors import InputError
 from svmbands.preprocess.backdrop import Outline, outline
 from svmbands.preprocess.quality import has_data
+from svmbands.sources.base import similar_names
 from svmbands.sources.files import (
     CubeRef,
     FileRef,
@@ -69,7 +70,8 @@ class SpecimenSource:
             except InputError as error:
                 parts.append(_failed(bands, str(error)))
         pixels = join(parts)
-        origin = replace(pixels.provenance, checksums=checksums(self.files))
+        notices = pixels.provenance.notices + similar_names(classes, "class")
+        origin = replace(pixels.provenance, checksums=checksums(self.files), notices=notices)
         return replace(pixels, provenance=origin)
 
     def _pixels(

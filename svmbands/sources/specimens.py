@@ -1,29 +1,30 @@
 """The `specimens` input: one cube a specimen, from folders or a sample sheet."""
 
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import (
+    CubeSettings,
     GivenSplitSettings,
     ImageSettings,
     Settings,
     SheetSettings,
     SpecimenSettings,
 )
-from svmbands.core.provenance import Reading
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
 from svmbands.io.labels import read_labels
 from svmbands.io.limits import listing
 from svmbands.io.sheet import folded, read_sheet
-from svmbands.sources.base import Input, chosen_classes
-from svmbands.sources.calibration import with_references
+from svmbands.sources.base import Input, chosen_classes, spellings
+from svmbands.sources.calibration import reading_of, with_references
 from svmbands.sources.files import CubeRef, FileRef, stamps
 from svmbands.sources.given_split import check_groups_stay_whole, cubes_to_test, rows_to_test
 from svmbands.sources.headers import Headers
-from svmbands.sources.paths import anchor, expand_one, natural_key
-from svmbands.sources.patterns import file_for
+from svmbands.sources.paths import anchor, expand, expand_one, natural_key
+from svmbands.sources.patterns import file_for, is_pattern
 from svmbands.sources.specimen_pixels import Specimen, SpecimenSource
 
 _MOST_SPECIMENS = 5000  # each then still gives a dozen pixels of 200 bands
@@ -52,7 +53,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         "band",
         figures=["masks"],
         specimen="cube",
-        reading=Reading(calibrated=settings.calibration is not None),
+        reading=reading_of(settings.calibration),
     )
     if bool(own.cubes) == bool(own.sheet):
         mistakes.add("specimens", "give either 'cubes', with a glob for each class, or a 'sheet'.")
@@ -60,7 +61,11 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     entries, sheets, names = list[_Entry](), list[FileRef](), list(own.cubes)
     for name, globs in own.cubes.items():
         key = f"specimens.cubes.{name}"
-        cubes = [] if name in own.ignore else headers.cubes(key, globs)
+        cubes = (
+            []
+            if name in own.ignore
+            else headers.cubes(key, globs, _masks_among(globs, own.mask, folder))
+        )
         entries += [_Entry(ref, cube, name, ref.name, key) for ref, cube in cubes]
     with mistakes.under("specimens.sheet"):
         if own.sheet:
@@ -70,7 +75,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         mistakes.add("specimens", message)
         return found
     entries = _without_repeats(_calibrated(entries, settings, headers), mistakes)
-    entries, masks = _with_masks(entries, own.mask, headers)
+    masks = _user_masks(entries, own.mask, headers)
     if test and not (own.sheet and test.column):
         tested = cubes_to_test(test, [each.ref for each in entries], folder, mistakes)
         entries = [replace(each, is_test=each.ref.name in tested) for each in entries]
@@ -87,6 +92,17 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
             found = replace(found, classes=classes, test_cubes=list(held), untested=untested)
             found.sources.update(_batches(entries, masks, classes, sheets, own.mask))
     return found
+
+
+def _masks_among(globs: list[CubeSettings], mask: ImageSettings, folder: Path) -> set[Path]:
+    """A glob of cubes may catch their masks too. Any fault here is told later."""
+    masks = set()
+    for each in globs if is_pattern(mask.file) else []:
+        with suppress(InputError):
+            for name, path in expand(each.file, folder):
+                with suppress(InputError):
+                    masks |= {file_for(mask.file, name, folder)[1]} - {path}
+    return masks
 
 
 def _from_sheet(
@@ -119,10 +135,13 @@ def _from_sheet(
 
 
 def _locate(cell: str, sheet: str, folder: Path) -> str:
-    """A sheet's path starts from the sheet's folder, or from the config's."""
+    """A sheet's path starts from the sheet's folder, or from the config's. It may lack .hdr."""
     written = cell if anchor(cell, folder).exists() else cell.replace("\\", "/")
     beside = written if written.startswith("~/") else str(Path(sheet).parent / written)
-    paths = {anchor(each, folder).resolve(): each for each in (written, beside)}
+    names = [each + suffix for each in (written, beside) for suffix in ("", ".hdr")]
+    if any(anchor(each, folder).is_file() for each in names[::2]):
+        names = names[::2]
+    paths = {anchor(each, folder).resolve(): each for each in names}
     existing = [each for path, each in paths.items() if path.is_file()]
     if len(existing) > 1:
         raise InputError(f"{cell} may be {beside} or {written}. Move one, or give the whole path.")
@@ -151,16 +170,12 @@ def _without_repeats(entries: list[_Entry], mistakes: Mistakes) -> list[_Entry]:
     return list(seen.values())
 
 
-def _with_masks(
+def _user_masks(
     entries: list[_Entry], mask: ImageSettings, headers: Headers
-) -> tuple[list[_Entry], dict[CubeFile, FileRef]]:
-    """The user's masks, and the entries less those masks that a glob of cubes caught."""
+) -> dict[CubeFile, FileRef]:
     if mask.file.lower() in ("auto", "none"):
-        return entries, {}
-    for entry in (each for each in entries if each.cube.shape[2] == 1):
-        headers.forget(entry.cube)
-    entries, masks = [each for each in entries if each.cube.shape[2] > 1], {}
-    owners: dict[Path, CubeRef] = {}
+        return {}
+    masks, owners = {}, dict[Path, CubeRef]()
     for entry in entries:
         with headers.mistakes.under("specimens.mask"):
             name, path = file_for(mask.file, entry.ref.file, headers.folder)
@@ -178,7 +193,7 @@ def _with_masks(
             shapes = [(entry.ref.name, entry.cube.shape[:2]), (name, image.values.shape)]
             headers.check_shapes("specimens.mask", shapes)
             masks[entry.cube] = FileRef(name, str(path), mask.dataset, stamps(image.files))
-    return entries, masks
+    return masks
 
 
 def _check_counts(
@@ -193,10 +208,13 @@ def _check_counts(
             purpose = (
                 "to train on" if test_is_given else f"({_FEWEST_TRAINING} to train, 1 to test)"
             )
+            twins = (n for each in spellings(classes) if name in each for n in each if n != name)
+            twin = next(twins, None)
+            remedy = f"Spell it as {twin!r} if that is meant" if twin else "Add some"
             mistakes.add(
                 "specimens",
                 f"the class {name!r} has {len(groups)} {noun} ({listing(groups)}), and needs "
-                f"{needed} {purpose}. Add some, or leave it out with specimens.ignore.",
+                f"{needed} {purpose}. {remedy}, or leave it out with specimens.ignore.",
             )
 
 

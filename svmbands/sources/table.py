@@ -8,6 +8,7 @@ import numpy as np
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import GivenSplitSettings, Settings, TableSettings
 from svmbands.core.bands import Bands
+from svmbands.core.notice import Notice
 from svmbands.core.pixels import PixelSet
 from svmbands.core.provenance import FileCount, Provenance, Reading
 from svmbands.core.seeds import lottery
@@ -17,7 +18,7 @@ from svmbands.io.limits import listing
 from svmbands.io.table import Table, read_table
 from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.selection.sampling import first_of_each_class
-from svmbands.sources.base import Input, chosen_classes, require_every_class
+from svmbands.sources.base import Input, chosen_classes, require_every_class, similar_names
 from svmbands.sources.files import FileRef, Stamp, checksums, order_among, stamps, usable_bands
 from svmbands.sources.given_split import check_groups_stay_whole, rows_to_test
 from svmbands.sources.paths import expand_one, natural_key
@@ -58,7 +59,8 @@ class TableSource:
             is_test = rows_to_test(cells, self.test, homes[column].path)
         elif self.test:
             is_test = [self.is_test_file] * len(labels)
-        return replace(table, labels=labels, groups=groups), is_test
+        others = replace(table.others, notes=sheets[0].notes)
+        return replace(table, labels=labels, groups=groups, others=others), is_test
 
     def labelled_pixels(
         self, classes: list[str], bands: Bands, exclude: list[int], max_pixels: int
@@ -78,7 +80,9 @@ class TableSource:
         if not self.is_test_file:
             require_every_class(found, name)
         files = [FileCount(name, len(rows), int((label >= 0).sum()) - len(rows))]
-        provenance = Provenance(used, checksums(self.files), [], files, found)
+        notices = [Notice("assumed-format", note) for note in table.others.notes]
+        notices += similar_names(classes, "class") + similar_names(table.groups or [], "group")
+        provenance = Provenance(used, checksums(self.files), notices, files, found)
         # Not the line in the file, which a title or an empty row would change.
         place, group = np.arange(len(label)), None
         if self.settings.group:

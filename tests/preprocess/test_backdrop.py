@@ -20,6 +20,9 @@ def scene(kind, rng):
         own = np.full(30, 0.3)
     if kind == "uneven light":
         backdrop = (0.3 + 0 * backdrop) * np.linspace(0.5, 1.2, 50)[:, None]
+    if kind == "dim sides":
+        backdrop = 0.05 + (0.85 + backdrop) * (1 - 0.3 * np.linspace(-1, 1, 50)[:, None] ** 2)
+        noise = 0.003
     if kind == "as bright":
         backdrop[:] = RED[::-1]
     if kind == "at the border":
@@ -44,7 +47,7 @@ def scene(kind, rng):
 
 KINDS = (
     "dark,white,shadow,grey on white,uneven light,as bright,at the border,large,small,several,"
-    "with a dark bruise,dust,blanked,dead column,no noise"
+    "with a dark bruise,dust,blanked,dead column,no noise,dim sides"
 )
 
 

@@ -29,6 +29,12 @@ def test_references_give_back_the_reflectance_but_where_white_is_not_above_dark(
     np.testing.assert_allclose(np.vstack([image.read(slice(0, 2)), image.read(slice(2, 6))]), truth)
 
 
+def test_counts_at_a_twelve_bit_ceiling_are_no_data():
+    white, cube = np.array([[[4095.0, 4000, 4000]]]), np.array([[[2000.0, 4095, 2000]]])
+    values = reflectance(Image.of(cube), Image.of(white), None).read(slice(0, 1))
+    np.testing.assert_array_equal(values.ravel(), [np.nan, np.nan, 0.5])
+
+
 def test_absorbance_is_finite_at_zero():
     values = after("absorbance", np.array([[1.0], [0.1], [0.01], [0], [-0.01]]) + 0 * AXIS)[:, 0]
     np.testing.assert_allclose(values[:3], [0, 1, 2], atol=1e-12)

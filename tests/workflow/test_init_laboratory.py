@@ -9,6 +9,8 @@ from tests.workflow.test_commands import invoke
 
 LAYOUTS = {
     "folders": ("{kind}/{n}.hdr", None, None),
+    "flat": ("{kind}_{n}.hdr", "white.hdr", None),
+    "days": ("day{n}/{kind}/1.hdr", "day{n}/white.hdr", None),
     "one reference": ("{kind}/{n}.hdr", "white.hdr", "dark.hdr"),
     "a folder of references": ("{kind}/{n}.hdr", "refs/white_ref.hdr", "refs/dark_ref.hdr"),
     "one a class": ("{kind}/{n}.hdr", "{kind}/white.hdr", "{kind}/dark.hdr"),
@@ -39,7 +41,7 @@ def specimens_of(folder):
 @pytest.mark.parametrize("layout", LAYOUTS)
 def test_specimens_are_found_with_their_references(tmp_path, layout):
     wanted = set()
-    for kind in ("white grape", "red"):
+    for kind in ("white", "red"):
         for n in range(3):
             files = [each and each.format(kind=kind, n=n) for each in LAYOUTS[layout]]
             for file in filter(None, files):
@@ -52,6 +54,15 @@ def test_specimens_are_found_with_their_references(tmp_path, layout):
         (kind, *(ref and (tmp_path / ref.path).resolve() for ref in (cube, cube.white, cube.dark)))
         for kind, cube in cubes
     }
+
+
+def test_a_missing_reference_is_named_and_not_replaced_by_another(tmp_path):
+    for file in (
+        f"{kind}/{kind}_{n}{end}.hdr" for kind in "ab" for n in "123" for end in ("", "_white")
+    ):
+        if file != "a/a_1_white.hdr":
+            save_cube(tmp_path / file, np.ones((2, 3, 12)))
+    assert "a/a_1_white.hdr does not exist" in invoke("init", tmp_path)
 
 
 def test_a_sample_sheet_is_found_with_its_groups_and_masks(tmp_path):

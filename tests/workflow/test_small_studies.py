@@ -9,6 +9,7 @@ from scipy.stats import binomtest
 from svmbands import InputError, predict
 from svmbands.io.label_file import labels_beside
 from svmbands.io.table import text_columns
+from svmbands.storage.work import load
 from svmbands.study import load_study
 from tests.laboratory import collinear, save_rows
 from tests.workflow.helpers import pixels_of, run_rules, save_config, summary_of
@@ -125,6 +126,12 @@ def paired(folder, labels, **columns):
         ("My labels\n\nKind\r\na\r\na\r\n\r\nb\r\nc", {"id": "wxyz"}),
         ("id;kind\nz;c\ny;b\nx;a\nw;a\nv;d\n", {"id": "wxyz"}),
         ("kind\tname\nc\tz\nb\ty\na\tx\n", {"sample": "xxyz", "scan": "1211"}),
+        (
+            "name,kind\nS4,c\nS3,b\nS2,a\nS1,a\n",
+            {"id": ["s01.spc", "s02.spc", "s03.spc", "s04.spc"]},
+        ),
+        ("no,name,kind\n1,z,c\n2,y,b\n3,x,a\n4,w,a\n", {"no": "1234", "id": "wxyz"}),
+        ("day,name,kind\nm,z,c\nm,y,b\nt,x,a\nt,w,a\n", {"day": "ffss", "id": "wxyz"}),
         ("sample,kind\nx,a\nx,a\ny,b\nz,c\n", {"sample": "xxyz"}),
     ],
 )
@@ -145,3 +152,15 @@ def test_labels_are_paired_by_identifiers_or_else_in_order(tmp_path, labels, col
 def test_labels_that_do_not_fit_are_refused(tmp_path, labels, columns, words):
     with pytest.raises(InputError, match=words):
         paired(tmp_path, labels, **columns)
+
+
+def test_doubtful_pairing_and_spelling_are_warned_of(tmp_path):
+    X, y, _ = collinear(12)
+    save_rows(tmp_path / "spectra.csv", X, file=[f"scan {n}" for n in range(12)])
+    rows = (f"jar {n},{['olive', 'Olive', 'rape'][label]}" for n, label in enumerate(y))
+    (tmp_path / "labels.csv").write_text("\n".join(["jar,oil", *rows]))
+    table = {"file": "spectra.csv", "labels": "labels.csv", "label": "oil"}
+    notices = load(
+        run_rules(tmp_path, "split", table=table) / "work/overview.h5"
+    ).provenance.notices
+    assert {"assumed-format", "similar-names"} <= {each.code for each in notices}

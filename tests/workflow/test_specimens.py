@@ -91,6 +91,7 @@ def test_predict_calibrates_and_leaves_out_the_backdrop(study, tmp_path):
     assert result.warnings == []
     arguments = "predict", model, tmp_path / "new.hdr", "-o", tmp_path / "maps"
     assert "need --white and --dark" in invoke(*arguments)
+    assert "(no-dark)" in invoke(*arguments, "--white", white)
     assert "Warning" not in invoke(*arguments, "--white", white, "--dark", dark)
 
 

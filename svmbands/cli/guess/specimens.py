@@ -4,6 +4,7 @@ import os
 import re
 from collections import defaultdict
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -26,9 +27,14 @@ from svmbands.sources.patterns import file_for
 
 # As scanners name them: WHITEREF_x, whiteReference, x_white, dark. Not white_grape_1.
 _REFERENCES = {
-    key: re.compile(rf"({word})[\W_]?(ref|cal|cur|pan|til)|(^|[\W_])({word})[\W_]?\d*$", re.I)
+    key: re.compile(
+        rf"({word})[\W_]?(ref|cal|cur|pan|til)|(^|[\W_])({word})(?P<n>[\W_]?\d+)?$", re.I
+    )
     for key, word in (("white", "white"), ("dark", "dark|black"))
 }
+_SESSION = re.compile(
+    r"(train(ing)?|test(ing)?|val(idation)?|day|batch|session|run|)[\W_\d]*", re.I
+)
 _DEPTH = 3  # as in class/specimen/capture
 _THERMAL_NM = 3000  # below this, cubes are far likelier of surfaces than of gases
 _FEWEST = 3  # specimens a class
@@ -63,22 +69,18 @@ def _named_cubes(folder: Path, cells: list[str]) -> list[Path]:
 
 def guess_specimens(root: Path, folder: Path, guess: Guess, *, sure: bool) -> None:
     """If it is to be `sure`, the cubes must show that they are no releases."""
-    cubes, images = _walk(folder, guess)
+    unread = Guess()
+    cubes, images = _walk(folder, unread)
     references = _references(cubes)
-    classes: dict[str, list[Path]] = defaultdict(list)
-    for cube in cubes:
-        if cube not in references and cube.parent != folder:
-            classes[cube.relative_to(folder).parts[0]].append(cube)
-    by = "subfolder"
-    if all(len(own) == 1 for own in classes.values()):  # a capture folder for each specimen
-        named, classes, by = classes, defaultdict(list), "name, without its number,"
-        for name, own in named.items():
-            classes[re.sub(r"[\W_]*\d.*", "", name) or name] += own
+    own_cubes = [cube for cube in cubes if cube not in references]
+    nested = [cube for cube in own_cubes if cube.parent != folder]
+    classes, by = _classes(folder, nested if nested or sure else own_cubes)
     if len(classes) < 2 or max(map(len, classes.values())) < _FEWEST:
         return
     specimens = [cube for own in classes.values() for cube in own]
     if sure and not (references or _unlike_releases(classes, cubes)):
         return
+    guess.unreadable = unread.unreadable  # and not why the cubes are no scene or releases
     counts = ", ".join(f"{name} ({len(own)})" for name, own in classes.items())
     guess.remarks = [f"Each cube is taken to be a specimen, and its {by} its class: {counts}."]
     section = {
@@ -97,14 +99,33 @@ def _walk(folder: Path, guess: Guess, depth: int = _DEPTH) -> tuple[dict[Path, A
     return cubes, images
 
 
+def _classes(folder: Path, cubes: list[Path]) -> tuple[dict[str, list[Path]], str]:
+    """Each class's cubes, and in words what gave the class."""
+    paths = [cube.relative_to(folder).with_suffix("").parts for cube in cubes]
+    names = [parts[0] for parts in paths]
+    if all(len(parts) > 2 and _SESSION.fullmatch(parts[0]) for parts in paths):
+        inner = [parts[1] for parts in paths]  # as in train/sound/1.hdr
+        is_class = not any(map(_SESSION.fullmatch, inner))
+        names = inner if is_class and 1 < len(set(inner)) <= len(cubes) / _FEWEST else names
+    by, classes = "subfolder", defaultdict(list)
+    if len(set(names)) == len(cubes):  # a file or a capture folder for each specimen
+        names, by = [re.sub(r"[\W_]*\d.*", "", n) or n for n in names], "name, without its number,"
+    for name, cube in zip(names, cubes, strict=True):
+        classes[name].append(cube)
+    return classes, by
+
+
 def _references(cubes: dict[Path, Any]) -> dict[Path, str]:
-    """Each with its key. A folder of white_1, white_2 and so on and nothing else is a class."""
-    found = {c: key for c in cubes for key, word in _REFERENCES.items() if word.search(c.stem)}
-    folders = defaultdict(list)
+    """Each with its key. Three or more of white_1, white_2 and so on are a class."""
+    found, numbered = {}, defaultdict(list)
     for cube in cubes:
-        folders[cube.parent].append(found.get(cube))
-    classes = [path for path, keys in folders.items() if len(keys) >= _FEWEST and len({*keys}) == 1]
-    return {cube: key for cube, key in found.items() if cube.parent not in classes}
+        for key, word in _REFERENCES.items():
+            if match := word.search(cube.stem):
+                found[cube] = key
+                if match["n"] and match.start() == 0:
+                    numbered[key].append(cube)
+    classes = {cube for own in numbered.values() if len(own) >= _FEWEST for cube in own}
+    return {cube: key for cube, key in found.items() if cube not in classes}
 
 
 def _unlike_releases(classes: dict[str, list[Path]], shapes: dict[Path, Any]) -> bool:
@@ -150,24 +171,31 @@ def _complete(
 
 
 def _pattern_for(root: Path, cubes: list[Path], candidates: list[Path]) -> str | None:
-    """The first that gives every cube one of the candidates."""
-    first, wanted = cubes[0], {each.resolve() for each in candidates}
+    """The one that reaches most of the candidates, if it serves most of the cubes."""
+    wanted = {each.resolve() for each in candidates}
 
-    def distance(file: Path) -> tuple[bool, int, int]:
+    def distance(first: Path, file: Path) -> tuple[bool, int, int]:
         steps = len(Path(os.path.relpath(file, first.parent)).parts)
         return first.stem not in file.stem, steps, len(file.name)
 
-    for file in sorted(candidates, key=distance)[:2]:
-        name = file.name.replace(first.stem, "{stem}")
-        places = [os.path.relpath(file.parent, start) for start in (first.parent, root)]
-        beside, fixed = Path("{folder}", places[0]), Path(places[1])
-        patterns = [beside / name, beside / re.sub(r"\d[\d_-]*", "*", name), fixed / name]
-        patterns += [Path(str(fixed / name).replace(first.parent.name, "{folder}"))]
-        patterns.sort(key=lambda pattern: ".." in pattern.parts)
-        for pattern in [fixed / file.name] if len(candidates) == 1 else patterns:
+    def reach(pattern: Path) -> tuple[int, int]:
+        files = []
+        for cube in cubes:
             with suppress(InputError):
-                names = (os.path.relpath(cube, root) for cube in cubes)
-                files = {file_for(pattern.as_posix(), each, root)[1].resolve() for each in names}
-                if files <= wanted and (len(files) > 1 or len(wanted) == 1):
-                    return pattern.as_posix()
-    return None
+                files.append(file_for(pattern.as_posix(), os.path.relpath(cube, root), root)[1])
+        hits = [each for each in map(Path.resolve, files) if each in wanted]
+        return (len(set(hits)), len(hits)) if 2 * len(hits) > len(cubes) else (0, 0)
+
+    if len(candidates) < 2:
+        return next((each.relative_to(root).as_posix() for each in candidates), None)
+    # The first cube may be the one that lacks its file.
+    patterns = []
+    for first in cubes[:2]:
+        file = min(candidates, key=partial(distance, first))
+        name = file.name.replace(first.stem, "{stem}")
+        beside = Path("{folder}", os.path.relpath(file.parent, first.parent))
+        fixed = file.parent.relative_to(root) / name
+        patterns += [beside / name, beside / re.sub(r"\d[\d_-]*", "*", name), fixed]
+        patterns.append(Path(str(fixed).replace(first.parent.name, "{folder}")))
+    best = max(sorted(patterns, key=lambda pattern: ".." in pattern.parts), key=reach)
+    return best.as_posix() if reach(best)[0] > 1 else None

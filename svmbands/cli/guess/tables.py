@@ -50,7 +50,8 @@ def guess_table(root: Path, folder: Path, guess: Guess) -> None:
 
 def filled_columns(sheet: Sheet) -> dict[str, list[str]]:
     columns = {name: sheet.cells(place) for place, name in enumerate(sheet.header.cells)}
-    return {name: cells for name, cells in columns.items() if name and all(cells)}
+    # A few empty cells are a slip, which the config's check will name.
+    return {name: own for name, own in columns.items() if name and 5 * own.count("") < len(own)}
 
 
 def _paired(table: Sheet, path: Path) -> dict[str, list[str]]:
