@@ -113,11 +113,8 @@ class Comparison:
         (classifier,) = family.fit(preprocessing.apply(training.X), training.y, tuning.setting)
         spectra, truth, unit = self.test_pixels()
         votes, n_classes = classifier.votes(preprocessing.apply(spectra)), len(self.classes)
-        scores, by_specimen, decided = (
-            score(truth, votes.argmax(axis=1), unit, n_classes),
-            None,
-            None,
-        )
+        scores = score(truth, votes.argmax(axis=1), unit, n_classes)
+        by_specimen = decided = None
         if data.specimen is not None:
             scores, specimen = among_specimens(scores, unit), data.specimen[self._test_rows]
             decided, first = decisions(votes, specimen), np.unique(specimen, return_index=True)[1]

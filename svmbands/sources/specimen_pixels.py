@@ -13,7 +13,7 @@ from svmbands.core.provenance import Contact, FileCount, Provenance
 from svmbands.core.seeds import lottery
 from svmbands.errors import InputError
 from svmbands.preprocess.backdrop import Outline, outline
-from svmbands.preprocess.quality import has_data
+from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.sources.base import similar_names
 from svmbands.sources.files import (
     CubeRef,
@@ -72,7 +72,13 @@ class SpecimenSource:
         pixels = join(parts)
         notices = pixels.provenance.notices + similar_names(classes, "class")
         origin = replace(pixels.provenance, checksums=checksums(self.files), notices=notices)
-        return replace(pixels, provenance=origin)
+        if origin.faults:
+            return replace(pixels, provenance=origin)
+        live = live_bands(pixels.spectra)
+        used = origin.used[usable_bands(live, [], self.specimens[0].cube.name)]
+        return replace(
+            pixels, spectra=pixels.spectra[:, live], provenance=replace(origin, used=used)
+        )
 
     def _pixels(
         self, specimen: Specimen, classes: list[str], bands: Bands, exclude: list[int], quota: int

@@ -119,6 +119,18 @@ def test_the_sensor_ignores_the_dropped_bands_of_cubes_and_references(tmp_path, 
     assert results[1] != results[3]
 
 
+def test_without_masks_every_pixel_counts_and_a_stuck_band_is_left_out(tmp_path):
+    names = save_specimens(tmp_path, count=3)[1]
+    for name in names:
+        cube = read_cube(tmp_path / name).data
+        save_cube(tmp_path / name, np.where(np.arange(12) == 5, 7, cube))
+    cubes = {name: f"{name}/{name}_*.hdr" for name in ("sound", "bruised")}
+    output = run_rules(tmp_path, "split", specimens={"cubes": cubes, "mask": "None"})
+    overview = load(output / "work/overview.h5")
+    assert overview.bad == [6]
+    assert [file.pixels for file in overview.provenance.files] == [m.size for m in names.values()]
+
+
 def write_sheet(folder, rows, separator=";"):
     lines = ["Harvest of May", "", *(separator.join(row) for row in rows)]
     (folder / "samples.csv").write_text("\n".join(lines))
