@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from svmbands.config.settings import MOST_FILTERS
+from svmbands.config.values import MOST_FILTERS
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import Bands, Extent
 from svmbands.core.constraints import Constraints

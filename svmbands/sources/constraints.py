@@ -5,7 +5,8 @@ from itertools import combinations
 import numpy as np
 
 from svmbands.config.mistakes import Mistakes
-from svmbands.config.settings import BandSettings, extent, wavelength_range
+from svmbands.config.settings import BandSettings
+from svmbands.config.values import extent, wavelength_range
 from svmbands.core.arrays import Ints
 from svmbands.core.bands import Bands, Extent, convert
 from svmbands.core.constraints import Constraints

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from svmbands.config.mistakes import Mistakes, suggest
-from svmbands.config.settings import FilterSettings, extent
+from svmbands.config.settings import FilterSettings
+from svmbands.config.values import extent
 from svmbands.core.arrays import Ints
 from svmbands.core.bands import Bands, Extent
 from svmbands.core.constraints import Constraints

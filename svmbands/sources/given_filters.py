@@ -5,7 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
-from svmbands.config.settings import GivenFilterSettings, extent
+from svmbands.config.settings import GivenFilterSettings
+from svmbands.config.values import extent
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands, gaussian
 from svmbands.core.coverage import Stretch, stretches

@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from svmbands.config.mistakes import Mistakes
-from svmbands.config.settings import Settings, SimulateSettings, position_and_unit
+from svmbands.config.settings import Settings, SimulateSettings
+from svmbands.config.values import position_and_unit
 from svmbands.core.absorber import Absorber
 from svmbands.core.bands import convert, unit_symbol
 from svmbands.core.names import safe_ids
