@@ -10,7 +10,7 @@ from svmbands.core.bands import Bands
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile, open_cubes
 from svmbands.io.labels import read_labels
-from svmbands.io.spectrum import read_spectrum
+from svmbands.io.spectrum import NoSingleSpectrum, read_spectrum
 from svmbands.io.table import read_table
 from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.simulate.gases import SIMULATED_MARK
@@ -103,12 +103,17 @@ def _labels(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def _spectrum(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:
-    spectrum = read_spectrum(path)
+    try:
+        spectrum, several = read_spectrum(path), []
+    except NoSingleSpectrum as error:
+        spectrum = read_spectrum(path, block=1)
+        several = [("spectra", str(error).removeprefix(f"{path} holds "))]
     points = Bands(len(spectrum.values), spectrum.wavelengths, spectrum.unit)
     return [
         ("format", f"reference spectrum ({spectrum.quantity or 'quantity not given'})"),
         ("points", points.span().replace("bands", "points")),
         ("unit", spectrum.unit or "not given"),
+        *several,
     ]
 
 

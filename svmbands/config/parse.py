@@ -1,6 +1,5 @@
 """Reading a config's YAML, and checking it against `Settings`."""
 
-import codecs
 import copy
 import re
 from collections.abc import Mapping
@@ -15,28 +14,27 @@ from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from svmbands.config.mistakes import Mistakes, suggest
 from svmbands.config.settings import INPUT_KINDS, Settings
+from svmbands.core.text import decode
 from svmbands.errors import InputError
 
 _MAX_NODES = 200_000  # far above any real config; stops aliases that expand without end
+# Text copied from a web page or a mail has no-break spaces, which YAML takes for letters. Those
+# between two words may belong to a file's name, and stay.
+_SPACE = r"[ \xa0\u2000-\u200a\u202f\u3000]"
+_LAYOUT = re.compile(rf"(?m)^(?:{_SPACE}|-)+|(?<=[:,{{\[]){_SPACE}+|{_SPACE}+(?=[:#}}\]\r]|$)")
 
 
 def read_yaml(path: Path, mistakes: Mistakes) -> dict[str, Any]:
     """The file's tree with every value as text, so that `NO` and `010` stay what was typed."""
     try:
-        content = path.read_bytes()
-        is_utf16 = content.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-        root = YAML(typ="safe", pure=True).compose(
-            content.decode("utf-16" if is_utf16 else "utf-8-sig")
-        )
+        text = _LAYOUT.sub(lambda run: re.sub(_SPACE, " ", run[0]), decode(path.read_bytes()))
+        root = YAML(typ="safe", pure=True).compose(text)
         tree = None if root is None else _Reader(mistakes).read(root, "")
     except OSError as error:
         raise InputError(
             f"Cannot read the config {path}: {error.strerror}. "
             "Check the path, or write a config with 'svmbands init'."
         ) from None
-    except UnicodeDecodeError as error:
-        line = content[: error.start].count(b"\n") + 1
-        raise InputError(f"{path}, line {line}, is not UTF-8 text. Save it as UTF-8.") from None
     except (YAMLError, RecursionError) as error:
         mark = getattr(error, "problem_mark", None)
         raise InputError(

@@ -90,6 +90,18 @@ class BandSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         self.support_ = np.isin(np.arange(samples.shape[1]), chosen)
         return self
 
+    def transform(self, X: ArrayLike) -> Any:
+        """Keep only the chosen bands."""
+        check_is_fitted(self)
+        with as_input_error():
+            return super().transform(X)
+
+    def inverse_transform(self, X: ArrayLike) -> Any:
+        """Put the chosen bands back in their places, with zeros between them."""
+        check_is_fitted(self)
+        with as_input_error():
+            return super().inverse_transform(X)
+
     def _get_support_mask(self) -> Bools:
         check_is_fitted(self)
         return self.support_

@@ -15,6 +15,10 @@ from svmbands.errors import InputError
 ClassWeight: TypeAlias = Mapping[Any, float] | str | None
 
 
+class _WrongType(InputError, TypeError):
+    """scikit-learn's conventions ask for a TypeError."""
+
+
 @contextmanager
 def as_input_error() -> Iterator[None]:
     """Raise scikit-learn's complaints about the data as our own error."""
@@ -22,6 +26,8 @@ def as_input_error() -> Iterator[None]:
         yield
     except ValueError as error:
         raise InputError(str(error)) from None
+    except TypeError as error:
+        raise _WrongType(str(error)) from None
 
 
 def check_C(C: object) -> float:
@@ -57,7 +63,8 @@ def encode_classes(
 def _sample_weights(sample_weight: ArrayLike | None, n_samples: int) -> Floats:
     if sample_weight is None:
         return np.ones(n_samples)
-    weights = np.asarray(sample_weight, dtype=float)
+    with as_input_error():
+        weights = np.asarray(sample_weight, dtype=float)
     if weights.shape not in ((), (n_samples,)):
         raise InputError(
             f"sample_weight has shape {weights.shape}. Give one for each of {n_samples} samples."

@@ -5,9 +5,10 @@ from dataclasses import dataclass, replace
 from itertools import product
 from pathlib import Path
 
+from svmbands.core.text import folded
 from svmbands.errors import InputError
 from svmbands.io.limits import listing
-from svmbands.io.sheet import Sheet, folded, read_sheet
+from svmbands.io.sheet import Sheet, read_sheet
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
+from svmbands.core.text import as_seen, folded
 from svmbands.errors import InputError
 from svmbands.io.limits import listing
 from svmbands.io.text.decoding import Row, read_text, split_rows, trimmed
@@ -26,7 +27,9 @@ class Sheet:
         return folded(name) in map(folded, self.header.cells)
 
     def cells(self, place: int) -> list[str]:
-        return [row.cells[place] for row in self.rows]
+        """A column, in which cells that look the same are spelled as the first of them is."""
+        first: dict[str, str] = {}
+        return [first.setdefault(as_seen(row.cells[place]), row.cells[place]) for row in self.rows]
 
     def column(self, key: str, name: str) -> list[str]:
         """The cells under the heading `name`, which the config gives as `key`."""
@@ -53,10 +56,6 @@ class Sheet:
                 f"Give the row a {key}, or remove it."
             )
         return cells
-
-
-def folded(name: str) -> str:
-    return " ".join(name.casefold().split())
 
 
 def read_sheet(path: Path, heading: str = "") -> Sheet:

@@ -1,13 +1,14 @@
 """Reference spectra: columns of text, ENVI spectral libraries and JCAMP-DX."""
 
 import re
+from collections import defaultdict
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
-from svmbands.core.arrays import Floats
+from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Unit
 from svmbands.errors import InputError
 from svmbands.io.formats import jcamp
@@ -22,6 +23,10 @@ from svmbands.io.text.decoding import read_text
 # The USGS library marks deleted channels with -1.23e34.
 _DELETED = -1e34
 _TEXT_SUFFIXES = (".txt", ".csv", ".tsv", ".jdx", ".dx", ".jcm")
+
+
+class NoSingleSpectrum(InputError):
+    """The file holds several spectra, and `block` picks none."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -125,7 +130,13 @@ def _from_columns(path: Path, text: str, block: int | str | None) -> Spectrum:
         axis = 0
     # A column before the wavelengths numbers the rows, unless it is the only other one.
     others = list(range(axis + 1, len(headings))) or list(range(axis))
-    at = others[_choose(path, [headings[index] for index in others], block)]
+    stacked = _stacked_spectra(columns.values[:, axis], columns.words)
+    choices = [(name, rows, index) for name, rows in stacked for index in others]
+    names = [
+        name if len(others) == 1 < len(stacked) else f"{name} {headings[index]}".strip()
+        for name, _, index in choices
+    ]
+    _, rows, at = choices[_choose(path, names, block)]
     above = columns.preamble[:-1] if any(headings) else columns.preamble
     # Units of the values, such as W/(m2 sr um), must not be taken for the axis's unit.
     about_x = " ".join(line for line in above if re.search(r"x.?unit|wave", fold(line)))
@@ -135,10 +146,31 @@ def _from_columns(path: Path, text: str, block: int | str | None) -> Spectrum:
         filter(None, map(find_quantity, (headings[at], about_y, " ".join(above)))), None
     )
     words = headings[axis], f"{headings[at]} {about_y}".strip()
-    if per_ppm_m(stacked := f"{columns.upper_headings[at]} {words[1]}".strip()):
-        words = words[0], stacked
-    centres = Centres(columns.values[:, axis], unit or "")
-    return _spectrum((path,), centres, columns.values[:, at], quantity, words)
+    if per_ppm_m(joined := f"{columns.upper_headings[at]} {words[1]}".strip()):
+        words = words[0], joined
+    centres = Centres(columns.values[rows, axis], unit or "")
+    return _spectrum((path,), centres, columns.values[rows, at], quantity, words)
+
+
+def _stacked_spectra(positions: Floats, words: list[list[str]]) -> list[tuple[str, Ints]]:
+    """The name and rows of each spectrum, where several share the column of wavelengths."""
+    distinct, inverse, counts = np.unique(positions, return_inverse=True, return_counts=True)
+    repeats = len(distinct) > 1 and 2 * np.count_nonzero(counts > 1) > len(distinct)
+    for column in words:
+        rows: dict[str, list[int]] = defaultdict(list)
+        for row, name in enumerate(column):
+            rows[name].append(row)
+        if len(rows) < 2 or min(map(len, rows.values())) < 2:
+            continue
+        # Detectors that are named in a column overlap too, but only at their ends.
+        spans = sum(np.ptp(positions[own]) for own in rows.values())
+        in_blocks = all(own[-1] - own[0] < len(own) for own in rows.values())
+        if repeats or (in_blocks and spans > 1.5 * np.ptp(positions)):
+            return [(name, np.array(own)) for name, own in rows.items()]
+    if not repeats or counts.min() < counts.max():
+        return [("", np.arange(len(positions)))]
+    turns = np.argsort(inverse, kind="stable").reshape(len(distinct), -1).T
+    return [("", np.sort(own)) for own in turns]
 
 
 def _choose(path: Path, names: list[str], block: int | str | None) -> int:
@@ -154,7 +186,9 @@ def _choose(path: Path, names: list[str], block: int | str | None) -> int:
         return int(str(block)) - 1
     choices = listing(f"{n} ({name})" if name else str(n) for n, name in enumerate(names, start=1))
     problem = f"holds {len(names)} spectra" if block is None else f"has no single block {block!r}"
-    raise InputError(f"{path} {problem}. Choose one with 'block', by number or name: {choices}.")
+    raise NoSingleSpectrum(
+        f"{path} {problem}. Choose one with 'block', by number or name: {choices}."
+    )
 
 
 def _spectrum(

@@ -11,12 +11,15 @@ import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands, Unit
+from svmbands.core.text import folded
 from svmbands.errors import InputError
 from svmbands.io.limits import listing
 from svmbands.io.metadata.centres import find_unit, names_spectral_axis, without_unit
 from svmbands.io.metadata.wavelengths import given_unit
-from svmbands.io.sheet import MOST_TITLE_ROWS, SEPARATORS, Sheet, folded
+from svmbands.io.sheet import MOST_TITLE_ROWS, SEPARATORS, Sheet
 from svmbands.io.text.decoding import (
+    GROUPED,
+    MISSING,
     NUMBER,
     NumberReader,
     Row,
@@ -24,13 +27,20 @@ from svmbands.io.text.decoding import (
     read_text,
     resembles_number,
     split_rows,
+    to_float,
     trimmed,
 )
 
 _HEADING = re.compile(
-    r"([^\W\d]*)[\s_.:=(\[]*([0-9]+(?:[.,][0-9]+)?(?:e[+-]?[0-9]+)?)[\s_.()\[\]]*"
+    rf"([^\W\d]*)[\s_.:=(\[]*({GROUPED}|[0-9]+(?:[.,][0-9]+)?(?:e[+-]?[0-9]+)?)[\s_.()\[\]]*"
 )
 _LONGEST_HEADING = 80  # characters; a longer cell is prose, not a band
+# What spreadsheets and pandas leave where a heading was lost.
+_SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|#{3,}|Err:[0-9]+")
+_PLACEHOLDER = re.compile(r"unnamed: ?[0-9]+|column ?[0-9]+|\.{3}[0-9]+")
+# Orange and Quasar write a row of types and a row of roles under the header.
+_ORANGE_TYPES = ("c", "continuous")
+_ORANGE_ROLE = re.compile(r"(?:(?:class|meta|ignore|weight|[cmiw]|\S+=\S*) ?)*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +97,8 @@ def read_table(
         rows.append(Row(line, [row[index] for index in rest]))
     numbers.finish()
     others = Sheet(path, Row(sheet.header.line, [cells[index] for index in rest]), rows)
+    if not any(map(others.has, names)):
+        _refuse_spectra_in_columns(others)
     labels = others.filled_column("label", label) if label else []
     if not spectra:
         raise InputError(f"{path} has a header but no spectra. Add one row for each spectrum.")
@@ -120,17 +132,43 @@ def _find_header(path: Path, names: Sequence[str] = (), fewest_bands: int = 2) -
     # A title may hold a number or two, but far fewer than the header.
     enough = max(fewest_bands, max(map(len, spectral), default=0) // 2)
     wide = [index for index, bands in enumerate(spectral) if len(bands) >= enough]
-    if not wide:
+    labelled = [i for i, row in enumerate(top) if names and folded(names[0]) in map(folded, row[1])]
+    at = next((index for index in labelled if index in wide), wide[0] if wide else None)
+    # Headings that are all words lie directly above the first spectrum, and are as many.
+    if at is None or (at - 1 in labelled and at not in labelled and _alike(top[at - 1], top[at])):
         raise InputError(
             f"{path} has no header row with wavelengths. Head each spectral column with its "
             "wavelength, such as 450 or 450 nm, and separate cells with commas, semicolons or tabs."
         )
-    labelled = (i for i in wide if names and folded(names[0]) in map(folded, top[i].cells))
-    at = next(labelled, wide[0])
     header = Row(top[at].line, trimmed(top[at].cells))
     suspects = _suspect_columns(header.cells, spectral[at], names)
-    body = _checked_rows(path, header, max(spectral[at]), suspects, chain(top[at + 1 :], rows))
+    below = _without_orange_rows(top[at + 1 :], spectral[at])
+    body = _checked_rows(path, header, max(spectral[at]), suspects, chain(below, rows))
     return _Unread(path, separator, header, spectral[at], body)
+
+
+def _alike(upper: Row, lower: Row) -> bool:
+    return len(trimmed(upper.cells)) == len(trimmed(lower.cells))
+
+
+def _without_orange_rows(rows: list[Row], bands: dict[int, str]) -> list[Row]:
+    types = dict(enumerate(rows[0].cells)) if rows else {}
+    if not all(types.get(index, "").lower() in _ORANGE_TYPES for index in bands):
+        return rows
+    has_roles = len(rows) > 1 and all(map(_ORANGE_ROLE.fullmatch, rows[1].cells))
+    return rows[1 + has_roles :]
+
+
+def _refuse_spectra_in_columns(others: Sheet) -> None:
+    """Headings such as S1 and S2 would pass for bands."""
+    for place, heading in enumerate(others.header.cells):
+        cells = others.cells(place) if names_spectral_axis(heading) else []
+        steps = np.diff([to_float(cell) for cell in cells if NUMBER.fullmatch(cell)])
+        if len(steps) == len(cells) - 1 > 1 and abs(np.sign(steps).sum()) == len(steps):
+            raise InputError(
+                f"{others.path} holds its spectra in columns, beside {heading!r}. A table has one "
+                "spectrum a row: transpose it, and add a column with the classes."
+            )
 
 
 def _spectral_columns(cells: list[str]) -> dict[int, str]:
@@ -143,20 +181,29 @@ def _spectral_columns(cells: list[str]) -> dict[int, str]:
     return max(families.values(), key=len, default={})
 
 
-def _suspect_columns(headings: list[str], bands: dict[int, str], named: Sequence[str]) -> list[int]:
-    """Columns that, if they hold numbers, are probably bands with a damaged heading."""
+def _suspect_columns(
+    headings: list[str], bands: dict[int, str], named: Sequence[str]
+) -> dict[int, bool]:
+    """Columns that, if they hold numbers, are probably bands with a damaged heading.
+
+    True for those that may also be an index, which holds whole numbers.
+    """
     first, last, wanted = min(bands), max(bands), set(map(folded, named))
-    return [
-        index
-        for index, heading in enumerate(headings)
-        if index not in bands
-        and folded(heading) not in wanted
-        and (first < index < last or resembles_number(without_unit(heading).strip()))
-    ]
+    suspects = {}
+    for index, heading in enumerate(headings):
+        name, at_edge = folded(heading), index in (first - 1, last + 1)
+        if index in bands or name in wanted:
+            continue
+        damaged = at_edge and _SHEET_ERROR.fullmatch(heading)
+        if damaged or first < index < last or resembles_number(without_unit(heading).strip()):
+            suspects[index] = False
+        elif at_edge and (name in MISSING or _PLACEHOLDER.fullmatch(name)):
+            suspects[index] = index == 0 or name not in MISSING
+    return suspects
 
 
 def _checked_rows(
-    path: Path, header: Row, last_band: int, suspects: list[int], rows: Iterator[Row]
+    path: Path, header: Row, last_band: int, suspects: dict[int, bool], rows: Iterator[Row]
 ) -> Iterator[Row]:
     """Rows as wide as the header, whose cells can be trusted to lie under their headings."""
     width = len(header.cells)
@@ -168,11 +215,12 @@ def _checked_rows(
         if len(filled) > width or len(cells) <= last_band:
             raise InputError(
                 f"{path}, row {line} has {len(cells)} cell(s), but the header in row {header.line} "
-                f"has {width}. Correct or remove the row, and quote cells that hold a separator."
+                f"has {width}. Give each column a heading, correct or remove the row, and quote "
+                "cells that hold a separator."
             )
         padded = cells + [""] * (width - len(cells))
-        for index in suspects:
-            if NUMBER.fullmatch(padded[index]):
+        for index, may_count in suspects.items():
+            if NUMBER.fullmatch(padded[index]) and not (may_count and padded[index].isdecimal()):
                 raise InputError(
                     f"{path}, row {header.line}, column {index + 1}: {header.cells[index]!r} lies "
                     "among the bands but is no wavelength. Correct the heading, or move the column."

@@ -8,9 +8,9 @@ from svmbands.core.bands import Bands
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import Target
 from svmbands.core.provenance import Reading
+from svmbands.core.text import folded
 from svmbands.errors import InputError
 from svmbands.io.limits import listing
-from svmbands.io.sheet import folded
 from svmbands.sources.files import Stamp
 from svmbands.sources.spectra import Gas
 

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import GivenSplitSettings
+from svmbands.core.text import as_seen, folded
 from svmbands.errors import InputError
 from svmbands.io.limits import listing
-from svmbands.io.sheet import folded
 from svmbands.sources.files import CubeRef
 from svmbands.sources.paths import expand
 
@@ -50,9 +50,9 @@ def rows_to_test(cells: list[str], test: GivenSplitSettings, path: Path) -> list
 
 
 def check_groups_stay_whole(groups: list[str], is_test: list[bool], mistakes: Mistakes) -> None:
-    tested = {group for group, side in zip(groups, is_test, strict=True) if side}
+    tested = {as_seen(group) for group, side in zip(groups, is_test, strict=True) if side}
     trained = (group for group, side in zip(groups, is_test, strict=True) if not side)
-    if both := [repr(group) for group in dict.fromkeys(trained) if group in tested]:
+    if both := [repr(group) for group in dict.fromkeys(trained) if as_seen(group) in tested]:
         mistakes.add(
             "split.test",
             f"the group(s) {listing(both)} would be both trained and tested on. Put each on one "

@@ -13,11 +13,12 @@ from svmbands.config.settings import (
     SheetSettings,
     SpecimenSettings,
 )
+from svmbands.core.text import folded
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
 from svmbands.io.labels import read_labels
 from svmbands.io.limits import listing
-from svmbands.io.sheet import folded, read_sheet
+from svmbands.io.sheet import read_sheet
 from svmbands.sources.base import Input, chosen_classes, spellings
 from svmbands.sources.calibration import reading_of, with_references
 from svmbands.sources.files import CubeRef, FileRef, stamps

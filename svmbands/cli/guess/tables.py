@@ -6,9 +6,10 @@ from pathlib import Path
 
 from svmbands.cli.guess.folder import LABELS, Guess, files_in
 from svmbands.cli.inspect import TABLE_SUFFIXES
+from svmbands.core.text import folded
 from svmbands.errors import InputError
 from svmbands.io.label_file import labels_beside
-from svmbands.io.sheet import Sheet, folded, read_sheet
+from svmbands.io.sheet import Sheet, read_sheet
 from svmbands.io.table import text_columns
 
 _GROUPS = re.compile(r"group|sample|specimen|batch|subject|site|plot|plant|(?<![a-z])id$", re.I)

@@ -8,9 +8,9 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
+from svmbands.core.text import decode
 from svmbands.io.formats.stored_array import Box, Variable
 from svmbands.io.metadata.annotations import is_inherited
-from svmbands.io.text.decoding import decode
 
 _BARE_DIMENSION = "This is a netCDF dimension but not a netCDF variable"
 _LONGEST_MATLAB_TEXT = 200  # characters; the text that we look for is a name or a unit
@@ -113,7 +113,7 @@ def _attributes(item: Any) -> dict[str, Any]:
 
 
 def _text(word: Any) -> str:
-    return decode(word).strip() if isinstance(word, bytes) else str(word)
+    return decode(word).strip("\0 \t\r\n") if isinstance(word, bytes) else str(word)
 
 
 def _fetch(path: Path, name: str, dtype: np.dtype[Any], box: Box) -> NDArray[Any]:

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from svmbands.core.arrays import Bools, Floats
+from svmbands.core.text import decode
 from svmbands.errors import InputError
 from svmbands.io.formats.stored_array import Packing, Variable
 from svmbands.io.limits import MAX_BANDS, listing
@@ -20,7 +21,6 @@ from svmbands.io.metadata.centres import (
     look_like_band_numbers,
     names_spectral_axis,
 )
-from svmbands.io.text.decoding import decode
 
 _NO_DATA_KEYS = ("fillvalue", "missingvalue", "dataignorevalue", "nodata", "nodatavalue")
 _GOOD_BAND_KEYS = ("bbl", "goodbands", "goodwavelengths")

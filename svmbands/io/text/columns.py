@@ -25,6 +25,7 @@ from svmbands.io.text.decoding import (
 
 # A spreadsheet's #DIV/0! or #N/A is a bad cell, not a comment.
 _COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A)|%|//)")
+_UNIT = re.compile(r"|\[.*]|\(.*\)")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,7 +36,7 @@ class Columns:
     headings: list[str]
     upper_headings: list[str]  # the line above those, as where units have a row of their own
     preamble: list[str]
-    separator: str
+    words: list[list[str]]  # the columns of text, such as a sample's name
 
     def spectral_axis(self) -> int:
         """The column that is headed as wavelengths, or else the first that is no row count."""
@@ -55,6 +56,7 @@ def parse_columns(path: Path, text: str, *, least: int) -> Columns:
     separator = find_separator(bare, ("\t", ";", WHITESPACE, ","))
     rows = list(split_rows(path, bare, separator))
     words = _word_columns(rows, least)
+    whole = {line: dict(enumerate(cells)) for line, cells in rows} if words else {}
     rows = [Row(line, _without(cells, words)) for line, cells in rows]
     numeric = [index for index, row in enumerate(rows) if _holds_data(row, least)]
     if not numeric:
@@ -78,7 +80,10 @@ def parse_columns(path: Path, text: str, *, least: int) -> Columns:
         values.append(numbers.convert(line, cells[:width], names))
     numbers.finish()
     upper = _headings(path, preamble[:-1], separator, width, words)
-    return Columns(np.array(values), headings, upper, preamble, separator)
+    if any(upper) and any(headings) and all(_UNIT.fullmatch(heading) for heading in headings):
+        headings = [" ".join(pair).strip() for pair in zip(upper, headings, strict=True)]
+    texts = [[whole[row.line].get(index, "") for row in body] for index in sorted(words)]
+    return Columns(np.array(values), headings, upper, preamble, texts)
 
 
 def _word_columns(rows: list[Row], least: int) -> frozenset[int]:

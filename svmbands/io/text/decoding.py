@@ -1,6 +1,5 @@
-"""Text files as people and spreadsheets save them: encodings, separators and numbers."""
+"""Text files as people and spreadsheets save them: lines, separators and numbers."""
 
-import codecs
 import csv
 import math
 import re
@@ -12,14 +11,18 @@ from typing import NamedTuple
 import numpy as np
 
 from svmbands.core.arrays import Floats
+from svmbands.core.text import decode
 from svmbands.errors import InputError
 from svmbands.io.limits import MAX_TEXT_BYTES, first_bytes, reading
 
-NUMBER = re.compile(r"[+\-−]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+)(?:[eE][+\-−]?[0-9]+)?")
+# Thousands are only certain beside a decimal mark of another kind: 1.000,5 or 1,000.5.
+GROUPED = r"[1-9][0-9]{0,2}(?:(?:[.'’\xa0\u202f][0-9]{3})+,|(?:[,'’\xa0\u202f][0-9]{3})+\.)[0-9]+"
+NUMBER = re.compile(rf"[+\-−]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+|{GROUPED})(?:[eE][+\-−]?[0-9]+)?")
 MISSING = frozenset({"", "na", "nan", "-nan", "n/a", "#n/a"})
 WHITESPACE = " "
 
 _THOUSANDS = re.compile(r"[+\-−]?[1-9][0-9]{0,2},[0-9]{3}")
+_THOUSANDS_MARK = re.compile(r"[.,'’\xa0\u202f](?=.*[.,])")
 _WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAMPLE_ROWS = 300  # enough to get past a title, and to see the separator many times
 
@@ -29,19 +32,6 @@ class Row(NamedTuple):
 
     line: int
     cells: list[str]
-
-
-def decode(raw: bytes) -> str:
-    """UTF-16 or UTF-8 where the bytes say so, else Windows-1252; line ends become LF."""
-    if raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = raw.decode("utf-16", errors="replace")
-    else:
-        try:
-            text = raw.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = raw.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
-    # DOS programs end a file with Ctrl-Z, and some instruments pad it with zeros.
-    return text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\x1a\0 \n") + "\n"
 
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
@@ -54,29 +44,47 @@ def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
                 f"{path} is larger than {limit // 2**20} MiB, the limit for such a text file. "
                 "Check that it is the right file."
             )
-        text = decode(path.read_bytes())
+        text = decode(path.read_bytes()).replace("\r\n", "\n").replace("\r", "\n")
+    # DOS programs end a file with Ctrl-Z, and some instruments pad it with zeros.
+    text = text.rstrip("\x1a\0 \n") + "\n"
+    if "\0" in text:
+        text = "".join(map(_without_padding, _lines(text)))
     if "\0" in text:
         raise InputError(f"{path} holds binary data, not text. Save it as UTF-8 text.")
     return text
+
+
+def _without_padding(line: str) -> str:
+    """Instruments fill a title to its width with zeros. Among numbers, zeros are damage."""
+    filled = re.sub(r"\0{2,}|\0$", " ", line)
+    cells = [cell.strip() for cell in re.split(r"[\t;,|]", filled)]
+    is_title = any(map(str.isalpha, filled.lstrip()[:1])) and not count_numbers(cells)
+    return filled if is_title or filled.lstrip().startswith(("#", "%", "//")) else line
 
 
 def find_separator(text: str, candidates: Sequence[str]) -> str:
     """The separator that turns most cells into numbers; the earlier candidate wins a tie."""
     sample = "".join(islice(_lines(text), _SAMPLE_ROWS))
 
-    def score(separator: str) -> tuple[int, int]:
-        numbers = others = 0
+    def tally(separator: str) -> tuple[int, int, int]:
+        numbers = others = clean_rows = 0
         try:
             for _, cells in _records(sample, separator, strict=False):
                 # In "750, 0.5" the comma parts two cells, and ends no number.
                 count = count_numbers([cell for cell in cells if not cell.endswith(",")])
                 numbers += count
                 others += len(cells) - count if count else 0
+                clean_rows += 2 <= count == len(trimmed(cells))
         except csv.Error:  # A wrong separator can make one cell of a very long line.
-            return 0, 0
-        return numbers, -others
+            return 0, 0, 0
+        return numbers, -others, clean_rows
 
-    return max(candidates, key=score)
+    tallies = {separator: tally(separator) for separator in candidates}
+    best, *rest = sorted(tallies, key=lambda separator: tallies[separator][:2], reverse=True)
+    if best != WHITESPACE:
+        return best
+    # Spaces also find the numbers in a title, and would cut headings into words.
+    return next((each for each in rest if 2 * tallies[each][2] > max(2, tallies[best][2])), best)
 
 
 def split_rows(path: Path, text: str, separator: str) -> Iterator[Row]:
@@ -153,6 +161,9 @@ class NumberReader:
     def convert(self, line: int, cells: Sequence[str], columns: Sequence[str]) -> Floats:
         """One row's values, with NaN for missing ones."""
         joined = "".join(cells)
+        if "," in joined or "'" in joined or not joined.isascii():
+            cells = [self._ungrouped(cell) for cell in cells]
+            joined = "".join(cells)
         if "." in joined and self._first_with_point is None:
             at = next(index for index, cell in enumerate(cells) if "." in cell)
             self._first_with_point = _place(line, columns[at], cells[at])
@@ -166,6 +177,13 @@ class NumberReader:
                 if not np.isinf(values).any():
                     return values
         return np.array([self._cell(line, *pair) for pair in zip(columns, cells, strict=True)])
+
+    def _ungrouped(self, cell: str) -> str:
+        plain = _THOUSANDS_MARK.sub("", cell)
+        if plain == cell or not NUMBER.fullmatch(cell):
+            return cell
+        self._comma_is_decimal |= "," in plain
+        return plain
 
     def _cell(self, line: int, column: str, cell: str) -> float:
         if cell.lower() in MISSING:
@@ -200,7 +218,7 @@ class NumberReader:
 
 def to_float(number: str) -> float:
     """The value of text that matches ``NUMBER``."""
-    return float(number.replace(",", ".").replace("−", "-"))
+    return float(_THOUSANDS_MARK.sub("", number).replace(",", ".").replace("−", "-"))
 
 
 def _place(line: int, column: str, cell: str) -> str:

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from svmbands.core.arrays import Floats
+from svmbands.core.text import decode
 from svmbands.errors import InputError
 from svmbands.io.limits import MAX_HEADER_BYTES
-from svmbands.io.text.decoding import decode, read_text
+from svmbands.io.text.decoding import read_text
 
 DATA_TYPES = {1: "u1", 2: "i2", 3: "i4", 4: "f4", 5: "f8", 12: "u2", 13: "u4", 14: "i8", 15: "u8"}
 MAP_FIELDS = (
