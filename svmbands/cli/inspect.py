@@ -107,6 +107,8 @@ def _spectrum(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:
         spectrum, several = read_spectrum(path), []
     except NoSingleSpectrum as error:
         spectrum = read_spectrum(path, block=1)
+        if len(set(np.sign(np.diff(spectrum.wavelengths)))) > 1:  # likelier a faulty table
+            raise
         several = [("spectra", str(error).removeprefix(f"{path} holds "))]
     points = Bands(len(spectrum.values), spectrum.wavelengths, spectrum.unit)
     return [

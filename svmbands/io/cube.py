@@ -17,6 +17,7 @@ from svmbands.io.formats.stored_array import Packing, Raster, Variable
 from svmbands.io.limits import MAX_BANDS, MAX_FRAMES, check_memory, reading, shape_text
 from svmbands.io.metadata.axes import CUBE_AXES, settle_axes
 from svmbands.io.metadata.centres import Centres
+from svmbands.io.metadata.grid import Georeference
 from svmbands.io.metadata.wavelengths import given_centres, given_unit
 
 
@@ -57,7 +58,7 @@ class CubeFile:
     widths: Floats | None
     good_bands: Bools | None
     description: str
-    map_info: dict[str, str]
+    georeference: Georeference
     notes: tuple[str, ...]
     _variable: Variable = field(repr=False)
     _axes: tuple[str, ...] = field(repr=False)
@@ -139,7 +140,7 @@ def open_cubes(
         widths=centres.widths_beside(values) if centres and values is not None else None,
         good_bands=good if good is not None and good.size == length["band"] else None,
         description=raster.description,
-        map_info=raster.map_info,
+        georeference=raster.georeference,
         notes=raster.notes + notes,
         _variable=variable,
         _axes=roles,
@@ -190,7 +191,7 @@ def read_cube(
     Parameters
     ----------
     path : str or path-like
-        An ENVI header or data file, or an HDF5, NetCDF-4, MAT, NPY, NPZ or TIFF file.
+        An ENVI header or data file, or an HDF5, NetCDF, MAT, NPY, NPZ or TIFF file.
     dataset : str, optional
         The array to read, where the file holds several.
     axes : str or sequence of str, optional

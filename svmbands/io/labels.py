@@ -1,16 +1,20 @@
 """Label images and masks."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
 from svmbands.core.arrays import Ints
+from svmbands.core.notice import Notice
 from svmbands.errors import InputError
+from svmbands.io.cube import CubeFile
 from svmbands.io.formats.detect import open_raster
+from svmbands.io.formats.envi.map_info import grid_of
 from svmbands.io.formats.stored_array import Variable
 from svmbands.io.limits import check_memory, reading, shape_text
 from svmbands.io.metadata.axes import axis_role
+from svmbands.io.metadata.grid import Georeference, Grid, lay_on
 
 _LARGEST_LABEL = 2**32 - 1  # the widest integer that label images use
 
@@ -22,6 +26,43 @@ class LabelImage:
     values: Ints
     names: dict[int, str]
     files: tuple[Path, ...]
+    georeference: Georeference
+    notices: tuple[Notice, ...] = ()
+
+    def on(self, cube: CubeFile) -> "LabelImage":
+        """Laid on the cube's grid, if both have one."""
+        is_same = (self.georeference, self.values.shape) == (cube.georeference, cube.shape[:2])
+        if is_same or not (self.georeference and cube.georeference):
+            return self
+        path, own, other = self.files[0], *(_grid(each) for each in (self, cube))
+        if own is None or other is None:
+            return self
+        values, reached = lay_on(self.values, own, other, cube.shape) or (None, 0)
+        if values is None or not reached:
+            problem = "is not on the grid of" if values is None else "lies outside the grid of"
+            raise InputError(
+                f"{path} {problem} {cube.path}. It has {own.describe(self.values.shape)}. The cube "
+                f"has {other.describe(cube.shape)}. Check that they belong together, and resample "
+                "it to the cube's grid, as with 'gdalwarp -r near'."
+            )
+        notes = []
+        if reached < values.size:
+            notes.append(
+                f"The grid of {path} covers {reached:,} of the {values.size:,} pixels of "
+                f"{cube.path.name}. The others count as 0."
+            )
+        if outside := np.count_nonzero(self.values) - np.count_nonzero(values):
+            notes.append(
+                f"{outside:,} marked pixels of {path} lie outside the grid of {cube.path.name}, "
+                "and are not used."
+            )
+        notices = tuple(Notice("other-grid", note) for note in notes)
+        return replace(self, values=values, georeference=cube.georeference, notices=notices)
+
+
+def _grid(image: LabelImage | CubeFile) -> Grid | None:
+    with reading(image.files[0], "an image with a grid"):
+        return grid_of(image.georeference)
 
 
 def read_labels(path: Path, *, dataset: str | None = None) -> LabelImage:
@@ -33,7 +74,7 @@ def read_labels(path: Path, *, dataset: str | None = None) -> LabelImage:
     with reading(path, raster.format):
         stored = np.moveaxis(variable.load(), image_axes, (0, 1))
         stored = stored.reshape(stored.shape[:2])
-        values = np.where(raster.packing.missing(stored), 0, stored)
+        values = np.where(raster.packing.missing(stored), 0, np.asarray(stored))
     wrong = values < 0
     if values.dtype.kind == "f":
         wrong |= values != np.round(values)
@@ -46,7 +87,7 @@ def read_labels(path: Path, *, dataset: str | None = None) -> LabelImage:
         )
     smallest = np.min_scalar_type(int(values.max()))
     names = {number: name for number, name in raster.class_names.items() if name}
-    return LabelImage(values.astype(smallest, order="C"), names, raster.files)
+    return LabelImage(values.astype(smallest, order="C"), names, raster.files, raster.georeference)
 
 
 def _image_axes(path: Path, variable: Variable) -> tuple[int, int]:

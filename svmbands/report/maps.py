@@ -3,16 +3,20 @@
 from collections.abc import Iterator
 from contextlib import ExitStack
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain
 from pathlib import Path
 
 from svmbands.core.arrays import Bools, Ints
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
+from svmbands.io.formats.envi.map_info import map_fields
 from svmbands.io.formats.envi.write import write_classification, writing_layers
+from svmbands.io.metadata.grid import Grid
 from svmbands.report.figures.images import class_map_figure, map_colours
 from svmbands.report.figures.style import save_figure
 from svmbands.sensor.model import MapStrip, SensorModel
+from svmbands.storage.atomic import atomic_path
 
 _MARK = "Predicted by svmbands"  # in the header, so that our maps can be told from users' files
 
@@ -28,6 +32,15 @@ class MapFiles:
     def header(self, kind: str) -> Path:
         step = "" if self.cube.frame is None else f"_{self.cube.frame + 1}"
         return self.folder / f"{self.cube.path.stem}{step}_{kind}.hdr"
+
+    @cached_property
+    def map_info(self) -> dict[str, str]:
+        return map_fields(self.cube.georeference)
+
+    @property
+    def needs_geotiff(self) -> bool:
+        """Whether the cube has a grid that no ENVI header can state."""
+        return bool(self.cube.georeference) and not self.map_info
 
     @property
     def layers(self) -> dict[str, list[str]]:
@@ -47,7 +60,7 @@ class MapFiles:
                         self.header(kind),
                         self.cube.shape[:2],
                         names=names,
-                        map_info=self.cube.map_info,
+                        map_info=self.map_info,
                         description=self._description(kind),
                     )
                 )
@@ -66,13 +79,23 @@ class MapFiles:
             classes,
             names=names,
             colours=[(0, 0, 0), *((red, green, blue) for red, green, blue in colours[1:])],
-            map_info=self.cube.map_info,
+            map_info=self.map_info,
             description=self._description("classes"),
         )
         figure = class_map_figure(
             classes, present, names, shades, self.cube.path.name, self.model.simulated
         )
         save_figure(figure, self.header("classes").with_suffix(".png"))
+        if self.needs_geotiff:
+            self._copy_as_geotiffs()
+
+    def _copy_as_geotiffs(self) -> None:
+        from svmbands.io.formats.gdal import copy_as_geotiff
+
+        assert isinstance(self.cube.georeference, Grid)
+        for header in map(self.header, ("classes", *self.layers)):
+            with atomic_path(header.with_suffix(".tif")) as scratch:
+                copy_as_geotiff(header.with_suffix(".img"), scratch, self.cube.georeference, _MARK)
 
     def _description(self, kind: str) -> str:
         text = _MARK + (" with a model trained on simulated data" if self.model.simulated else "")
@@ -80,6 +103,10 @@ class MapFiles:
             return text
         contrast = self.model.sensing.light.contrast
         return f"{text}; in ppm m" + (f", at a contrast of {contrast:g} K" if contrast else "")
+
+
+def _is_ours(path: Path) -> bool:
+    return path.is_file() and _MARK.encode() in path.read_bytes()
 
 
 def check_destinations(maps: list[MapFiles]) -> None:
@@ -94,9 +121,12 @@ def check_destinations(maps: list[MapFiles]) -> None:
                     "Predict them into different folders."
                 )
             taken[header] = cube
-            if header.is_file() and _MARK.encode() in header.read_bytes():
-                continue
-            for suffix in (".hdr", ".img", ".png") if kind == "classes" else (".hdr", ".img"):
+            suffixes = [".hdr", ".img", ".png"] if kind == "classes" else [".hdr", ".img"]
+            if _is_ours(header):
+                suffixes = []
+            if files.needs_geotiff and not _is_ours(header.with_suffix(".tif")):
+                suffixes.append(".tif")
+            for suffix in suffixes:
                 if (path := header.with_suffix(suffix)).exists():
                     raise InputError(
                         f"{path} is not part of a map that svmbands finished writing, and will not "

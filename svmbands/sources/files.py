@@ -15,7 +15,7 @@ from svmbands.core.notice import Notice
 from svmbands.core.provenance import Provenance
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile, open_cubes
-from svmbands.io.labels import read_labels
+from svmbands.io.labels import LabelImage, read_labels
 from svmbands.preprocess.calibration import reflectance
 from svmbands.preprocess.quality import blank_dead_pixels, live_bands
 
@@ -42,8 +42,8 @@ class FileRef:
     dataset: str | None = None
     stamps: list[Stamp] = field(default_factory=list)
 
-    def labels(self) -> Ints:
-        return read_labels(Path(self.path), dataset=self.dataset).values
+    def labels_on(self, cube: "CubeRef") -> LabelImage:
+        return read_labels(Path(self.path), dataset=self.dataset).on(cube.open())
 
 
 @dataclass(frozen=True)
@@ -154,8 +154,12 @@ def open_through(ref: CubeRef, bands: Bands, filters: Filters) -> Image:
 def survey(
     cubes: list[CubeRef], images: list[FileRef], bands: Bands, exclude: list[int], where: str
 ) -> Provenance:
-    """The bands that hold data in all cubes but blank ones, and every file's checksum."""
-    notices, lives = [], []
+    """The bands that hold data in all cubes but blank ones, and every file's checksum.
+
+    `images` are the labels or masks of the first cubes.
+    """
+    laid = (image.labels_on(cube) for image, cube in zip(images, cubes, strict=False))
+    notices, lives = [notice for image in laid for notice in image.notices], []
     for ref in cubes:
         cube = ref.open()
         order = band_order(bands, cube)

@@ -56,13 +56,16 @@ class Headers:
         self.opened = [each for each in self.opened if each[2] is not cube]
 
     def images(
-        self, key: str, entries: list[ImageSettings]
+        self, key: str, entries: list[ImageSettings], cubes: list[CubeFile]
     ) -> list[tuple[FileRef, tuple[int, ...]]]:
-        images = []
+        """With the shape of each, once it is laid on the cube in its place."""
+        images, theirs = [], iter(cubes)
         for entry in entries:
             for name, path in self._expand(key, entry.file):
+                cube = next(theirs, None)
                 with self.mistakes.under(key):
                     image = read_labels(path, dataset=entry.dataset)
+                    image = image.on(cube) if cube else image
                     ref = FileRef(name, str(path), entry.dataset, stamps(image.files))
                     images.append((ref, image.values.shape))
         return images

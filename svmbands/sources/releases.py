@@ -71,7 +71,7 @@ class ReleaseSource:
         if self.background:
             return from_plume_free(images)
         if self.masks:
-            return from_masked_frames(images, [partial(_mask, ref) for ref in self.masks])
+            return from_masked_frames(images, [partial(self._mask, n) for n in range(len(images))])
         references = _references(images[0], physics.take(surveyed.used))
         agree = partial(self._agreement, log_wavelengths(bands)[surveyed.used], references)
         return from_own_frames(images, blank=partial(without_intruders, agree))
@@ -94,7 +94,7 @@ class ReleaseSource:
         counts: list[FileCount] = []
         clear, previews = [], {}
         for index, (ref, frame) in enumerate(zip(self.cubes, frames, strict=True)):
-            mask = _mask(self.masks[index]) if self.masks else None
+            mask = self._mask(index) if self.masks else None
             outlined = frame.outline(open_image(ref, bands, used), background, agreement, mask)
             count, preview = outlined.gather(ref.name, index, used, reservoir)
             if all(_interest(count) > _interest(earlier) for earlier in counts):
@@ -140,6 +140,9 @@ class ReleaseSource:
         )
         background = subtract(frames, plume_free) if files else None
         return ((frames[file], background) for file in files)
+
+    def _mask(self, frame: int) -> Bools:
+        return self.masks[frame].labels_on(self.cubes[frame]).values > 0
 
     def _agreement(
         self, positions: Floats, references: dict[str, Floats], changes: list[Changes]
@@ -198,7 +201,7 @@ def _check_release(
     key, mistakes, before = f"releases.{name}", headers.mistakes, len(headers.mistakes.lines)
     cubes = headers.cubes(f"{key}.cubes", release.cubes)
     background = headers.cubes(f"{key}.background", release.background)
-    masks = headers.images(f"{key}.masks", release.masks)
+    masks = headers.images(f"{key}.masks", release.masks, [cube for _, cube in cubes])
     if len(mistakes.lines) == before:  # else the counts say nothing new
         if masks and len(masks) != len(cubes):
             counts = f"{len(masks)} masks for {len(cubes)} cubes"
@@ -225,7 +228,3 @@ def _references(scene: Image, physics: Physics) -> dict[str, Floats]:
 def _interest(count: FileCount) -> int:
     """The figure shows the frame with the most in it, but one with a plume."""
     return count.pixels and count.pixels + count.intruder_pixels
-
-
-def _mask(ref: FileRef) -> Bools:
-    return ref.labels() > 0

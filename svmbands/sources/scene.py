@@ -48,7 +48,8 @@ class SceneSource:
         self, classes: list[str], bands: Bands, exclude: list[int], max_pixels: int
     ) -> PixelSet:
         surveyed = survey([self.cube], [self.labels], bands, exclude, self.cube.name)
-        image, labels = open_image(self.cube, bands, surveyed.used), self.labels.labels()
+        image = open_image(self.cube, bands, surveyed.used)
+        labels = self.labels.labels_on(self.cube).values
 
         def count(numbers: Ints) -> Ints:
             return np.bincount(numbers.ravel(), minlength=len(classes) + 1)[1:]
@@ -93,10 +94,11 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         with mistakes.under("scene.labels"):
             name, path = expand_one(scene.labels.file, folder)
             image = read_labels(path, dataset=scene.labels.dataset)
-            labels.append(_Labels.of(name, path, scene, image))
             for ref, cube in cubes[:1]:
+                image = image.on(cube)
                 shapes = [(ref.name, cube.shape[:2]), (name, image.values.shape)]
                 headers.check_shapes("scene.labels", shapes)
+            labels.append(_Labels.of(name, path, scene, image))
     headers.check_each_cube_serves_once(may_repeat=lambda key: False)
     bands = headers.common_bands()
     found = Input(

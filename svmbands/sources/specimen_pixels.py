@@ -12,6 +12,7 @@ from svmbands.core.pixels import BACKDROP, PixelSet, join
 from svmbands.core.provenance import Contact, FileCount, Provenance
 from svmbands.core.seeds import lottery
 from svmbands.errors import InputError
+from svmbands.io.labels import LabelImage
 from svmbands.preprocess.backdrop import Outline, outline
 from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.sources.base import similar_names
@@ -87,7 +88,8 @@ class SpecimenSource:
         good = np.ones(bands.count, dtype=bool) if cube.good_bands is None else cube.good_bands
         used = usable_bands(good[band_order(bands, cube)], exclude, ref.name)
         image = open_image(ref, bands, used).cached()
-        parts = self._outline(specimen, image)
+        mask = specimen.mask.labels_on(ref) if specimen.mask else None
+        parts = self._outline(ref, image, mask)
         live = _filled_bands(image, parts.specimen)
         if not live.any():
             raise InputError(
@@ -103,8 +105,9 @@ class SpecimenSource:
             )
         drawn = _drawn(own, quota) | _drawn(parts.backdrop & valid, int(_BACKDROP_SHARE * quota))
         lost = parts.no_data + int(parts.specimen.sum()) - count
+        notices = [Notice("assumed-format", note) for note in cube.notes]
         provenance = Provenance(
-            *(used[live], {}, [Notice("assumed-format", note) for note in cube.notes]),
+            *(used[live], {}, [*notices, *(mask.notices if mask else ())]),
             files=[FileCount(ref.name, count, lost)],
             found={classes[specimen.label]: count},
             contacts=[_contact(image, own, specimen.label)],
@@ -118,14 +121,13 @@ class SpecimenSource:
             group=np.full(len(place), specimen.group),
         )
 
-    def _outline(self, specimen: Specimen, image: Image) -> Outline:
-        ref, everything = specimen.cube, np.ones(image.shape[:2], dtype=bool)
+    def _outline(self, ref: CubeRef, image: Image, mask: LabelImage | None) -> Outline:
+        everything = np.ones(image.shape[:2], dtype=bool)
         live = _filled_bands(image, everything)
         if not live.any():
             raise InputError(unlit(ref) if ref.white else f"{ref.name} has no data. Remove it.")
-        if specimen.mask or not self.masks_itself:
-            mask = specimen.mask.labels() > 0 if specimen.mask else everything
-            return Outline(mask, ~everything, 0)
+        if mask or not self.masks_itself:
+            return Outline(mask.values > 0 if mask else everything, ~everything, 0)
         found = outline(_in_bands(image, live))
         if not found.specimen.any():
             raise InputError(

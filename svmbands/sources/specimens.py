@@ -181,7 +181,7 @@ def _user_masks(
         with headers.mistakes.under("specimens.mask"):
             name, path = file_for(mask.file, entry.ref.file, headers.folder)
             image, owner = (
-                read_labels(path, dataset=mask.dataset),
+                read_labels(path, dataset=mask.dataset).on(entry.cube),
                 owners.setdefault(path, entry.ref),
             )
             if "{stem}" in mask.file.lower() and owner.path != entry.ref.path:

@@ -59,7 +59,7 @@ def test_a_file_from_gdal_gives_its_centres_no_data_and_place(written, plain, ce
     (cube,) = open_cubes(written / "gdal_envi.bil")
     assert_array_equal(cube.read(), np.where(plain == plain[1, 2, 3], np.nan, plain))
     assert (cube.wavelengths.tolist(), cube.unit) == (centres, "nm")
-    assert cube.map_info["map info"].startswith("UTM, 1, 1, 500000, 4400000")
+    assert cube.georeference["map info"].startswith("UTM, 1, 1, 500000, 4400000")
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,8 @@ def test_centres_are_found_however_they_are_given(pair, extra, expected, unit):
         ("bbl = {1, 0}", "2 values for 4 bands"),
         ("reflectance scale factor = 0", "positive"),
         ("header offset = -4", "whole number"),
-        ("file type = TIFF", "annotates"),
+        ("file type = TIFF", "no cube.tif beside it"),
+        ("file type = HDF", "annotates"),
     ],
 )
 def test_a_faulty_header_is_refused_with_its_cause(pair, extra, cause):
@@ -184,4 +185,4 @@ def test_awkward_class_names_leave_a_classification_readable(tmp_path, plain, n_
     assert_array_equal(other.read_band(0), classes)
     assert list(labels.names.values())[:4] == ["none", "1;2-dichloro", "(a) b", "maïs"]
     assert len(other.metadata["class names"]) == len(names)
-    assert open_cubes(path)[0].map_info == place
+    assert open_cubes(path)[0].georeference == place

@@ -5,6 +5,7 @@ from numpy.testing import assert_array_equal
 
 from svmbands import InputError, read_cube
 from svmbands.io.cube import open_cubes
+from svmbands.io.formats.envi.map_info import map_fields
 
 
 @pytest.mark.parametrize("name", ["gdal_tiled.tif", "gdal_strips.tif"])
@@ -17,7 +18,8 @@ def test_a_geotiff_with_overviews_is_scaled_masked_and_placed(written, centres, 
     assert_array_equal(cube.read(slice(13, 34), [3, 1]), expected[13:34, :, [3, 1]])
     assert (cube.wavelengths.tolist(), cube.unit) == (centres, "nm")
     grid = "1.0, 1.0, 500000.0, 4400000.0, 20.0, 30.0"
-    assert cube.map_info == {"map info": f"UTM, {grid}, 16, North, WGS-84, units=Meters"}
+    stated = map_fields(cube.georeference)["map info"]
+    assert stated == f"UTM, {grid}, 16, North, WGS-84, units=Meters"
 
 
 @pytest.mark.parametrize(

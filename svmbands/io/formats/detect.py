@@ -1,13 +1,15 @@
 """Telling formats apart by content, and opening a file with the right reader."""
 
+import re
 from pathlib import Path
 from typing import Literal
 
+from svmbands.core.text import decode
 from svmbands.errors import InputError
 from svmbands.io.formats import numpy_files
 from svmbands.io.formats.envi import read as envi
-from svmbands.io.formats.envi.header import starts_header
-from svmbands.io.formats.envi.pair import find_header
+from svmbands.io.formats.envi.header import read_header, starts_header
+from svmbands.io.formats.envi.pair import find_header, find_tiff
 from svmbands.io.formats.stored_array import Raster, Variable
 from svmbands.io.limits import MAX_CUBE_VALUES, first_bytes, reading, shape_text
 from svmbands.io.metadata import containers
@@ -20,16 +22,17 @@ _SIGNATURES = {
     "NPY": (b"\x93NUMPY",),
     "NPZ": (b"PK\x03\x04", b"PK\x05\x06"),
     "TIFF": (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+"),
+    "NetCDF": (b"CDF\x01", b"CDF\x02", b"CDF\x05"),
     "PNG": (b"\x89PNG\r\n\x1a\n",),
 }
 _REFUSED = {
-    (b"CDF\x01", b"CDF\x02", b"CDF\x05"): "is NetCDF-3. Convert it with 'nccopy -k nc4'",
     (b"\x0e\x03\x13\x01",): "is HDF4. Convert it to HDF5 or ENVI",
     (b"\x1f\x8b",): "is gzip-compressed. Decompress it",
     (b"\xff\xd8\xff",): "is a JPEG, whose compression alters values. Export it as PNG or TIFF",
     (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): (
         "is a pickle, which is never loaded as it can run code. Save the array with numpy.save"
     ),
+    (b"<VRTDataset",): "is a VRT, which points at other files. Convert it with 'gdal_translate'",
     (b"version https://git-lfs",): "is a Git LFS pointer. Fetch the data with 'git lfs pull'",
 }
 _SELF_DESCRIBING = (".h5", ".hdf5", ".nc", ".mat", ".npy", ".npz", ".tif", ".tiff", ".png")
@@ -72,11 +75,13 @@ def open_raster(
                 raise InputError(
                     f"{path} is a spectral library, not a {kind}. Give it under 'references'."
                 )
-            raster = envi.open_envi(path, header, with_centres=kind == "cube" and centres is None)
+            if envi.annotates_tiff(header):
+                raster = _open_tiff(find_tiff(header.path), centres)
+            else:
+                with_centres = kind == "cube" and centres is None
+                raster = envi.open_envi(path, header, with_centres=with_centres)
         elif name == "TIFF":
-            from svmbands.io.formats.tiff.read import open_tiff
-
-            raster = open_tiff(path)
+            raster = _open_tiff(path, centres)
         elif name == "PNG":
             from svmbands.io.formats.png import open_png
 
@@ -91,9 +96,24 @@ def open_raster(
     return raster
 
 
+def _open_tiff(path: Path, centres: Centres | None) -> Raster:
+    from svmbands.io.formats.tiff.read import open_tiff
+
+    raster = open_tiff(path, None if centres is None else centres.values.size)
+    beside = find_header(path)
+    # A header of the same stem may as well describe a data file, of which the TIFF is a copy.
+    if beside and re.search(r"(?im)^\s*file.type\s*=.*tiff", decode(beside.read_bytes())):
+        return envi.with_header(raster, read_header(beside))
+    return raster
+
+
 def _variables(path: Path, name: str) -> list[Variable]:
     if name == "NPZ":
         return numpy_files.list_npz(path)
+    if name == "NetCDF":
+        from svmbands.io.formats.netcdf import list_netcdf
+
+        return list_netcdf(path, {})
     if name == "MAT v5":
         from svmbands.io.formats.matlab import list_mat5
 
@@ -132,6 +152,6 @@ def _unknown_format(path: Path) -> InputError:
             "format. Copy or export it again."
         )
     return InputError(
-        f"{path} is in no known format (ENVI, HDF5, NetCDF-4, MAT, NPY, NPZ or TIFF). "
+        f"{path} is in no known format (ENVI, HDF5, NetCDF, MAT, NPY, NPZ or TIFF). "
         f"If it is ENVI data, put its header, {path.stem}.hdr, beside it."
     )

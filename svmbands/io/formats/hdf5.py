@@ -1,5 +1,6 @@
-"""HDF5, and the formats built on it: NetCDF-4 and MATLAB v7.3."""
+"""HDF5, and MATLAB v7.3, which is built on it."""
 
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -8,30 +9,83 @@ import h5py
 import numpy as np
 from numpy.typing import NDArray
 
-from svmbands.core.text import decode
-from svmbands.io.formats.stored_array import Box, Variable
-from svmbands.io.metadata.annotations import is_inherited
+from svmbands.io.formats.hdf5_axes import axis_names, nexus_axes, prisma_attributes
+from svmbands.io.formats.stored_array import Box, Variable, fetch_span
+from svmbands.io.metadata.annotations import as_unsigned, is_inherited, plain_attributes
 
 _BARE_DIMENSION = "This is a netCDF dimension but not a netCDF variable"
 _LONGEST_MATLAB_TEXT = 200  # characters; the text that we look for is a name or a unit
-# What NetCDF leaves where nothing was written, if the variable names no fill value.
-_NETCDF_FLOAT_FILL = 9.969209968386869e36
+_ELSEWHERE = "keeps its values in other files. Copy them into one data set."
+_NO_FILTER = "needs HDF5 filter"
 
 
 def list_hdf5(path: Path, *, matlab: bool) -> list[Variable]:
-    """The data sets in a file."""
-    variables = []
+    """The data sets in a file, each once."""
     with _open(path) as file:
+        items: dict[str, Any] = {}
+        file.visititems(items.__setitem__)
+        sets = {
+            name: item
+            for name, item in items.items()
+            if isinstance(item, h5py.Dataset) and item.shape is not None and name[0] != "#"
+        }
+        if matlab:
+            return [_matlab_variable(path, name, item) for name, item in sets.items()]
+        links, external = _links(file, items)
+        faults = {name: _fault(item) for name, item in sets.items()}
+        if "_NCProperties" in file.attrs and not external and _ELSEWHERE not in faults.values():
+            from svmbands.io.formats.netcdf import list_netcdf
 
-        def visit(name: str, item: Any) -> None:
-            if not isinstance(item, h5py.Dataset) or item.shape is None or name.startswith("#"):
-                return
-            if matlab:
-                variables.append(_matlab_variable(path, name, item))
-            elif not str(_attributes(item).get("NAME", "")).startswith(_BARE_DIMENSION):
-                variables.append(_variable(path, name, item))
+            # netCDF4 brings filters of its own.
+            return list_netcdf(path, {k: v for k, v in faults.items() if _NO_FILTER not in v})
+        variables = [
+            _variable(path, name, item, _other_names(name, links))
+            for name, item in sets.items()
+            if not str(_attributes(item).get("NAME", "")).startswith(_BARE_DIMENSION)
+        ]
+        variables = _with_nexus_axes(variables, items)
+    nothing = np.zeros(0)
+    return variables + [
+        Variable(name, (0,), nothing.dtype, nothing.__getitem__, fault=_ELSEWHERE)
+        for name in external
+    ]
 
-        file.visititems(visit)
+
+def _links(file: Any, items: dict[str, Any]) -> tuple[dict[str, str], list[str]]:
+    """The first name of what each further name leads to, and the links to other files."""
+    found: dict[str, Any] = {}
+    file.visititems_links(found.__setitem__)
+    external = [name for name, link in found.items() if isinstance(link, h5py.ExternalLink)]
+    first = {item.id: name for name, item in items.items()}
+    targets = {name: file.get(name) for name in found.keys() - items.keys() - set(external)}
+    known = {name: item for name, item in targets.items() if item is not None and item.id in first}
+    return {name: first[item.id] for name, item in sorted(known.items())}, external
+
+
+def _other_names(name: str, links: dict[str, str]) -> tuple[str, ...]:
+    return tuple(
+        link + name.removeprefix(target)
+        for link, target in links.items()
+        if f"{name}/".startswith(f"{target}/")
+    )
+
+
+def _with_nexus_axes(variables: list[Variable], items: dict[str, Any]) -> list[Variable]:
+    for name, item in items.items():
+        if isinstance(item, h5py.Group) and (own := _attributes(item)).get("NX_class") == "NXdata":
+            members = {
+                leaf: variable
+                for variable in variables
+                for parent, _, leaf in (n.rpartition("/") for n in (variable.name, *variable.links))
+                if parent == name
+            }
+            facts = {leaf: (each.shape, dict(each.attributes)) for leaf, each in members.items()}
+            variables = [
+                replace(each, dimensions=nexus_axes(each.shape, own, facts))
+                if each in members.values() and len(each.shape) > 1 and not any(each.dimensions)
+                else each
+                for each in variables
+            ]
     return variables
 
 
@@ -46,40 +100,27 @@ def _open(path: Path) -> Any:
         return h5py.File(path, "r")
 
 
-def _variable(path: Path, name: str, item: Any) -> Variable:
+def _variable(path: Path, name: str, item: Any, links: tuple[str, ...]) -> Variable:
     attributes = _attributes(item)
-    dtype = item.dtype
-    if dtype.kind == "i" and str(attributes.get("_Unsigned")).lower() == "true":
-        dtype = np.dtype(dtype.str.replace("i", "u"))
-        for key in {"_FillValue", "missing_value", "valid_range", "valid_max"} & set(attributes):
-            attributes[key] = np.asarray(attributes[key]).astype(item.dtype).view(dtype)
-    if dtype.kind == "f" and item.fillvalue == _NETCDF_FLOAT_FILL:
-        attributes.setdefault("_FillValue", item.fillvalue)
+    dtype = as_unsigned(item.dtype, attributes)
     dimensions: tuple[str, ...] = ()
     if item.ndim > 1:
-        dimensions = _dimensions(item, attributes)
         # Wavelengths and their unit are often attributes of a group above the cube.
         group = item
         while group.name != "/":
             group = group.parent
             above = _attributes(group)
             attributes = {key: above[key] for key in above if is_inherited(key)} | attributes
+        attributes = prisma_attributes(name, above) | attributes
+        dimensions = axis_names(item, attributes)
+    if item.dtype.kind in "iuf" and item.fillvalue:
+        from svmbands.io.formats.netcdf import default_fill
+
+        # NetCDF files from before 2016 do not say that they are.
+        if item.fillvalue == default_fill(item.dtype):
+            attributes.setdefault("_FillValue", item.fillvalue)
     fetch = partial(_fetch, path, name, dtype)
-    return Variable(name, item.shape, dtype, fetch, dimensions, attributes, _fault(item))
-
-
-def _dimensions(item: Any, attributes: dict[str, Any]) -> tuple[str, ...]:
-    """Each axis's label, or else the name of its dimension scale."""
-    labels = tuple(
-        axis.label or (str(axis[0].name).rpartition("/")[2] if len(axis) else "")
-        for axis in item.dims
-    )
-    for key in ("axes", "dims", "dimensions"):
-        if not any(labels) and key in attributes:
-            words = " ".join(map(str, np.ravel(attributes[key])))
-            named = words.replace(",", " ").replace(":", " ").split()
-            labels = tuple(named) if len(named) == item.ndim else labels
-    return labels
+    return Variable(name, item.shape, dtype, fetch, dimensions, attributes, _fault(item), links)
 
 
 def _matlab_variable(path: Path, name: str, item: Any) -> Variable:
@@ -95,37 +136,13 @@ def _matlab_variable(path: Path, name: str, item: Any) -> Variable:
 
 
 def _attributes(item: Any) -> dict[str, Any]:
-    """Numeric and text attributes, with text as str."""
-    attributes: dict[str, Any] = {}
-    for key in item.attrs:
-        if key in ("DIMENSION_LIST", "REFERENCE_LIST"):
-            continue
-        try:
-            value = np.asarray(item.attrs[key])
-        except (OSError, TypeError):  # A type that h5py cannot represent is none that we use.
-            continue
-        if value.dtype.kind in "buif":
-            attributes[key] = value
-        elif value.size and all(isinstance(word, str | bytes) for word in value.flat):
-            words = [_text(word) for word in value.flat]
-            attributes[key] = words[0] if len(words) == 1 else words
-    return attributes
-
-
-def _text(word: Any) -> str:
-    return decode(word).strip("\0 \t\r\n") if isinstance(word, bytes) else str(word)
+    keys = (key for key in item.attrs if key not in ("DIMENSION_LIST", "REFERENCE_LIST"))
+    return plain_attributes(keys, item.attrs.__getitem__)
 
 
 def _fetch(path: Path, name: str, dtype: np.dtype[Any], box: Box) -> NDArray[Any]:
     with _open(path) as file:
-        item = file[name]
-        if box and not isinstance(last := box[-1], slice):
-            # HDF5 is very slow to pick scattered values along the innermost axis.
-            values = item[(*box[:-1], slice(last[0], last[-1] + 1))][..., last - last[0]]
-        else:
-            values = item[box]
-    values = np.asarray(values)
-    return values.view(dtype) if values.dtype.kind == "i" and dtype.kind == "u" else values
+        return fetch_span(file[name], dtype, box)
 
 
 def _fetch_reversed(path: Path, name: str, dtype: np.dtype[Any], box: Box) -> NDArray[Any]:
@@ -135,12 +152,12 @@ def _fetch_reversed(path: Path, name: str, dtype: np.dtype[Any], box: Box) -> ND
 def _fault(item: Any) -> str:
     """Why HDF5 might invent fill values for this data set, or fail obscurely."""
     if item.is_virtual or item.external:
-        return "keeps its values in other files. Copy them into one data set."
+        return _ELSEWHERE
     if item.size and item.id.get_space_status() == h5py.h5d.SPACE_STATUS_NOT_ALLOCATED:
         return "was created but never written. Export it again."
     settings = item.id.get_create_plist()
     for index in range(settings.get_nfilters()):
         code = settings.get_filter(index)[0]
         if not h5py.h5z.filter_avail(code):
-            return f"needs HDF5 filter {code}, which is not installed. Compress it with gzip."
+            return f"{_NO_FILTER} {code}, which is not installed. Compress it with gzip."
     return ""

@@ -27,7 +27,7 @@ def list_mat5(path: Path) -> list[Variable]:
     """The arrays in a file, those in structs and cells included."""
     _check_complete(path)
     variables = []
-    for name, shape, matlab_class in whosmat(path, appendmat=False):
+    for name, shape, matlab_class in _headers(path):
         if matlab_class in _NUMERIC:
             dtype = np.dtype(_NUMERIC[matlab_class])
             fetch = partial(_fetch, path, name, name, tuple(shape))
@@ -38,6 +38,15 @@ def list_mat5(path: Path) -> list[Variable]:
                 fetch = partial(_fetch, path, name, field, array.shape)
                 variables.append(Variable(field, array.shape, array.dtype, fetch))
     return variables
+
+
+def _headers(path: Path) -> list[tuple[str, tuple[int, ...], str]]:
+    """Each variable's name, shape and class."""
+    try:
+        return list(whosmat(path, appendmat=False))
+    except TypeError:  # It fails on an object, such as a string or a table, which loadmat passes.
+        loaded = loadmat(path, appendmat=False)
+        return [(name, (), "cell") for name in loaded if name != "None" and name[:2] != "__"]
 
 
 def _check_complete(path: Path) -> None:

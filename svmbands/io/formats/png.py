@@ -1,26 +1,45 @@
 """PNG label images."""
 
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from svmbands.errors import InputError
-from svmbands.io.formats.stored_array import Raster, Variable
+from svmbands.io.formats.side_files import side_files
+from svmbands.io.formats.stored_array import Packing, Raster, Variable
+from svmbands.io.limits import first_bytes
 
 
 def open_png(path: Path) -> Raster:
-    """Palette indices or grey levels; fully transparent grey pixels are 0."""
+    """Palette indices or grey levels; fully transparent pixels are 0."""
     with Image.open(path, formats=["PNG"]) as image:
-        values = np.asarray(image)
-        has_alpha = image.mode in ("LA", "RGBA")
-    if values.ndim == 3:
-        if has_alpha:
-            values = np.where(values[:, :, -1:] == 0, 0, values[:, :, :-1])
-        if (values != values[:, :, :1]).any():
-            raise InputError(
-                f"{path} is a colour picture, which holds neither class numbers nor spectra. "
-                "Save labels as a palette (indexed) or grey PNG."
-            )
-        values = values[:, :, 0]
-    return Raster("PNG", (path,), Variable("", values.shape, values.dtype, values.__getitem__))
+        values = np.atleast_3d(np.asarray(image))
+        mode, clear = image.mode, image.info.get("transparency")
+    if mode in ("LA", "RGBA"):
+        values = np.where(values[:, :, -1:] == 0, 0, values[:, :, :-1])
+    elif isinstance(clear, bytes):  # the opacity of each entry of the palette
+        values = np.where(
+            np.isin(values, np.flatnonzero(np.frombuffer(clear, "u1") == 0)), 0, values
+        )
+    elif clear is not None:
+        # Pillow stretches grey levels of two or four bits to eight, but not the transparent one.
+        stretch = 255 // (2 ** min(8, first_bytes(path, 25)[-1]) - 1) if mode == "L" else 1
+        is_clear = values == (bool(clear) if mode == "1" else np.multiply(clear, stretch))
+        values = np.where(is_clear.all(axis=2, keepdims=True), 0, values)
+    if (values != values[:, :, :1]).any():
+        raise InputError(
+            f"{path} is a colour picture, which holds neither class numbers nor spectra. "
+            "Save labels as a palette (indexed) or grey PNG."
+        )
+    values = values[:, :, 0]
+    raster = Raster("PNG", (path,), Variable("", values.shape, values.dtype, values.__getitem__))
+    if not side_files(path):
+        return raster
+    from svmbands.io.formats.gdal import checked_side_files, dataset_grid, opened
+
+    files = (path, *checked_side_files(path))
+    with opened(path, "PNG") as dataset:
+        packing = Packing(no_data=() if dataset.nodata is None else (dataset.nodata,))
+        return replace(raster, files=files, packing=packing, georeference=dataset_grid(dataset))

@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.io.metadata.centres import Centres
+from svmbands.io.metadata.grid import Georeference
 
 # One entry an axis. Slices have step 1; at most one entry is an array, and that one ascends.
 Box: TypeAlias = tuple[slice | Ints, ...]
@@ -27,6 +28,7 @@ class Variable:
     dimensions: tuple[str, ...] = ()
     attributes: Mapping[str, Any] = field(default_factory=dict)
     fault: str = ""  # Why it cannot be read, which matters only if it is chosen.
+    links: tuple[str, ...] = ()  # Its other names.
 
     @property
     def size(self) -> int:
@@ -50,9 +52,11 @@ class Packing:
     divisor: float = 1.0
 
     def missing(self, stored: NDArray[Any]) -> Bools:
-        """Where the stored values mean no data."""
+        """Where the stored values mean no data, or are masked."""
+        hidden, stored = np.ma.getmask(stored), np.asarray(stored)
         is_float = stored.dtype.kind == "f"
         missing: Bools = ~np.isfinite(stored) if is_float else np.zeros(stored.shape, bool)
+        missing |= hidden
         for value in self.no_data:
             if is_float:
                 largest = float(np.finfo(stored.dtype).max)
@@ -98,9 +102,20 @@ class Raster:
     centres: Centres | None = None
     good_bands: Bools | None = None
     description: str = ""
-    map_info: dict[str, str] = field(default_factory=dict)
+    georeference: Georeference = None
     class_names: dict[int, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+
+
+def fetch_span(stored: Any, dtype: np.dtype[Any], box: Box) -> NDArray[Any]:
+    """Part of an HDF5 or NetCDF array, which is slow to pick scattered values on its last axis."""
+    if box and not isinstance(last := box[-1], slice):
+        values = stored[(*box[:-1], slice(last[0], last[-1] + 1))][..., last - last[0]]
+    else:
+        values = np.asarray(stored[box])
+    if values.dtype.kind == "i" and dtype.kind == "u":
+        values = values.view(values.dtype.str.replace("i", "u"))
+    return np.asarray(values)
 
 
 def indices(shape: tuple[int, ...], box: Box) -> list[Ints]:

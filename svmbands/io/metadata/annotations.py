@@ -2,7 +2,7 @@
 
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -19,6 +19,7 @@ from svmbands.io.metadata.centres import (
     Centres,
     find_unit,
     look_like_band_numbers,
+    mentions_spectral_axis,
     names_spectral_axis,
 )
 
@@ -42,6 +43,49 @@ def is_inherited(attribute: str) -> bool:
     key = key_of(attribute)
     from_envi = key in ("dataignorevalue", "reflectancescalefactor", "fwhm", *_GOOD_BAND_KEYS)
     return from_envi or names_spectral_axis(attribute) or _UNIT_KEY.fullmatch(key) is not None
+
+
+def plain_attributes(keys: Iterable[str], read: Callable[[str], Any]) -> dict[str, Any]:
+    """Numeric and text attributes, with text as str."""
+    attributes: dict[str, Any] = {}
+    for key in keys:
+        try:
+            value = np.asarray(read(key))
+        except (OSError, TypeError, KeyError):  # A type that the library lacks is none that we use.
+            continue
+        if value.dtype.kind in "buif":
+            attributes[key] = value
+        elif value.size and all(isinstance(word, str | bytes) for word in value.flat):
+            words = [_text(word) for word in value.flat]
+            attributes[key] = words[0] if len(words) == 1 else words
+    return attributes
+
+
+def text_in(variable: Variable) -> str:
+    """What a variable holds, if that is one string."""
+    # Objects in an NPZ file are pickles; in HDF5 they are plain strings.
+    is_text = variable.dtype.kind in "SU" or "vlen" in (variable.dtype.metadata or {})
+    return _text(variable.load().item()) if is_text and variable.size == 1 else ""
+
+
+def _text(word: Any) -> str:
+    return decode(bytes(word)).strip("\0 \t\r\n") if isinstance(word, bytes) else str(word)
+
+
+def as_unsigned(dtype: np.dtype[Any], attributes: dict[str, Any]) -> np.dtype[Any]:
+    """The type that `_Unsigned` declares. The attributes that hold such values change with it."""
+    if dtype.kind != "i" or str(attributes.get("_Unsigned")).lower() != "true":
+        return dtype
+    unsigned = np.dtype(dtype.str.replace("i", "u"))
+    for key in {"_FillValue", "missing_value", "valid_range", "valid_max"} & set(attributes):
+        attributes[key] = np.asarray(attributes[key]).astype(dtype).view(unsigned)
+    return unsigned
+
+
+def nearest(name: str, image: Variable, variables: list[Variable]) -> Variable | None:
+    """The variable of this name in the group that is closest to the image's."""
+    named = [each for each in variables if name and _leaf(each.name) == _leaf(name)]
+    return max(named, key=lambda each: _nearness(each.name, image.name), default=None)
 
 
 def packing_of(path: Path, variable: Variable) -> Packing:
@@ -89,7 +133,7 @@ def find_centres(path: Path, cube: Variable, variables: list[Variable]) -> Centr
     def rank(name: str) -> tuple[bool, bool, bool, int]:
         return (
             found[name].values.size in cube.shape,
-            names_spectral_axis(_leaf(name)),
+            _is_spectral(_leaf(name), cube),
             _leaf(name) in cube.dimensions,
             _nearness(name, cube.name),
         )
@@ -110,6 +154,11 @@ def find_centres(path: Path, cube: Variable, variables: list[Variable]) -> Centr
     return first if first.unit_text else replace(first, unit_text=_unit_beside(cube, variables))
 
 
+def _is_spectral(name: str, cube: Variable) -> bool:
+    """A cube's own dimension may say more, such as wavelength_3d."""
+    return names_spectral_axis(name) or (name in cube.dimensions and mentions_spectral_axis(name))
+
+
 def _candidates(
     path: Path, cube: Variable, variables: list[Variable]
 ) -> Iterator[tuple[str, Centres]]:
@@ -122,11 +171,11 @@ def _candidates(
         attributes = {key_of(key): str(value) for key, value in variable.attributes.items()}
         unit_text = attributes.get("units") or attributes.get("unit") or find_unit(name) or ""
         titles = (name, attributes.get("standardname", ""), attributes.get("longname", ""))
-        certain = any(map(names_spectral_axis, titles))
+        certain = any(map(names_spectral_axis, titles)) or _is_spectral(name, cube)
         if certain and (variable.size > 1 or 1 in cube.shape):
-            yield variable.name, Centres(_unpacked(path, variable), unit_text)
+            yield variable.name, Centres(unpacked(path, variable), unit_text)
         elif axis_role(name) == "band" and variable.size in cube.shape:
-            values = _unpacked(path, variable)
+            values = unpacked(path, variable)
             if find_unit(unit_text) or not look_like_band_numbers(values):
                 yield variable.name, Centres(values, unit_text)
 
@@ -137,11 +186,11 @@ def _widths(path: Path, cube: Variable, variables: list[Variable], centres: str)
             return _numbers(value)
     for variable in sorted(variables, key=lambda v: -_nearness(v.name, centres)):
         if _WIDTH_KEY.fullmatch(key_of(variable.name)) and _is_vector(variable):
-            return None if variable.fault else _unpacked(path, variable)
+            return None if variable.fault else unpacked(path, variable)
     return None
 
 
-def _unpacked(path: Path, vector: Variable) -> Floats:
+def unpacked(path: Path, vector: Variable) -> Floats:
     if vector.fault:
         raise InputError(f"{path}: '{vector.name}' {vector.fault} Or set 'wavelengths'.")
     return packing_of(path, vector).unpack(vector.load().ravel(), np.arange(vector.size))
@@ -155,14 +204,10 @@ def _unit_beside(cube: Variable, variables: list[Variable]) -> str:
     for variable in variables:
         key = key_of(variable.name)
         named = _UNIT_KEY.fullmatch(key) or key in ("unit", "units")
-        # Objects in an NPZ file are pickles; in HDF5 they are plain strings.
-        is_text = variable.dtype.kind in "SU" or "vlen" in (variable.dtype.metadata or {})
-        if named and is_text and variable.size == 1:
-            word = variable.load().item()
-            text = decode(word).strip() if isinstance(word, bytes) else str(word)
-            # A bare "units" may describe the values: W/(m2 sr um) names no spectral unit.
-            if _UNIT_KEY.fullmatch(key) or names_spectral_axis(text):
-                return text
+        text = text_in(variable) if named else ""
+        # A bare "units" may describe the values: W/(m2 sr um) names no spectral unit.
+        if text and (_UNIT_KEY.fullmatch(key) or names_spectral_axis(text)):
+            return text
     return ""
 
 

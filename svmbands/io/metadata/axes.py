@@ -7,14 +7,14 @@ from pathlib import Path
 from svmbands.errors import InputError
 from svmbands.io.formats.stored_array import Raster
 from svmbands.io.limits import shape_text
-from svmbands.io.metadata.centres import names_spectral_axis
+from svmbands.io.metadata.centres import mentions_spectral_axis, names_spectral_axis
 
 CUBE_AXES = ("row", "column", "band")
 
 _LABELS = {
     "row": r"rows?|y|lines?|lat|latitude|northing|height|downtrack|alongtrack|scans?|scanlines?",
     "column": r"col(?:umn)?s?|x|samples?|lon|longitude|easting|width|a?crosstrack|pixelsperline",
-    "band": r"(?:spectral)?(?:bands?|channels?)|spectral|spectrum|frequency",
+    "band": r"(?:spectral)?(?:bands?|channels?)|spectral|spectrum|frequency|(?:photon)?energy",
     "time": r"t|times?|frames?|timesteps?",
 }
 
@@ -41,6 +41,8 @@ def settle_axes(
         if named not in (CUBE_AXES, raster.variable.dimensions):
             raise InputError(f"{path} is ENVI, whose 'interleave' gives the order. Remove 'axes'.")
     roles = [axis_role(label) for label in raster.variable.dimensions] or [None] * len(shape)
+    if "band" not in roles and sum(map(mentions_spectral_axis, raster.variable.dimensions)) == 1:
+        roles[list(map(mentions_spectral_axis, raster.variable.dimensions)).index(True)] = "band"
     roles = [role if roles.count(role) == 1 else None for role in roles]
     if len(shape) > 3:
         spare = [a for a, role in enumerate(roles) if role is None and shape[a] == 1]
@@ -90,12 +92,17 @@ def _band_axis(
 
 
 def _doubt(path: Path, shape: tuple[int, ...], band: int, axes: list[int]) -> tuple[str, ...]:
-    """A note when the shape suggests that the bands are at the other end."""
+    """A note when the shape suggests that the bands are on another axis."""
     other_end = axes[0] if band == axes[-1] else axes[-1]
     middle = axes[len(axes) // 2]
-    square = shape[band] == shape[middle] != shape[other_end]
-    lopsided = shape[band] > 2 * shape[other_end] and shape[middle] > 2 * shape[other_end]
-    if not (square or lopsided):
+
+    def stands_out(axis: int, beside: int) -> bool:
+        square = shape[band] == shape[beside] != shape[axis]
+        return square or min(shape[band], shape[beside]) > 2 * shape[axis]
+
+    # Push-broom cameras write the bands between the rows and the columns.
+    in_middle = len(axes) == 3 and shape[middle] > 1 and stands_out(middle, other_end)
+    if not (stands_out(other_end, middle) or in_middle):
         return ()
     return (
         f"{path} has shape {shape_text(shape)} and does not say which axis holds the bands. "

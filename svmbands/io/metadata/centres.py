@@ -87,6 +87,11 @@ def names_spectral_axis(name: str) -> bool:
     return _AXIS_NAME.fullmatch(letters.removesuffix("nm").removesuffix("um")) is not None
 
 
+def mentions_spectral_axis(name: str) -> bool:
+    """Whether one word of the name does, as in wavelength_swir."""
+    return any(map(_AXIS_NAME.fullmatch, re.split(r"[\W\d_]+", fold(name[:_LONGEST_NAME]))))
+
+
 def centres_from_names(names: Sequence[str]) -> Centres | None:
     """Centres from band names such as "450.5 Nanometers", "Band 1 (450 nm)" or "450.5"."""
     folded = [fold(name)[-_LONGEST_NAME:] for name in names]

@@ -1,6 +1,7 @@
 """Picking the cube or the label image among the arrays of an HDF5, MAT or NPZ file."""
 
 import re
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -21,6 +22,7 @@ from svmbands.io.metadata.annotations import (
 )
 from svmbands.io.metadata.axes import CUBE_AXES, axis_role
 from svmbands.io.metadata.centres import Centres
+from svmbands.io.metadata.coordinates import dimension_names, find_georeference
 
 _COORDINATES = re.compile(r"lat|lon|latitude|longitude|.*(?:bnds|bounds)")
 _SIZE_NAMES = {"h": "row", "nr": "row", "nl": "row", "w": "column", "nc": "column", "ns": "column"}
@@ -48,8 +50,9 @@ def pick_cube(
     return Raster(
         format=format_name,
         files=(path,),
-        variable=chosen,
+        variable=replace(chosen, dimensions=dimension_names(chosen, variables)),
         packing=packing_of(path, chosen),
+        georeference=find_georeference(path, chosen, variables),
         centres=centres or find_centres(path, chosen, variables),
         good_bands=find_good_bands(chosen, variables),
     )
@@ -67,8 +70,9 @@ def pick_labels(
     return Raster(
         format=format_name,
         files=(path,),
-        variable=chosen,
+        variable=replace(chosen, dimensions=dimension_names(chosen, variables)),
         packing=packing_of(path, chosen),
+        georeference=find_georeference(path, chosen, variables),
         class_names=flag_names(chosen),
     )
 
@@ -110,8 +114,11 @@ def _named(path: Path, variables: list[Variable], dataset: str) -> Variable:
     def dotted(name: str) -> str:
         return "." + name.strip("/").replace("/", ".")
 
-    found = [v for v in variables if dotted(v.name) == dotted(dataset)]
-    found = found or [v for v in variables if dotted(v.name).endswith(dotted(dataset))]
+    def matching(agree: Callable[[str, str], bool]) -> list[Variable]:
+        wanted = dotted(dataset)
+        return [v for v in variables if any(agree(dotted(n), wanted) for n in (v.name, *v.links))]
+
+    found = matching(str.__eq__) or matching(str.endswith)
     if len(found) != 1:
         raise InputError(
             f"{path} has {'more than one' if found else 'no'} data set '{dataset}'. "

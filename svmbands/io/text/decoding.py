@@ -81,6 +81,8 @@ def find_separator(text: str, candidates: Sequence[str]) -> str:
 
     tallies = {separator: tally(separator) for separator in candidates}
     best, *rest = sorted(tallies, key=lambda separator: tallies[separator][:2], reverse=True)
+    if not tallies[best][0]:  # a header alone
+        return max(candidates, key=sample.count)
     if best != WHITESPACE:
         return best
     # Spaces also find the numbers in a title, and would cut headings into words.

@@ -1,12 +1,9 @@
 """Finding the other file of an ENVI pair."""
 
-import os
-import time
-from collections import defaultdict
-from functools import lru_cache
 from pathlib import Path
 
 from svmbands.errors import InputError
+from svmbands.io.formats.side_files import names_with_stem
 from svmbands.io.limits import listing
 
 _SIDECARS = frozenset(
@@ -15,7 +12,6 @@ _SIDECARS = frozenset(
     | {".json", ".yaml", ".times", ".lcf", ".mat", ".npy", ".npz", ".h5", ".nc", ".zip", ".gz"}
 )
 _USUAL_DATA = frozenset({"", ".img", ".dat", ".raw", ".bin", ".bsq", ".bil", ".bip", ".sli"})
-_SETTLED_NS = 3 * 10**9  # some file systems date a folder only to the nearest two seconds
 
 
 def find_header(data: Path) -> Path | None:
@@ -25,6 +21,17 @@ def find_header(data: Path) -> Path | None:
             if path.suffix.lower() == ".hdr" and path != data:
                 return path
     return None
+
+
+def find_tiff(header: Path) -> Path:
+    """The image that a header with 'file type = TIFF' annotates."""
+    for path in (header.with_suffix(""), *_with_stem(header.parent, header.stem)):
+        if path.suffix.lower() in (".tif", ".tiff") and path.is_file():
+            return path
+    raise InputError(
+        f"{header} has 'file type = TIFF', but no {header.stem}.tif beside it. "
+        "Name the image, and give this header as 'wavelengths'."
+    )
 
 
 def find_data(header: Path, size: int) -> Path:
@@ -58,22 +65,8 @@ def find_data(header: Path, size: int) -> Path:
 
 
 def _with_stem(folder: Path, stem: str) -> list[Path]:
-    changed = folder.stat().st_mtime_ns
-    # Listing the folder for each of thousands of cubes is quadratic. A listing is reused only
-    # once the folder's time stamp is old enough to reveal any later change.
-    settled = time.time_ns() - changed > _SETTLED_NS
-    names = (_list_folder if settled else _list_folder.__wrapped__)(folder.absolute(), changed)
-    alike = names.get(stem.lower(), [])
+    alike = names_with_stem(folder, stem)
     same_case = [name for name in alike if name.rpartition(".")[0] == stem]
     # CUBE.HDR may go with cube.img, unless both spellings have headers of their own.
     headers = sum(name.lower().endswith(".hdr") for name in alike)
     return [folder / name for name in sorted(same_case if headers > 1 else alike)]
-
-
-@lru_cache(maxsize=8)
-def _list_folder(folder: Path, changed: int) -> dict[str, list[str]]:
-    """File names by lower-case stem; ``changed`` only keys the cache."""
-    names = defaultdict(list)
-    for name in os.listdir(folder):  # noqa: PTH208 (Path objects cost ten times as much)
-        names[name.rpartition(".")[0].lower()].append(name)
-    return names

@@ -1,4 +1,8 @@
-"""ENVI images, classifications and spectral libraries."""
+"""ENVI images, classifications and spectral libraries.
+
+Neither library reads them safely. GDAL fills a short file with zeros. spectral reads "Bil" as BSQ,
+takes a file that is too long, and ignores no-data values, gains and offsets.
+"""
 
 from contextlib import suppress
 from dataclasses import replace
@@ -70,10 +74,38 @@ def open_envi(path: Path, header: Header, *, with_centres: bool = True) -> Raste
         centres=header_centres(header) if with_centres else None,
         good_bands=None if good is None else good != 0,
         description=header.fields.get("description", ""),
-        map_info={key: header.fields[key] for key in MAP_FIELDS if header.fields.get(key)},
+        georeference=_map_fields(header),
         class_names=dict(enumerate(header.items("class names"))),
         notes=notes,
     )
+
+
+def annotates_tiff(header: Header) -> bool:
+    return "tiff" in header.text("file type").lower()
+
+
+def with_header(tiff: Raster, header: Header) -> Raster:
+    """ENVI keeps what a TIFF has no tags for in a header beside it. The TIFF's own tags prevail."""
+    lengths = [header.integer(key, default=0) for key in _LENGTH_KEYS.values()]
+    if sorted(n for n in lengths if n > 1) != sorted(n for n in tiff.variable.shape if n > 1):
+        note = f"{header.path} is not used: its sizes are not those of {tiff.files[0].name}."
+        return replace(tiff, notes=(*tiff.notes, note))
+    own, stated = tiff.packing, _packing(header, lengths[2])
+    packing = stated if own.gain is None and own.offset is None else own
+    good = _per_band(header, "bbl", lengths[2])
+    return replace(
+        tiff,
+        files=(*tiff.files, header.path),
+        packing=replace(packing, no_data=own.no_data + stated.no_data),
+        centres=tiff.centres or header_centres(header),
+        good_bands=good != 0 if tiff.good_bands is None and good is not None else tiff.good_bands,
+        georeference=tiff.georeference or _map_fields(header),
+        class_names=dict(enumerate(header.items("class names"))),
+    )
+
+
+def _map_fields(header: Header) -> dict[str, str]:
+    return {key: header.fields[key] for key in MAP_FIELDS if header.fields.get(key)}
 
 
 def header_centres(header: Header) -> Centres | None:
@@ -97,7 +129,7 @@ def _widths(header: Header) -> Floats | None:
 
 def _refuse_unsupported(header: Header) -> None:
     file_type = header.text("file type")
-    if any(word in file_type.lower() for word in ("tiff", "hdf", "meta")):
+    if any(word in file_type.lower() for word in ("hdf", "meta")):
         raise InputError(
             f"{header.path} has 'file type = {file_type}', so it only annotates another file. "
             "Name that file, and give this header as 'wavelengths'."

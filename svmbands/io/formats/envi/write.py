@@ -11,11 +11,9 @@ from numpy.typing import NDArray
 from svmbands.core.arrays import Ints
 from svmbands.core.bands import Bands
 from svmbands.errors import InputError
-from svmbands.io.formats.envi.header import DATA_TYPES
-from svmbands.storage.atomic import atomic_path, write_text
+from svmbands.storage.atomic import atomic_path
 
 _UNIT_NAMES = {"nm": "Nanometers", "um": "Micrometers", "cm-1": "Wavenumber", None: "Unknown"}
-_TYPE_CODES = {name: code for code, name in DATA_TYPES.items()}
 # The format has no escapes, so its own punctuation gives way to the nearest harmless sign.
 _NO_BRACES = str.maketrans("{}", "()")
 
@@ -75,24 +73,31 @@ def _writing_pair(
     description: str,
     extra: dict[str, str],
 ) -> Iterator[Callable[[NDArray[Any]], None]]:
-    type_name = dtype.str[1:]
-    if type_name not in _TYPE_CODES:
+    from spectral.io.envi import dtype_to_envi, write_envi_header
+
+    if dtype.char not in dtype_to_envi or dtype.kind == "c":
         raise InputError(f"Cannot write {header}: ENVI has no type {dtype}. Use float32.")
     n_rows, n_columns, n_bands = shape
     fields = {
-        "description": f"{{{_one_line(description)}}}",
         "samples": n_columns,
         "lines": n_rows,
         "bands": n_bands,
         "header offset": 0,
-        "data type": _TYPE_CODES[type_name],
+        "data type": dtype_to_envi[dtype.char],
         "interleave": "bip" if n_bands > 1 else "bsq",
         "byte order": 0,
         **extra,
     }
+    # spectral writes in the locale's encoding, so users' own text is added after it, as UTF-8.
+    texts = {key: fields.pop(key) for key in extra if not extra[key].isascii()}
+    texts["description"] = f"{{{_one_line(description)}}}"
+    stored = dtype.newbyteorder("<")
     with atomic_path(header.with_suffix(".img")) as scratch, scratch.open("wb") as stream:
-        yield lambda rows: stream.writelines(row.astype(f"<{type_name}").tobytes() for row in rows)
-    write_text(header, "ENVI\n" + "".join(f"{key} = {value}\n" for key, value in fields.items()))
+        yield lambda rows: stream.writelines(row.astype(stored).tobytes() for row in rows)
+    with atomic_path(header) as scratch:
+        write_envi_header(scratch, fields)
+        with scratch.open("a", encoding="utf-8") as text:
+            text.writelines(f"{key} = {value}\n" for key, value in texts.items())
 
 
 def _names(names: Sequence[str]) -> str:

@@ -1,8 +1,12 @@
-"""Multi-page TIFF, multi-band TIFF and GeoTIFF."""
+"""The pages of a TIFF as one array.
+
+tifffile lists them, since GDAL sees only the first page of a stack and knows nothing of the axes
+that ImageJ and OME give it.
+"""
 
 import logging
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
@@ -14,15 +18,21 @@ import tifffile
 from numpy.typing import NDArray
 
 from svmbands.errors import InputError
+from svmbands.io.formats.last_loaded import load_once
 from svmbands.io.formats.stored_array import Box, Raster, Variable, indices
-from svmbands.io.formats.tiff.tags import annotate
+from svmbands.io.formats.tiff import geotiff
 from svmbands.io.formats.uncompressed import FlatArray
 from svmbands.io.limits import check_memory, shape_text
+from svmbands.io.metadata.centres import Centres, centres_from_names
 
 _DIMENSIONS = {"Y": "row", "X": "column", "S": "band", "C": "band", "E": "band", "T": "time"}
+# None, fax, LZW, JPEG, deflate, PackBits, LERC, LZMA, Zstandard and WebP.
+_GDAL_CODECS = (1, 2, 3, 4, 5, 7, 8, 32946, 32773, 34887, 34925, 50000, 50001)
+_GDAL_RECOLOURS = (5, 8)  # CMYK and CIELAB, which it would turn into RGB
+_GDAL_TAGS = (42112, 42113)
 
 
-def open_tiff(path: Path) -> Raster:
+def open_tiff(path: Path, n_given: int | None) -> Raster:
     """The full-size pages of a file as one array, with the axes that tifffile would give it."""
     with _open(path) as tiff:
         every_page = [page.aspage() for page in tiff.pages]
@@ -32,7 +42,8 @@ def open_tiff(path: Path) -> Raster:
         first = pages[0]
         stack, stack_axes, numbers = _stack(path, tiff, pages)
         shape = (*stack, *first.shape)
-        fetch = partial(_fetch, path, numbers, stack, shape)
+        readers = [_page_reader(path, tiff, every_page[number]) for number in numbers]
+        fetch = partial(_fetch, readers, stack, shape, first.dtype)
         if math.prod(stack) > len(pages):
             fetch = _single_directory(path, tiff, first, shape)
         dimensions = tuple(_DIMENSIONS.get(letter, "") for letter in stack_axes + first.axes)
@@ -43,11 +54,21 @@ def open_tiff(path: Path) -> Raster:
             usual = ("band", "row", "column")
             dimensions = () if tiff.is_shaped and stack_axes == "Q" else usual
         variable = Variable("", shape, first.dtype, fetch, dimensions)
-        raster = annotate(Raster("TIFF", (path,), variable, usual_axes=usual), tiff, pages)
+        raster = Raster("TIFF", (path,), variable, usual_axes=usual)
+        if first.compression in _GDAL_CODECS:
+            raw = first.photometric in _GDAL_RECOLOURS
+            raster = geotiff.annotate(raster, None if stack else first.axes, n_given, raw=raw)
+        elif first.is_geotiff or any(tag in first.tags for tag in _GDAL_TAGS):
+            raise InputError(
+                f"{path} is a GeoTIFF with {first.compression.name} compression, which GDAL "
+                "cannot open here. Save it with DEFLATE, LZW or ZSTD."
+            )
+        if not stack:
+            return raster
         if any(page.is_mask for page in every_page):
             note = f"{path} has a mask page, which is not applied. Declare a no-data value instead."
             raster = replace(raster, notes=(*raster.notes, note))
-        return raster
+        return replace(raster, centres=_page_centres(tiff, pages))
 
 
 @contextmanager
@@ -118,54 +139,43 @@ def _single_directory(path: Path, tiff: Any, first: Any, shape: tuple[int, ...])
     return array.fetch
 
 
-def _fetch(
-    path: Path, numbers: list[int], stack: tuple[int, ...], shape: tuple[int, ...], box: Box
-) -> NDArray[Any]:
-    chosen = np.asarray(np.reshape(numbers, stack)[box[: len(stack)]])
+def _page_reader(path: Path, tiff: Any, page: Any) -> Callable[[Box], NDArray[Any]]:
+    """Only the strips or tiles that a box touches are read, if the compression allows."""
+    if page.is_final and page.dtype.kind != "b" and all(page.databytecounts):
+        dtype = page.dtype.newbyteorder(tiff.byteorder)
+        return FlatArray(path, page.dataoffsets[0], page.shape, dtype).fetch
+    check_memory(path, page.chunks, page.dtype.itemsize)
+    if page.compression in _GDAL_CODECS and page.photometric not in _GDAL_RECOLOURS:
+        return partial(geotiff.read_page, path, page.offset, page.axes, page.shape)
+    check_memory(path, page.shape, page.dtype.itemsize)
+    return partial(_read_whole_page, path, page.index)
+
+
+def _read_whole_page(path: Path, index: int, box: Box) -> NDArray[Any]:
+    return np.asarray(load_once(_decode, path, str(index))[box])
+
+
+def _decode(path: Path, index: str) -> Any:
     with _open(path) as tiff:
-        values = np.empty(
-            [len(picks) for picks in indices(shape, box)], tiff.pages[numbers[0]].dtype
-        )
-        for position in np.ndindex(chosen.shape):
-            page = tiff.pages[int(chosen[position])].aspage()
-            values[position] = _read_page(path, tiff, page, box[len(stack) :])
+        return tiff.pages[int(index)].asarray()
+
+
+def _fetch(
+    readers: list[Callable[[Box], NDArray[Any]]],
+    stack: tuple[int, ...],
+    shape: tuple[int, ...],
+    dtype: np.dtype[Any],
+    box: Box,
+) -> NDArray[Any]:
+    chosen = np.asarray(np.arange(len(readers)).reshape(stack)[box[: len(stack)]])
+    values = np.empty([len(picks) for picks in indices(shape, box)], dtype)
+    for position in np.ndindex(chosen.shape):
+        values[position] = readers[chosen[position]](box[len(stack) :])
     return values
 
 
-def _read_page(path: Path, tiff: Any, page: Any, box: Box) -> NDArray[Any]:
-    """Part of a page, for which only the strips or tiles that it touches are decoded."""
-    if page.is_final and page.dtype.kind != "b" and all(page.databytecounts):
-        dtype = page.dtype.newbyteorder(tiff.byteorder)
-        return FlatArray(path, page.dataoffsets[0], page.shape, dtype).fetch(box)
-    n_planes, _, n_rows, n_columns, n_samples = page.shaped
-    picked = dict(zip(page.axes, indices(page.shape, box), strict=True))
-    only = np.zeros(1, int)
-    planes = picked["S"] if n_planes > 1 else only
-    samples = picked["S"] if n_samples > 1 else only
-    rows, columns = picked["Y"], picked["X"]
-    height = page.tilelength if page.is_tiled else min(page.rowsperstrip, n_rows)
-    width = page.tilewidth if page.is_tiled else n_columns
-    check_memory(path, (height, width, n_samples), page.dtype.itemsize)
-    down, across = math.ceil(n_rows / height), math.ceil(n_columns / width)
-    # Sparse GeoTIFFs leave out the tiles that hold only no-data.
-    values = np.full((len(planes), len(rows), len(columns), len(samples)), page.nodata, page.dtype)
-    column_groups = list(_by_segment(columns, width))
-    for i, into_rows, from_rows in _by_segment(rows, height):
-        for at, plane in enumerate(planes):
-            for j, into_columns, from_columns in column_groups:
-                index = (int(plane) * down + i) * across + j
-                if page.databytecounts[index]:
-                    tiff.filehandle.seek(page.dataoffsets[index])
-                    raw = tiff.filehandle.read(page.databytecounts[index])
-                    segment = page.decode(raw, index, jpegtables=page.jpegtables)[0][0]
-                    part = segment[np.ix_(from_rows, from_columns, samples)]
-                    values[at, into_rows, into_columns] = part
-    return values.reshape([len(picks) for picks in picked.values()])
-
-
-def _by_segment(positions: NDArray[Any], length: int) -> Iterator[tuple[int, slice, NDArray[Any]]]:
-    """Each segment that is touched, its place among ``positions``, and the positions within it."""
-    segments, starts, counts = np.unique(positions // length, return_index=True, return_counts=True)
-    for segment, start, count in zip(segments, starts, counts, strict=True):
-        place = slice(start, start + count)
-        yield int(segment), place, positions[place] % length
+def _page_centres(tiff: Any, pages: list[Any]) -> Centres | None:
+    labels = (tiff.imagej_metadata or {}).get("Labels", [])
+    if len(labels) != len(pages):
+        labels = [page.tags.valueof("PageName") or page.description for page in pages]
+    return centres_from_names([str(label) for label in labels])

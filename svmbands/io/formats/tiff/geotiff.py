@@ -1,0 +1,159 @@
+"""What GDAL reads of a TIFF: compressed values, masks, scaling, band centres and the grid."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from rasterio.enums import ColorInterp, MaskFlags
+
+from svmbands.core.arrays import Floats, Ints
+from svmbands.io.formats.gdal import checked_side_files, dataset_grid, opened
+from svmbands.io.formats.stored_array import Box, Packing, Raster, Variable, indices
+from svmbands.io.metadata.centres import Centres, centres_from_names
+
+_OPAQUE = (1, 255, 32767, 65535)  # what GDAL and photogrammetry tools write in an alpha band
+_MOSTLY = 0.9  # of an alpha band is clear or opaque; only feathered edges lie between
+_DOMAINS = (None, "IMAGERY", "ENVI")
+
+_Tags = dict[str, str]
+
+
+def read_page(path: Path, offset: int, axes: str, shape: tuple[int, ...], box: Box) -> NDArray[Any]:
+    """Part of the page whose directory is at `offset`, with tifffile's order of axes."""
+    bands, window = _bands_and_window(axes, shape, box)
+    with opened(path, "GTiff", f"GTIFF_DIR:off:{offset}:") as page:
+        return _ordered(page.read((bands + 1).tolist(), window=window), axes)
+
+
+def annotate(raster: Raster, axes: str | None, n_given: int | None, *, raw: bool) -> Raster:
+    """`axes` are those of the only page, or None for a stack; the user gave `n_given` centres.
+
+    `raw` keeps GDAL from turning the bands into RGB.
+    """
+    path = raster.files[0]
+    files = (path, *checked_side_files(path))
+    with opened(path, "GTiff", "GTIFF_RAW:" if raw else "") as dataset:
+        whole, *tags = (_tags(dataset, band) for band in (0, *dataset.indexes))
+        for own, description in zip(tags, dataset.descriptions, strict=True):
+            own.setdefault("description", description or "")
+        alpha = None
+        if axes and dataset.count > 1 and n_given != dataset.count:
+            alpha = _alpha_band(dataset, whole, tags)
+        bands = np.array([band for band in range(dataset.count) if band != alpha])
+        flags = set(dataset.mask_flag_enums[0])
+        has_mask = not flags or (MaskFlags.per_dataset in flags and MaskFlags.alpha not in flags)
+        gain, offset = (np.array(each)[bands] for each in (dataset.scales, dataset.offsets))
+        packing = Packing(
+            no_data=tuple({value for value in dataset.nodatavals if value is not None}),
+            gain=gain if (gain != 1).any() else None,
+            offset=offset if offset.any() else None,
+        )
+        raster = replace(raster, files=files, packing=packing, georeference=dataset_grid(dataset))
+    if axes is None:
+        return raster
+    variable, tags = raster.variable, [tags[band] for band in bands]
+    if has_mask or alpha is not None:
+        shape = tuple(
+            len(bands) if a == "S" else n for a, n in zip(axes, variable.shape, strict=True)
+        )
+        masked = _Masked(path, variable, axes, shape, bands, alpha, has_mask)
+        variable = replace(variable, shape=shape, fetch=masked.fetch)
+    good = _numbers(whole, tags, "bbl", absent="1")
+    return replace(
+        raster,
+        variable=variable,
+        centres=_centres(whole, tags),
+        good_bands=None if good is None else good != 0,
+    )
+
+
+@dataclass(frozen=True)
+class _Masked:
+    """A page without its alpha band, and with no data where that band or the mask says so."""
+
+    path: Path
+    page: Variable
+    axes: str
+    shape: tuple[int, ...]
+    bands: Ints
+    alpha: int | None
+    has_mask: bool
+
+    def fetch(self, box: Box) -> NDArray[Any]:
+        picked, window = _bands_and_window(self.axes, self.shape, box)
+        bands = self.bands[picked]
+        own = (bands if axis == "S" else pick for axis, pick in zip(self.axes, box, strict=True))
+        values = self.page.fetch(tuple(own))
+        hidden = np.zeros(values.shape, bool)
+        with opened(self.path, "GTiff") as dataset:
+            if self.has_mask:
+                is_shared = MaskFlags.per_dataset in dataset.mask_flag_enums[0]
+                asked = [1] if is_shared else (bands + 1).tolist()
+                hidden |= _ordered(dataset.read_masks(asked, window=window), self.axes) == 0
+            if self.alpha is not None:
+                hidden |= _ordered(dataset.read([self.alpha + 1], window=window), self.axes) == 0
+        return np.ma.MaskedArray(values, hidden)
+
+
+def _bands_and_window(axes: str, shape: tuple[int, ...], box: Box) -> tuple[Ints, Any]:
+    picked = dict(zip(axes, indices(shape, box), strict=True))
+    window = tuple((int(picked[axis][0]), int(picked[axis][-1]) + 1) for axis in "YX")
+    return picked.get("S", np.zeros(1, int)), window
+
+
+def _ordered(planes: NDArray[Any], axes: str) -> NDArray[Any]:
+    return np.moveaxis(planes, 0, axes.index("S")) if "S" in axes else np.asarray(planes[0])
+
+
+def _alpha_band(dataset: Any, whole: _Tags, tags: list[_Tags]) -> int | None:
+    """GDAL and tifffile call the fourth of four bands alpha by default, so its values decide."""
+    if _centres(whole, tags) is not None:
+        return None
+    for band, meaning in enumerate(dataset.colorinterp):
+        if meaning == ColorInterp.alpha:
+            values = dataset.read(band + 1)
+            top = values.max()
+            is_two_level = np.mean((values == top) | (values == 0)) >= _MOSTLY
+            is_plain_ones = top == 1 and values.all()
+            if top in _OPAQUE and is_two_level and not is_plain_ones:
+                return band
+            if _centres(whole, tags[:band] + tags[band + 1 :]) is not None:
+                return band
+    return None
+
+
+def _tags(dataset: Any, band: int) -> _Tags:
+    found = (dataset.tags(band, ns=domain) for domain in _DOMAINS)
+    return {key.lower(): value for each in found for key, value in each.items()}
+
+
+def _texts(whole: _Tags, tags: list[_Tags], key: str, absent: str = "") -> list[str]:
+    """One for each band: from the bands' own tags, or from a list among the file's."""
+    texts = [own.get(key, absent) for own in tags]
+    if not any(key in own for own in tags):
+        texts = whole.get(key, "").strip("{}[] ").split(",")
+    return texts if len(texts) == len(tags) and all(texts) else []
+
+
+def _numbers(whole: _Tags, tags: list[_Tags], key: str, absent: str = "") -> Floats | None:
+    with suppress(ValueError):
+        if texts := _texts(whole, tags, key, absent):
+            return np.array(texts, dtype=float)
+    return None
+
+
+def _centres(whole: _Tags, tags: list[_Tags]) -> Centres | None:
+    unit_text = next(filter(None, (each.get("wavelength_units") for each in (*tags, whole))), "")
+    for key, unit, width in (
+        ("wavelength", unit_text, "fwhm"),
+        ("central_wavelength_um", "um", "fwhm_um"),
+        ("description", "", ""),
+    ):
+        if key != "description" and (values := _numbers(whole, tags, key)) is not None:
+            return Centres(values, unit, _numbers(whole, tags, width))
+        if named := centres_from_names(_texts(whole, tags, key)):
+            return Centres(named.values, named.unit_text or unit_text)
+    return None

@@ -1,0 +1,100 @@
+"""Where an image's pixels lie on the ground, and laying one image on another."""
+
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from svmbands.core.arrays import Floats
+
+# Pixels. Headers and single-precision coordinates round by less; a misplaced corner is 0.5 off.
+TOLERANCE = 0.1
+
+
+@dataclass(frozen=True)
+class Grid:
+    """x = a·column + b·row + c and y = d·column + e·row + f, from the first pixel's corner."""
+
+    transform: tuple[float, ...]  # a to f
+    crs: str = ""  # WKT
+
+    def at(self, pixels: Floats) -> Floats:
+        """The x and y of each column and row."""
+        matrix = np.reshape(self.transform, (2, 3))
+        return np.asarray(pixels @ matrix[:, :2].T + matrix[:, 2])
+
+    def pixels_at(self, places: Floats) -> Floats:
+        matrix = np.reshape(self.transform, (2, 3))
+        return np.asarray((places - matrix[:, 2]) @ np.linalg.inv(matrix[:, :2]).T)
+
+    def describe(self, shape: tuple[int, ...]) -> str:
+        from pyproj import CRS
+
+        a, b, c, d, e, f = self.transform
+        steps = f"({a:.8g}, {d:.8g}) and ({b:.8g}, {e:.8g})" if b or d else f"{a:.8g} and {e:.8g}"
+        system = CRS(self.crs).name if self.crs else "no stated coordinate system"
+        return (
+            f"{shape[0]} × {shape[1]} pixels from ({c:.11g}, {f:.11g}), in steps of {steps}, "
+            f"in {system}"
+        )
+
+
+# An ENVI header's own fields stay as they are until a grid is needed, since a map copies them.
+Georeference: TypeAlias = Grid | dict[str, str] | None
+
+
+def sound_grid(transform: tuple[float, ...], crs: str) -> Grid | None:
+    """None for what GDAL reports of an image that has no place."""
+    a, b, _, d, e, _ = transform
+    unplaced = tuple(transform) == (1, 0, 0, 0, 1, 0)
+    if unplaced or not np.isfinite(transform).all() or a * e == b * d:
+        return None
+    return Grid(tuple(map(float, transform)), crs)
+
+
+def lay_on(
+    values: NDArray[Any], own: Grid, other: Grid, shape: tuple[int, ...]
+) -> tuple[NDArray[Any], int] | None:
+    """The image on the other grid, with 0 where it does not reach, and the pixels it reaches.
+
+    None unless the pixels coincide: after a flip, a quarter turn or a shift by whole pixels.
+    """
+    rows, columns = shape[:2]
+    corners = np.array([[0, 0], [columns, 0], [0, rows], [columns, rows]], dtype=float)
+    places = other.at(corners)
+    if own.crs and other.crs and own.crs != other.crs:
+        places = _reprojected(places, other.crs, own.crs)
+    landed = own.pixels_at(places) if np.isfinite(places).all() else None
+    if landed is None:
+        return None
+    start = landed[0].round()
+    steps = np.array([(landed[1] - start) / columns, (landed[2] - start) / rows]).round()
+    is_turn_or_flip = np.array_equal(steps @ steps.T, np.eye(2))
+    if not is_turn_or_flip or np.abs(start + corners @ steps - landed).max() > TOLERANCE:
+        return None
+    if not steps[0, 0]:
+        values, start, steps = values.T, start[::-1], steps[:, ::-1]
+    from_columns, from_rows = (
+        np.floor(start[axis] + steps[axis, axis] * (np.arange(length) + 0.5)).astype(np.int64)
+        for axis, length in enumerate((columns, rows))
+    )
+    in_rows = (from_rows >= 0) & (from_rows < values.shape[0])
+    in_columns = (from_columns >= 0) & (from_columns < values.shape[1])
+    laid = np.zeros((rows, columns), values.dtype)
+    laid[np.ix_(in_rows, in_columns)] = values[np.ix_(from_rows[in_rows], from_columns[in_columns])]
+    return laid, int(in_rows.sum() * in_columns.sum())
+
+
+def _reprojected(places: Floats, source: str, target: str) -> Floats:
+    """One system has many spellings, so the places are compared and not the names."""
+    from pyproj import CRS, Transformer
+    from pyproj.exceptions import ProjError
+
+    if CRS(source).is_engineering or CRS(target).is_engineering:  # ENVI's "Arbitrary"
+        return places
+    try:
+        transformer = Transformer.from_crs(source, target, always_xy=True)
+    except ProjError:
+        return np.full_like(places, np.nan)
+    return np.column_stack(transformer.transform(*places.T))
