@@ -25,6 +25,7 @@ from svmbands.sensor.likeness import scale_notices
 from svmbands.sensor.model import MapStrip, SensorModel
 from svmbands.sensor.model_file import load_model
 from svmbands.sensor.plume_map import map_plume
+from svmbands.sources.screen import screen_table, wild_notices
 
 _SURE_SIGMAS = 6  # plume-free pixels hardly ever score this, so the sign of the amount is the gas's
 _FEWEST_SURE = 20  # pixels
@@ -113,7 +114,9 @@ def predictions(
 
     Without `keep_layers`, scores and amounts go only to the files, which bounds the memory.
     """
-    model, cubes = load_model(model_path), given.cubes
+    model = load_model(model_path)
+    given = given.with_no_data(model.reading.no_data)
+    cubes = given.cubes
     if model.target == "plume" and (given.tables or any(given.references)):
         fault = "takes cubes, since a plume is found against its surroundings"
         fault = fault if given.tables else "needs radiance. Omit the white and dark references"
@@ -135,7 +138,9 @@ def predictions(
             strips = model.map_scene(image)
             if given.references[index]:
                 strips = _counting_holes(strips, cube, notices)
-        yield _collect(model, cube, strips, files[index] if files else None, notices, keep_layers)
+        own = _collect(model, cube, strips, files[index] if files else None, notices, keep_layers)
+        own.warnings.extend(wild_notices(cube, *given.references[index], *given.plume_free))
+        yield own
     for table, image, notices in tables:
         strips = model.map_scene(image)
         classes, scores = (
@@ -155,10 +160,15 @@ def _table_view(
     """The table, and its rows' filter outputs as an image of one column."""
     fewest = min(2, len(model.filters))
     table = read_table(path, unit=unit, no_data=model.reading.no_data, fewest_bands=fewest)
+    table, wild = screen_table(table, str(path))
     found = locate_bands(model, str(path), table.bands)
     image = Image.of(blank_dead_pixels(table.spectra)[:, None, found.columns])
     image = image if found.is_built else model.filters.outputs(image)
-    return table, image, found.notices + scale_notices(model, str(path), image, is_table=True)
+    return (
+        table,
+        image,
+        wild + found.notices + scale_notices(model, str(path), image, is_table=True),
+    )
 
 
 def _counting_holes(

@@ -155,7 +155,7 @@ def load_study(path: Path | None, overrides: Mapping[str, Any] | None = None) ->
     references, files = _references(settings, given, folder, mistakes)
     physics, gases = check_physics(settings, given, folder, mistakes)
     files += [file for gas in gases for file in gas.files if file not in files]
-    notices = [notice for gas in gases for notice in gas.notices]
+    notices = given.notices + [notice for gas in gases for notice in gas.notices]
     excluded, constraints, plan = _check_bands(settings, given, folder, mistakes)
     for each in plan.given_filters if plan else []:
         files += [file for file in each.files if file not in files]

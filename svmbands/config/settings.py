@@ -22,6 +22,7 @@ from svmbands.config.values import (
     Distance,
     Name,
     Names,
+    NoData,
     Position,
     UnitName,
     amount_range,
@@ -79,6 +80,7 @@ class CubeSettings(ImageSettings):
     axes: Annotated[list[str] | None, BeforeValidator(as_list)] = None
     wavelengths: Annotated[list[float] | str | None, Field(union_mode="left_to_right")] = None
     unit: UnitName = None
+    no_data: NoData | None = None
 
 
 class ReferenceSettings(FileSettings):
@@ -193,7 +195,7 @@ class TableSettings(Section):
 
     file: Name
     labels: Name | None = None
-    no_data: Annotated[list[float], BeforeValidator(as_list)] = []
+    no_data: NoData = []
     label: Name
     group: Name | None = None
     unit: UnitName = None

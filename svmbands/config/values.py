@@ -15,6 +15,7 @@ from pydantic import (
 from svmbands.core.bands import Extent, Unit
 
 _MAX_BAND = 1_000_000  # keeps a mistyped range from filling the memory
+_MOST_MARKS = 100  # of no data; each costs a pass over the values
 _DASH = r"(?:-|–|\.\.|:|\bto\b)"
 MOST_FILTERS = 40  # as many as `auto` keeps of bands; a filter wheel has far fewer
 _MIN_CONTRAST, _MAX_CONTRAST = 0.1, 150  # kelvin; more is likelier a temperature than a difference
@@ -159,6 +160,7 @@ def gases_by_name(value: Any) -> Any:
 
 Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[list[Name], BeforeValidator(as_list)]
+NoData = Annotated[list[float], BeforeValidator(as_list), Field(max_length=_MOST_MARKS)]
 Count = Annotated[int | None, auto_or(int, "a whole number of 1 or more")]
 UnitName = Annotated[Unit | None, BeforeValidator(_unit)]
 Position = Annotated[str, AfterValidator(_position)]

@@ -29,10 +29,7 @@ class Image:
 
     def strips(self, share: int = 1) -> Iterator[slice]:
         """Slices that cover the rows; `share` is how many images are held at once."""
-        n_rows, n_columns, n_bands = self.shape
-        height = max(1, STRIP_VALUES // (n_columns * n_bands * share))
-        for start in range(0, n_rows, height):
-            yield slice(start, min(start + height, n_rows))
+        return row_strips(self.shape, share)
 
     def padded(self, rows: slice, margin: int) -> tuple[slice, slice]:
         """The rows with a margin on both sides, and where the rows lie within that."""
@@ -75,6 +72,13 @@ class Image:
         if np.prod(self.shape, dtype=float) > 4 * VIEW_VALUES:
             return self
         return Image.of(self.view(1))
+
+
+def row_strips(shape: tuple[int, int, int], share: int = 1) -> Iterator[slice]:
+    n_rows, n_columns, n_bands = shape
+    height = max(1, STRIP_VALUES // (n_columns * n_bands * share))
+    for start in range(0, n_rows, height):
+        yield slice(start, min(start + height, n_rows))
 
 
 def spread_out(frames: Sequence[T], most: int) -> list[T]:

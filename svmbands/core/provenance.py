@@ -22,7 +22,7 @@ class Reading:
 
     calibrated: bool = False  # by a white reference
     with_dark: bool = False
-    no_data: list[float] = field(default_factory=list)  # a table's marks for an empty cell
+    no_data: list[float] = field(default_factory=list)  # the config's marks of an empty value
 
 
 @dataclass(frozen=True, eq=False)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Unit
@@ -64,25 +65,31 @@ class CubeFile:
     _axes: tuple[str, ...] = field(repr=False)
     _packing: Packing = field(repr=False)
 
-    def read(
-        self,
-        rows: slice = slice(None),
-        bands: Sequence[int] | Ints | None = None,
-        *,
-        mask_saturated: bool = False,
-    ) -> Floats:
+    @property
+    def data_file(self) -> Path:
+        return self.files[1 if self.format == "ENVI" else 0]
+
+    def with_no_data(self, values: Sequence[float]) -> "CubeFile":
+        """The same cube, in which these stored values too mean no data."""
+        packing = replace(self._packing, no_data=(*self._packing.no_data, *values))
+        return replace(self, _packing=packing) if values else self
+
+    def read(self, rows: slice = slice(None), bands: Sequence[int] | Ints | None = None) -> Floats:
         """Scaled float64 rows × columns × bands, with NaN for no data.
 
-        ``bands`` are indices from 0, in any order. With ``mask_saturated``, values at the
-        maximum of an integer type become NaN too.
+        ``bands`` are indices from 0, in any order.
         """
-        n_rows, n_columns, n_bands = self.shape
+        asked = np.arange(self.shape[2])[slice(None) if bands is None else np.asarray(bands, int)]
+        return self.unpack(self.stored(rows, asked), asked)
+
+    def stored(self, rows: slice, bands: Ints) -> NDArray[Any]:
+        """Rows × columns × bands as the file holds them."""
+        n_rows, n_columns, _ = self.shape
         lines = range(n_rows)[rows]
-        asked = np.arange(n_bands)[slice(None) if bands is None else np.asarray(bands, np.intp)]
-        if not lines or not asked.size:
-            return np.empty((len(lines), n_columns, asked.size))
-        check_memory(self.path, (len(lines), n_columns, asked.size), 8 + self.dtype.itemsize)
-        ascending, order = np.unique(asked, return_inverse=True)
+        if not lines or not bands.size:
+            return np.empty((len(lines), n_columns, bands.size), self.dtype)
+        check_memory(self.path, (len(lines), n_columns, bands.size), 8 + self.dtype.itemsize)
+        ascending, order = np.unique(bands, return_inverse=True)
         first, last = sorted((lines[0], lines[-1]))
         consecutive = ascending[-1] - ascending[0] + 1 == ascending.size
         step = self.frame or 0
@@ -91,16 +98,19 @@ class CubeFile:
             "band": slice(int(ascending[0]), int(ascending[-1]) + 1) if consecutive else ascending,
             "time": slice(step, step + 1),
         }
-        packing = self._packing
-        if mask_saturated and self.dtype.kind in "iu":
-            packing = replace(packing, no_data=(*packing.no_data, np.iinfo(self.dtype).max))
         with reading(self.path, self.format):
             stored = self._variable.fetch(tuple(picks.get(a, slice(None)) for a in self._axes))
             stored = np.moveaxis(stored, [self._axes.index(a) for a in CUBE_AXES], [0, 1, 2])
             stored = stored.reshape(stored.shape[:3])[:: lines.step]
-            if not np.array_equal(asked, ascending):
-                stored = stored[:, :, order]
-            return packing.unpack(stored, asked)
+            return stored if np.array_equal(bands, ascending) else stored[:, :, order]
+
+    def unpack(self, stored: NDArray[Any], bands: Ints, *, mask_saturated: bool = False) -> Floats:
+        """With ``mask_saturated``, values at the maximum of an integer type become NaN too."""
+        packing = self._packing
+        if mask_saturated and self.dtype.kind in "iu":
+            packing = replace(packing, no_data=(*packing.no_data, np.iinfo(self.dtype).max))
+        with reading(self.path, self.format):
+            return packing.unpack(stored, bands)
 
 
 def open_cubes(

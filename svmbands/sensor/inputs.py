@@ -26,6 +26,15 @@ class Inputs:
     tables: list[Path]
     unit: str | None
 
+    def with_no_data(self, values: Sequence[float]) -> "Inputs":
+        def marked(cubes: list[CubeFile]) -> list[CubeFile]:
+            return [cube.with_no_data(values) for cube in cubes]
+
+        references = list(map(marked, self.references))
+        return Inputs(
+            marked(self.cubes), references, marked(self.plume_free), self.tables, self.unit
+        )
+
 
 def open_inputs(
     paths: PathName | Sequence[PathName],

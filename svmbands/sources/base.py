@@ -46,6 +46,7 @@ class Input:
     test_cubes: list[str] = field(default_factory=list)  # the names of those in split.test
     untested: list[str] = field(default_factory=list)  # the classes that it lacks
     reading: Reading = field(default_factory=Reading)
+    notices: list[Notice] = field(default_factory=list)
 
 
 def gas_classes(key: str, gases: list[str], mistakes: Mistakes) -> list[str]:

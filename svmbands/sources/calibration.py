@@ -12,8 +12,8 @@ from svmbands.sources.headers import Headers
 from svmbands.sources.patterns import file_for, is_pattern
 
 
-def reading_of(settings: CalibrationSettings | None) -> Reading:
-    return Reading(calibrated=bool(settings), with_dark=bool(settings and settings.dark))
+def reading_of(settings: CalibrationSettings | None, headers: Headers) -> Reading:
+    return Reading(bool(settings), bool(settings and settings.dark), headers.no_data)
 
 
 def with_references(
@@ -58,7 +58,7 @@ def _open(entry: CubeSettings, cube: CubeRef, headers: Headers) -> tuple[CubeRef
     name, path = file_for(entry.file, cube.file, headers.folder)
     ref = headers.ref(entry, name, path)
     if path.suffix.lower() == Path(cube.path).suffix.lower():
-        hints = ("dataset", "axes", "wavelengths", "unit")
+        hints = ("dataset", "axes", "wavelengths", "unit", "no_data")
         ref = replace(ref, **{key: getattr(ref, key) or getattr(cube, key) for key in hints})
     opened, *later = ref.open_all()
     if later:

@@ -18,6 +18,7 @@ from svmbands.io.cube import CubeFile, open_cubes
 from svmbands.io.labels import LabelImage, read_labels
 from svmbands.preprocess.calibration import reflectance
 from svmbands.preprocess.quality import blank_dead_pixels, live_bands
+from svmbands.sources.screen import read_screened, wild_notices
 
 
 @dataclass(frozen=True)
@@ -56,6 +57,7 @@ class CubeRef(FileRef):
     frame: int | None = None
     white: "CubeRef | None" = None  # the references; `stamps` holds theirs too
     dark: "CubeRef | None" = None
+    no_data: list[float] = field(default_factory=list)
 
     @property
     def name(self) -> str:
@@ -66,22 +68,26 @@ class CubeRef(FileRef):
     def open_all(self) -> list[CubeFile]:
         """One cube for each time step in the file."""
         given = self.wavelengths
-        return open_cubes(
+        cubes = open_cubes(
             Path(self.path),
             dataset=self.dataset,
             axes=self.axes,
             wavelengths=Path(given) if isinstance(given, str) else given,
             unit=self.unit,
         )
+        return [cube.with_no_data(self.no_data) for cube in cubes]
 
     def identity(self, cube: CubeFile) -> tuple[object, ...]:
         """Equal for the same data, by whatever path or link it was reached."""
-        files = [file.stat() for file in cube.files if str(file) != self.wavelengths]
-        data = max(files, key=lambda file: file.st_size)
+        data = cube.data_file.stat()
         return data.st_dev, data.st_ino, self.dataset, self.frame
 
     def open(self) -> CubeFile:
         return self.open_all()[self.frame or 0]
+
+    def open_with_references(self) -> tuple[CubeFile, CubeFile | None, CubeFile | None]:
+        white, dark = (each.open() if each else None for each in (self.white, self.dark))
+        return self.open(), white, dark
 
 
 def bands_of(cube: CubeFile) -> Bands:
@@ -107,10 +113,10 @@ def order_among(bands: Bands, theirs: Bands, name: str, first: str) -> Ints:
 
 
 def as_image(cube: CubeFile, columns: Ints) -> Image:
-    """Only those bands of the file, with saturated and dead pixels as no-data."""
+    """Only those bands of the file, with saturated, wild and dead pixels as no-data."""
 
     def read(rows: slice) -> Floats:
-        return blank_dead_pixels(cube.read(rows, columns, mask_saturated=True))
+        return blank_dead_pixels(read_screened(cube, rows, columns))
 
     return Image((*cube.shape[:2], len(columns)), read)
 
@@ -135,7 +141,7 @@ def as_reflectance(
         # A reference may well read the same in every band, so no pixel is taken for dead.
         return Image(
             (*reference.shape[:2], len(own)),
-            lambda rows: reference.read(rows, own, mask_saturated=True),
+            lambda rows: read_screened(reference, rows, own),
         )
 
     image = as_image(cube, columns)
@@ -143,8 +149,8 @@ def as_reflectance(
 
 
 def open_image(ref: CubeRef, bands: Bands, used: Ints) -> Image:
-    cube, references = ref.open(), (each.open() if each else None for each in (ref.white, ref.dark))
-    return as_reflectance(cube, band_order(bands, cube)[used], *references)
+    cube, white, dark = ref.open_with_references()
+    return as_reflectance(cube, band_order(bands, cube)[used], white, dark)
 
 
 def open_through(ref: CubeRef, bands: Bands, filters: Filters) -> Image:
@@ -161,12 +167,13 @@ def survey(
     laid = (image.labels_on(cube) for image, cube in zip(images, cubes, strict=False))
     notices, lives = [notice for image in laid for notice in image.notices], []
     for ref in cubes:
-        cube = ref.open()
+        cube, white, dark = ref.open_with_references()
         order = band_order(bands, cube)
         notices += [Notice("assumed-format", note) for note in cube.notes]
         good = np.ones(bands.count, bool) if cube.good_bands is None else cube.good_bands[order]
         if good.any():
-            view = open_image(ref, bands, np.flatnonzero(good)).view()
+            view = as_reflectance(cube, order[good], white, dark).view()
+            notices += wild_notices(cube, white, dark)
             good[good.copy()] = live_bands(view.reshape(-1, sum(good)))
             if not good.any():
                 continue
@@ -203,9 +210,9 @@ def checksums(refs: list[FileRef]) -> dict[str, str]:
         for ref in refs
         for path in (stamp.path for stamp in ref.stamps)
     }
-    return {name: _sha256(path) for name, path in named.items()}
+    return {name: sha256(Path(path)) for name, path in named.items()}
 
 
-def _sha256(path: str) -> str:
-    with Path(path).open("rb") as file:
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
         return hashlib.file_digest(file, "sha256").hexdigest()

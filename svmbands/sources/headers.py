@@ -10,10 +10,12 @@ import numpy as np
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import CubeSettings, ImageSettings
 from svmbands.core.bands import Bands
+from svmbands.core.notice import Notice
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
 from svmbands.io.labels import read_labels
 from svmbands.simulate.gases import SIMULATED_MARK
+from svmbands.sources.copies import copies_notice, originals
 from svmbands.sources.files import CubeRef, FileRef, band_order, bands_of, stamps
 from svmbands.sources.paths import anchor, expand
 
@@ -25,6 +27,7 @@ class Headers:
     folder: Path
     mistakes: Mistakes
     opened: list[tuple[str, CubeRef, CubeFile]] = field(default_factory=list)
+    left_out: list[tuple[CubeRef, CubeRef]] = field(default_factory=list)  # copy and original
 
     def cubes(
         self, key: str, entries: list[CubeSettings], skip: Collection[Path] = ()
@@ -50,24 +53,50 @@ class Headers:
         given = entry.wavelengths
         centres = str(anchor(given, self.folder)) if isinstance(given, str) else given
         axes = ",".join(entry.axes) if entry.axes else None
-        return CubeRef(name, str(path), entry.dataset, [], axes, centres, entry.unit)
+        marks = entry.no_data or []
+        return CubeRef(name, str(path), entry.dataset, [], axes, centres, entry.unit, no_data=marks)
 
     def forget(self, cube: CubeFile) -> None:
         self.opened = [each for each in self.opened if each[2] is not cube]
 
+    def without_copies(
+        self, cubes: list[tuple[CubeRef, CubeFile]]
+    ) -> list[tuple[CubeRef, CubeFile]]:
+        copies = originals(cubes)
+        for ref, cube in cubes:
+            if cube in copies:
+                self.leave_out(ref, cube, copies[cube])
+        return [each for each in cubes if each[1] not in copies]
+
+    def leave_out(self, copy: CubeRef, cube: CubeFile, original: CubeRef) -> None:
+        self.left_out.append((copy, original))
+        self.forget(cube)
+
+    @property
+    def notices(self) -> list[Notice]:
+        return copies_notice(self.left_out)
+
+    @property
+    def no_data(self) -> list[float]:
+        return sorted({value for _, ref, _ in self.opened for value in ref.no_data})
+
+    def files(self, key: str, entries: list[ImageSettings]) -> list[FileRef]:
+        return [
+            FileRef(name, str(path), entry.dataset)
+            for entry in entries
+            for name, path in self._expand(key, entry.file)
+        ]
+
     def images(
-        self, key: str, entries: list[ImageSettings], cubes: list[CubeFile]
+        self, key: str, files: list[FileRef], cubes: list[CubeFile]
     ) -> list[tuple[FileRef, tuple[int, ...]]]:
         """With the shape of each, once it is laid on the cube in its place."""
-        images, theirs = [], iter(cubes)
-        for entry in entries:
-            for name, path in self._expand(key, entry.file):
-                cube = next(theirs, None)
-                with self.mistakes.under(key):
-                    image = read_labels(path, dataset=entry.dataset)
-                    image = image.on(cube) if cube else image
-                    ref = FileRef(name, str(path), entry.dataset, stamps(image.files))
-                    images.append((ref, image.values.shape))
+        images = []
+        for place, ref in enumerate(files):
+            with self.mistakes.under(key):
+                image = read_labels(Path(ref.path), dataset=ref.dataset)
+                image = image.on(cubes[place]) if len(files) == len(cubes) else image
+                images.append((replace(ref, stamps=stamps(image.files)), image.values.shape))
         return images
 
     def check_shapes(self, key: str, shapes: list[tuple[str, tuple[int, ...]]]) -> None:
@@ -90,6 +119,15 @@ class Headers:
                     key, f"{ref.name} is the same file as one under {owner}. Give it only once."
                 )
             owners.setdefault(identity, key)
+
+    def check_no_copies(self, is_labelled: Callable[[str], bool]) -> None:
+        """What is left after `without_copies` lies under two keys, and so in two classes."""
+        labelled = [(ref, cube) for key, ref, cube in self.opened if is_labelled(key)]
+        copies = originals(labelled)
+        for key, ref, cube in self.opened:
+            if cube in copies:
+                message = f"{ref.name} is a copy of {copies[cube].name}, which has another class."
+                self.mistakes.add(key, f"{message} Remove one of the two.")
 
     def common_bands(self) -> Bands | None:
         """Those of the first cube that has wavelengths; all others must match them."""

@@ -28,6 +28,7 @@ from svmbands.gas.registration import camera_moved
 from svmbands.gas.scenery import one_scene
 from svmbands.preprocess.quality import blank_spikes, has_data
 from svmbands.sources.base import Input, gas_classes
+from svmbands.sources.calibration import reading_of
 from svmbands.sources.constraints import exclusions
 from svmbands.sources.files import CubeRef, Stamp, open_image, open_through, survey
 from svmbands.sources.headers import Headers
@@ -143,7 +144,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     library, by = settings.library, settings.split.by
     assert library is not None
     headers = Headers(folder, mistakes)
-    opened = headers.cubes(_KEY, library.background)
+    opened = headers.without_copies(headers.cubes(_KEY, library.background))
     headers.check_each_cube_serves_once(may_repeat=lambda key: False)
     bands, cubes, spectra = headers.common_bands(), [ref for ref, _ in opened], {}
     if bands is not None:
@@ -176,6 +177,8 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         gases={name: spectra.get(name) for name in library.gases},
         contrast=library.contrast,
         computed=True,
+        reading=reading_of(None, headers),
+        notices=headers.notices,
     )
 
 

@@ -29,8 +29,11 @@ from svmbands.gas.physics import Physics
 from svmbands.gas.registration import camera_moved
 from svmbands.gas.scenery import thumbnail
 from svmbands.gas.smooth import log_wavelengths
+from svmbands.io.cube import CubeFile
 from svmbands.preprocess.quality import has_data
 from svmbands.sources.base import Input, gas_classes
+from svmbands.sources.calibration import reading_of
+from svmbands.sources.copies import originals
 from svmbands.sources.files import CubeRef, FileRef, Stamp, open_image, open_through, survey
 from svmbands.sources.given_split import cubes_to_test
 from svmbands.sources.headers import Headers
@@ -159,6 +162,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         for label, (name, release) in enumerate(settings.releases.items())
     ]
     headers.check_each_cube_serves_once(may_repeat=lambda key: key.endswith(".background"))
+    headers.check_no_copies(is_labelled=lambda key: key.endswith(".cubes"))
     for release in releases:
         if settings.split.by == "cube" and len(release.cubes) == 1:
             mistakes.add("split.by", f"{release.name} has one cube. Use 'auto' or 'block'.")
@@ -170,6 +174,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         if len({ref.name in tested for ref in release.cubes}) < 2:
             message = f"{release.name} needs cubes on both sides. Match some of its cubes, not all."
             mistakes.add("split.test", message)
+    found = replace(found, reading=reading_of(None, headers), notices=headers.notices)
     return replace(found, bad=headers.bad_bands(bands), test_cubes=tested)
 
 
@@ -199,9 +204,14 @@ def _check_release(
     name: str, label: int, release: ReleaseSettings, headers: Headers
 ) -> ReleaseSource:
     key, mistakes, before = f"releases.{name}", headers.mistakes, len(headers.mistakes.lines)
-    cubes = headers.cubes(f"{key}.cubes", release.cubes)
-    background = headers.cubes(f"{key}.background", release.background)
-    masks = headers.images(f"{key}.masks", release.masks, [cube for _, cube in cubes])
+    listed = headers.cubes(f"{key}.cubes", release.cubes)
+    background = headers.without_copies(headers.cubes(f"{key}.background", release.background))
+    cubes = _new_frames(headers.without_copies(listed), background, headers)
+    named = headers.files(f"{key}.masks", release.masks)
+    if len(named) == len(listed):  # a copy goes with its mask
+        kept = {cube for _, cube in cubes}
+        named = [mask for mask, (_, cube) in zip(named, listed, strict=True) if cube in kept]
+    masks = headers.images(f"{key}.masks", named, [cube for _, cube in cubes])
     if len(mistakes.lines) == before:  # else the counts say nothing new
         if masks and len(masks) != len(cubes):
             counts = f"{len(masks)} masks for {len(cubes)} cubes"
@@ -216,6 +226,23 @@ def _check_release(
     headers.check_shapes(key, [*shapes, *((ref.file, shape) for ref, shape in masks)])
     frames, plume_free = ([ref for ref, _ in opened] for opened in (cubes, background))
     return ReleaseSource(name, label, frames, plume_free, [ref for ref, _ in masks])
+
+
+def _new_frames(
+    frames: list[tuple[CubeRef, CubeFile]],
+    background: list[tuple[CubeRef, CubeFile]],
+    headers: Headers,
+) -> list[tuple[CubeRef, CubeFile]]:
+    """Without those that were copied to serve as plume-free cubes."""
+    copies = originals([*background, *frames]) if background else {}
+    twins = {copies[cube].name: ref for ref, cube in background if cube in copies}
+    new = []
+    for ref, cube in frames:
+        if twin := copies.get(cube) or twins.get(ref.name):
+            headers.leave_out(ref, cube, twin)
+        else:
+            new.append((ref, cube))
+    return new
 
 
 def _references(scene: Image, physics: Physics) -> dict[str, Floats]:

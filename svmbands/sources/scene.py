@@ -1,6 +1,7 @@
 """The `scene` input: cubes with label images."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +19,8 @@ from svmbands.preprocess.quality import has_data
 from svmbands.selection.sampling import class_quotas
 from svmbands.sources.base import Input, chosen_classes, require_every_class
 from svmbands.sources.calibration import reading_of, with_references
+from svmbands.sources.copies import originals
+from svmbands.sources.dropped import dropped_notices
 from svmbands.sources.files import CubeRef, FileRef, Stamp, open_image, stamps, survey
 from svmbands.sources.given_split import cubes_to_test
 from svmbands.sources.headers import Headers
@@ -57,11 +60,14 @@ class SceneSource:
         totals = np.sum([count(self.class_numbers(labels[r])) for r in image.strips()], axis=0)
         shares = np.append(0.0, class_quotas(totals, max_pixels) / totals.clip(1))
         found, pieces = np.zeros(len(classes), dtype=int), []
+        empty = np.zeros((len(classes), image.shape[2]), dtype=int)
         for rows in image.strips():
             numbers = self.class_numbers(labels[rows])
             if numbers.any():
                 strip = image.read(rows)
-                numbers[~has_data(strip)] = 0
+                lost = (numbers > 0) & ~has_data(strip)
+                np.add.at(empty, numbers[lost] - 1, np.isnan(strip[lost]))
+                numbers[lost] = 0
                 found += count(numbers)
                 places = rows.start * labels.shape[1] + np.arange(numbers.size)
                 drawn = lottery(places, 0).reshape(numbers.shape) < shares[numbers]
@@ -71,7 +77,12 @@ class SceneSource:
             require_every_class(dict(zip(classes, count(label + 1), strict=True)), self.cube.name)
         files = [FileCount(self.cube.name, int(found.sum()), int(totals.sum() - found.sum()))]
         by_class = dict(zip(classes, found.tolist(), strict=True))
-        provenance = replace(surveyed, files=files, found=by_class)
+        dropped = dropped_notices(
+            self.cube.name, classes, totals, found, empty, bands, surveyed.used
+        )
+        provenance = replace(
+            surveyed, files=files, found=by_class, notices=surveyed.notices + dropped
+        )
         row, column = np.divmod(place, labels.shape[1])
         return PixelSet(spectra, label, 0 * label, row, column, place, provenance)
 
@@ -100,6 +111,13 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
                 headers.check_shapes("scene.labels", shapes)
             labels.append(_Labels.of(name, path, scene, image))
     headers.check_each_cube_serves_once(may_repeat=lambda key: False)
+    if len(refs) == len(labels) == len(scenes) > 1 and not mistakes.lines:
+        kept = _first_of_copies(labels, headers)
+        scenes, refs, labels = (
+            [scenes[n] for n in kept],
+            [refs[n] for n in kept],
+            [labels[n] for n in kept],
+        )
     bands = headers.common_bands()
     found = Input(
         "surface",
@@ -110,7 +128,8 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         figures=["map"],
         simulated=headers.simulated,
         test_cubes=cubes_to_test(settings.split.test, refs, folder, mistakes),
-        reading=reading_of(settings.calibration),
+        reading=reading_of(settings.calibration, headers),
+        notices=headers.notices,
     )
     if len(labels) < len(scenes):
         return found
@@ -148,6 +167,26 @@ class _Labels:
         present = sorted({int(v) for row in image.values for v in np.unique(row) if v})
         ref = FileRef(name, str(path), scene.labels.dataset, stamps(image.files))
         return cls(ref, present, image.names | scene.names)
+
+
+def _first_of_copies(labels: list[_Labels], headers: Headers) -> list[int]:
+    """The scenes to use. A copy whose labels mark other pixels shares none with its original."""
+    cubes = [(ref, cube) for _, ref, cube in headers.opened]
+    copies, kept = originals(cubes), []
+    marked = {
+        ref.name: partial(own.ref.labels_on, ref)
+        for own, (ref, _) in zip(labels, cubes, strict=True)
+    }
+    for number, (ref, cube) in enumerate(cubes):
+        original = copies.get(cube)
+        if (
+            original
+            and np.logical_and(marked[ref.name]().values, marked[original.name]().values).any()
+        ):
+            headers.leave_out(ref, cube, original)
+        else:
+            kept.append(number)
+    return kept
 
 
 def _class_names(

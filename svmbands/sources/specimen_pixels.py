@@ -20,12 +20,13 @@ from svmbands.sources.files import (
     CubeRef,
     FileRef,
     Stamp,
+    as_reflectance,
     band_order,
     checksums,
-    open_image,
     unlit,
     usable_bands,
 )
+from svmbands.sources.screen import wild_notices
 
 _MOST_PIXELS = 200  # of a specimen; more only repeat it, since specimens differ more than pixels
 _BACKDROP_SHARE = 0.25  # as many pixels again come from the backdrop
@@ -84,10 +85,10 @@ class SpecimenSource:
     def _pixels(
         self, specimen: Specimen, classes: list[str], bands: Bands, exclude: list[int], quota: int
     ) -> PixelSet:
-        ref, cube = specimen.cube, specimen.cube.open()
+        ref, (cube, white, dark) = specimen.cube, specimen.cube.open_with_references()
         good = np.ones(bands.count, dtype=bool) if cube.good_bands is None else cube.good_bands
         used = usable_bands(good[band_order(bands, cube)], exclude, ref.name)
-        image = open_image(ref, bands, used).cached()
+        image = as_reflectance(cube, band_order(bands, cube)[used], white, dark).cached()
         mask = specimen.mask.labels_on(ref) if specimen.mask else None
         parts = self._outline(ref, image, mask)
         live = _filled_bands(image, parts.specimen)
@@ -106,8 +107,9 @@ class SpecimenSource:
         drawn = _drawn(own, quota) | _drawn(parts.backdrop & valid, int(_BACKDROP_SHARE * quota))
         lost = parts.no_data + int(parts.specimen.sum()) - count
         notices = [Notice("assumed-format", note) for note in cube.notes]
+        notices += [*wild_notices(cube, white, dark), *(mask.notices if mask else ())]
         provenance = Provenance(
-            *(used[live], {}, [*notices, *(mask.notices if mask else ())]),
+            *(used[live], {}, notices),
             files=[FileCount(ref.name, count, lost)],
             found={classes[specimen.label]: count},
             contacts=[_contact(image, own, specimen.label)],

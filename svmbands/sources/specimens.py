@@ -21,6 +21,7 @@ from svmbands.io.limits import listing
 from svmbands.io.sheet import read_sheet
 from svmbands.sources.base import Input, chosen_classes, spellings
 from svmbands.sources.calibration import reading_of, with_references
+from svmbands.sources.copies import originals
 from svmbands.sources.files import CubeRef, FileRef, stamps
 from svmbands.sources.given_split import check_groups_stay_whole, cubes_to_test, rows_to_test
 from svmbands.sources.headers import Headers
@@ -54,7 +55,6 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         "band",
         figures=["masks"],
         specimen="cube",
-        reading=reading_of(settings.calibration),
     )
     if bool(own.cubes) == bool(own.sheet):
         mistakes.add("specimens", "give either 'cubes', with a glob for each class, or a 'sheet'.")
@@ -76,6 +76,10 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         mistakes.add("specimens", message)
         return found
     entries = _without_repeats(_calibrated(entries, settings, headers), mistakes)
+    entries = _without_copies(entries, headers)
+    found = replace(
+        found, reading=reading_of(settings.calibration, headers), notices=headers.notices
+    )
     masks = _user_masks(entries, own.mask, headers)
     if test and not (own.sheet and test.column):
         tested = cubes_to_test(test, [each.ref for each in entries], folder, mistakes)
@@ -169,6 +173,21 @@ def _without_repeats(entries: list[_Entry], mistakes: Mistakes) -> list[_Entry]:
             message = f"{entry.ref.name} is listed before ({first.where}). Give it only once."
             mistakes.add(entry.where, message)
     return list(seen.values())
+
+
+def _without_copies(entries: list[_Entry], headers: Headers) -> list[_Entry]:
+    copies = originals([(entry.ref, entry.cube) for entry in entries])
+    labels = {entry.ref.name: entry.label for entry in entries}
+    for entry in (each for each in entries if each.cube in copies):
+        original = copies[entry.cube]
+        headers.leave_out(entry.ref, entry.cube, original)
+        if labels[original.name] != entry.label:
+            headers.mistakes.add(
+                entry.where,
+                f"{entry.ref.name}, in the class {entry.label!r}, is a copy of {original.name}, in "
+                f"{labels[original.name]!r}. A specimen has one class: remove one of the two.",
+            )
+    return [entry for entry in entries if entry.cube not in copies]
 
 
 def _user_masks(

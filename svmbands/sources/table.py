@@ -1,5 +1,6 @@
 """The `table` input: a spectrum in each row."""
 
+import filecmp
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -19,9 +20,11 @@ from svmbands.io.table import Table, read_table
 from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.selection.sampling import first_of_each_class
 from svmbands.sources.base import Input, chosen_classes, require_every_class, similar_names
+from svmbands.sources.dropped import dropped_notices
 from svmbands.sources.files import FileRef, Stamp, checksums, order_among, stamps, usable_bands
 from svmbands.sources.given_split import check_groups_stay_whole, rows_to_test
 from svmbands.sources.paths import expand_one, natural_key
+from svmbands.sources.screen import screen_table
 
 
 @dataclass(frozen=True)
@@ -67,6 +70,7 @@ class TableSource:
     ) -> PixelSet:
         name, numbers = self.ref.file, {each: number for number, each in enumerate(classes)}
         table, is_test = self.read()
+        table, notices = screen_table(table, name)
         label = np.array([numbers.get(each, -1) for each in table.labels])
         spectra = table.spectra[:, order_among(bands, table.bands, name, "the training table")]
         # A test table may be too short to show that a band varies.
@@ -80,7 +84,10 @@ class TableSource:
         if not self.is_test_file:
             require_every_class(found, name)
         files = [FileCount(name, len(rows), int((label >= 0).sum()) - len(rows))]
-        notices = [Notice("assumed-format", note) for note in table.others.notes]
+        notices += [Notice("assumed-format", note) for note in table.others.notes]
+        totals = np.bincount(label[label >= 0], minlength=len(classes))
+        empty = np.array([np.isnan(spectra[label == n]).sum(axis=0) for n in range(len(classes))])
+        notices += dropped_notices(name, classes, totals, np.array(counts), empty, bands, used)
         notices += similar_names(classes, "class") + similar_names(table.groups or [], "group")
         provenance = Provenance(used, checksums(self.files), notices, files, found)
         # Not the line in the file, which a title or an empty row would change.
@@ -103,6 +110,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     with mistakes.under("table"):
         source = TableSource(*_files(own.file, own.labels, folder), own, test)
         table, is_test = source.read()
+        table, _ = screen_table(table, own.file)
         names = sorted(set(table.labels), key=natural_key)
         classes = chosen_classes("table", names, own.ignore, mistakes)
         bad = np.flatnonzero(~live_bands(table.spectra[np.isin(table.labels, classes)])).tolist()
@@ -134,8 +142,10 @@ def _test_table(
     if len(test.cubes) > 1:
         raise InputError("for a table, give one file, or a 'column' and its 'value'.")
     ref, labels = _files(test.file or test.cubes[0], test.labels, folder)
-    if Path(ref.path).samefile(source.ref.path):
-        raise InputError(f"{ref.file} is the training table. Give a 'column' and its 'value'.")
+    if filecmp.cmp(ref.path, source.ref.path, shallow=False):
+        raise InputError(
+            f"{ref.file} is the training table, or a copy of it. Give a 'column' and its 'value'."
+        )
     own = TableSource(ref, labels, source.settings, test, is_test_file=True)
     try:
         table, _ = own.read()

@@ -13,6 +13,7 @@ from svmbands.core.bands import Bands
 from svmbands.io.cube import open_cubes
 from svmbands.io.formats.envi.write import write_classification, write_cube
 from svmbands.io.labels import read_labels
+from svmbands.sources.screen import read_screened
 
 HEADER = (
     "ENVI\nsamples = 5\nlines = 6\nbands = 4\ndata type = 2\ninterleave = bip\nbyte order = 0\n"
@@ -127,7 +128,7 @@ def test_saturated_values_are_masked_only_on_request(tmp_path):
     write_cube(tmp_path / "c.hdr", data, bands=Bands(2))
     (cube,) = open_cubes(tmp_path / "c.hdr")
     assert_array_equal(cube.read(), data)
-    assert_array_equal(cube.read(mask_saturated=True), [[[np.nan, 254]]])
+    assert_array_equal(read_screened(cube, slice(None), np.arange(2)), [[[np.nan, 254]]])
 
 
 @pytest.mark.parametrize("interleave", ["bsq", "bil", "bip"])
