@@ -41,6 +41,7 @@ _REPEAT_JOBS = 8  # enough to fill a workstation, and few enough that starting t
 # Spectra are held in memory from the split on, several times over.
 _MAX_VALUES = 12_000_000
 _MAX_PIXELS = 600_000
+_MAX_GAS_BANDS = 4096  # several covariances of 134 MB; imaging interferometers have up to 2,000
 
 
 @dataclass(frozen=True)
@@ -267,6 +268,9 @@ def _check_treatment(settings: Settings, given: Input, mistakes: Mistakes) -> No
         message = "it applies to surfaces and tables, and not to a plume's residuals. Remove it; "
         mistakes.add("preprocess", message + "'standardize: pixel' does what snv does.")
     window = max(map(window_of, settings.preprocess), default=0)
+    if given.bands and given.target == "plume" and given.bands.count > _MAX_GAS_BANDS:
+        message = f"The cubes have {given.bands.count:,} bands, and the limit for gases is "
+        mistakes.add("", f"{message}{_MAX_GAS_BANDS:,}. Crop or bin their spectra.")
     if given.bands and window > given.bands.count:
         message = f"a window of {window} is wider than the {given.bands.count} bands. Narrow it."
         mistakes.add("preprocess", message)

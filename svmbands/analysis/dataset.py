@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmbands.analysis.gases import GasData, mean_covariance, with_sides
-from svmbands.analysis.notices import absorbance_notices, data_notices, untested
+from svmbands.analysis.notices import absorbance_notices, check_precision, data_notices, untested
 from svmbands.analysis.specimens import backdrop_notices, specimen_numbers, with_classes
 from svmbands.analysis.split import Split, split_pixels, split_specimens, with_clear_class
 from svmbands.config.mistakes import Mistakes
@@ -148,6 +148,7 @@ def split_dataset(
         pixels, division = _with_clear_class(pixels, division, physics, classes[-1], split, seed)
     kept, is_test = pixels.take(division.kept), division.is_test[division.kept]
     X, y, gas = kept.spectra[~is_test], kept.label[~is_test], None
+    check_precision(X, standardize)
     if physics:
         clear = training_part(pixels.clear)
         covariance = mean_covariance(clear)

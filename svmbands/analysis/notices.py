@@ -2,6 +2,8 @@
 
 from itertools import combinations
 
+import numpy as np
+
 from svmbands.analysis.split import Split
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.notice import Notice
@@ -14,6 +16,8 @@ from svmbands.preprocess.calibration import uncalibrated
 
 # Shares of the training values at or below zero. Noise on a dark specimen gives the first.
 _SOME_CLIPPED, _TOO_MANY_CLIPPED = 0.001, 0.2
+# Past these, squares of the values lose the digits that tell spectra apart, or overflow.
+_MOST_OFFSET, _LARGEST, _SMALLEST = 1e7, 1e15, 1e-100
 
 
 def data_notices(
@@ -61,6 +65,21 @@ def untested(classes: list[str], tested: Ints) -> list[Notice]:
         "A pair with one such class is scored on its other alone; a pair of two is left out."
     )
     return [Notice("class-untested", message)] if names else []
+
+
+def check_precision(spectra: Floats, scaling: str) -> None:
+    """Refuse training spectra that the classifiers' arithmetic cannot resolve."""
+    size, spread = float(np.abs(spectra).max()), float(np.ptp(spectra, axis=0).max())
+    if size < _SMALLEST or (scaling == "none" and size > _LARGEST):
+        raise InputError(
+            f"The spectra reach {size:.3g}, but must reach {_SMALLEST:g}, and with 'standardize: "
+            f"none' stay under {_LARGEST:g}. Save them in another unit."
+        )
+    if scaling == "none" and 0 < _MOST_OFFSET * spread < size:
+        raise InputError(
+            f"standardize: the spectra lie near {size:.3g} but vary by only {spread:.3g}, past the "
+            f"limit of 1 in {_MOST_OFFSET:,.0f}. Use 'standardize: band', or subtract the offset."
+        )
 
 
 def absorbance_notices(spectra: Floats) -> list[Notice]:

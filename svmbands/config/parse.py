@@ -17,6 +17,7 @@ from svmbands.config.settings import INPUT_KINDS, Settings
 from svmbands.core.text import decode
 from svmbands.errors import InputError
 
+_MAX_BYTES = 2**22  # room to list thousands of cubes one by one
 _MAX_NODES = 200_000  # far above any real config; stops aliases that expand without end
 # Text copied from a web page or a mail has no-break spaces, which YAML takes for letters. Those
 # between two words may belong to a file's name, and stay.
@@ -27,6 +28,11 @@ _LAYOUT = re.compile(rf"(?m)^(?:{_SPACE}|-)+|(?<=[:,{{\[]){_SPACE}+|{_SPACE}+(?=
 def read_yaml(path: Path, mistakes: Mistakes) -> dict[str, Any]:
     """The file's tree with every value as text, so that `NO` and `010` stay what was typed."""
     try:
+        if path.stat().st_size > _MAX_BYTES:
+            raise InputError(
+                f"{path} is larger than {_MAX_BYTES // 2**20} MiB, the limit for a config. Check "
+                "that it is the right file, and name many cubes with a glob."
+            )
         text = _LAYOUT.sub(lambda run: re.sub(_SPACE, " ", run[0]), decode(path.read_bytes()))
         root = YAML(typ="safe", pure=True).compose(text)
         tree = None if root is None else _Reader(mistakes).read(root, "")
@@ -135,6 +141,9 @@ def _explain(detail: ErrorDetails) -> tuple[str, str]:
     key = ".".join(step for step in steps if not re.fullmatch(r"str|int|list\[.*]|\[key]", step))
     if detail["type"] == "extra_forbidden":
         return key, f"unknown key. {suggest(steps[-1], _keys_at(steps[:-1]))}"
+    if detail["type"] == "too_long":
+        count, limit = detail["ctx"]["actual_length"] or len(value), detail["ctx"]["max_length"]
+        return key, f"it has {count:,} entries, and the limit is {limit:,}. Give fewer."
     if detail["type"] == "missing":
         return key, "this key is missing. Add it."
     if detail["type"] == "literal_error":

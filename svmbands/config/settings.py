@@ -39,6 +39,11 @@ INPUT_KINDS = ("simulate", "releases", "library", "scene", "specimens", "table")
 _MOST_GIVEN, _MOST_IN_A_SET = 20, 500  # each set costs a training; the second is a spectrometer's
 # Each repeat is a whole analysis; fifty already fix the mean to a seventh of the spread.
 _MOST_REPEATS = 200
+MAX_CLASSES = 64  # 2,016 pairs; more is likelier a wrong column or image than a study
+_MOST_SCENES = 1000  # each is a job, and keeps 600 of the pixels
+_LONGEST_SIDE = 100_000  # pixels; a long flight line has a fifth of that
+_LARGEST_C = 1e100  # far past where the margin is hard; its square must not overflow
+_LARGEST_SEED = 2**128  # NumPy's own seeds have this many bits
 
 
 class Section(BaseModel):
@@ -105,7 +110,9 @@ class GasSettings(Section):
         return {"spectrum": value} if isinstance(value, str) else value
 
 
-Gases = Annotated[dict[Name, GasSettings], BeforeValidator(gases_by_name)]
+Gases = Annotated[
+    dict[Name, GasSettings], BeforeValidator(gases_by_name), Field(max_length=MAX_CLASSES)
+]
 
 
 class RangeSettings(Section):
@@ -229,8 +236,8 @@ class SplitSettings(Section):
 
     by: Literal["auto", "cube", "block", "group", "pixel"] = "auto"
     test_fraction: float = Field(default=0.3, gt=0, lt=1)
-    block: int = Field(default=16, ge=2)
-    gap: int = Field(default=2, ge=0)
+    block: int = Field(default=16, ge=2, le=_LONGEST_SIDE)
+    gap: int = Field(default=2, ge=0, le=_LONGEST_SIDE)
     repeats: int = Field(default=1, ge=1, le=_MOST_REPEATS)
     test: GivenSplitSettings | None = None
 
@@ -285,7 +292,9 @@ class FilterSettings(Section):
 class SvmSettings(Section):
     """How the L1 SVMs are fitted."""
 
-    C: Annotated[float | None, auto_or(float, "a finite number above 0")] = None
+    C: Annotated[float | None, auto_or(float, "a finite number above 0"), Field(le=_LARGEST_C)] = (
+        None
+    )
     solver: Literal["auto", "highs"] = "auto"
 
 
@@ -301,13 +310,15 @@ class Settings(Section):
     """None stands for `auto`, for `all` pairs, or for a default that depends on the input."""
 
     simulate: SimulateSettings | None = None
-    releases: dict[Name, ReleaseSettings] | None = None
+    releases: Annotated[dict[Name, ReleaseSettings] | None, Field(max_length=MAX_CLASSES)] = None
     library: LibrarySettings | None = None
-    scene: Annotated[list[SceneSettings] | None, BeforeValidator(scene_list)] = None
+    scene: Annotated[
+        list[SceneSettings] | None, BeforeValidator(scene_list), Field(max_length=_MOST_SCENES)
+    ] = None
     specimens: SpecimenSettings | None = None
     table: TableSettings | None = None
     output: Name | None = None
-    seed: int = Field(default=0, ge=0)
+    seed: int = Field(default=0, ge=0, le=_LARGEST_SEED)
     pairs: Annotated[list[tuple[Name, Name]] | None, BeforeValidator(class_pairs)] = None
     references: dict[Name, ReferenceSettings] = {}
     interferents: Gases = {}

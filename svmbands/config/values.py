@@ -15,7 +15,9 @@ from pydantic import (
 from svmbands.core.bands import Extent, Unit
 
 _MAX_BAND = 1_000_000  # keeps a mistyped range from filling the memory
+_MOST_AMOUNT = 1e30  # leaves room for a spectrum in any unit, such as cm² a molecule
 _MOST_MARKS = 100  # of no data; each costs a pass over the values
+_FARTHEST = 1e18  # of a position or a width; a cube's axis may be in hertz or in metres
 _DASH = r"(?:-|–|\.\.|:|\bto\b)"
 MOST_FILTERS = 40  # as many as `auto` keeps of bands; a filter wheel has far fewer
 _MIN_CONTRAST, _MAX_CONTRAST = 0.1, 150  # kelvin; more is likelier a temperature than a difference
@@ -90,6 +92,8 @@ def position_and_unit(text: str) -> tuple[float, Unit | None]:
     match = re.fullmatch(r"\s*(\d+\.?\d*(?:e[+-]?\d+)?)\s*(.*?)\s*", text.lower())
     if not match or not float(match[1]) or _unit(match[2]) not in ("", *get_args(Unit)):
         raise ValueError("should be a number above 0, perhaps with nm, um or cm-1, as in 9.6 um")
+    if not 1 / _FARTHEST <= float(match[1]) <= _FARTHEST:
+        raise ValueError(f"should be from {1 / _FARTHEST:g} to {_FARTHEST:g}")
     return float(match[1]), _unit(match[2]) or None
 
 
@@ -128,9 +132,12 @@ def _position(text: str) -> str:
 def amount_range(value: Any) -> tuple[float, float]:
     with suppress(TypeError, ValueError):
         low, high = map(float, value if isinstance(value, list | tuple) else ())
-        if 0 < low <= high < math.inf:
+        if 0 < low <= high <= _MOST_AMOUNT:
             return low, high
-    raise ValueError("should be the least and the greatest amount, above 0, as in [500, 4000]")
+    raise ValueError(
+        f"should be the least and the greatest amount, above 0 and up to {_MOST_AMOUNT:g}, as in "
+        "[500, 4000]"
+    )
 
 
 def _contrast(kelvin: float) -> float:

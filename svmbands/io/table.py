@@ -13,7 +13,7 @@ from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands, Unit
 from svmbands.core.text import folded
 from svmbands.errors import InputError
-from svmbands.io.limits import listing
+from svmbands.io.limits import MAX_BANDS, listing
 from svmbands.io.metadata.centres import find_unit, names_spectral_axis, without_unit
 from svmbands.io.metadata.wavelengths import given_unit
 from svmbands.io.sheet import MOST_TITLE_ROWS, SEPARATORS, Sheet
@@ -175,10 +175,14 @@ def _spectral_columns(cells: list[str]) -> dict[int, str]:
     """The largest family of headings that differ only in a number, such as X450 and X460."""
     families: dict[str, dict[int, str]] = defaultdict(dict)
     for index, cell in enumerate(cells):
-        if len(cell) <= _LONGEST_HEADING and (match := _HEADING.fullmatch(without_unit(cell))):
+        if len(cell) <= _LONGEST_HEADING and (match := _HEADING.fullmatch(_bare(cell))):
             prefix = match[1].strip("_")
             families["" if names_spectral_axis(prefix) else prefix][index] = match[2]
     return max(families.values(), key=len, default={})
+
+
+def _bare(heading: str) -> str:
+    return without_unit(re.sub(r"(?<=\d)[\xa0\u202f](?=\d{3}[.,]\d)", "", heading))
 
 
 def _suspect_columns(
@@ -237,6 +241,10 @@ def _band_centres(
     place = f"{sheet.path}, row {sheet.header.line}"
     if not bands:
         raise InputError(f"{place} has no wavelengths. Check 'label' and 'group'.")
+    if len(bands) > MAX_BANDS:
+        raise InputError(
+            f"{place} has {len(bands):,} bands, past the limit of {MAX_BANDS:,}. Bin them."
+        )
     repeated = [f"{centre:g}" for centre, count in Counter(centres.tolist()).items() if count > 1]
     if repeated:
         raise InputError(

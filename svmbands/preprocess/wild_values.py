@@ -11,13 +11,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from svmbands.core.arrays import Bools, Floats
+from svmbands.core.arrays import Bools
 from svmbands.core.notice import Notice
 
-_NINES = [10.0**digits - last for digits in range(3, 11) for last in (1, 0.1, 0.01, 0.001)]
+_NINES = [10.0**digits - last for digits in range(3, 10) for last in (1, 0.1, 0.01, 0.001)]
 _ENDS_OF_TYPES = [32767, 32768, 65535, 2**31 - 1, 2**31, 2**32 - 1]
 _EITHER_SIGN = [sign * mark for mark in (*_NINES, *_ENDS_OF_TYPES) for sign in (1, -1)]
-_MARKS = np.array([*_EITHER_SIGN, -99, -99.9, -99.99], dtype="f4")
+_TYPED = np.array([*_EITHER_SIGN, -99, -99.9, -99.99]).round(3)
+_MARKS = np.union1d(_TYPED, _TYPED[np.abs(_TYPED) < 1e5].astype("f4"))  # in either precision
 _ABSURD = 1e30  # no unit of light comes near; the fill values of floating-point files lie above
 # So many different values are wild if they are so many times larger than all others.
 _GAPS = ((8, 1e3), (64, 1e8))
@@ -45,7 +46,7 @@ def may_be_wild(values: NDArray[Any]) -> bool:
     sample = np.abs(values.flat[:: 997 if values.size > 1e5 else 1].astype(float))
     small = np.quantile(sample[sample > 0], 0.25, method="lower") if sample.any() else 0.0
     return bool(
-        _is_mark(ends).any() or np.abs(ends).max() > min(_ABSURD, _GAPS[0][1] * float(small))
+        np.isin(ends, _MARKS).any() or np.abs(ends).max() > min(_ABSURD, _GAPS[0][1] * float(small))
     )
 
 
@@ -56,7 +57,7 @@ def tame_range(parts: Iterable[NDArray[Any]]) -> Tame:
         distinct = np.unique(part).astype(float)
         ends = np.union1d(ends, distinct[np.abs(distinct) < _ABSURD])
         ends = np.delete(ends, slice(_KEPT, -_KEPT))
-    marks, rest = ends[_is_mark(ends)], ends[~_is_mark(ends)]
+    marks, rest = ends[np.isin(ends, _MARKS)], ends[~np.isin(ends, _MARKS)]
     sizes = np.sort(np.abs(rest))[::-1]
     for most, gap in _GAPS:
         top = sizes[: min(most, len(sizes) // 4) + 1]
@@ -71,20 +72,16 @@ def tame_range(parts: Iterable[NDArray[Any]]) -> Tame:
     return Tame(float(tame.min()), float(tame.max()))
 
 
-def _is_mark(values: Floats) -> Bools:
-    with np.errstate(over="ignore"):
-        return np.isin(values.astype("f4"), _MARKS)
-
-
 def wild_notice(
     name: str, count: int, examples: list[tuple[float, str]], lost: str, key: str
 ) -> Notice:
     """`examples` are the first values with their places; `key` shows where to put a {value}."""
     places = "; ".join(f"{value:.7g} at {place}" for value, place in examples[:PLACES])
+    mark = repr(examples[0][0]).removesuffix(".0")  # every digit, or it would not match
     message = (
         f"{name} has {count:,} value(s) far outside all others: {places}"
         f"{'; and more' * (count > PLACES)}. They count as no data, so their {lost} are left out. "
-        f"If they mark missing data, declare that with {key.format(value=examples[0][0])}; if not, "
+        f"If they mark missing data, declare that with {key.format(value=mark)}; if not, "
         "correct them."
     )
     return Notice("wild-values", message)

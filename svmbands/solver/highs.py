@@ -1,5 +1,7 @@
 """The linear SVMs through HiGHS: the fallback, and `solver: highs`."""
 
+from dataclasses import replace
+
 import numpy as np
 
 from svmbands.core.arrays import Floats
@@ -11,7 +13,9 @@ def solve_with_highs(X: Floats, d: Floats, C: Floats, norm: Norm = "l1") -> Solu
     from scipy import sparse
     from scipy.optimize import linprog
 
-    m, n = X.shape
+    # The intercept takes up any offset, which would otherwise drown HiGHS's tolerances.
+    (m, n), centre = X.shape, X.mean(axis=0)
+    X = X - centre
     pulls = sparse.csc_array(np.column_stack([X * d[:, None], d]).T)
     spare = sparse.eye_array(n + 1, n)
     if norm == "l1":
@@ -43,6 +47,7 @@ def solve_with_highs(X: Floats, d: Floats, C: Floats, norm: Norm = "l1") -> Solu
         solution = assess(
             X, d, C, z[:n], z[n], result.x[:m], norm=norm, solver="highs", iterations=result.nit
         )
+        solution = replace(solution, b=solution.b - float(solution.w @ centre))
         if solution.is_certified:
             return solution
         attempts.append(solution)

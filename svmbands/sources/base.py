@@ -4,6 +4,7 @@ from dataclasses import dataclass, field
 from typing import Literal, Protocol
 
 from svmbands.config.mistakes import Mistakes, suggest
+from svmbands.config.settings import MAX_CLASSES
 from svmbands.core.bands import Bands
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import Target
@@ -15,7 +16,6 @@ from svmbands.sources.files import Stamp
 from svmbands.sources.spectra import Gas
 
 CLEAR = "clear"
-_MAX_CLASSES = 64  # 2,016 pairs; more is likelier a wrong column or image than a study
 
 
 class Source(Protocol):
@@ -65,9 +65,9 @@ def chosen_classes(key: str, names: list[str], ignore: list[str], mistakes: Mist
     classes = [name for name in names if name not in ignore]
     if len(classes) < 2:
         raise InputError(f"The classes are {classes}. At least two are needed.")
-    if len(classes) > _MAX_CLASSES:
+    if len(classes) > MAX_CLASSES:
         raise InputError(
-            f"There are {len(classes)} classes, and the limit is {_MAX_CLASSES}. Check that "
+            f"There are {len(classes)} classes, and the limit is {MAX_CLASSES}. Check that "
             f"these are the labels, or leave some out with {key}.ignore."
         )
     return classes

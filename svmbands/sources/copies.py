@@ -5,6 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
 
+import numpy as np
+
+from svmbands.core.image import row_strips
 from svmbands.core.notice import Notice
 from svmbands.io.cube import CubeFile
 from svmbands.io.limits import listing
@@ -22,10 +25,14 @@ def originals(cubes: Sequence[tuple[CubeRef, CubeFile]]) -> dict[CubeFile, CubeR
     alike: dict[object, list[tuple[CubeRef, CubeFile]]] = defaultdict(list)
     glances = {file: _glance(file) for file in {cube.data_file for _, cube in cubes}}
     for ref, cube in cubes:
-        alike[glances[cube.data_file], ref.dataset, ref.frame, cube.shape].append((ref, cube))
+        centres = None if cube.wavelengths is None else cube.wavelengths.tobytes()
+        key = glances[cube.data_file], ref.dataset, ref.frame, cube.shape, centres
+        alike[key].append((ref, cube))
     checksums: dict[Path, str] = {}
     found = {}
-    for candidates in (each for each in alike.values() if len(each) > 1):
+    for candidates in (
+        each for each in alike.values() if len(each) > 1 and not _is_blank(each[0][1])
+    ):
         first: dict[str, tuple[CubeRef, CubeFile]] = {}
         for ref, cube in sorted(candidates, key=lambda each: len(each[1].path.name)):
             if cube.data_file not in checksums:
@@ -44,6 +51,12 @@ def copies_notice(pairs: Sequence[tuple[CubeRef, CubeRef]]) -> list[Notice]:
         f"both trained and tested on: {listing(named)}."
     )
     return [Notice("duplicate-cubes", message)] if pairs else []
+
+
+def _is_blank(cube: CubeFile) -> bool:
+    """Frames that a camera dropped are all alike, and no copies."""
+    strips = (cube.read(rows) for rows in row_strips(cube.shape))
+    return all(len(np.unique(strip)) == 1 for strip in strips)
 
 
 def _glance(path: Path) -> tuple[int, bytes]:

@@ -14,6 +14,7 @@ from svmbands.core.notice import Notice
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
 from svmbands.io.labels import read_labels
+from svmbands.io.limits import MAX_FRAMES
 from svmbands.simulate.gases import SIMULATED_MARK
 from svmbands.sources.copies import copies_notice, originals
 from svmbands.sources.files import CubeRef, FileRef, band_order, bands_of, stamps
@@ -35,7 +36,12 @@ class Headers:
         found: list[tuple[CubeRef, CubeFile]] = []
         for entry in entries:
             seen: set[tuple[frozenset[Path], int | None]] = set()
-            for name, path in self._expand(key, entry.file):
+            matches = self._expand(key, entry.file)
+            if len(found) + len(matches) > MAX_FRAMES:
+                message = f"{entry.file} matches more than the limit of {MAX_FRAMES:,} cubes."
+                self.mistakes.add(key, f"{message} Use a sample.")
+                continue
+            for name, path in matches:
                 if path in skip:
                     continue
                 ref = self.ref(entry, name, path)

@@ -28,6 +28,7 @@ _log = logging.getLogger(__name__)
 _KEY = "simulate.gases"
 _THERMAL_TO_UM = 20.0  # past this, the air is opaque
 _MAX_VALUES = 25_000_000  # in a cube; a few are held at once, in double precision
+_MAX_BYTES = 50 * 10**9  # on disk: 300 times the demo, and hours of work
 
 
 @dataclass(frozen=True)
@@ -45,6 +46,13 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         mistakes.add("simulate.frames", f"without background_frames, use {MIN_OWN_FRAMES}+.")
     instrument = _instrument(simulate, mistakes)
     bands, names = instrument.bands, list(simulate.gases)
+    n_cubes = len(names) * (simulate.frames + simulate.background_frames)
+    if (size := 4 * n_cubes * simulate.size**2 * bands.count) > _MAX_BYTES:
+        mistakes.add(
+            "simulate",
+            f"its {n_cubes:,} cubes would take {size / 1e9:,.0f} GB, and the limit is "
+            f"{_MAX_BYTES / 1e9:.0f} GB. Lower 'size', 'frames' or 'background_frames'.",
+        )
     spectra = gas_spectra(_KEY, simulate.gases, bands, folder, mistakes)
 
     def cubes(folder: str, stems: list[str]) -> list[CubeRef]:

@@ -3,6 +3,7 @@ from itertools import product
 
 import numpy as np
 import pytest
+from scipy.sparse import csr_array
 from sklearn.datasets import load_iris, make_circles, make_moons
 from sklearn.model_selection import GridSearchCV
 from sklearn.pipeline import make_pipeline
@@ -129,3 +130,19 @@ def test_bad_input_gets_a_clear_error(estimator, C, value, y, words):
 
 def test_docstring_example_runs():
     assert doctest.testmod(linear) == (0, 1)
+
+
+def test_sparse_and_misshapen_data_are_input_errors():
+    X, y = np.random.default_rng(0).normal(size=(40, 4)), np.arange(40) % 2
+    with pytest.raises(InputError, match=r"[Ss]parse"):
+        SparseSVM().fit(csr_array(X), y)
+    with pytest.raises(InputError, match="3 features"):
+        BandSelector(2, 0).fit(X, y).transform(X[:, :3])
+
+
+def test_a_large_offset_changes_no_weight():
+    y = np.arange(80) % 2
+    X = (np.random.default_rng(0).normal(size=(80, 6)) + 2 * np.eye(6)[y]).round(3)
+    near, far = (SparseSVM().fit(X + offset, y) for offset in (0, 1e9))
+    np.testing.assert_allclose(far.coef_, near.coef_, atol=1e-4)
+    np.testing.assert_allclose(far.decision_function(X + 1e9), near.decision_function(X), atol=1e-3)

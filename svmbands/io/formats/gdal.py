@@ -10,7 +10,7 @@ import rasterio
 
 from svmbands.errors import InputError
 from svmbands.io.formats.side_files import side_files
-from svmbands.io.limits import first_bytes
+from svmbands.io.limits import first_bytes, reading
 from svmbands.io.metadata.grid import Grid, sound_grid
 
 
@@ -46,7 +46,9 @@ def dataset_grid(dataset: Any) -> Grid | None:
 
 def copy_as_geotiff(image: Path, target: Path, grid: Grid, mark: str) -> None:
     """An ENVI image of ours, with a grid that its header cannot hold."""
-    with opened(image, "ENVI") as source:
+    with reading(image, "ENVI"):
+        source = rasterio.open(image.absolute(), driver="ENVI")
+    with source:
         size = {key: source.profile[key] for key in ("width", "height", "count", "dtype")}
         place = {"transform": rasterio.Affine(*grid.transform), "crs": grid.crs or None}
         size["photometric"] = "minisblack"  # or a fourth band would become alpha

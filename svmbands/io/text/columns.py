@@ -9,6 +9,7 @@ import numpy as np
 
 from svmbands.core.arrays import Floats
 from svmbands.errors import InputError
+from svmbands.io.limits import MAX_SPECTRUM_POINTS
 from svmbands.io.metadata.centres import names_spectral_axis
 from svmbands.io.text.decoding import (
     MISSING,
@@ -50,6 +51,10 @@ class Columns:
 
 def parse_columns(path: Path, text: str, *, least: int) -> Columns:
     """The block of numbers in ``text``, which has at least ``least`` columns."""
+    if text.count("\n") > MAX_SPECTRUM_POINTS:
+        raise InputError(
+            f"{path} has more than the limit of {MAX_SPECTRUM_POINTS:,} rows. Crop it."
+        )
     lines = text.split("\n")
     # Comments are blanked, not removed, so that line numbers stay true.
     bare = "\n".join("" if _COMMENT.match(line) else line for line in lines)
