@@ -292,9 +292,7 @@ class FilterSettings(Section):
 class SvmSettings(Section):
     """How the L1 SVMs are fitted."""
 
-    C: Annotated[float | None, auto_or(float, "a finite number above 0"), Field(le=_LARGEST_C)] = (
-        None
-    )
+    C: Annotated[float | None, auto_or(float, "a number above 0, up to 1e100", _LARGEST_C)] = None
     solver: Literal["auto", "highs"] = "auto"
 
 

@@ -1,6 +1,5 @@
 """Single values of a config, as users type them: counts, wavelengths, ranges and lists."""
 
-import math
 import re
 from collections.abc import Callable
 from contextlib import suppress
@@ -27,12 +26,12 @@ def as_list(value: Any) -> Any:
     return value if isinstance(value, list) else [value]
 
 
-def auto_or(kind: Callable[[str], float], wanted: str) -> BeforeValidator:
+def auto_or(kind: Callable[[str], float], wanted: str, most: float) -> BeforeValidator:
     def check(value: Any) -> Any:
         if str(value).lower() == "auto":
             return None
         try:
-            if 0 < kind(str(value)) < math.inf:
+            if 0 < kind(str(value)) <= most:
                 return kind(str(value))
         except ValueError:
             pass
@@ -168,7 +167,9 @@ def gases_by_name(value: Any) -> Any:
 Name = Annotated[str, Field(min_length=1)]
 Names = Annotated[list[Name], BeforeValidator(as_list)]
 NoData = Annotated[list[float], BeforeValidator(as_list), Field(max_length=_MOST_MARKS)]
-Count = Annotated[int | None, auto_or(int, "a whole number of 1 or more")]
+Count = Annotated[
+    int | None, auto_or(int, "a whole number from 1 to the number of bands", _MAX_BAND)
+]
 UnitName = Annotated[Unit | None, BeforeValidator(_unit)]
 Position = Annotated[str, AfterValidator(_position)]
 Distance = Annotated[Position | None, BeforeValidator(_none_for_zero)]

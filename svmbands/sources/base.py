@@ -74,7 +74,7 @@ def chosen_classes(key: str, names: list[str], ignore: list[str], mistakes: Mist
 
 
 def spellings(names: list[str]) -> list[list[str]]:
-    """The sets of names that differ only in letter case or spaces."""
+    """The sets of names that differ only in letter case."""
     alike: dict[str, list[str]] = {}
     for name in dict.fromkeys(names):
         alike.setdefault(folded(name), []).append(name)
@@ -84,7 +84,7 @@ def spellings(names: list[str]) -> list[list[str]]:
 def similar_names(names: list[str], noun: str) -> list[Notice]:
     twins = [" and ".join(map(repr, each)) for each in spellings(names)]
     message = (
-        f"The {noun} names {listing(twins, 5)} differ only in letter case or spaces, and count as "
+        f"The {noun} names {listing(twins, 5)} differ only in letter case, and count as "
         "different. If they mean the same, spell them alike."
     )
     return [Notice("similar-names", message)] if twins else []
