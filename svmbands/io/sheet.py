@@ -27,9 +27,10 @@ class Sheet:
         return folded(name) in map(folded, self.header.cells)
 
     def cells(self, place: int) -> list[str]:
-        """A column, in which cells that look the same are spelled as the first of them is."""
-        first: dict[str, str] = {}
-        return [first.setdefault(as_seen(row.cells[place]), row.cells[place]) for row in self.rows]
+        """A column, in which cells that look the same are spelled alike: plainly, if any is."""
+        seen = {row.cells[place]: as_seen(row.cells[place]) for row in self.rows}
+        spelling = {look: look if look in seen else cell for cell, look in seen.items()}
+        return [spelling[seen[row.cells[place]]] for row in self.rows]
 
     def column(self, key: str, name: str) -> list[str]:
         """The cells under the heading `name`, which the config gives as `key`."""

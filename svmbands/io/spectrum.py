@@ -180,6 +180,9 @@ def _choose(path: Path, names: list[str], block: int | str | None) -> int:
     if isinstance(block, str):
         found = [index for index, name in enumerate(names) if name == block]
         found = found or [index for index, name in enumerate(names) if fold(name) == fold(block)]
+        # A heading may be named without the unit under it, or by that unit alone.
+        parts = (map(fold, re.split(r" (?=[\[(])", name)) for name in names)
+        found = found or [index for index, own in enumerate(parts) if fold(block) in own]
         if len(found) == 1:
             return found[0]
     if str(block).isdecimal() and 1 <= int(str(block)) <= len(names):

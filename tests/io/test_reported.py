@@ -152,3 +152,8 @@ def test_zeros_among_numbers_are_damage(save):
 def test_names_and_units_survive_each_encoding(save, encoding, name):
     table = read_table(save(f"t,8 µm,9 µm\n{name},1,2\n", encoding=encoding), label="t")
     assert (table.labels, table.unit) == ([name], "um")
+
+
+def test_a_heading_above_its_unit_names_its_column(save):
+    path = save("Wave;Dark;Sample\n[nm];[counts];[%]\n400;1;3\n401;2;4\n")
+    assert read_spectrum(path, block="sample").values.tolist() == [3, 4]

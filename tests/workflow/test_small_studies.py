@@ -106,7 +106,7 @@ def test_a_later_table_is_the_test_set_unless_it_shares_a_sample(tmp_path):
     config = {"table": TABLE, "split": {"test": {"file": "later.csv"}}}
     pixels = pixels_of(run_rules(tmp_path, "split", **config))
     assert pixels["is_test"].tolist() == (pixels["source"] == "later.csv").tolist()
-    assert pixels["is_test"].sum() == 4
+    assert pixels["is_test"].sum() == 3  # of four rows, one is all -9999
     save_oils(tmp_path / "later.csv", 2, first=29)
     with pytest.raises(InputError, match=r"'s29' would be both trained and tested on"):
         load_study(save_config(tmp_path, **config))

@@ -1,4 +1,7 @@
-"""The labelled records of a JCAMP-DX file."""
+"""The labelled records of a JCAMP-DX file.
+
+The jcamp library fails on, or shortens, files with repeat counts, comments or a closing Ctrl-Z.
+"""
 
 import math
 import re

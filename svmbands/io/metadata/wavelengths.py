@@ -63,5 +63,6 @@ def _read_centres(path: Path) -> Centres:
             "Add that heading, or keep one column, with decimal points."
         )
     unit = find_unit(heading) or find_unit(" ".join(columns.preamble)) or ""
-    widths = (values[:, n] for n, name in enumerate(columns.headings) if "fwhm" in name.lower())
+    names = map(" ".join, zip(columns.upper_headings, columns.headings, strict=True))
+    widths = (values[:, n] for n, name in enumerate(names) if "fwhm" in name.lower())
     return Centres(values[:, axis], unit, next(widths, None))
