@@ -6,7 +6,13 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmbands.analysis.gases import GasData, mean_covariance, with_sides
-from svmbands.analysis.notices import absorbance_notices, check_precision, data_notices, untested
+from svmbands.analysis.notices import (
+    absorbance_notices,
+    check_precision,
+    data_notices,
+    untested,
+    with_few_wild,
+)
 from svmbands.analysis.specimens import backdrop_notices, specimen_numbers, with_classes
 from svmbands.analysis.split import Split, split_pixels, split_specimens, with_clear_class
 from svmbands.config.mistakes import Mistakes
@@ -191,7 +197,7 @@ def split_dataset(
     in_gap = ~division.kept & (specimen != "cube")
     return data, DatasetSummary(
         *(classes, bands, target, simulated),
-        provenance=replace(pixels.provenance, notices=list(dict.fromkeys(notices))),
+        provenance=replace(pixels.provenance, notices=with_few_wild(notices)),
         computed=bool(physics and physics.computed),
         clear_class=n_gases if n_gases < len(classes) else None,
         excluded=exclude,

@@ -16,6 +16,7 @@ from svmbands.preprocess.calibration import uncalibrated
 
 # Shares of the training values at or below zero. Noise on a dark specimen gives the first.
 _SOME_CLIPPED, _TOO_MANY_CLIPPED = 0.001, 0.2
+_MOST_WILD = 5  # files that are named; more would bury the other warnings
 # Past these, squares of the values lose the digits that tell spectra apart, or overflow.
 _MOST_OFFSET, _LARGEST, _SMALLEST = 1e7, 1e15, 1e-100
 
@@ -56,6 +57,16 @@ def data_notices(
         )
         notices.append(Notice("subsampled", message))
     return notices
+
+
+def with_few_wild(notices: list[Notice]) -> list[Notice]:
+    """Each once. A camera that leaves wild values leaves them in every file."""
+    notices = list(dict.fromkeys(notices))
+    spare = [notice for notice in notices if notice.code == "wild-values"][_MOST_WILD:]
+    if len(spare) < 2:
+        return notices
+    message = f"{len(spare):,} more files have wild values. 'svmbands inspect' shows each one's."
+    return [notice for notice in notices if notice not in spare] + [Notice("wild-values", message)]
 
 
 def untested(classes: list[str], tested: Ints) -> list[Notice]:

@@ -23,7 +23,7 @@ _ABSURD = 1e30  # no unit of light comes near; the fill values of floating-point
 # So many different values are wild if they are so many times larger than all others.
 _GAPS = ((8, 1e3), (64, 1e8))
 _KEPT = 256  # different values at each end, which is all that the rules look at
-PLACES = 3  # named in the warning
+_PLACES = 3  # named in the warning
 
 
 @dataclass(frozen=True)
@@ -72,16 +72,27 @@ def tame_range(parts: Iterable[NDArray[Any]]) -> Tame:
     return Tame(float(tame.min()), float(tame.max()))
 
 
+def examples_of(values: NDArray[Any], wild: Bools) -> list[tuple[int, ...]]:
+    """The places of a few wild values: first those that differ, so that each mark is seen."""
+    places = np.flatnonzero(wild)
+    firsts = np.sort(np.unique(values[wild], return_index=True)[1])
+    chosen = list(dict.fromkeys([*places[firsts[:_PLACES]], *places[:_PLACES]]))[:_PLACES]
+    return [tuple(map(int, np.unravel_index(place, wild.shape))) for place in chosen]
+
+
 def wild_notice(
     name: str, count: int, examples: list[tuple[float, str]], lost: str, key: str
 ) -> Notice:
-    """`examples` are the first values with their places; `key` shows where to put a {value}."""
-    places = "; ".join(f"{value:.7g} at {place}" for value, place in examples[:PLACES])
-    mark = repr(examples[0][0]).removesuffix(".0")  # every digit, or it would not match
+    """`examples` are values with their places; `key` shows where to put the {marks}."""
+    firsts = {value: (value, place) for value, place in reversed(examples)}
+    shown = sorted(examples, key=lambda each: each not in firsts.values())[:_PLACES]
+    places = "; ".join(f"{value:.7g} at {place}" for value, place in shown)
+    # With every digit, or they would not match.
+    marks = list(dict.fromkeys(repr(value).removesuffix(".0") for value, _ in shown))
+    setting = key.format(marks=marks[0] if len(marks) == 1 else f"[{', '.join(marks)}]")
     message = (
         f"{name} has {count:,} value(s) far outside all others: {places}"
-        f"{'; and more' * (count > PLACES)}. They count as no data, so their {lost} are left out. "
-        f"If they mark missing data, declare that with {key.format(value=mark)}; if not, "
-        "correct them."
+        f"{'; and more' * (count > _PLACES)}. They count as no data, so their {lost} are left out. "
+        f"If they mark missing data, declare that with {setting}; if not, correct them."
     )
     return Notice("wild-values", message)

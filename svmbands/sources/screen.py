@@ -13,9 +13,9 @@ from svmbands.core.image import row_strips
 from svmbands.core.notice import Notice
 from svmbands.io.cube import CubeFile
 from svmbands.io.table import Table
-from svmbands.preprocess.wild_values import PLACES, Tame, may_be_wild, tame_range, wild_notice
+from svmbands.preprocess.wild_values import Tame, examples_of, may_be_wild, tame_range, wild_notice
 
-_CUBE_KEY = "'no_data: {value}' beside the cube's 'file' in the config, or in the file's header"
+_CUBE_KEY = "'no_data: {marks}' beside the cube's 'file' in the config, or in the file's header"
 
 
 @dataclass(frozen=True)
@@ -62,9 +62,9 @@ def _search(cube: CubeFile) -> _Findings:
     tame = tame_range(stored[valid] for _, stored, valid in strips())
     count, examples = 0, []
     for start, stored, valid in strips():
-        wild = np.flatnonzero(valid & tame.excludes(stored))
-        count += len(wild)
-        for row, column, band in zip(*np.unravel_index(wild[:PLACES], stored.shape), strict=True):
+        wild = valid & tame.excludes(stored)
+        count += int(wild.sum())
+        for row, column, band in examples_of(stored, wild):
             place = f"row {start + row + 1}, column {column + 1}, band {bands[band] + 1}"
             examples.append((float(stored[row, column, band]), place))
     name = str(cube.path) + ("" if cube.frame is None else f"[{cube.frame + 1}]")
@@ -81,11 +81,11 @@ def screen_table(table: Table, name: str) -> tuple[Table, list[Notice]]:
             float(table.spectra[row, band]),
             f"row {table.rows[row]}, column {table.bands.with_unit(table.wavelengths[band])}",
         )
-        for row, band in np.argwhere(wild)[:PLACES]
+        for row, band in examples_of(table.spectra, wild)
     ]
     if not examples:
         return table, []
     notice = wild_notice(
-        name, int(wild.sum()), examples, "rows", "'no_data: {value}' under 'table'"
+        name, int(wild.sum()), examples, "rows", "'no_data: {marks}' under 'table'"
     )
     return replace(table, spectra=np.where(wild, np.nan, table.spectra)), [notice]

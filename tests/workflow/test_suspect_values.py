@@ -8,6 +8,8 @@ import rasterio
 from numpy.testing import assert_allclose, assert_array_equal
 
 from svmbands import InputError, predict
+from svmbands.analysis.notices import with_few_wild
+from svmbands.core.notice import Notice
 from svmbands.io.cube import open_cubes
 from svmbands.preprocess.wild_values import may_be_wild, tame_range
 from svmbands.sources.screen import read_screened, wild_notices
@@ -65,6 +67,17 @@ def test_wild_cells_are_named_and_count_as_declared_ones_do(tmp_path, mark, type
     assert f"'no_data: {typed}'" in message
     assert (len(found.label), declared.provenance.notices) == (57, [])
     assert_array_equal(found.spectra, declared.spectra)
+
+
+def test_each_mark_is_named_but_not_each_of_many_files(tmp_path):
+    def marked(spectra):
+        spectra[2], spectra[30, 4] = -9999, 65535
+        return spectra
+
+    (notice,) = loaded(tmp_path, table=table(tmp_path, marked)).provenance.notices
+    assert "'no_data: [-9999, 65535]'" in notice.message
+    many = with_few_wild([Notice("wild-values", str(number)) for number in range(40)])
+    assert (len(many), many[-1].message[:13]) == (6, "35 more files")
 
 
 def test_a_mark_is_found_behind_a_scale_factor(tmp_path):
