@@ -40,7 +40,7 @@ _SHEET_ERROR = re.compile(r"#[A-Z/0]+[!?]|#N/A|#{3,}|Err:[0-9]+")
 _PLACEHOLDER = re.compile(r"unnamed: ?[0-9]+|column ?[0-9]+|\.{3}[0-9]+")
 # Orange and Quasar write a row of types and a row of roles under the header.
 _ORANGE_TYPES = ("c", "continuous")
-_ORANGE_ROLE = re.compile(r"(?:(?:class|meta|ignore|weight|[cmiw]|\S+=\S*) ?)*")
+_ORANGE_ROLE = re.compile(r"class|meta|ignore|weight|[cmiw]|[^=]+=.*")
 
 
 @dataclass(frozen=True, eq=False)
@@ -155,7 +155,7 @@ def _without_orange_rows(rows: list[Row], bands: dict[int, str]) -> list[Row]:
     types = dict(enumerate(rows[0].cells)) if rows else {}
     if not all(types.get(index, "").lower() in _ORANGE_TYPES for index in bands):
         return rows
-    has_roles = len(rows) > 1 and all(map(_ORANGE_ROLE.fullmatch, rows[1].cells))
+    has_roles = len(rows) > 1 and all(map(_ORANGE_ROLE.fullmatch, " ".join(rows[1].cells).split()))
     return rows[1 + has_roles :]
 
 

@@ -25,6 +25,6 @@ def dropped_notices(
         )
     message = (
         f"Spectra of {where} were left out for lack of data: {listing(losses, _MOST_NAMED)}. The "
-        "results rest on the others. To keep them, put those bands in bands.exclude."
+        "results rest on the others. If only a few bands are empty, put them in bands.exclude."
     )
     return [Notice("rows-dropped", message)] if losses else []
