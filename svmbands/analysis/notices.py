@@ -62,7 +62,7 @@ def data_notices(
 def with_few_wild(notices: list[Notice]) -> list[Notice]:
     """Each once. A camera that leaves wild values leaves them in every file."""
     notices = list(dict.fromkeys(notices))
-    spare = [notice for notice in notices if notice.code == "wild-values"][_MOST_WILD:]
+    spare = set([notice for notice in notices if notice.code == "wild-values"][_MOST_WILD:])
     if len(spare) < 2:
         return notices
     message = f"{len(spare):,} more files have wild values. 'svmbands inspect' shows each one's."

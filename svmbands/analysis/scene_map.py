@@ -15,7 +15,9 @@ _MAP_SIDE = 700  # pixels: about what half a figure can show
 def map_scene(model: SensorModel, data: Dataset, source: SceneSource) -> SceneMap:
     image = open_through(source.cube, model.bands, model.filters)
     step = 1 + max(image.shape[:2]) // _MAP_SIDE
-    labels = source.class_numbers(source.labels.labels_on(source.cube).values[::step, ::step])
+    labels = source.class_numbers(
+        source.labels.labels_on(source.cube.open()).values[::step, ::step]
+    )
     is_test = np.zeros(labels.shape, dtype=bool)
     tested = data.pixels.take(data.is_test & (data.pixels.file == 0))
     is_test[tested.row // step, tested.column // step] = True

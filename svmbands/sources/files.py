@@ -3,6 +3,7 @@
 import hashlib
 import os
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from pathlib import Path
 
 import numpy as np
@@ -43,8 +44,8 @@ class FileRef:
     dataset: str | None = None
     stamps: list[Stamp] = field(default_factory=list)
 
-    def labels_on(self, cube: "CubeRef") -> LabelImage:
-        return read_labels(Path(self.path), dataset=self.dataset).on(cube.open())
+    def labels_on(self, cube: CubeFile) -> LabelImage:
+        return read_labels(Path(self.path), dataset=self.dataset).on(cube)
 
 
 @dataclass(frozen=True)
@@ -164,11 +165,11 @@ def survey(
 
     `images` are the labels or masks of the first cubes.
     """
-    laid = (image.labels_on(cube) for image, cube in zip(images, cubes, strict=False))
-    notices, lives = [notice for image in laid for notice in image.notices], []
-    for ref in cubes:
+    notices, lives = list[Notice](), []
+    for ref, image in zip_longest(cubes, images):
         cube, white, dark = ref.open_with_references()
         order = band_order(bands, cube)
+        notices += image.labels_on(cube).notices if image else ()
         notices += [Notice("assumed-format", note) for note in cube.notes]
         good = np.ones(bands.count, bool) if cube.good_bands is None else cube.good_bands[order]
         if good.any():

@@ -145,7 +145,7 @@ class ReleaseSource:
         return ((frames[file], background) for file in files)
 
     def _mask(self, frame: int) -> Bools:
-        return self.masks[frame].labels_on(self.cubes[frame]).values > 0
+        return self.masks[frame].labels_on(self.cubes[frame].open()).values > 0
 
     def _agreement(
         self, positions: Floats, references: dict[str, Floats], changes: list[Changes]

@@ -1,14 +1,13 @@
 """The `scene` input: cubes with label images."""
 
 from dataclasses import dataclass, replace
-from functools import partial
 from pathlib import Path
 
 import numpy as np
 
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import SceneSettings, Settings
-from svmbands.core.arrays import Ints
+from svmbands.core.arrays import Bools, Ints
 from svmbands.core.bands import Bands
 from svmbands.core.pixels import PixelSet
 from svmbands.core.provenance import FileCount
@@ -52,7 +51,7 @@ class SceneSource:
     ) -> PixelSet:
         surveyed = survey([self.cube], [self.labels], bands, exclude, self.cube.name)
         image = open_image(self.cube, bands, surveyed.used)
-        labels = self.labels.labels_on(self.cube).values
+        labels = self.labels.labels_on(self.cube.open()).values
 
         def count(numbers: Ints) -> Ints:
             return np.bincount(numbers.ravel(), minlength=len(classes) + 1)[1:]
@@ -173,16 +172,14 @@ def _first_of_copies(labels: list[_Labels], headers: Headers) -> list[int]:
     """The scenes to use. A copy whose labels mark other pixels shares none with its original."""
     cubes = [(ref, cube) for _, ref, cube in headers.opened]
     copies, kept = originals(cubes), []
-    marked = {
-        ref.name: partial(own.ref.labels_on, ref)
-        for own, (ref, _) in zip(labels, cubes, strict=True)
-    }
+    numbers = {ref.name: number for number, (ref, _) in enumerate(cubes)}
+
+    def marked(number: int) -> Bools:
+        return labels[number].ref.labels_on(cubes[number][1]).values > 0
+
     for number, (ref, cube) in enumerate(cubes):
         original = copies.get(cube)
-        if (
-            original
-            and np.logical_and(marked[ref.name]().values, marked[original.name]().values).any()
-        ):
+        if original and (marked(number) & marked(numbers[original.name])).any():
             headers.leave_out(ref, cube, original)
         else:
             kept.append(number)

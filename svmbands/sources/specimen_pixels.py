@@ -89,7 +89,7 @@ class SpecimenSource:
         good = np.ones(bands.count, dtype=bool) if cube.good_bands is None else cube.good_bands
         used = usable_bands(good[band_order(bands, cube)], exclude, ref.name)
         image = as_reflectance(cube, band_order(bands, cube)[used], white, dark).cached()
-        mask = specimen.mask.labels_on(ref) if specimen.mask else None
+        mask = specimen.mask.labels_on(cube) if specimen.mask else None
         parts = self._outline(ref, image, mask)
         live = _filled_bands(image, parts.specimen)
         if not live.any():

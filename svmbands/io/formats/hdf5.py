@@ -39,7 +39,7 @@ def list_hdf5(path: Path, *, matlab: bool) -> list[Variable]:
             # netCDF4 brings filters of its own.
             return list_netcdf(path, {k: v for k, v in faults.items() if _NO_FILTER not in v})
         variables = [
-            _variable(path, name, item, _other_names(name, links))
+            _variable(path, name, item, faults[name], _other_names(name, links))
             for name, item in sets.items()
             if not str(_attributes(item).get("NAME", "")).startswith(_BARE_DIMENSION)
         ]
@@ -100,7 +100,7 @@ def _open(path: Path) -> Any:
         return h5py.File(path, "r")
 
 
-def _variable(path: Path, name: str, item: Any, links: tuple[str, ...]) -> Variable:
+def _variable(path: Path, name: str, item: Any, fault: str, links: tuple[str, ...]) -> Variable:
     attributes = _attributes(item)
     dtype = as_unsigned(item.dtype, attributes)
     dimensions: tuple[str, ...] = ()
@@ -120,7 +120,7 @@ def _variable(path: Path, name: str, item: Any, links: tuple[str, ...]) -> Varia
         if item.fillvalue == default_fill(item.dtype):
             attributes.setdefault("_FillValue", item.fillvalue)
     fetch = partial(_fetch, path, name, dtype)
-    return Variable(name, item.shape, dtype, fetch, dimensions, attributes, _fault(item), links)
+    return Variable(name, item.shape, dtype, fetch, dimensions, attributes, fault, links)
 
 
 def _matlab_variable(path: Path, name: str, item: Any) -> Variable:

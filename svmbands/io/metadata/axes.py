@@ -41,8 +41,9 @@ def settle_axes(
         if named not in (CUBE_AXES, raster.variable.dimensions):
             raise InputError(f"{path} is ENVI, whose 'interleave' gives the order. Remove 'axes'.")
     roles = [axis_role(label) for label in raster.variable.dimensions] or [None] * len(shape)
-    if "band" not in roles and sum(map(mentions_spectral_axis, raster.variable.dimensions)) == 1:
-        roles[list(map(mentions_spectral_axis, raster.variable.dimensions)).index(True)] = "band"
+    spectral = list(map(mentions_spectral_axis, raster.variable.dimensions))
+    if "band" not in roles and sum(spectral) == 1:
+        roles[spectral.index(True)] = "band"
     roles = [role if roles.count(role) == 1 else None for role in roles]
     if len(shape) > 3:
         spare = [a for a, role in enumerate(roles) if role is None and shape[a] == 1]

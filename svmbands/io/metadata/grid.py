@@ -65,9 +65,9 @@ def lay_on(
     places = other.at(corners)
     if own.crs and other.crs and own.crs != other.crs:
         places = _reprojected(places, other.crs, own.crs)
-    landed = own.pixels_at(places) if np.isfinite(places).all() else None
-    if landed is None:
+    if not np.isfinite(places).all():
         return None
+    landed = own.pixels_at(places)
     start = landed[0].round()
     steps = np.array([(landed[1] - start) / columns, (landed[2] - start) / rows]).round()
     is_turn_or_flip = np.array_equal(steps @ steps.T, np.eye(2))

@@ -74,7 +74,7 @@ def open_envi(path: Path, header: Header, *, with_centres: bool = True) -> Raste
         centres=header_centres(header) if with_centres else None,
         good_bands=None if good is None else good != 0,
         description=header.fields.get("description", ""),
-        georeference=_map_fields(header),
+        georeference=_georeference(header),
         class_names=dict(enumerate(header.items("class names"))),
         notes=notes,
     )
@@ -99,12 +99,12 @@ def with_header(tiff: Raster, header: Header) -> Raster:
         packing=replace(packing, no_data=own.no_data + stated.no_data),
         centres=tiff.centres or header_centres(header),
         good_bands=good != 0 if tiff.good_bands is None and good is not None else tiff.good_bands,
-        georeference=tiff.georeference or _map_fields(header),
+        georeference=tiff.georeference or _georeference(header),
         class_names=dict(enumerate(header.items("class names"))),
     )
 
 
-def _map_fields(header: Header) -> dict[str, str]:
+def _georeference(header: Header) -> dict[str, str]:
     return {key: header.fields[key] for key in MAP_FIELDS if header.fields.get(key)}
 
 

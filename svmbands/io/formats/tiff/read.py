@@ -29,7 +29,7 @@ _DIMENSIONS = {"Y": "row", "X": "column", "S": "band", "C": "band", "E": "band",
 # None, fax, LZW, JPEG, deflate, PackBits, LERC, LZMA, Zstandard and WebP.
 _GDAL_CODECS = (1, 2, 3, 4, 5, 7, 8, 32946, 32773, 34887, 34925, 50000, 50001)
 _GDAL_RECOLOURS = (5, 8)  # CMYK and CIELAB, which it would turn into RGB
-_GDAL_TAGS = (42112, 42113)
+_GDAL_TAGS = (42112, 42113)  # its metadata and its no-data value
 
 
 def open_tiff(path: Path, n_given: int | None) -> Raster:
