@@ -179,6 +179,22 @@ def test_pages_of_any_compression_and_colour_keep_their_values(
     check_strips(np.random.default_rng(0), tmp_path / "cube.tif", plain)
 
 
+@pytest.mark.parametrize("compression", ["png", "jpeg2000", "jpegxl"])
+def test_a_geotiff_in_a_codec_that_gdal_lacks_reads_as_any_other(tmp_path, plain, compression):
+    stored, place = plain[..., :3].astype("u2"), rasterio.Affine(2, 0, 5e5, 0, -2, 4e6)
+    with write_tiff(tmp_path / "a.tif", stored, nodata=8, transform=place, crs=32616) as file:
+        file.scales, file.descriptions = (1, 2, 3), ("450 nm", "550 nm", "650 nm")
+    with tifffile.TiffFile(tmp_path / "a.tif") as file:
+        tags = [tag.astuple() for tag in file.pages[0].tags if tag.code > 33000]
+    tifffile.imwrite(
+        tmp_path / "b.tif", stored, photometric="rgb", compression=compression, extratags=tags
+    )
+    (usual,), (cube,) = (open_cubes(tmp_path / name) for name in ("a.tif", "b.tif"))
+    assert_array_equal(cube.read(), np.where(stored == 8, np.nan, stored * [1, 2, 3]))
+    assert (cube.wavelengths.tolist(), cube.files) == ([450, 550, 650], (tmp_path / "b.tif",))
+    assert cube.georeference == usual.georeference is not None
+
+
 VRT = '<VRTDataset rasterXSize="5" rasterYSize="6"></VRTDataset>'
 OVERVIEW = '<PAMDataset><Metadata><MDI key="OVERVIEW_FILE">b.tif</MDI></Metadata></PAMDataset>'
 

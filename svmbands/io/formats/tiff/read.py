@@ -6,11 +6,13 @@ that ImageJ and OME give it.
 
 import logging
 import math
+import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import numpy as np
@@ -18,7 +20,9 @@ import tifffile
 from numpy.typing import NDArray
 
 from svmbands.errors import InputError
+from svmbands.io.formats.gdal import checked_side_files
 from svmbands.io.formats.last_loaded import load_once
+from svmbands.io.formats.side_files import side_files
 from svmbands.io.formats.stored_array import Box, Raster, Variable, indices
 from svmbands.io.formats.tiff import geotiff
 from svmbands.io.formats.uncompressed import FlatArray
@@ -29,7 +33,8 @@ _DIMENSIONS = {"Y": "row", "X": "column", "S": "band", "C": "band", "E": "band",
 # None, fax, LZW, JPEG, deflate, PackBits, LERC, LZMA, Zstandard and WebP.
 _GDAL_CODECS = (1, 2, 3, 4, 5, 7, 8, 32946, 32773, 34887, 34925, 50000, 50001)
 _GDAL_RECOLOURS = (5, 8)  # CMYK and CIELAB, which it would turn into RGB
-_GDAL_TAGS = (42112, 42113)  # its metadata and its no-data value
+# The grid and its coordinate system, and then GDAL's metadata and no-data value.
+_GEOTIFF_TAGS = (33550, 33922, 34264, 34735, 34736, 34737, 42112, 42113)
 
 
 def open_tiff(path: Path, n_given: int | None) -> Raster:
@@ -58,17 +63,35 @@ def open_tiff(path: Path, n_given: int | None) -> Raster:
         if first.compression in _GDAL_CODECS:
             raw = first.photometric in _GDAL_RECOLOURS
             raster = geotiff.annotate(raster, None if stack else first.axes, n_given, raw=raw)
-        elif first.is_geotiff or any(tag in first.tags for tag in _GDAL_TAGS):
-            raise InputError(
-                f"{path} is a GeoTIFF with {first.compression.name} compression, which GDAL "
-                "cannot open here. Save it with DEFLATE, LZW or ZSTD."
-            )
+        elif any(tag in first.tags for tag in _GEOTIFF_TAGS) or side_files(path):
+            raster = _annotate_by_proxy(raster, first, None if stack else first.axes)
         if not stack:
             return raster
         if any(page.is_mask for page in every_page):
             note = f"{path} has a mask page, which is not applied. Declare a no-data value instead."
             raster = replace(raster, notes=(*raster.notes, note))
         return replace(raster, centres=_page_centres(tiff, pages))
+
+
+def _annotate_by_proxy(raster: Raster, page: Any, axes: str | None) -> Raster:
+    """GDAL opens no file whose codec it lacks, so it gets the same tags on a single pixel."""
+    path, tags = raster.files[0], (tag for tag in page.tags if tag.code in _GEOTIFF_TAGS)
+    sides = [side for side in checked_side_files(path) if side.suffix.lower() != ".msk"]
+    with TemporaryDirectory() as folder:
+        proxy, n_bands = Path(folder, path.name), page.samplesperpixel
+        tifffile.imwrite(
+            proxy,
+            np.zeros((1, 1, n_bands) if n_bands > 1 else (1, 1), page.dtype),
+            photometric="minisblack",
+            planarconfig="contig",
+            byteorder=page.parent.byteorder,
+            metadata=None,
+            extratags=[tag.astuple() for tag in tags],
+        )
+        for side in sides:
+            shutil.copy(side, folder)
+        annotated = geotiff.annotate(replace(raster, files=(proxy,)), axes, None, raw=False)
+    return replace(annotated, files=(path, *sides))
 
 
 @contextmanager
