@@ -1,16 +1,41 @@
-"""Compiling the solver's loops with Numba."""
+"""Compiling loops with Numba.
+
+A compiled function may call only those of its own file, since Numba's cache watches no other.
+Plain loops compile many times faster than array expressions.
+"""
 
 from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 from numba import njit
 
+from svmbands.core.arrays import Floats
+
 F = TypeVar("F", bound=Callable[..., Any])
+# Sums may be reordered, so that they use vector instructions. Infinities and NaN keep their meaning.
+_OPTIONS: dict[str, Any] = {
+    "nogil": True,
+    "error_model": "numpy",
+    "fastmath": {"reassoc", "contract", "nsz", "arcp"},
+    "no_cfunc_wrapper": True,
+}
 
 
 def compiled(function: F, **options: Any) -> F:
     """Cached on disk, unless Numba finds no folder that it may write to."""
     try:
-        return cast(F, njit(cache=True, nogil=True, **options)(function))
+        return cast(F, njit(cache=True, **_OPTIONS | options)(function))
     except RuntimeError:
-        return cast(F, njit(nogil=True, **options)(function))
+        return cast(F, njit(**_OPTIONS | options)(function))
+
+
+def helper(function: F, **options: Any) -> F:
+    """For a function that only compiled ones call."""
+    return cast(F, njit(no_cpython_wrapper=True, **_OPTIONS | options)(function))
+
+
+def read_only(X: Floats) -> Floats:
+    """In the one form for which the loops are compiled."""
+    view = X.astype(float, order="C", copy=False).view()
+    view.flags.writeable = False
+    return view

@@ -37,6 +37,7 @@ def interior_point(program: Program, *, tol: float, max_steps: int = 60) -> Inte
     """Follow the central path until the relative duality gap is below `tol`."""
     rows, targets, lower, upper, linear = program
     rows = rows.astype(np.float32)
+    weighted = np.empty_like(rows)
     z = np.zeros(rows.shape[1])
     room = np.tile((upper - lower) / 2, (2, 1))
     parts = np.stack([np.ones(len(rows)), 1 + targets]) * (room.mean() / room[0]) ** 0.5
@@ -48,7 +49,7 @@ def interior_point(program: Program, *, tol: float, max_steps: int = 60) -> Inte
         if gap <= tol * abs(targets @ alpha) and remaining <= tol:
             break
         imbalance, residual = linear - _single(alpha) @ rows, targets - rows @ _single(z)
-        newton = _Newton(rows, room, parts, imbalance, residual)
+        newton = _Newton(rows, weighted, room, parts, imbalance, residual)
         if not newton.is_factorised:
             break
         affine = newton.direction(0.0)
@@ -69,13 +70,20 @@ class _Newton:
     """The Newton system at one iterate, reduced to the normal equations in z."""
 
     def __init__(
-        self, rows: Floats, room: Floats, parts: Floats, imbalance: Floats, residual: Floats
+        self,
+        rows: Floats,
+        weighted: Floats,
+        room: Floats,
+        parts: Floats,
+        imbalance: Floats,
+        residual: Floats,
     ) -> None:
+        """`weighted` is scratch space."""
         self.rows, self.room, self.parts = rows, room, parts
         self.imbalance, self.residual = imbalance, residual
         self.ratio = parts / room
         self.weight = 1 / (self.ratio[0] + self.ratio[1])
-        weighted = rows * _single(np.sqrt(self.weight))[:, None]
+        np.multiply(rows, _single(np.sqrt(self.weight))[:, None], out=weighted)
         gram = (weighted.T @ weighted).astype(float)
         gram.flat[:: len(gram) + 1] *= 1 + 2e-6  # dependent bands make it singular
         self.factor, failure = lapack.dpotrf(gram.T, overwrite_a=True, clean=False)

@@ -8,14 +8,14 @@ from svmbands.solver.interior_point import interior_point
 from svmbands.solver.pivots import UNASSIGNED
 from svmbands.solver.program import JITTERS, Program, centre_and_scale, jittered_margins
 from svmbands.solver.simplex import simplex
-from svmbands.solver.solution import Solution, assess, constant_model
+from svmbands.solver.solution import Constant, Solution, assess
 
 
 def solve_max_norm(X: Floats, d: Floats, C: Floats) -> Solution:
     """Solve for positive, finite C, one a pixel."""
-    constant = constant_model(X, d, C, "max")
-    if constant is not None:
-        return constant
+    constant = Constant(X, d, C)
+    if constant.excess("max") <= 1:
+        return constant.solution()
     m, n = X.shape
     centre, scale = centre_and_scale(X)
     unit = float(np.median(scale))
@@ -30,8 +30,8 @@ def solve_max_norm(X: Floats, d: Floats, C: Floats) -> Solution:
         )
         if not vertex.is_optimal:
             continue
-        z = vertex.without_jitter()
-        w, alpha = z[:n] / unit, vertex.multipliers()[:m] / unit
+        z, multipliers = vertex.refined()
+        w, alpha = z[:n] / unit, multipliers[:m] / unit
         b = float(z[n] - w @ centre)
         steps = interior.steps + vertex.pivots
         solution = assess(X, d, C, w, b, alpha, norm="max", solver="svmbands", iterations=steps)

@@ -11,12 +11,12 @@ from functools import partial
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
-from svmbands.solver.compiled import compiled
+from svmbands.solver.compiled import compiled, helper
 
 OPTIMAL, STRAYED, STALLED = 0, 1, 2
 UNASSIGNED = -1  # a basis place that holds a coordinate still, and no row yet
 
-_compiled = partial(compiled, fastmath=True, error_model="numpy")
+_compiled, _helper = partial(compiled, fastmath=True), partial(helper, fastmath=True)
 
 
 @_compiled
@@ -85,7 +85,7 @@ def pivot_to_optimum(
     return STALLED, max_pivots
 
 
-@_compiled
+@_helper
 def _steepest(
     basis: Ints, alpha: Floats, lengths: Floats, lower: Floats, upper: Floats, tolerance: float
 ) -> tuple[int, float, float]:
@@ -108,7 +108,7 @@ def _steepest(
     return place, sign, slope
 
 
-@_compiled
+@_helper
 def _approach(
     columns: Floats, edge: Floats, residual: Floats, sides: Floats, speed: Floats, nearness: Floats
 ) -> None:
@@ -142,7 +142,7 @@ def _approach(
         nearness[i] = closing / (abs(residual[i]) + 1e-30) if closing > 1e-10 * size else 0.0
 
 
-@_compiled
+@_helper
 def _cross_kinks(
     rows: Floats,
     lower: Floats,
@@ -178,7 +178,7 @@ def _cross_kinks(
         block_keys[k] = _largest(keys[k * block : (k + 1) * block])
 
 
-@_compiled
+@_helper
 def _exchange(
     edges: Floats,
     lengths: Floats,
@@ -214,7 +214,7 @@ def _exchange(
         lengths[s] = max(lengths[s] - 2 * share * overlap + share * share * length, 1e-12)
 
 
-@_compiled
+@_helper
 def _dot(a: Floats, b: Floats) -> float:
     total = 0.0
     for i in range(len(a)):
@@ -222,13 +222,13 @@ def _dot(a: Floats, b: Floats) -> float:
     return total
 
 
-@_compiled
+@_helper
 def _add(target: Floats, factor: float, values: Floats) -> None:
     for i in range(len(target)):
         target[i] += factor * values[i]
 
 
-@_compiled
+@_helper
 def _largest(keys: Ints) -> int:
     best = 0
     for i in range(len(keys)):

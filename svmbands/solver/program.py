@@ -1,14 +1,15 @@
 """The one form of linear program that both the interior-point and the simplex method solve."""
 
-from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
-from svmbands.solver.compiled import compiled
+from svmbands.solver.compiled import compiled, read_only
 
 JITTERS = (1e-9, 1e-11, 1e-7)  # tried in turn until the gap is certified
+_MULTIPLIER = np.uint64(6364136223846793005)  # of a congruential generator with full period
+_SCALE_PIXELS = 256  # they fix a spread to a few percent
 
 
 class Program(NamedTuple):
@@ -26,11 +27,10 @@ class Program(NamedTuple):
     linear: Floats
 
 
-@dataclass(frozen=True)
-class Problem:
+class Problem(NamedTuple):
     """An L1 SVM's data, with the conditioning and tie-breaking that all its programs share."""
 
-    X: Floats
+    X: Floats  # `read_only`
     d: Floats
     C: Floats
     centre: Floats
@@ -39,44 +39,75 @@ class Problem:
 
     def program(self, pixels: Ints, bands: Ints) -> Program:
         """In z = (w * scale, b + w @ centre): a row for each pixel, then one for each band."""
-        m, n = len(pixels), len(bands)
-        rows, costs = np.zeros((m + n, n + 1)), 1 / self.scale[bands]
-        X = self.X.view()
-        X.flags.writeable = False  # so that read-only data need no second compilation
-        _gather(X, self.d, pixels, bands, self.centre[bands], costs, rows)
-        return Program(
-            rows,
-            targets=np.concatenate([self.margins[pixels], np.zeros(n)]),
-            lower=np.concatenate([np.zeros(m), -costs]),
-            upper=np.concatenate([self.C[pixels], costs]),
-            linear=np.zeros(n + 1),
-        )
+        size, unknowns = len(pixels) + len(bands), len(bands) + 1
+        program = Program(np.empty((size, unknowns)), *np.zeros((3, size)), np.zeros(unknowns))
+        _gather(*self, pixels, bands, *program[:4])
+        return program
 
 
 @compiled
 def _gather(
-    X: Floats, d: Floats, pixels: Ints, bands: Ints, centre: Floats, costs: Floats, rows: Floats
+    X: Floats,
+    d: Floats,
+    C: Floats,
+    centre: Floats,
+    scale: Floats,
+    margins: Floats,
+    pixels: Ints,
+    bands: Ints,
+    rows: Floats,
+    targets: Floats,
+    lower: Floats,
+    upper: Floats,
 ) -> None:
-    for row in range(len(pixels)):
-        pixel = np.uint64(pixels[row])
-        for j in range(len(bands)):
-            rows[row, j] = (X[pixel, np.uint64(bands[j])] - centre[j]) * costs[j] * d[pixel]
-        rows[row, len(bands)] = d[pixel]
-    for j in range(len(bands)):
-        rows[len(pixels) + j, j] = 1.0
+    m, n = len(pixels), len(bands)
+    centres, costs = np.empty(n), np.empty(n)
+    for j in range(n):
+        centres[j], costs[j] = centre[bands[j]], 1 / scale[bands[j]]
+        for k in range(n + 1):
+            rows[m + j, k] = 1.0 if k == j else 0.0
+        lower[m + j], upper[m + j] = -costs[j], costs[j]
+    for i in range(m):
+        spectrum, sign, row = X[pixels[i]], d[pixels[i]], rows[i]
+        if n == len(spectrum):
+            for j in range(n):
+                row[j] = (spectrum[j] - centres[j]) * costs[j] * sign
+        else:
+            for j in range(n):
+                row[j] = (spectrum[np.uint64(bands[j])] - centres[j]) * costs[j] * sign
+        row[n], targets[i], upper[i] = sign, margins[pixels[i]], C[pixels[i]]
 
 
+@compiled
 def jittered_margins(m: int, size: float) -> Floats:
     """Margins a hair above 1 and all different, so that tied pixels cannot stall the simplex."""
-    return 1.0 + size * np.random.default_rng(0).random(m)
+    margins, state = np.empty(m), np.uint64(1)
+    for i in range(m):
+        state = state * _MULTIPLIER + np.uint64(1)
+        margins[i] = 1.0 + size * 2.0**-53 * np.int64(state >> np.uint64(11))
+    return margins
 
 
 def centre_and_scale(X: Floats) -> tuple[Floats, Floats]:
     """A rough centre and spread of each band. Any values are exact; good ones are well-posed."""
-    sample = X[:: max(1, len(X) // 256)]
-    centre = sample.mean(axis=0)
-    scale = np.abs(sample - centre).mean(axis=0)
-    for band in np.flatnonzero(scale <= 1e-13 * np.abs(centre)):
-        centre[band] = sample[0, band]
-        scale[band] = np.abs(X[:, band] - centre[band]).max() or 1.0
+    centre, scale = np.zeros((2, X.shape[1]))
+    _measure(read_only(X), centre, scale)
     return centre, scale
+
+
+@compiled
+def _measure(X: Floats, centre: Floats, scale: Floats) -> None:
+    m, n = X.shape
+    sample = range(0, m, max(1, m // _SCALE_PIXELS))
+    for i in sample:
+        for j in range(n):
+            centre[j] += X[i, j] / len(sample)
+    for i in sample:
+        for j in range(n):
+            scale[j] += abs(X[i, j] - centre[j]) / len(sample)
+    for j in range(n):
+        if scale[j] <= 1e-13 * abs(centre[j]):
+            centre[j], widest = X[0, j], 0.0
+            for i in range(m):
+                widest = max(widest, abs(X[i, j] - centre[j]))
+            scale[j] = widest if widest > 0 else 1.0

@@ -6,6 +6,7 @@ from typing import Literal, TypeAlias
 import numpy as np
 
 from svmbands.core.arrays import Floats
+from svmbands.solver.compiled import compiled, read_only
 
 Norm: TypeAlias = Literal["l1", "max"]
 MAX_GAP = 2e-8  # the solvers go on until the relative duality gap is this small
@@ -47,30 +48,51 @@ def assess(
     iterations: int,
 ) -> Solution:
     """Work out both objectives from the data alone, trusting nothing that a solver claims."""
-    order = 1 if norm == "l1" else np.inf
-    margins = d * (X @ w + b)
-    penalty = float(np.linalg.norm(w, order))
-    primal = penalty + float(C @ np.maximum(1 - margins, 0))
-    alpha = np.clip(alpha, 0, C)
-    dual = _dual_bound(X, d, alpha, norm)
+    X, alpha, pull = read_only(X), alpha.copy(), np.zeros(len(w))
+    slack, least_margin, total, imbalance = _tally(X, d, C, np.array(w), float(b), alpha, pull)
+    penalty = float(np.abs(w).sum() if norm == "l1" else np.abs(w).max())
+    primal = penalty + slack
+    dual = _dual_bound(X, alpha, total, abs(imbalance), np.abs(pull), norm)
     if primal - dual > 1e-10 * primal:
         # A large C magnifies rounding on the margin; a slightly steeper model clears it.
-        shortfall = 1 - margins[margins > 1 - 1e-8].min(initial=1.0)
-        stretch = 1 + 2 * shortfall + 1e-14 * (1 + abs(b))
-        slack = np.maximum(1 - d * (X @ (stretch * w) + stretch * b), 0)
-        stretched = stretch * penalty + float(C @ slack)
+        stretch = 1 + 2 * (1 - least_margin) + 1e-14 * (1 + abs(b))
+        slack = _tally(X, d, C, stretch * w, float(stretch * b), np.zeros(len(d)), pull)[0]
+        stretched = stretch * penalty + slack
         if stretched < primal:
             w, b, primal = stretch * w, stretch * b, stretched
     return Solution(w, float(b), alpha, primal, dual, solver, iterations)
 
 
-def _dual_bound(X: Floats, d: Floats, alpha: Floats, norm: Norm) -> float:
+@compiled
+def _tally(
+    X: Floats, d: Floats, C: Floats, w: Floats, b: float, alpha: Floats, pull: Floats
+) -> tuple[float, float, float, float]:
+    """One pass that clips `alpha` to its bounds, and adds (alpha * d) @ X to `pull`.
+
+    It gives the cost of the slack, the least margin that is 1 but for rounding, and the sums of
+    alpha and alpha * d.
+    """
+    slack, least_margin, total, imbalance = 0.0, 1.0, 0.0, 0.0
+    scores = np.dot(X, w)
+    for i in range(len(X)):
+        margin = d[i] * (scores[i] + b)
+        slack += C[i] * max(1 - margin, 0.0)
+        least_margin = min(least_margin, margin if margin > 1 - 1e-8 else 1.0)
+        alpha[i] = min(max(alpha[i], 0.0), C[i])
+        if alpha[i] != 0:
+            signed = alpha[i] * d[i]
+            total, imbalance = total + alpha[i], imbalance + signed
+            for j in range(len(w)):
+                pull[j] += signed * X[i, j]
+    return slack, least_margin, total, imbalance
+
+
+def _dual_bound(
+    X: Floats, alpha: Floats, total: float, imbalance: float, pull: Floats, norm: Norm
+) -> float:
     """The dual objective once alpha is scaled into feasibility, allowing for rounding."""
-    signed, total = alpha * d, float(alpha.sum())
-    imbalance = abs(float(signed.sum()))
     if imbalance > 1e-9 * total:
         return 0.0
-    pull = np.abs(signed @ X)
     excess = pull.max() if norm == "l1" else pull.sum()
     if excess > 1 + 1e-10:
         rounding = np.zeros(X.shape[1])
@@ -81,14 +103,35 @@ def _dual_bound(X: Floats, d: Floats, alpha: Floats, norm: Norm) -> float:
     return (total - imbalance) / max(1.0, float(excess))
 
 
-def constant_model(X: Floats, d: Floats, C: Floats, norm: Norm = "l1") -> Solution | None:
-    """The model with no weights, if evenly spread multipliers prove it optimal."""
-    positive = float(C @ (d > 0))
-    negative = float(C.sum()) - positive
-    smaller = min(positive, negative)
-    alpha = C * np.where(d > 0, smaller / positive, smaller / negative)
-    pull = np.abs((alpha * d) @ X)
-    if (pull.max() if norm == "l1" else pull.sum()) > 1:
-        return None
-    b = 1.0 if positive > negative * (1 + 1e-9) else -1.0  # balanced classes tie but for rounding
-    return Solution(np.zeros(X.shape[1]), b, alpha, 2 * smaller, alpha.sum(), "svmbands", 0)
+class Constant:
+    """The model with no weights, and evenly spread multipliers, for any multiple of C."""
+
+    def __init__(self, X: Floats, d: Floats, C: Floats) -> None:
+        self.alpha, self.pull = np.empty(len(d)), np.zeros(X.shape[1])
+        self.positive, self.negative = _spread_evenly(read_only(X), d, C, self.alpha, self.pull)
+
+    def excess(self, norm: Norm = "l1") -> float:
+        """The model is optimal up to the reciprocal of this multiple."""
+        return float(np.abs(self.pull).max() if norm == "l1" else np.abs(self.pull).sum())
+
+    def solution(self, multiple: float = 1.0) -> Solution:
+        # Balanced classes tie but for rounding.
+        b = 1.0 if self.positive > self.negative * (1 + 1e-9) else -1.0
+        alpha, primal = multiple * self.alpha, 2 * multiple * min(self.positive, self.negative)
+        return Solution(np.zeros(len(self.pull)), b, alpha, primal, alpha.sum(), "svmbands", 0)
+
+
+@compiled
+def _spread_evenly(
+    X: Floats, d: Floats, C: Floats, alpha: Floats, pull: Floats
+) -> tuple[float, float]:
+    """Fills `alpha` and its `pull` on the bands, and gives each class's total C."""
+    positive, negative, signed = 0.0, 0.0, np.empty(len(d))
+    for i in range(len(d)):
+        positive += C[i] if d[i] > 0 else 0.0
+        negative += 0.0 if d[i] > 0 else C[i]
+    for i in range(len(d)):
+        alpha[i] = C[i] * min(positive, negative) / (positive if d[i] > 0 else negative)
+        signed[i] = alpha[i] * d[i]
+    np.dot(signed, X, pull)
+    return positive, negative
