@@ -12,6 +12,7 @@ if workflow.modifier.is_main_snakefile():
     report: "workflow/report/workflow.rst"
 
 
+include: "workflow/rules/warm.smk"
 include: "workflow/rules/common.smk"
 include: "workflow/rules/sources.smk"
 include: "workflow/rules/train.smk"
@@ -32,6 +33,7 @@ HOOKS = Hooks(workflow, config, STUDY, planned_files())
 
 onstart:
     HOOKS.start()
+    use_warm_starts()
 
 
 onsuccess:

@@ -26,6 +26,6 @@ with job(snakemake) as settings:
     texts = tables(overview, pairs, shared, order, summary)
     for file in wanted.tables:
         write_text(file, texts[Path(file).stem])
-    pictures = [*wanted.figures, *given.pair_figures]
-    write_text(wanted.page, render_page(overview, summary, order, pictures))
+    pictures = [*wanted.figures, *given.figures]
+    write_text(wanted.page, render_page(overview, summary, order, pictures, snakemake.threads))
     write_text(wanted.summary, summary_text(summary))

@@ -106,6 +106,14 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
+class SharedChoice:
+    """The shared bands, before they are assessed."""
+
+    filters: Filters
+    predicted: dict[int, Ints]  # by count: the points of the curve that the choice has needed
+
+
+@dataclass(frozen=True, eq=False)
 class SharedResult(BandSet):
     """The bands that serve all classes."""
 

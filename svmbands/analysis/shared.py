@@ -8,9 +8,10 @@ import numpy as np
 
 from svmbands.analysis.comparison import Comparison
 from svmbands.analysis.dataset import Dataset
-from svmbands.analysis.results import Curve, SharedResult
+from svmbands.analysis.results import Curve, SharedChoice, SharedResult
 from svmbands.analysis.scores import score
 from svmbands.config.settings import SvmSettings
+from svmbands.core.arrays import Ints
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import named_seed
 from svmbands.gas.clear import training_part
@@ -54,8 +55,15 @@ def choose_shared(comparison: Comparison, count: int | None) -> Filters:
     return choose_bands(cv, count, partial(still_detects, score), least)
 
 
-def assess_shared(comparison: Comparison, filters: Filters) -> tuple[SharedResult, SensorModel]:
-    curve = _curve(comparison, len(filters))
+def shared_choice(comparison: Comparison, count: int | None) -> SharedChoice:
+    filters, cv = choose_shared(comparison, count), comparison.cv
+    predicted = {each: cv.nested(each).predicted for each in cv.nested_counts}
+    return SharedChoice(filters.among(comparison.data.used), predicted)
+
+
+def assess_shared(comparison: Comparison, choice: SharedChoice) -> tuple[SharedResult, SensorModel]:
+    filters = choice.filters.within(comparison.data.used)
+    curve = _curve(comparison, len(filters), choice.predicted)
     _log.info("Shared bands: keeping %d; testing, and looking for substitutes", len(filters))
     result, models = comparison.assess(filters, YARDSTICKS)
     shared = SharedResult(
@@ -102,7 +110,7 @@ def limit_ratios(comparison: Comparison, filters: Filters) -> list[float]:
     return list(((score.shares_of(filters) + 1e-6) / (np.array(fewer) + 1e-6)).max(axis=1).tolist())
 
 
-def _curve(comparison: Comparison, kept: int) -> Curve:
+def _curve(comparison: Comparison, kept: int, known: dict[int, Ints]) -> Curve:
     cv, data = comparison.cv, comparison.data
     n_bands, held = len(cv.all_bands), np.concatenate(cv.held_out)
     counts = sorted({*ladder(cv.search.counts), kept})
@@ -110,10 +118,11 @@ def _curve(comparison: Comparison, kept: int) -> Curve:
     places = np.searchsorted(data.pixels.identity, cv.pixels.identity[held], sorter=by_identity)
     chosen, even, unit = [], [], data.unit[by_identity[places]]
     for count in counts:
-        best = cv.nested(count)
-        chosen.append(score(cv.pixels.y[held], best.predicted, unit, rounds=cv.rounds))
+        predicted = known[count] if count in known else cv.nested(count).predicted
+        chosen.append(score(cv.pixels.y[held], predicted, unit, rounds=cv.rounds))
         even.append(cv.tune(Filters.of_bands((np.arange(count) + 0.5) * n_bands / count)).balanced)
-        _log.info("Shared bands: %d give %.1f %% in cross-validation", count, 100 * best.balanced)
+        percent = 100 * chosen[-1].balanced
+        _log.info("Shared bands: %d give %.1f %% in cross-validation", count, percent)
     intervals = [scores.balanced_interval for scores in chosen]
     sets = [cv.search.best(count).among(data.used) for count in counts] if data.gas else []
     balanced = [scores.balanced for scores in chosen]

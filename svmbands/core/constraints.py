@@ -58,8 +58,11 @@ class Candidates:
 
     def admitted(self, order: Iterable[int], kept: list[int], count: int) -> Iterator[int]:
         """Those in `order` that can join `kept`, and leave room for a set of `count`."""
+        if not self.spacing:
+            yield from (int(each) for each in order if each not in kept)
+            return
         # A newcomer takes the place of two at the most.
-        apart, is_roomy = self.apart_from(kept), not self.spacing or self.room(kept) > count
+        apart, is_roomy = self.apart_from(kept), self.room(kept) > count
         for each in order:
             if apart[each] and (is_roomy or self.room([*kept, each]) >= count):
                 yield int(each)

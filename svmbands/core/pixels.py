@@ -31,6 +31,8 @@ class ClearSample:
     intruders: Floats | None = None  # the second moment of what was left out of the cube
 
     def take(self, rows: Bools) -> "ClearSample":
+        if rows.all():
+            return self
         names = ("residual", "signal", "row", "column", "is_test")
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
 

@@ -5,7 +5,7 @@ covariance. So each pixel is weighed as under Student's t: the odder it is, the 
 """
 
 import numpy as np
-from scipy import special
+import scipy
 
 from svmbands.core.arrays import Bools, Floats
 from svmbands.gas import clutter
@@ -28,7 +28,7 @@ def ground_covariance(residuals: Floats) -> Floats:
     moment = clutter.covariance(residuals)
     if len(residuals) < 2:
         return moment
-    usual = special.chdtri(len(moment), 0.5)  # the median distance in Gaussian noise
+    usual = scipy.special.chdtri(len(moment), 0.5)  # the median distance in Gaussian noise
     distances = _distances(residuals, clutter.whitener(moment))
     for _ in range(_ROUNDS):
         moment = clutter.covariance(residuals / np.sqrt(_FREEDOM + distances)[:, None])

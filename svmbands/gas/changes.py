@@ -7,7 +7,7 @@ successive projections. A plume and a dust cloud that touch thus come out as two
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage, special
+import scipy
 
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.image import Image
@@ -89,13 +89,13 @@ class Changes:
 
 def smoothed(values: Floats, width: int = 3) -> Floats:
     """The mean of each pixel's neighbourhood, in which no-data counts as no change."""
-    return np.asarray(ndimage.uniform_filter(np.nan_to_num(values), width, axes=(0, 1)))
+    return np.asarray(scipy.ndimage.uniform_filter(np.nan_to_num(values), width, axes=(0, 1)))
 
 
 def edge_spread(reading: Floats) -> Floats:
     """A filter's spread, which is 1 but at the edges of its `reading` of the scene."""
     reading = filled(reading)
-    rise = ndimage.morphological_gradient(reading, 3, axes=(0, 1))
+    rise = scipy.ndimage.morphological_gradient(reading, 3, axes=(0, 1))
     return np.asarray(np.hypot(1, _SLIP * rise / 2))
 
 
@@ -123,11 +123,11 @@ def _usual_changes(smooth: Floats, noise: Floats, scene: Floats, background: Bac
 def _pursue(smooth: Floats, covariance: Floats, reference: Floats) -> tuple[list[Change], Bools]:
     whiten = clutter.whitener(covariance)
     rest = smooth @ whiten
-    size, chance = np.linalg.norm(rest, axis=2), special.chdtri(len(whiten), 1e-3)
+    size, chance = np.linalg.norm(rest, axis=2), scipy.special.chdtri(len(whiten), 1e-3)
     found, changed = [], np.zeros(size.shape, dtype=bool)
     for _ in range(min(_MOST_CHANGES, len(whiten))):
         excess = np.einsum("...i,...i", rest, rest) - (_TURN * size) ** 2 - chance
-        labels, _count = ndimage.label(excess > PEAK_SIGMAS**2 / 2, np.ones((3, 3)))
+        labels, _count = scipy.ndimage.label(excess > PEAK_SIGMAS**2 / 2, np.ones((3, 3)))
         large = np.bincount(labels.ravel()) >= MIN_CLUSTER
         large[0] = False
         if not large.any():
@@ -140,7 +140,7 @@ def _pursue(smooth: Floats, covariance: Floats, reference: Floats) -> tuple[list
         region[region] = members
         if (above[region] > PEAK_SIGMAS).sum() >= MIN_CLUSTER:
             # A plume may lie over a shadow, which its surroundings then share.
-            around = ndimage.maximum_filter(region, _AROUND) & ~region & ~changed
+            around = scipy.ndimage.maximum_filter(region, _AROUND) & ~region & ~changed
             around &= above < np.median(above[region]) / 2
             floor = np.median(smooth[around], axis=0) if around.sum() >= MIN_CLUSTER else 0
             found.append(Change(smooth[region].mean(axis=0) - floor, int(region.sum())))

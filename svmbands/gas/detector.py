@@ -10,7 +10,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from svmbands.core.arrays import Bools, Floats
 from svmbands.gas import clutter
@@ -78,14 +78,17 @@ def clusters(
     resembles: Callable[[Floats], bool | Bools],
 ) -> Bools:
     """The clusters whose peak is beyond all plume-free pixels, and whose mean `resembles` a gas."""
-    plume, smooth = np.zeros(score.shape, bool), ndimage.uniform_filter(score, 3) / smooth_spread
+    plume, smooth = (
+        np.zeros(score.shape, bool),
+        scipy.ndimage.uniform_filter(score, 3) / smooth_spread,
+    )
     core = (smooth > PEAK_SIGMAS) & (score > 2)
     if np.count_nonzero(core) < MIN_CLUSTER:
         return plume
     member = (score > thresholds.pixel) & (smooth > thresholds.neighbourhood)
-    labels, count = ndimage.label(member, np.ones((3, 3)))
+    labels, count = scipy.ndimage.label(member, np.ones((3, 3)))
     kept = np.bincount(labels[core], minlength=count + 1) >= MIN_CLUSTER
-    for label, box in enumerate(ndimage.find_objects(labels * kept[labels]), 1):
+    for label, box in enumerate(scipy.ndimage.find_objects(labels * kept[labels]), 1):
         if box is not None:
             inside = labels[box] == label
             if resembles(np.nan_to_num(residual[box][inside]).mean(axis=0)):
@@ -148,7 +151,7 @@ def fit_detector(
 def away_from(plume: Bools, valid: Bools) -> Bools:
     """Valid pixels clear of the plume and of the fringe that is too thin to detect."""
     for fringe in (1 + 2 * max(2, min(plume.shape) // 40), 3, 1):
-        clear = valid & ~ndimage.maximum_filter(plume, fringe)
+        clear = valid & ~scipy.ndimage.maximum_filter(plume, fringe)
         if clear.sum() >= 0.25 * valid.sum():
             return np.asarray(clear)
     return np.asarray(clear) if clear.sum() >= 50 else valid
@@ -159,7 +162,7 @@ def _directions(whitened: Floats, plume: Bools, valid: Bools) -> Floats:
     if plume.any():
         pixels = clutter.sample(whitened, plume)
     else:
-        pixels = clutter.sample(ndimage.uniform_filter(whitened, (3, 3, 1)), valid)
+        pixels = clutter.sample(scipy.ndimage.uniform_filter(whitened, (3, 3, 1)), valid)
     # The square root keeps a few extreme pixels from outvoting a wide, faint plume.
     pixels = pixels / np.sqrt(np.linalg.norm(pixels, axis=1, keepdims=True) + 1e-300)
     return np.asarray(np.linalg.eigh(pixels.T @ pixels)[1][:, ::-1][:, :_DIRECTIONS])
@@ -171,5 +174,7 @@ def _calibrate(filters: Floats, residual: Floats, clear: Bools) -> tuple[Floats,
     levels = np.median(clutter.sample(scores, clear), axis=0)
     scores -= levels
     spreads = clutter.robust_spread(clutter.sample(scores, clear))
-    smooth = clutter.robust_spread(clutter.sample(ndimage.uniform_filter(scores, (3, 3, 1)), clear))
+    smooth = clutter.robust_spread(
+        clutter.sample(scipy.ndimage.uniform_filter(scores, (3, 3, 1)), clear)
+    )
     return filters / spreads, levels / spreads, smooth / spreads

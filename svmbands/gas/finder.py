@@ -6,7 +6,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.image import Image
@@ -87,7 +87,9 @@ class GasFinder:
             covariance = covariance_of(sample, background is None)
             filters = MatchedFilters.fit(sample, covariance, targets).also_like(seen)
             signed = np.nan_to_num(filters.signed(changes))
-            smooth = clutter.sample(ndimage.uniform_filter(signed, (3, 3, 1)), clear | ~clear.any())
+            smooth = clutter.sample(
+                scipy.ndimage.uniform_filter(signed, (3, 3, 1)), clear | ~clear.any()
+            )
             # Smoothing cuts white noise to a third, and nothing further.
             spreads = caution * np.maximum(clutter.robust_spread(smooth), 1 / 3)
             finder = cls(residual, filters, spreads, background, targets.signatures)

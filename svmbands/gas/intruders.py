@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
@@ -184,7 +184,7 @@ class Veil:
         A matched filter's output on these, over the root of that share, is the best that there is.
         """
         # The strength is a local mean, which understates a sharp edge.
-        strength = ndimage.maximum_filter(strength, 3)
+        strength = scipy.ndimage.maximum_filter(strength, 3)
         under, cleaned = strength > 0, residual.copy()
         passed = 1 / (1 + strength[under, None] ** 2 * self.growth)
         cleaned[under] = (residual[under] @ self.axes * passed) @ np.linalg.inv(self.axes)

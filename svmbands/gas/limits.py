@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
+import scipy
 
 from svmbands.core.absorber import Absorber
 from svmbands.core.arrays import Bools, Floats
@@ -47,7 +47,7 @@ def _strongest(filters: MatchedFilters, residual: Floats) -> Floats:
 
 def gaussian_threshold(rate: float, n_gases: int) -> float:
     """The score that Gaussian noise reaches at this rate for some gas, if the gases are unalike."""
-    return float(-special.ndtri(rate / n_gases))
+    return float(-scipy.special.ndtri(rate / n_gases))
 
 
 def alarm_threshold(samples: list[ScoredSample], rate: float) -> float:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 import numpy as np
-from scipy import special
+import scipy
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.gas.clutter import robust_spread, whitener
@@ -95,8 +95,8 @@ class MatchedFilters:
         """
         if not self.two_sided:
             return signed
-        log_chance = np.minimum(np.log(2) + special.log_ndtr(-np.abs(signed)), 0)
-        return np.asarray(np.maximum(-special.ndtri_exp(log_chance), _LOWEST_SCORE))
+        log_chance = np.minimum(np.log(2) + scipy.special.log_ndtr(-np.abs(signed)), 0)
+        return np.asarray(np.maximum(-scipy.special.ndtri_exp(log_chance), _LOWEST_SCORE))
 
     def scores(self, residual: Floats) -> Floats:
         return self.evidence(self.signed(residual))

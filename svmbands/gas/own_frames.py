@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import TypeAlias
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.image import Image, spread_out
@@ -123,7 +123,7 @@ def _survey(
 
 def _gas_meter(detector: Detector, residuals: Floats, median: Floats, visited: Bools) -> _GasMeter:
     valid = has_data(median)
-    away = valid & ~ndimage.maximum_filter(visited, 5)
+    away = valid & ~scipy.ndimage.maximum_filter(visited, 5)
     away = away if away.sum() > 0.2 * valid.sum() else valid
     scene = clutter.sample(median, away)
     temporal = _unit_filter(detector.covariance, detector.signature)
@@ -164,7 +164,7 @@ def _sign_rule(brightness: Floats, evidence: Floats, contrast: float) -> tuple[f
 
 
 def _smooth(scores: Floats, width: int) -> Floats:
-    return np.asarray(ndimage.uniform_filter(np.nan_to_num(scores), width, axes=(-2, -1)))
+    return np.asarray(scipy.ndimage.uniform_filter(np.nan_to_num(scores), width, axes=(-2, -1)))
 
 
 def _unit_filter(moment: Floats, signature: Floats) -> Floats:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from svmbands.core.arrays import Floats
 from svmbands.core.image import Image
@@ -38,9 +38,9 @@ class Relief:
         grey = grey[top - strips[0].start :][:_SIDE]
         whole = filled(grey)
         # A faulty detector element stands still, and may outshine the whole scene.
-        extremes = ndimage.minimum_filter, ndimage.maximum_filter
+        extremes = scipy.ndimage.minimum_filter, scipy.ndimage.maximum_filter
         smooth = whole.clip(*(each(whole, footprint=_NEIGHBOURS) for each in extremes))
-        fine, coarse = (ndimage.gaussian_filter(smooth, blur) for blur in (_FINE, _COARSE))
+        fine, coarse = (scipy.ndimage.gaussian_filter(smooth, blur) for blur in (_FINE, _COARSE))
         # For white noise, the median of these is 1.35 of its size, of which the blurs leave 0.24.
         twists = np.abs(np.diff(np.diff(whole, axis=0), axis=1))
         noise = 0.18 * float(np.median(twists)) if twists.size else 0.0

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from itertools import combinations
 
 import numpy as np
-from scipy import special
+import scipy
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.gas.clutter import whitener
@@ -66,7 +66,7 @@ class Measured:
 
     @property
     def _limit(self) -> float:
-        return float(special.chdtri(len(self.noise), _CHANCE))
+        return float(scipy.special.chdtri(len(self.noise), _CHANCE))
 
     @property
     def _smooth(self) -> Floats:

@@ -25,13 +25,12 @@ class GasSignatures:
     def fit(
         cls, residuals: Floats, y: Ints, covariance: Floats, two_sided: bool = True
     ) -> "GasSignatures":
-        """A negative `y` marks a plume-free pixel."""
+        """A `y` of -1 marks a plume-free pixel."""
         whiten, damping = whitener(covariance), _damping(covariance)
-        axes = []
-        for label in np.unique(y[y >= 0]):
-            own = residuals[y == label] @ whiten
-            own /= np.sqrt(np.linalg.norm(own, axis=1, keepdims=True) + 1e-300)
-            axis = np.linalg.eigh(own.T @ own)[1][:, -1]
+        axes, whitened = [], whiten.T @ residuals.T
+        weights = 1 / (np.sqrt(np.einsum("ij,ij->j", whitened, whitened)) + 1e-300)
+        for label in np.bincount(y + 1)[1:].nonzero()[0]:
+            axis = np.linalg.eigh(whitened * (weights * (y == label)) @ whitened.T)[1][:, -1]
             peaks_up = ((covariance @ whiten @ axis @ damping) ** 3).sum() >= 0
             axes.append(axis if peaks_up else -axis)
         matched = whiten @ np.transpose(axes)
@@ -40,12 +39,15 @@ class GasSignatures:
     def signs(self, residuals: Floats) -> Floats:
         if not self.two_sided:
             return np.full((len(residuals), 1), -1.0)
-        scores = residuals @ self.matched
-        best = np.take_along_axis(scores, np.abs(scores).argmax(axis=1)[:, None], axis=1)
-        return np.where(best < 0, -1.0, 1.0)
+        scores = self.matched.T @ residuals.T
+        best = scores[0]
+        for other in scores[1:]:
+            best = np.where(np.abs(other) > np.abs(best), other, best)
+        return (1.0 - 2.0 * (best < 0))[:, None]
 
     def apply(self, residuals: Floats) -> Floats:
-        return self.signs(residuals) * (residuals @ self.damping)
+        # With each band contiguous, since NumPy is slow along a short axis.
+        return self.signs(residuals) * (self.damping.T @ residuals.T).T
 
 
 def _damping(covariance: Floats) -> Floats:

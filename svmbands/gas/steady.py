@@ -8,7 +8,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from svmbands.core.arrays import Floats
 from svmbands.core.image import Image, spread_out
@@ -83,7 +83,7 @@ def guessed_pattern(image: Image) -> Image:
 def _detail(cube: Floats) -> Floats:
     """Each pixel less the mean of its eight neighbours."""
     cube = filled(cube)
-    return np.asarray(9 / 8 * (cube - ndimage.uniform_filter(cube, (3, 3, 1))))
+    return np.asarray(9 / 8 * (cube - scipy.ndimage.uniform_filter(cube, (3, 3, 1))))
 
 
 def _solved_pattern(

@@ -1,7 +1,7 @@
 """Moving an image by a fraction of a pixel."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from svmbands.core.arrays import Floats
 from svmbands.core.image import Image
@@ -13,7 +13,7 @@ _SPLINE_ROWS = 6  # a cubic spline's reach falls to a quarter with each row
 def warp(values: Floats, shift: Floats) -> Floats:
     """The values at (row, column) + `shift`, by cubic splines. NaN where the nearest pixel is.
 
-    One axis after the other, which is ten times as fast as `ndimage.shift` on a cube.
+    One axis after the other, which is ten times as fast as `scipy.ndimage.shift` on a cube.
     """
     if not shift.any():
         return values
@@ -25,9 +25,9 @@ def warp(values: Floats, shift: Floats) -> Floats:
         before = 1 - after
         taps = [0, before**3, 4 - 3 * after**2 * (1 + before), 4 - 3 * before**2 * (1 + after)]
         reached = np.arange(-2, length + 2) + whole
-        spline = ndimage.spline_filter1d(values, axis=axis, mode="reflect")
+        spline = scipy.ndimage.spline_filter1d(values, axis=axis, mode="reflect")
         spline = spline.take(reached.clip(0, length - 1), axis)
-        spline = ndimage.correlate1d(spline, np.array([*taps, after**3]) / 6, axis)
+        spline = scipy.ndimage.correlate1d(spline, np.array([*taps, after**3]) / 6, axis)
         values = spline[(slice(None),) * axis + (slice(2, -2),)]
         places = np.arange(length) + step
         missing = missing.take(places.round().astype(int).clip(0, length - 1), axis)
@@ -54,5 +54,7 @@ def filled(values: Floats) -> Floats:
     missing = np.isnan(values).any(axis=tuple(range(2, values.ndim)))
     if not missing.any() or missing.all():
         return np.nan_to_num(values) if missing.any() else values
-    nearest = ndimage.distance_transform_edt(missing, return_distances=False, return_indices=True)
+    nearest = scipy.ndimage.distance_transform_edt(
+        missing, return_distances=False, return_indices=True
+    )
     return np.asarray(values[tuple(nearest)])

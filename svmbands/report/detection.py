@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from scipy import special
+import scipy
 
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import Detection
@@ -52,7 +52,7 @@ def detection_summary(data: DatasetSummary, detection: Detection) -> dict[str, A
 def detection_notices(detection: Detection, summary: dict[str, Any]) -> list[Notice]:
     rate, count, notices = summary["false_alarm_rate"], detection.clear_pixels, []
     alarms = round(detection.false_pixels * count)
-    if alarms and special.gammainc(alarms, _TOO_MANY * rate * count) < _CHANCE:
+    if alarms and scipy.special.gammainc(alarms, _TOO_MANY * rate * count) < _CHANCE:
         message = (
             f"{100 * detection.false_pixels:.2g} % of the held-out plume-free pixels raised an "
             f"alarm, where {100 * rate:.2g} % was asked for. The background changes in ways that "

@@ -3,7 +3,9 @@
 import base64
 import io
 from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from re import fullmatch
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -28,15 +30,18 @@ _FEW_PAIRS = 6  # these are shown open, and in full colour
 
 
 def render_page(
-    data: DatasetSummary, summary: dict[str, Any], order: Order, figures: list[str]
+    data: DatasetSummary, summary: dict[str, Any], order: Order, figures: list[str], threads: int
 ) -> str:
     files = {Path(file).name: Path(file) for file in figures}
     ids = dict(zip(data.classes, safe_ids(data.classes), strict=True))
+    many = len(summary["pairs"]) > _FEW_PAIRS
+    names = [name for name in files if many and fullmatch(r"(weights|spectra)_.*\.png", name)]
+    with ThreadPoolExecutor(threads) as pool:
+        shrunk = dict(zip(names, pool.map(_with_palette, [files[n] for n in names]), strict=True))
 
     def picture(name: str, *classes: str) -> str:
-        content = files[figure_stem(name, [ids[each] for each in classes]) + ".png"].read_bytes()
-        if len(classes) == 2 and len(summary["pairs"]) > _FEW_PAIRS:
-            content = _with_palette(content)
+        file = figure_stem(name, [ids[each] for each in classes]) + ".png"
+        content = shrunk.get(file) or files[file].read_bytes()
         return "data:image/png;base64," + base64.b64encode(content).decode()
 
     warnings = defaultdict(list)
@@ -66,17 +71,17 @@ def render_page(
         kinds=KIND_TITLES,
         findings=laboratory_sentences(summary),
         plumes=list(data.provenance.previews),
-        few_pairs=len(summary["pairs"]) <= _FEW_PAIRS,
+        few_pairs=not many,
         colour=colour,
         unit=unit_symbol(data.bands.unit),
         config_text=_yaml(summary["config"]),
     )
 
 
-def _with_palette(png: bytes) -> bytes:
+def _with_palette(png: Path) -> bytes:
     """A third of the size, which keeps a page with hundreds of line drawings fit to send."""
     buffer = io.BytesIO()
-    with Image.open(io.BytesIO(png)) as image:
+    with Image.open(png) as image:
         image.convert("RGB").quantize(32, Image.Quantize.FASTOCTREE).save(buffer, "png")
     return buffer.getvalue()
 

@@ -8,21 +8,22 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from svmbands.report.console import closing_table
 from svmbands.runner.home import HOME, snakefile
 from svmbands.runner.lifeline import LIFELINE_VARIABLE
-from svmbands.runner.snakefile import CONFIG_VARIABLE, MODE_VARIABLE, report_path
-from svmbands.study import load_study
+from svmbands.runner.options import CONFIG_VARIABLE, MODE_VARIABLE, report_path
 
 _CANCEL_SECONDS = 10  # a busy scheduler can take several to answer
 
 
 def run_workflow(config: Path, cores: int | None, slurm: bool, options: Sequence[str]) -> int:
     """Snakemake's exit status. Without `options`, the jobs' own messages show the progress."""
-    # Overrides may mend the config or move the output, so then the Snakefile has the last word.
-    overridden = config.is_file() and {"--config", "-C", "--configfile"} & set(options)
-    output = Path.cwd() if overridden else Path(load_study(config).output)
-    command = [sys.executable, "-P", "-m", "snakemake", "--snakefile", snakefile()]
+    command = [
+        sys.executable,
+        "-P",
+        str(HOME / "workflow" / "start.py"),
+        "--snakefile",
+        snakefile(),
+    ]
     if slurm:
         command += ["--profile", str(HOME / "workflow" / "profiles" / "slurm")]
     if cores or not slurm:
@@ -36,11 +37,7 @@ def run_workflow(config: Path, cores: int | None, slurm: bool, options: Sequence
     mode = "options" if options else "cluster" if slurm else "quiet"
     if mode == "quiet":
         command += ["--quiet", "rules", "host", "progress"]
-    variables = {CONFIG_VARIABLE: str(config.absolute()), MODE_VARIABLE: mode}
-    status = _run(command, os.environ | _cache_variables(output) | variables)
-    if status == 0 and not options:
-        print(closing_table(output))
-    return status
+    return _run(command, os.environ | {CONFIG_VARIABLE: str(config), MODE_VARIABLE: mode})
 
 
 def _run(command: list[str], environment: dict[str, str]) -> int:
@@ -57,13 +54,3 @@ def _run(command: list[str], environment: dict[str, str]) -> int:
     finally:
         os.close(ours)
         process.wait()
-
-
-def _cache_variables(output: Path) -> dict[str, str]:
-    """Snakemake, Numba and matplotlib each want a cache, and the home folder may be read-only."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
-    nearest = next(folder for folder in (cache, *cache.parents) if os.path.lexists(folder))
-    if nearest.is_dir() and os.access(nearest, os.W_OK):
-        return {}
-    spare = str(output / ".snakemake" / "cache")
-    return {"XDG_CACHE_HOME": spare, "MPLCONFIGDIR": os.environ.get("MPLCONFIGDIR", spare)}

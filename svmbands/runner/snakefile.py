@@ -1,6 +1,5 @@
 """What the Snakefile asks of the package. `workflow` is Snakemake's object of that name."""
 
-import argparse
 import hashlib
 import json
 import logging
@@ -20,19 +19,18 @@ from svmbands.runner.folder import OutputFolder
 from svmbands.runner.home import HOME, PACKAGE
 from svmbands.runner.lifeline import stop_on_sigterm, watch_lifeline
 from svmbands.runner.locks import BOOKKEEPING, was_left
+from svmbands.runner.options import CONFIG_VARIABLE, MODE_VARIABLE, report_path
 from svmbands.storage.atomic import write_text, writing
 from svmbands.storage.work import decode, encode
 from svmbands.study import Study, load_study
 
-# How `svmbands run` names the config, and says whether it is "quiet", "cluster" or has "options".
-CONFIG_VARIABLE = "SVMBANDS_CONFIG"
-MODE_VARIABLE = "SVMBANDS_MODE"
+CHECKED: dict[Path | None, Study] = {}  # by its config: what `svmbands run` has just checked
 _SNAKEMAKE_LOG = logging.getLogger("snakemake.logging")
 
 
 def study_for(workflow: Any, config: Mapping[str, Any]) -> Study:
     """The checked study. A cluster's job gets it as it was when the run began."""
-    with _errors_as_messages():
+    with errors_as_messages():
         frozen = os.environ.get(_study_variable(workflow, config))
         if frozen and not workflow.is_main_process:
             study: Study = decode(json.loads(Path(unquote(frozen)).read_bytes()))
@@ -50,7 +48,9 @@ def study_for(workflow: Any, config: Mapping[str, Any]) -> Study:
             files = [overrides.pop("config_file")] if "config_file" in overrides else []
         if len(files) > 1:
             raise InputError("Configs are never merged. Give one --configfile.")
-        study = load_study(Path(files[0]) if files else None, overrides)
+        path = Path(files[0]) if files else None
+        is_checked = path in CHECKED and not overrides
+        study = CHECKED.pop(path) if is_checked else load_study(path, overrides)
         if workflow.modifier.is_main_snakefile():
             # Snakemake is about to make this folder, and would not explain a failure.
             with writing(Path(study.output, ".snakemake", "log")):
@@ -68,12 +68,10 @@ def job_param(study: Study, names: Sequence[str], **wildcards: str) -> dict[str,
     return {"code": _code_digest(), "named": {name: encode(settings[name]) for name in names}}
 
 
-def report_path(arguments: Sequence[str]) -> str | None:
-    """Where these arguments make Snakemake write its own report."""
-    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
-    parser.add_argument("--report", nargs="?", const="report.html")
-    path: str | None = parser.parse_known_args(arguments)[0].report
-    return path
+def frozen_study(study: Study) -> tuple[Path, str]:
+    """The file from which a cluster's jobs read the study, and its text."""
+    text = json.dumps(encode(study))
+    return Path(study.output, BOOKKEEPING, f"study_{_digest(text.encode())}.json"), text
 
 
 class Hooks:
@@ -86,13 +84,12 @@ class Hooks:
         self.mode, self.is_claimed = os.environ.get(MODE_VARIABLE), False
         if not workflow.is_main_process:
             return
-        self.text = json.dumps(encode(study))
-        self.frozen = self.root / BOOKKEEPING / f"study_{_digest(self.text.encode())}.json"
+        self.frozen, self.text = frozen_study(study)
         names = {os.path.relpath(path, self.root) for path in (*planned, str(self.frozen))}
         # Only declared variables reach a cluster's jobs, and Snakemake does not escape them.
         os.environ[_study_variable(workflow, config)] = quote(str(self.frozen))
         workflow.register_envvars(_study_variable(workflow, config))
-        with _errors_as_messages():
+        with errors_as_messages():
             self.folder = OutputFolder(self.root, names, study.files)
             if (report := report_path(sys.argv)) and os.path.relpath(report, self.root) in names:
                 raise InputError(
@@ -111,7 +108,7 @@ class Hooks:
     def start(self) -> None:
         if self.is_claimed:  # a parent workflow may call a module's hook too
             return
-        with _errors_as_messages():
+        with errors_as_messages():
             self.folder.claim()
             write_text(self.frozen, self.text)
         self.is_claimed = True
@@ -136,7 +133,7 @@ class Hooks:
 
 
 @contextmanager
-def _errors_as_messages() -> Iterator[None]:
+def errors_as_messages() -> Iterator[None]:
     try:
         yield
     except InputError as error:

@@ -218,6 +218,11 @@ class CrossValidation(Generic[S]):
             self._chosen_by_fold[count] = self._map(lambda s: s.best(count), self._fold_searches)
         return self.tune(self._chosen_by_fold[count], sensor=sensor)
 
+    @property
+    def nested_counts(self) -> list[int]:
+        """Those that have been scored so far."""
+        return sorted(self._chosen_by_fold)
+
     def retry(self, filters: Filters, tuning: Tuning, *, rescale: bool = False) -> Tuning:
         """Other filters under the same settings, but for the scaling if `rescale`."""
         by_fold = [filters] * len(self.held_out)

@@ -7,7 +7,7 @@ probability Φ(threshold − d). It takes it for a gas at the whitened angle θ 
 from copy import copy
 
 import numpy as np
-from scipy import special
+import scipy
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
@@ -106,6 +106,6 @@ class DetectionScore:
         sines, others = np.sqrt((1 - cosines) / 2), ~np.eye(gram.shape[-1], dtype=bool)
         ratio = np.multiply.outer(_STRENGTHS, (self.threshold + _AT_LIMIT) * shares)
         steady = ratio / np.sqrt(1 + (_SHAPE_ERROR * ratio) ** 2)
-        named = special.ndtr(steady[..., None] * sines).prod(axis=-1, where=others)
-        right = (special.ndtr(ratio - self.threshold) * named).mean(axis=0)
+        named = scipy.special.ndtr(steady[..., None] * sines).prod(axis=-1, where=others)
+        right = (scipy.special.ndtr(ratio - self.threshold) * named).mean(axis=0)
         return np.asarray(np.sqrt(((1 - right) ** 2).mean(axis=-1)))

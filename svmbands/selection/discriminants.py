@@ -1,6 +1,5 @@
 """The linear models of chemometrics, which whiten collinear spectra: shrinkage LDA and PLS-DA."""
 
-import warnings
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -14,7 +13,7 @@ from svmbands.solver.classifier import Classifier
 _SHRINKAGES = (0.5, 0.1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
 _COMPONENTS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 25)  # more hardly ever win a cross-validation
 _PLS_PIXELS = 2000  # each component takes many passes over the pixels, and few directions are fit
-_PLS_TOLERANCE = 1e-4  # of a component's weights; the later components make up for the rest
+_EXPLAINED = 1e-12  # of the products with the classes; what is left below it is rounding
 
 
 @dataclass(frozen=True)
@@ -43,18 +42,28 @@ class PlsFamily:
 
 
 def _pls_rotations(X: Floats, y: Ints, most: int) -> Floats:
-    """Bands × components. Past the rank of the spectra, components would be mere rounding."""
-    from sklearn.cross_decomposition import PLSRegression
+    """Bands × components. Past the rank of the spectra, components would be mere rounding.
 
+    These are the `x_rotations_` of scikit-learn's PLSRegression. Only the products of the spectra
+    with the classes are deflated, and not the spectra, which is many times faster.
+    """
     centred = X - X.mean(axis=0)
     gram = centred @ centred.T if len(X) < X.shape[1] else centred.T @ centred
     count = min(most, int(np.linalg.matrix_rank(gram, hermitian=True)), len(X) - int(y.max()) - 1)
-    if count < 1:
-        return np.ones((X.shape[1], 1))
-    targets = np.eye(y.max() + 1)[y] if y.max() > 1 else y
-    with warnings.catch_warnings(action="ignore"):  # it warns of a perfect fit
-        model = PLSRegression(count, scale=False, tol=_PLS_TOLERANCE**2)
-        return np.asarray(model.fit(centred / centred.std(), targets).x_rotations_)
+    products = centred.T @ np.eye(y.max() + 1)[y]
+    rotations, loadings = np.zeros((2, X.shape[1], max(count, 0)))
+    first = np.linalg.norm(products)
+    for component in range(count):
+        if np.linalg.norm(products) <= _EXPLAINED * first:
+            count = component
+            break
+        weights = products @ np.linalg.eigh(products.T @ products)[1][:, -1]
+        weights /= np.linalg.norm(weights)
+        rotation = rotations[:, component] = weights - rotations @ (weights @ loadings)
+        scores = centred @ rotation
+        loadings[:, component] = scores @ centred / (scores @ scores)
+        products -= np.outer(loadings[:, component], rotation @ products)
+    return rotations[:, :count] if count > 0 else np.ones((X.shape[1], 1))
 
 
 def _lda(X: Floats, y: Ints, shrinkages: tuple[float, ...]) -> list[Classifier]:

@@ -2,7 +2,8 @@
 
 import numpy as np
 
-from svmbands.core.arrays import Floats, Ints
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.solver.compiled import compiled, helper
 
 _RIDGE = 0.1  # so that among sets which part the classes, the widest margin wins
 
@@ -14,7 +15,8 @@ class LinearScore:
         # Rows carry their sign and the root of their weight; the last column is the bias.
         self.targets = np.sqrt(weights)
         self.signs = self.targets * np.where(y > 0, 1.0, -1.0)
-        self.columns = np.vstack([X.T, np.ones(len(y))]) * self.signs
+        self.rows = np.ascontiguousarray(np.column_stack([X * self.signs[:, None], self.signs]))
+        self.columns = np.ascontiguousarray(self.rows.T)
         self.inside = np.ones(len(y), dtype=bool)
 
     def loss(self, bands: list[int]) -> float:
@@ -28,32 +30,85 @@ class LinearScore:
     def losses_with_each_band(self, bands: list[int]) -> Floats:
         """Estimates from one Newton step, which is exact if no pixel crosses the margin."""
         loss, shortfall, _ = self._fit(bands)
-        columns = self.columns[:, self.inside]
-        design = columns[[*bands, -1]]
-        overlap = design @ columns.T
-        explained = overlap * np.linalg.solve(_ridged(design), overlap)
-        novelty = np.einsum("ij,ij->i", columns, columns) - explained.sum(axis=0) + _RIDGE
-        return np.asarray(loss - (columns @ shortfall[self.inside]) ** 2 / novelty)[:-1]
+        rows, chosen = self.rows[self.inside], [*bands, -1]
+        products = np.vstack([rows.T[chosen], shortfall[self.inside]]) @ rows
+        overlap, slopes = products[:-1], products[-1]
+        gram = overlap[:, chosen] + _RIDGE * np.eye(len(chosen))
+        explained = np.einsum("ij,ij->j", overlap, np.linalg.inv(gram) @ overlap)
+        novelty = np.einsum("ij,ij->j", rows, rows) - explained + _RIDGE
+        return np.asarray(loss - slopes**2 / novelty)[:-1]
 
     def _fit(self, bands: list[int]) -> tuple[float, Floats, Floats]:
-        """Newton's method, from the pixels that were inside the last model's margin."""
-        design = self.columns[[*bands, -1]]
-        w, loss, shortfall = np.zeros(len(design)), np.inf, self.targets
-        for _ in range(25):
-            active = design[:, self.inside]
-            step = np.linalg.solve(_ridged(active), active @ self.targets[self.inside]) - w
-            for _ in range(12):
-                trial = np.maximum(self.targets - (w + step) @ design, 0)
-                reached = float(trial @ trial + _RIDGE * (w + step) @ (w + step))
-                if reached <= loss * (1 + 1e-12):
-                    break
-                step /= 2
-            gain = loss - reached
-            w, loss, shortfall, self.inside = w + step, reached, trial, trial > 0
-            if gain < 1e-5 * loss:
-                break
+        """From the pixels that were inside the last model's margin."""
+        shortfall, w = np.empty(len(self.targets)), np.zeros(len(bands) + 1)
+        loss = _newton(self.columns[[*bands, -1]], self.targets, self.inside, shortfall, w)
+        self.inside = shortfall > 0
         return loss, shortfall, w
 
 
-def _ridged(design: Floats) -> Floats:
-    return np.asarray(design @ design.T + _RIDGE * np.eye(len(design)))
+@compiled
+def _newton(design: Floats, targets: Floats, inside: Bools, shortfall: Floats, w: Floats) -> float:
+    """Newton's method with halved steps. It fills in `shortfall` and `w`, and gives the loss."""
+    p, m = design.shape
+    loss, gram, trial = np.inf, np.empty((p, p + 1)), np.empty(p)
+    places, active = np.empty(m + 1, dtype=np.uint32), np.empty((p + 1, m))
+    for turn in range(25):
+        count = 0
+        for i in range(m):
+            places[count] = i
+            count += shortfall[i] > 0 if turn else inside[i]
+        for j in range(p + 1):
+            source = design[j] if j < p else targets
+            for i in range(count):
+                active[j, i] = source[places[i]]
+        _normal_equations(active, count, gram)
+        _solve(gram, trial)
+        for _ in range(12):
+            reached = 0.0
+            for i in range(m):
+                shortfall[i] = targets[i]
+            for j in range(p):
+                weight = trial[j]
+                reached += _RIDGE * weight * weight
+                for i in range(m):
+                    shortfall[i] -= weight * design[j, i]
+            for i in range(m):
+                shortfall[i] = shortfall[i] if shortfall[i] > 0 else 0.0
+                reached += shortfall[i] * shortfall[i]
+            if reached <= loss * (1 + 1e-12):
+                break
+            for j in range(p):
+                trial[j] = (trial[j] + w[j]) / 2
+        for j in range(p):
+            w[j] = trial[j]
+        gain, loss = loss - reached, reached
+        if gain < 1e-5 * loss:
+            break
+    return loss
+
+
+@helper
+def _normal_equations(active: Floats, count: int, gram: Floats) -> None:
+    """The upper triangle, with the right-hand side as a last column."""
+    for j in range(len(gram)):
+        for k in range(j, len(active)):
+            total = _RIDGE if j == k else 0.0
+            for i in range(count):
+                total += active[j, i] * active[k, i]
+            gram[j, k] = total
+
+
+@helper
+def _solve(gram: Floats, solution: Floats) -> None:
+    """By elimination, which needs no pivoting since the ridge makes the matrix definite."""
+    p = len(gram)
+    for j in range(p):
+        for row in range(j + 1, p):
+            factor = gram[j, row] / gram[j, j]
+            for k in range(row, p + 1):
+                gram[row, k] -= factor * gram[j, k]
+    for j in range(p - 1, -1, -1):
+        total = gram[j, p]
+        for k in range(j + 1, p):
+            total -= gram[j, k] * solution[k]
+        solution[j] = total / gram[j, j]

@@ -1,10 +1,11 @@
 """The search for the best K bands: elimination and forward selection propose, and swaps refine."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from copy import copy
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 
@@ -20,6 +21,8 @@ from svmbands.selection.sampling import TrainingSet, balancing_weights
 from svmbands.selection.ties import TIE, ranked, tie_groups
 
 Score: TypeAlias = LinearScore | RbfScore | DiscriminantScore | DetectionScore
+S = TypeVar("S", bound=Score)
+R = TypeVar("R")
 Criterion: TypeAlias = Literal["auto", "linear", "discriminant"] | DetectionScore
 _MAX_FORWARD = 12  # beyond this many bands, elimination is the better start
 _MAX_TRIED = 16  # replacements for one band; the screen's later choices hardly ever win
@@ -78,9 +81,12 @@ class BandSearch:
         self.useful, self.candidates = np.flatnonzero(is_new), candidates
         self.pixels = replace(pixels, X=np.ascontiguousarray(X[:, is_new]))
         self.effort, self.criterion, self.balance = effort, criterion, balance
-        eliminates = is_new.any() and criterion != "discriminant"
-        self.rankings = rank_bands(self.pixels.X, pixels.y, solver) if eliminates else []
-        self._best: dict[int, Filters] = {}
+        self.solver, self._best = solver, dict[int, Filters]()
+
+    @cached_property
+    def rankings(self) -> list[Ints]:
+        eliminates = len(self.useful) and self.criterion != "discriminant"
+        return rank_bands(self.pixels.X, self.pixels.y, self.solver) if eliminates else []
 
     @property
     def counts(self) -> range:
@@ -133,21 +139,24 @@ class BandSearch:
 
     def _score(self, count: int) -> Score:
         if isinstance(self.criterion, DetectionScore):
-            return self.criterion.among(self.useful).for_count(count)
+            return remembering(self.criterion.among(self.useful).for_count(count))
         if self.criterion == "discriminant":
-            return self._discriminant
-        X, y = self.pixels.X, self.pixels.y
-        return self._rbf if y.max() > 1 else LinearScore(X, y, balancing_weights(y, 0.5))
+            return remembering(self._discriminant)
+        return self._rbf if self.pixels.y.max() > 1 else remembering(self._linear)
 
     @cached_property
     def _discriminant(self) -> DiscriminantScore:
         return DiscriminantScore(self.pixels.X, self.pixels.y)
 
     @cached_property
+    def _linear(self) -> LinearScore:
+        return LinearScore(self.pixels.X, self.pixels.y, balancing_weights(self.pixels.y, 0.5))
+
+    @cached_property
     def _rbf(self) -> RbfScore:
         pixels = self.pixels.subsample(self.effort.rbf_pixels)
         weights = balancing_weights(pixels.y, self.balance)
-        return RbfScore(pixels.X, pixels.y, weights, pixels.folds(SCREEN_FOLDS, 0))
+        return remembering(RbfScore(pixels.X, pixels.y, weights, pixels.folds(SCREEN_FOLDS, 0)))
 
     def _refine(self, score: Score, count: int) -> list[int]:
         candidates = self.candidates
@@ -180,6 +189,8 @@ class BandSearch:
         passes = self.effort.passes
         if isinstance(score, DiscriminantScore):  # its screen is exact, and cheap
             n_tried, passes = 1, 2 * passes
+        elif isinstance(score, DetectionScore):  # so is this one
+            n_tried = 1
         for _ in range(passes):
             before = list(bands)
             for place in reversed(range(len(self.candidates.included), len(bands))):
@@ -195,6 +206,18 @@ class BandSearch:
     def _promising(self, score: Score, bands: list[int], taken: list[int], count: int) -> list[int]:
         others = screened(score, self.candidates, bands, count)
         return list(islice((band for band in others if band not in taken), _MAX_TRIED))
+
+
+def remembering(score: S) -> S:
+    """A copy that scores no set of bands twice. Starts and swaps often lead to the same."""
+
+    def once(method: Callable[[list[int]], R]) -> Callable[[list[int]], R]:
+        known = cache(lambda bands: method(list(bands)))
+        return lambda bands: known(tuple(sorted(bands)))
+
+    own, twin = copy(score), copy(score)
+    vars(twin).update(loss=once(own.loss), losses_with_each_band=once(own.losses_with_each_band))
+    return twin
 
 
 def far_better(loss: float, other: float, n_pixels: int) -> bool:

@@ -16,6 +16,7 @@ def ranked(values: ArrayLike, tie: float = TIE) -> Ints:
 
 def tie_groups(values: ArrayLike, tie: float) -> Ints:
     """Each value's rank from 0. Neighbours within the share `tie` of each other rank alike."""
-    distinct, place = np.unique(np.asarray(values), return_inverse=True)
-    is_new = np.diff(distinct, prepend=distinct[0]) > tie * np.abs(distinct)
-    return np.asarray(np.cumsum(is_new)[place])
+    order = np.asarray(values).argsort()
+    rising, ranks = np.asarray(values)[order], np.zeros(len(order), dtype=np.intp)
+    ranks[order[1:]] = (rising[1:] - rising[:-1] > tie * np.abs(rising[1:])).cumsum()
+    return ranks

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 import numpy as np
-from scipy import ndimage, special
+import scipy
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
@@ -87,7 +87,7 @@ def _judge_clusters(
     namer = Namer(sensing.shapes, finder.quiet, sensing.light.two_sided)
     intruder = (strip.intruder > 0) & ~strip.plume & strip.steady
     classes[intruder], present[intruder] = unknown, False
-    labels, count = ndimage.label(strip.plume, np.ones((3, 3)))
+    labels, count = scipy.ndimage.label(strip.plume, np.ones((3, 3)))
     smooth, unveiled = smoothed(strip.cleaned), strip.shares.min(axis=2) > _UNVEILED
     for label in range(1, count + 1):
         where = (labels == label) & strip.steady
@@ -122,7 +122,9 @@ def _strangeness(finder: GasFinder, residual: Floats) -> Floats:
     # Wilson and Hilferty's cube root makes a chi-square nearly normal, however far out.
     freedom = max(1, whitened.shape[2] - 1)
     variance = 2 / (9 * freedom)
-    return np.asarray((special.cbrt(left.clip(0) / freedom) - 1 + variance) / np.sqrt(variance))
+    return np.asarray(
+        (scipy.special.cbrt(left.clip(0) / freedom) - 1 + variance) / np.sqrt(variance)
+    )
 
 
 def _vote(model: SensorModel, residual: Floats, plume: Bools) -> Ints:
@@ -134,7 +136,7 @@ def _vote(model: SensorModel, residual: Floats, plume: Bools) -> Ints:
     evidence = np.abs(np.nan_to_num(residual) @ model.gas.matched).max(axis=2)
     strength = np.minimum(evidence, _LOUDEST_VOTE) ** 2
     votes = [
-        ndimage.uniform_filter(strength * (named == label), _VOTE_WIDTH)
+        scipy.ndimage.uniform_filter(strength * (named == label), _VOTE_WIDTH)
         for label in range(1, len(model.classes) + 1)
     ]
     return np.where(plume, np.argmax(votes, axis=0) + 1, 0).astype(np.uint8)

@@ -1,7 +1,7 @@
 """Things other than gas that cross the scene during a release."""
 
 import numpy as np
-from scipy import special
+import scipy
 
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import gaussian
@@ -25,7 +25,7 @@ def cover(kind: str, rng: np.random.Generator, size: int, age: float) -> Floats:
     axis = np.linspace(0, 1, size)
     down, across = np.abs(axis[:, None] - _ROAD), np.abs(axis - 0.9 + 0.8 * age)
     inside = np.minimum(_VEHICLE[0] - down, _VEHICLE[1] - across) * size  # in pixels
-    return np.asarray(special.ndtr(2 * inside))
+    return np.asarray(scipy.special.ndtr(2 * inside))
 
 
 def seen_through(kind: str, amount: Floats, behind: Floats, grid_cm1: Floats) -> Floats:

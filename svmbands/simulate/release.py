@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from svmbands.core.absorber import Absorber
 from svmbands.core.arrays import Floats
@@ -93,7 +93,7 @@ def _pointed_away(radiance: Floats, shift: Floats) -> Floats:
     for axis, step in enumerate(shift):
         places = np.arange(-(reach := 4 + int(abs(step))), reach + 1)
         weights = gaussian(places.astype(float), step, _BLUR)
-        radiance = ndimage.correlate1d(radiance, weights / weights.sum(), axis)
+        radiance = scipy.ndimage.correlate1d(radiance, weights / weights.sum(), axis)
     return radiance
 
 

@@ -1,7 +1,7 @@
 """The background: a cloudy sky over textured ground of several materials, all slowly drifting."""
 
 import numpy as np
-from scipy import ndimage
+import scipy
 
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import gaussian
@@ -14,7 +14,7 @@ _N_MATERIALS = 5  # enough that no single direction describes the clutter
 
 def texture(rng: np.random.Generator, size: int, grain: float) -> Floats:
     """A size × size random field of unit variance, with features `grain` of the image wide."""
-    field = ndimage.fourier_gaussian(
+    field = scipy.ndimage.fourier_gaussian(
         np.fft.rfft2(rng.standard_normal((size, size))), grain * size, n=size
     )
     smooth = np.fft.irfft2(field, s=(size, size))

@@ -32,6 +32,8 @@ class Classifier:
         return "linear" if self.vectors is None else "rbf"
 
     def predict(self, X: Floats) -> Ints:
+        if len(self.intercepts) == 1 and len(X) <= _CHUNK:  # one pair needs no votes
+            return (self.scores(X)[:, 0] > 0).astype(np.intp)
         return np.asarray(self.votes(X).argmax(axis=1))
 
     def votes(self, X: Floats) -> Floats:

@@ -12,7 +12,7 @@ from numba import njit
 from svmbands.core.arrays import Floats
 
 F = TypeVar("F", bound=Callable[..., Any])
-# Sums may be reordered, so that they use vector instructions. Infinities and NaN keep their meaning.
+# Sums may be reordered, so that they use vector instructions. Infinity and NaN still count.
 _OPTIONS: dict[str, Any] = {
     "nogil": True,
     "error_model": "numpy",

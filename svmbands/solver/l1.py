@@ -53,12 +53,6 @@ def l1_path(
         yield solution
 
 
-def load_compiled() -> None:
-    """Compile every loop, or load it from the cache."""
-    X = np.random.default_rng(0).random((2000, 2))
-    solve_l1(X, np.sign(X[:, 0] - 0.5), np.ones(len(X)))
-
-
 def _certified(
     problem: Problem, point: Point, n_near: int, steps: int
 ) -> tuple[Solution, Point | None]:

@@ -192,12 +192,14 @@ def _exchange(
 ) -> None:
     """Put `row` into the basis: update the edges, their squared lengths and the multipliers."""
     p = len(edge)
-    pivot = _dot(edge, row)
+    pivot, size = _dot(edge, row), 0.0
     for j in range(p):
         edge[j] /= pivot
-        edges[place, j] = edge[j]
+        size = max(size, abs(edge[j]))
+        edges[place, j], bent[j] = edge[j], 0.0
     for j in range(p):
-        bent[j] = _dot(gram[j], edge)
+        if abs(edge[j]) > 1e-15 * size:  # the bands that stay out take no part
+            _add(bent, edge[j], gram[j])
     length, multiplier = _dot(edge, bent), _dot(edge, gradient)
     for s in range(p):
         if s == place:

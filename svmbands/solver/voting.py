@@ -16,10 +16,9 @@ def tally(pair_scores: Floats, n_classes: int) -> Floats:
 
     The summed scores are added, squeezed below a third of a vote, so that they only break ties.
     """
-    sides = np.zeros((pair_scores.shape[1], n_classes))
-    for pair, (first, second) in enumerate(class_pairs(n_classes)):
-        sides[pair, [first, second]] = -1, 1
-    votes = (np.where(pair_scores > 0, 1.0, -1.0) @ sides + n_classes - 1) / 2
+    first, second = np.triu_indices(n_classes, 1)
+    sides = np.eye(n_classes)[second] - np.eye(n_classes)[first]
+    votes = (pair_scores > 0).astype(float) @ sides + np.arange(n_classes)[::-1]
     confidence = pair_scores @ sides
     totals: Floats = votes + confidence / (3 * (np.abs(confidence) + 1))
     return totals

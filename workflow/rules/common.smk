@@ -82,16 +82,20 @@ def pair_figures(pairs):
     return [file for pair in pairs for name in kinds for file in figure(name, *STUDY.ids(pair))]
 
 
+def figures(*names):
+    return [file for name in names for file in figure(name)]
+
+
+def data_figures():
+    drawn = STUDY.input.figures
+    plumes = [file for source in SOURCES for file in figure("plume", source)]
+    return figures("masks") * ("masks" in drawn) + plumes * ("plume" in drawn)
+
+
 def overview_figures():
-    names = ["accuracy", "curve", "stability", "confusion", "filters"]
-    names += ["matrix"] * bool(STUDY.pairs) + ["repeats"] * bool(STUDY.repeat_batches)
-    names += [name for name in ("map", "masks") if name in STUDY.input.figures]
-    figures = [figure(name) for name in names]
-    if STUDY.input.target == "plume":
-        figures += [figure("limits"), figure("roc")]
-    if "plume" in STUDY.input.figures:
-        figures += [figure("plume", source) for source in SOURCES]
-    return [file for files in figures for file in files]
+    names = ["accuracy"] + ["matrix"] * bool(STUDY.pairs) + ["repeats"] * bool(STUDY.repeat_batches)
+    names += ["map"] * ("map" in STUDY.input.figures)
+    return figures(*names, *["limits", "roc"] * (STUDY.input.target == "plume"))
 
 
 def planned_files():

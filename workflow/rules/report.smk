@@ -32,10 +32,54 @@ for batch, pairs in STUDY.batches.items():
             "../../scripts/pair_figures.py"
 
 
+if data_figures():
+
+    rule data_figures:
+        """Draw the plumes or the specimens' masks."""
+        input:
+            overview=rules.split.output.overview,
+        output:
+            figures=data_figures(),
+        params:
+            settings=settings(),
+        log:
+            out("logs/data_figures.log"),
+        benchmark:
+            out("logs/data_figures.tsv")
+        conda:
+            starting_environment
+        resources:
+            mem_mb=1000,
+        script:
+            "../../scripts/data_figures.py"
+
+
+rule shared_figures:
+    """Draw the figures of the shared bands."""
+    input:
+        overview=rules.split.output.overview,
+        shared=rules.train_shared.output.result,
+        filters=FILTER_SETS,
+    output:
+        figures=figures("curve", "stability", "confusion", "filters"),
+    params:
+        settings=settings(),
+    log:
+        out("logs/shared_figures.log"),
+    benchmark:
+        out("logs/shared_figures.tsv")
+    conda:
+        starting_environment
+    resources:
+        mem_mb=1000,
+    script:
+        "../../scripts/shared_figures.py"
+
+
 rule report:
     """Write the summary, the tables, the remaining figures and the page."""
     input:
-        pair_figures=PAIR_FIGURES,
+        figures=[*PAIR_FIGURES, *map(str, data_figures()), *rules.shared_figures.output],
         pairs=expand(rules.train_pairs.output.results, batch=STUDY.batches),
         shared=rules.train_shared.output.result,
         repeats=expand(rules.train_repeats.output.results, part=STUDY.repeat_batches),
@@ -56,6 +100,7 @@ rule report:
         out("logs/report.tsv")
     conda:
         starting_environment
+    threads: 3  # to shrink the pairs' pictures
     resources:
         mem_mb=1000,
     script:

@@ -2,6 +2,8 @@
 
 SPLITTING = "classes bands target simulated exclude constraints split splits standardize".split()
 SPLITTING += "physics notices specimen test_cubes reading preprocess seed".split()
+# One for each fold. They gain less than other jobs would, so they take only cores to spare.
+FOLD_THREADS = 3 if (workflow.resource_settings.cores or 1) > 4 else 1
 
 
 rule split:
@@ -26,22 +28,46 @@ rule split:
         "../../scripts/split.py"
 
 
-rule train_shared:
-    """Choose one set of bands for all classes, and store its model."""
+rule choose_shared:
+    """Choose one set of bands for all classes."""
     input:
         dataset=rules.split.output.dataset,
+    output:
+        choice=out("work/shared_choice.h5"),
+    params:
+        settings=settings("shared", "tolerance", "svm", "seed"),
+    log:
+        out("logs/choose_shared.log"),
+    benchmark:
+        out("logs/choose_shared.tsv")
+    conda:
+        starting_environment
+    threads: FOLD_THREADS
+    priority: 2
+    resources:
+        mem_mb=1500,
+    script:
+        "../../scripts/choose_shared.py"
+
+
+rule train_shared:
+    """Score the shared bands and other counts of them, and store their model."""
+    input:
+        dataset=rules.split.output.dataset,
+        choice=rules.choose_shared.output.choice,
     output:
         result=out("work/shared.h5"),
         model=out("work/shared_model.h5" if STUDY.filter_plan else "model.h5"),
     params:
-        settings=settings("shared", "tolerance", "svm", "seed"),
+        settings=settings("tolerance", "svm", "seed"),
     log:
         out("logs/train_shared.log"),
     benchmark:
         out("logs/train_shared.tsv")
     conda:
         starting_environment
-    threads: 3  # one for each fold
+    threads: FOLD_THREADS
+    priority: 2  # the longest job, which runs beside the pairs
     resources:
         mem_mb=1500,
     script:
@@ -52,7 +78,7 @@ rule train_pairs:
     """Choose bands for a batch of pairs, and score their SVMs."""
     input:
         dataset=rules.split.output.dataset,
-        shared=rules.train_shared.output.result,
+        shared=rules.choose_shared.output.choice,
     output:
         results=out("work/pairs/{batch}.h5"),
     params:
@@ -63,6 +89,7 @@ rule train_pairs:
         out("logs/train_pairs_{batch}.tsv")
     conda:
         starting_environment
+    priority: 1  # figures are short, and fill the gaps at the end
     resources:
         mem_mb=1500,
     script:
@@ -108,7 +135,8 @@ if STUDY.filter_plan:
             out("logs/train_filters.tsv")
         conda:
             starting_environment
-        threads: 3  # one for each fold
+        threads: FOLD_THREADS
+        priority: 2
         resources:
             mem_mb=1500,
         script:
@@ -137,6 +165,7 @@ if STUDY.input.target == "plume":
             out("logs/detect.tsv")
         conda:
             starting_environment
+        priority: 1
         resources:
             mem_mb=1500,
         script:

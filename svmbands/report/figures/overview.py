@@ -42,6 +42,24 @@ _MODELS = {
 }
 
 
+def data_figures(data: DatasetSummary) -> Iterator[tuple[str, Figure]]:
+    """Those that need no training."""
+    if data.provenance.contacts:
+        yield "masks", masks_figure(data)
+    for label, (name, id) in enumerate(zip(data.classes, safe_ids(data.classes), strict=True)):
+        if preview := data.provenance.previews.get(name):
+            yield figure_stem("plume", [id]), plume_figure(data, label, preview)
+
+
+def shared_figures(
+    data: DatasetSummary, shared: SharedResult, filters: FilterResult | None
+) -> Iterator[tuple[str, Figure]]:
+    yield "curve", curve_figure(data, shared, filters)
+    yield "filters", filters_figure(data, Order.of(shared, filters))
+    yield "stability", stability_figure(data, shared)
+    yield "confusion", confusion_figure(data, shared)
+
+
 def overview_figures(
     data: DatasetSummary,
     pairs: list[PairResult],
@@ -51,24 +69,13 @@ def overview_figures(
     filters: FilterResult | None,
     repeats: dict[str, Any] | None,
 ) -> Iterator[tuple[str, Figure]]:
+    """Those that wait for all other jobs."""
     few = len(pairs) <= _MAX_ROWS
-    yield (
-        "accuracy",
-        accuracy_rows(data, pairs, shared) if few else accuracy_cloud(data, pairs),
-    )
-    yield "curve", curve_figure(data, shared, filters)
-    yield "filters", filters_figure(data, Order.of(shared, filters))
-    yield "stability", stability_figure(data, shared)
-    yield "confusion", confusion_figure(data, shared)
+    yield "accuracy", accuracy_rows(data, pairs, shared) if few else accuracy_cloud(data, pairs)
     if pairs:
         yield "matrix", matrix_figure(data, pairs, shared)
     if repeats:
         yield "repeats", repeats_figure(data, repeats)
-    if data.provenance.contacts:
-        yield "masks", masks_figure(data)
-    for label, (name, id) in enumerate(zip(data.classes, safe_ids(data.classes), strict=True)):
-        if preview := data.provenance.previews.get(name):
-            yield figure_stem("plume", [id]), plume_figure(data, label, preview)
     if detections:
         detection = detections[filters.stored_place if filters else 0]
         yield "roc", roc_figure(data, detection)

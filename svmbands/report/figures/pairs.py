@@ -5,7 +5,9 @@ from collections.abc import Iterator
 import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.markers import TICKUP
 from matplotlib.patches import Patch
+from matplotlib.transforms import offset_copy
 
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import PairResult
@@ -25,6 +27,9 @@ from svmbands.report.figures.style import (
 )
 from svmbands.sources.references import Reference
 
+_HEIGHT = 3.1  # inches
+_TITLE_PAD = 20  # points, which leave room for the bands' numbers
+
 
 def pair_figures(
     data: DatasetSummary, pairs: list[PairResult], references: dict[int, Reference | None]
@@ -38,8 +43,8 @@ def pair_figures(
 
 @styled
 def weights_figure(data: DatasetSummary, pair: PairResult) -> Figure:
-    figure = new_figure(3.1, data.note)
-    axes, positions, width = figure.subplots(), data.bands.positions, data.bands.spacing
+    figure, axes = _framed(data, legend_rows=2)
+    positions, width = data.bands.positions, data.bands.spacing
     tallest = np.abs(pair.weights).max() or 1.0
 
     def rescaled(weights: Floats) -> Floats:
@@ -56,12 +61,14 @@ def weights_figure(data: DatasetSummary, pair: PairResult) -> Figure:
     axes.axhline(0, color=GREY, lw=0.6)
     _number_bands(axes, data, kept)
     axes.set_ylabel("Weight (per standardized unit)")
-    axes.set_title(f"{pair_name(data, pair.classes)}: {len(kept)} of {len(positions)} bands")
+    axes.set_title(
+        f"{pair_name(data, pair.classes)}: {len(kept)} of {len(positions)} bands", pad=_TITLE_PAD
+    )
     figure.legend(
         [Patch(color=colours[0]), Patch(color=colours[1]), dots, Patch(color=PALE)],
         [f"Kept, high in {class_name(data, label)}" for label in pair.classes]
         + ["L1 on all bands, rescaled", "L2 on all bands, rescaled"],
-        loc="outside lower center",
+        loc="lower center",
         ncols=2,
     )
     return figure
@@ -71,8 +78,7 @@ def weights_figure(data: DatasetSummary, pair: PairResult) -> Figure:
 def spectra_figure(
     data: DatasetSummary, pair: PairResult, references: dict[int, Reference | None]
 ) -> Figure:
-    figure = new_figure(3.1, data.note)
-    axes, positions = figure.subplots(), data.bands.positions
+    (figure, axes), positions = _framed(data, legend_rows=1), data.bands.positions
     rescale = any(references[label] is not None for label in pair.classes)
     handles, names = [], []
     for label, dashes in zip(pair.classes, ("-", "--"), strict=True):
@@ -88,11 +94,17 @@ def spectra_figure(
         axes.axvspan(positions[band] - half, positions[band] + half, color=PALE, lw=0.5, zorder=0)
     _number_bands(axes, data, pair.kept)
     axes.set_ylabel("Relative to each peak" if rescale else mean_label(data))
-    axes.set_title(f"{pair_name(data, pair.classes)}: spectra and kept bands")
-    figure.legend(
-        [*handles, Patch(color=PALE)], [*names, "Kept band"], loc="outside lower center", ncols=3
-    )
+    axes.set_title(f"{pair_name(data, pair.classes)}: spectra and kept bands", pad=_TITLE_PAD)
+    figure.legend([*handles, Patch(color=PALE)], [*names, "Kept band"], loc="lower center", ncols=3)
     return figure
+
+
+def _framed(data: DatasetSummary, legend_rows: int) -> tuple[Figure, Axes]:
+    """With fixed margins: there may be hundreds, and fitting them takes as long as drawing."""
+    figure = new_figure(_HEIGHT, data.note)
+    figure.set_layout_engine(None)
+    below, above = 0.58 + 0.18 * legend_rows, 0.62 if data.note else 0.46  # inches
+    return figure, figure.add_axes((0.105, below / _HEIGHT, 0.87, 1 - (below + above) / _HEIGHT))
 
 
 def _class_mean(data: DatasetSummary, mean: Floats) -> Reference:
@@ -111,6 +123,9 @@ def _number_bands(axes: Axes, data: DatasetSummary, kept: Ints) -> None:
     for band in kept[np.argsort(positions[kept])]:
         if not shown or positions[band] - positions[shown[-1]] > 0.04 * np.ptp(positions):
             shown.append(int(band))
-    top = axes.secondary_xaxis("top")
-    top.set_xticks(positions[kept], [str(b + 1) if b in shown else "" for b in kept], size=7.5)
-    top.spines["top"].set_visible(False)
+    top = axes.get_xaxis_transform()
+    ticks = positions[kept], np.ones(len(kept))
+    axes.plot(*ticks, marker=TICKUP, ms=3.5, mew=0.8, c="k", ls="", transform=top, clip_on=False)
+    above = offset_copy(top, axes.get_figure(root=True), y=7, units="points")
+    for band in shown:
+        axes.text(positions[band], 1, str(band + 1), transform=above, ha="center", size=7.5)

@@ -10,16 +10,20 @@ from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
 from matplotlib.axes import Axes
+from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.bands import Bands, unit_symbol
+from svmbands.report.figures.font import font_families
 from svmbands.storage.atomic import write_bytes
 
 P = ParamSpec("P")
 R = TypeVar("R")
 WIDTH = 6.9  # inches: two columns of a journal
+_DPI = 200
+_PNG_EFFORT = 3  # of 9; the usual 6 takes twice as long, for files that are a tenth smaller
 _LABELS_AN_AXIS = 28  # of two digits, side by side
 INK, GREY, PALE, ACCENT = "#222222", "#777777", "#d4d4d4", "#004488"
 # Okabe and Ito's colours, then Paul Tol's; both are made for colour-blind readers.
@@ -31,6 +35,7 @@ _RC: Any = {
     "font.size": 8.5,
     "axes.titlesize": 9.5,
     "axes.titlelocation": "left",
+    "axes.titley": 1.0,  # or every drawing would measure the whole axes to place the title
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
@@ -38,6 +43,12 @@ _RC: Any = {
     "image.composite_image": False,  # which would undo drawing a large image in parts
     "text.parse_math": False,  # a $ in a class's name is just a $
     "text.usetex": False,
+    "figure.autolayout": False,
+    "figure.constrained_layout.use": False,
+}
+_SAVING: dict[str, dict[str, Any]] = {
+    "pdf": {"metadata": {"CreationDate": None}},
+    "png": {"pil_kwargs": {"compress_level": _PNG_EFFORT}},
 }
 
 
@@ -46,7 +57,7 @@ def styled(function: Callable[P, R]) -> Callable[P, R]:
 
     @wraps(function)
     def with_style(*args: P.args, **kwargs: P.kwargs) -> R:
-        with mpl.rc_context(_RC), warnings.catch_warnings():
+        with mpl.rc_context(_RC | {"font.family": font_families()}), warnings.catch_warnings():
             warnings.filterwarnings("ignore", "Glyph .* missing")
             return function(*args, **kwargs)
 
@@ -65,7 +76,8 @@ def shorten(text: str, most: int = 28) -> str:
 
 
 def new_figure(height: float, note: str) -> Figure:
-    figure = Figure(figsize=(WIDTH, height), layout="constrained")
+    figure = Figure(figsize=(WIDTH, height), dpi=_DPI, layout="constrained")
+    FigureCanvasAgg(figure)
     if note:
         figure.suptitle(note, x=0.99, ha="right", size=7.5, color=GREY, style="italic")
     return figure
@@ -106,12 +118,22 @@ def axis_label(bands: Bands) -> str:
 
 @styled
 def save_figure(figure: Figure, *paths: Path) -> None:
+    if layout := figure.get_layout_engine():
+        layout.execute(figure)
+        figure.set_layout_engine(None)  # or each file would cost another drawing
     for path in paths:
         buffer, kind = io.BytesIO(), path.suffix[1:].lower()
-        metadata = {"CreationDate": None} if kind == "pdf" else None
-        figure.savefig(buffer, format=kind, dpi=200, metadata=metadata)
-        figure.set_layout_engine("none")  # laying out once is enough
+        figure.savefig(buffer, format=kind, dpi=_DPI, **_SAVING.get(kind, {}))
         write_bytes(path, buffer.getbuffer())
+
+
+@styled
+def draw_once() -> None:
+    """Load what the first figure would: fonts, and the writers of both formats."""
+    figure = Figure(figsize=(1, 1))
+    figure.text(0, 0, "0")
+    for kind in _SAVING:
+        figure.savefig(io.BytesIO(), format=kind)
 
 
 def save_figures(figures: Iterable[tuple[str, Figure]], files: list[str]) -> None:

@@ -1,0 +1,8 @@
+from svmbands.analysis.shared import shared_choice, shared_comparison
+from svmbands.runner.job import job
+from svmbands.storage.work import load, save
+
+with job(snakemake) as settings:
+    dataset, count = load(snakemake.input.dataset), settings.pop("shared")
+    comparison = shared_comparison(dataset, **settings, threads=snakemake.threads)
+    save(snakemake.output.choice, shared_choice(comparison, count))

@@ -1,0 +1,45 @@
+"""The Latin part of matplotlib's font, which is quick to put into a PDF.
+
+Every PDF gets the glyphs that it uses, and picking them from the whole font takes longer than
+drawing the figure. Other scripts still come from the whole font.
+"""
+
+import os
+from functools import cache
+from pathlib import Path
+
+import matplotlib as mpl
+from matplotlib import font_manager
+
+_WHOLE, _PART = "DejaVu Sans", "DejaVu Sans Latin"
+_CHARACTERS = "".join(map(chr, (*range(32, 127), *range(160, 256)))) + "–−…⁻’μσ"
+
+
+@cache
+def font_families() -> list[str]:
+    """For `font.family`. The part is kept in matplotlib's cache folder."""
+    for face in ("DejaVuSans", "DejaVuSans-Oblique"):
+        part = Path(mpl.get_cachedir(), f"svmbands-{mpl.__version__}-{face}.ttf")
+        try:
+            if not part.exists():
+                _write_part(Path(mpl.get_data_path(), "fonts", "ttf", f"{face}.ttf"), part)
+        except OSError:  # a full disk is reported by the write that matters
+            return [_WHOLE]
+        font_manager.fontManager.addfont(part)
+    return [_PART, _WHOLE]
+
+
+def _write_part(whole: Path, part: Path) -> None:
+    from fontTools import subset
+
+    options = subset.Options(layout_features=["kern"], notdef_outline=True)
+    options.drop_tables += ["FFTM", "MATH", "GSUB", "GDEF"]
+    font, subsetter = subset.load_font(whole, options), subset.Subsetter(options)
+    subsetter.populate(text=_CHARACTERS)
+    subsetter.subset(font)
+    for record in font["name"].names:
+        name = str(record).replace(_WHOLE, _PART)
+        record.string = name.replace("DejaVuSans", "DejaVuSansLatin")
+    scratch = part.with_suffix(f".{os.getpid()}")  # two jobs may get here at once
+    font.save(scratch)
+    scratch.replace(part)

@@ -1,0 +1,16 @@
+"""What `svmbands run` tells the process that runs Snakemake. It imports nothing heavy."""
+
+import argparse
+from collections.abc import Sequence
+
+# They name the config, and say whether the run is "quiet", on a "cluster" or has "options".
+CONFIG_VARIABLE = "SVMBANDS_CONFIG"
+MODE_VARIABLE = "SVMBANDS_MODE"
+
+
+def report_path(arguments: Sequence[str]) -> str | None:
+    """Where these arguments make Snakemake write its own report."""
+    parser = argparse.ArgumentParser(add_help=False, allow_abbrev=False)
+    parser.add_argument("--report", nargs="?", const="report.html")
+    path: str | None = parser.parse_known_args(arguments)[0].report
+    return path

@@ -1,0 +1,30 @@
+"""Importing this loads what the jobs need. Only the server in `warm` does so."""
+
+import gc
+import os
+from importlib import import_module
+
+os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in every job, and no thread may live through a fork
+gc.disable()  # imports leave next to no garbage
+
+for _module in (
+    "snakemake.iocontainers",
+    "snakemake.logging",
+    "svmbands.runner.job",
+    "svmbands.study",
+    "svmbands.analysis.detection",
+    "svmbands.analysis.filter_sets",
+    "svmbands.analysis.pairs",
+    "svmbands.report.figures.overview",
+    "svmbands.report.page",
+    "svmbands.report.summary",
+    "sklearn.svm",
+    "matplotlib.backends.backend_pdf",
+):
+    import_module(_module)
+
+import_module("svmbands.selection.compile").compile_loops()
+import_module("svmbands.report.figures.style").draw_once()
+
+gc.freeze()  # so that no job's collector walks, and so copies, all this
+gc.enable()

@@ -1,0 +1,50 @@
+"""What surrounds Snakemake in the process that `svmbands run` starts."""
+
+import gc
+import os
+import sys
+import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from svmbands.report.console import closing_table
+from svmbands.runner.options import CONFIG_VARIABLE, MODE_VARIABLE
+from svmbands.runner.snakefile import CHECKED, errors_as_messages, frozen_study
+from svmbands.runner.warm import warm_starts
+from svmbands.study import load_study
+
+
+@contextmanager
+def around_snakemake() -> Iterator[None]:
+    """The config is checked first, and the jobs' libraries load while Snakemake does."""
+    config, mode = Path(os.environ[CONFIG_VARIABLE]), os.environ[MODE_VARIABLE]
+    output, has_work = Path.cwd(), False
+    # Overrides may mend the config or move the output, so then the Snakefile has the last word.
+    if not (config.is_file() and {"--config", "-C", "--configfile"} & set(sys.argv)):
+        with errors_as_messages(), warnings.catch_warnings():
+            warnings.showwarning = lambda text, *_: print(f"Warning: {text}", file=sys.stderr)
+            study = CHECKED[config.absolute()] = load_study(config)
+        output = Path(study.output)
+        has_work = not (frozen_study(study)[0].exists() and (output / "summary.json").exists())
+    os.environ[CONFIG_VARIABLE] = str(config.absolute())
+    os.environ.update(_cache_variables(output))
+    if has_work and mode == "quiet":
+        warm_starts()
+    try:
+        yield
+    except SystemExit as end:
+        if not end.code and mode != "options":
+            print(closing_table(output))
+        gc.freeze()  # or Python would end by walking all that was imported
+        raise
+
+
+def _cache_variables(output: Path) -> dict[str, str]:
+    """Snakemake, Numba and matplotlib each want a cache, and the home folder may be read-only."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME") or os.path.expanduser("~/.cache"))  # noqa: PTH111
+    nearest = next(folder for folder in (cache, *cache.parents) if os.path.lexists(folder))
+    if nearest.is_dir() and os.access(nearest, os.W_OK):
+        return {}
+    spare = str(output / ".snakemake" / "cache")
+    return {"XDG_CACHE_HOME": spare, "MPLCONFIGDIR": os.environ.get("MPLCONFIGDIR", spare)}

@@ -1,0 +1,79 @@
+"""Starting a job as a fork of one process that has the libraries loaded.
+
+A fresh interpreter spends seconds on imports, which is more than most jobs spend on their work.
+"""
+
+import atexit
+import multiprocessing
+import os
+import runpy
+import sys
+import threading
+from contextlib import suppress
+from functools import cache
+from multiprocessing import connection, forkserver
+from multiprocessing.process import BaseProcess
+
+import psutil
+
+_FORKS = multiprocessing.get_context("forkserver")
+_FORKS.set_executable(sys.executable)  # before the workflow quotes it
+_ENVIRONMENT = {
+    "PYTHONSAFEPATH": "1",  # a user's file in the output folder is no module
+    # glibc keeps freed arrays for the next, since fresh pages cost as much as the work on them.
+    "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
+    "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
+}
+
+
+class WarmStarts:
+    """The server loads in the background, from the moment that this is made."""
+
+    def __init__(self) -> None:
+        for name, value in _ENVIRONMENT.items():
+            os.environ.setdefault(name, value)
+        self._works = False
+        self._reaping = threading.Lock()  # starting a process also collects those that have ended
+        self._loading = threading.Thread(target=self._load, daemon=True)
+        self._loading.start()
+
+    def start(self, script: str) -> BaseProcess | None:
+        """The running job, or None if it should start in the usual way."""
+        self._loading.join()
+        if not self._works:
+            return None
+        job = _FORKS.Process(target=runpy.run_path, args=[script, None, "__main__"])
+        with self._reaping:
+            job.start()
+        return job
+
+    def status(self, job: BaseProcess) -> int | None:
+        """Waits for the job's end."""
+        connection.wait([job.sentinel])
+        with self._reaping:
+            job.join()
+        return job.exitcode
+
+    def _load(self) -> None:
+        _FORKS.set_forkserver_preload(["svmbands.runner.preload"])
+        atexit.register(_end_server)
+        # The server needs a socket in the temporary folder, whose path may be too long for one.
+        with suppress(OSError, EOFError):
+            probe = _FORKS.Process(target=os.getpid)
+            probe.start()
+            self._works = self.status(probe) == 0
+
+
+@cache
+def warm_starts() -> WarmStarts:
+    """This process's own. The first call starts the server."""
+    return WarmStarts()
+
+
+def _end_server() -> None:
+    """It would go on loading after a run that failed early."""
+    for child in psutil.Process().children():
+        with suppress(psutil.Error):
+            if forkserver.__name__ in " ".join(child.cmdline()):
+                child.kill()
+                child.wait()

@@ -1,0 +1,15 @@
+"""Compiling all loops ahead of their use, or loading them from Numba's cache."""
+
+import numpy as np
+
+from svmbands.selection.linear_score import LinearScore
+from svmbands.solver.kernels import exponential
+from svmbands.solver.l1 import solve_l1
+
+
+def compile_loops() -> None:
+    X = np.random.default_rng(0).random((2000, 2))  # enough pixels for a working set
+    y, weights = (X[:, 0] > 0.5).astype(int), np.ones(len(X))
+    solve_l1(X, 2.0 * y - 1, weights)
+    LinearScore(X, y, weights).loss([0])
+    exponential(-X)
