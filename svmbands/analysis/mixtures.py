@@ -46,14 +46,13 @@ def _tells_apart(gas: GasData) -> bool:
             <= 1
         )
 
-    pairs = combinations(map(plain, shapes.signatures), 2)
-    verdicts = [
-        [passes(thin * (first + share * second)) for thin in _THINNING for share in _SHARES]
-        for first, second in pairs
-    ]
+    for first, second in combinations(map(plain, shapes.signatures), 2):
+        mixtures = (thin * (first + share * second) for thin in _THINNING for share in _SHARES)
+        if np.mean(list(map(passes, mixtures))) < _RIGHT:
+            return False
     root = np.linalg.cholesky(shapes.intruder + np.diag(1e-6 * noise**2))
     drawn = np.random.default_rng(0).standard_normal((_DRAWS, len(noise))) @ root.T
     moments = (each.intruders for each in training_part(gas.clear) if each.intruders is not None)
     seen = [np.linalg.eigh(moment)[1][:, -1] for moment in moments]
-    verdicts += [[not passes(plain(each)) for each in kind] for kind in (drawn, seen) if len(kind)]
+    verdicts = ([not passes(plain(each)) for each in kind] for kind in (drawn, seen) if len(kind))
     return all(np.mean(kind) >= _RIGHT for kind in verdicts)

@@ -1,5 +1,7 @@
 """The commands. Each imports what it needs when it runs, so that --help answers at once."""
 
+import gc
+import os
 import sys
 import warnings
 from collections.abc import Callable
@@ -122,12 +124,16 @@ def predict(
     **settings: Any,
 ) -> None:
     """Map each CUBE, or classify a table's rows, with a run's MODEL (model.h5)."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on a few bands, more would only spin
+    gc.disable()  # imports leave next to no garbage
     import numpy as np
     from tqdm import tqdm
 
     from svmbands.prediction import predictions
     from svmbands.sensor.inputs import open_inputs
 
+    gc.freeze()
+    gc.enable()
     given = open_inputs(cubes, background, white, dark, settings)
     maps, opened = predictions(model, given, output, keep_layers=False), given.cubes + given.tables
     bar = tqdm(maps, total=len(opened), unit="cube", disable=None if len(opened) > 1 else True)

@@ -57,7 +57,7 @@ class Absorber:
 
     def depth(self, amount: ArrayLike) -> Floats:
         """Each band's optical depth, along a new last axis."""
-        amounts, depths = np.append(0, self.amounts), np.pad(self.depths, ((1, 0), (0, 0)))
+        amounts, depths = np.append(0, self.amounts), np.vstack([0 * self.depths[0], self.depths])
         place = np.interp(np.asarray(amount, dtype=float), amounts, np.arange(len(amounts)))
         below = np.minimum(np.asarray(place, dtype=int), len(amounts) - 2)
         share = np.asarray(place - below)[..., None]

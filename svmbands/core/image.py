@@ -57,9 +57,9 @@ class Image:
     def view(self, step: int | None = None) -> Floats:
         """Evenly spaced rows and columns: few enough to hold, and enough for statistics."""
         step = step or self.step
-        return np.concatenate(
-            [self.read(rows)[-rows.start % step :: step, ::step].copy() for rows in self.strips()]
-        )
+        strips = (self.read(rows)[-rows.start % step :: step, ::step] for rows in self.strips())
+        parts = [strip.copy() for strip in strips]
+        return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def slabs(self) -> Floats:
         """As many pixels as `view`, but in runs of whole rows, which keep their neighbours."""

@@ -8,6 +8,7 @@ import numpy as np
 import scipy
 
 from svmbands.core.arrays import Bools, Floats
+from svmbands.core.numerics import median, project, squared_lengths
 from svmbands.gas import clutter
 
 _FREEDOM = 4  # tails as heavy as those of real ground; Gaussian noise loses little by it
@@ -29,19 +30,19 @@ def ground_covariance(residuals: Floats) -> Floats:
     if len(residuals) < 2:
         return moment
     usual = scipy.special.chdtri(len(moment), 0.5)  # the median distance in Gaussian noise
+    residuals = np.asfortranarray(residuals)  # as `covariance` reads them
     distances = _distances(residuals, clutter.whitener(moment))
     for _ in range(_ROUNDS):
         moment = clutter.covariance(residuals / np.sqrt(_FREEDOM + distances)[:, None])
         distances = _distances(residuals, clutter.whitener(moment))
-        scale = np.median(distances) / usual or 1.0
+        scale = float(median(distances)) / usual or 1.0
         moment, distances = scale * moment, distances / scale
     return moment
 
 
 def _distances(residuals: Floats, whiten: Floats) -> Floats:
     """Mahalanobis's, squared."""
-    whitened = residuals @ whiten
-    return np.asarray(np.einsum("...i,...i", whitened, whitened))
+    return squared_lengths(project(residuals, whiten))
 
 
 def _weighted_means(frame: Floats, weights: Floats, clear: Bools) -> Floats:

@@ -11,6 +11,14 @@ import scipy
 
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.image import Image
+from svmbands.core.numerics import (
+    less_spectrum,
+    local_mean,
+    median,
+    quantile,
+    squared_lengths,
+    zero_filled,
+)
 from svmbands.gas import clutter
 from svmbands.gas.alone import ground_covariance
 from svmbands.gas.background import Background
@@ -54,10 +62,10 @@ class Changes:
         view, reference, step = frame.view(), background.reference.view(), frame.step
         quiet = valid = has_data(view) & has_data(reference)
         scene = clutter.sample(reference, valid)
-        brightness = scene.sum(axis=0) / max(1, len(scene))
+        brightness = np.ones(len(scene)) @ scene / max(1, len(scene))
         scene = clutter.covariance(scene - brightness)
         quiet = quiet & ~_outlying(view - reference, valid)
-        quiet &= reference.any(axis=2)  # beside a blank reference, everything would be a change
+        quiet &= squared_lengths(reference) > 0  # beside a blank one, all would be a change
         # The first look is only to keep the changes out of the second one's drift and clutter.
         for _ in range(2):
             drift = Drift.fit(view, reference, quiet, step)
@@ -89,22 +97,23 @@ class Changes:
 
 def smoothed(values: Floats, width: int = 3) -> Floats:
     """The mean of each pixel's neighbourhood, in which no-data counts as no change."""
-    return np.asarray(scipy.ndimage.uniform_filter(np.nan_to_num(values), width, axes=(0, 1)))
+    return local_mean(zero_filled(values), width)
 
 
 def edge_spread(reading: Floats) -> Floats:
     """A filter's spread, which is 1 but at the edges of its `reading` of the scene."""
     reading = filled(reading)
     rise = scipy.ndimage.morphological_gradient(reading, 3, axes=(0, 1))
-    return np.asarray(np.hypot(1, _SLIP * rise / 2))
+    return np.asarray(np.sqrt(1 + (_SLIP / 2 * rise) ** 2))
 
 
 def _outlying(change: Floats, valid: Bools) -> Bools:
     """A cloud may be too large for the drift's own guard against wild values."""
     if not valid.any():
         return valid
-    size = np.abs(change - np.median(clutter.sample(change, valid), axis=0)).mean(axis=2)
-    return np.asarray(size > _OUTLYING * np.quantile(size[valid], 0.75))
+    offsets = less_spectrum(change, median(clutter.sample(change, valid)))
+    size = np.abs(offsets, out=offsets) @ np.ones(change.shape[2])
+    return np.asarray(size > _OUTLYING * quantile(size[valid], 0.75))
 
 
 def _usual_changes(smooth: Floats, noise: Floats, scene: Floats, background: Background) -> Floats:
@@ -113,7 +122,7 @@ def _usual_changes(smooth: Floats, noise: Floats, scene: Floats, background: Bac
     covariance = noise / 9 + _ROOM * expected
     whiten = clutter.whitener(covariance)
     whitened = smooth @ whiten
-    directions = whitened / (np.linalg.norm(whitened, axis=1, keepdims=True) + 1e-300)
+    directions = whitened / (np.sqrt(squared_lengths(whitened))[:, None] + 1e-300)
     axes = np.linalg.eigh(directions.T @ directions)[1]
     spreads = np.maximum(clutter.robust_spread(whitened @ axes), 1)
     root = covariance @ whiten @ axes * spreads
@@ -122,11 +131,11 @@ def _usual_changes(smooth: Floats, noise: Floats, scene: Floats, background: Bac
 
 def _pursue(smooth: Floats, covariance: Floats, reference: Floats) -> tuple[list[Change], Bools]:
     whiten = clutter.whitener(covariance)
-    rest = smooth @ whiten
-    size, chance = np.linalg.norm(rest, axis=2), scipy.special.chdtri(len(whiten), 1e-3)
-    found, changed = [], np.zeros(size.shape, dtype=bool)
+    whitened = smooth @ whiten
+    lengths, chance = squared_lengths(whitened), scipy.special.chdtri(len(whiten), 1e-3)
+    excess, axes = (1 - _TURN**2) * lengths - chance, np.zeros((0, len(whiten)))
+    found, changed = [], np.zeros(excess.shape, dtype=bool)
     for _ in range(min(_MOST_CHANGES, len(whiten))):
-        excess = np.einsum("...i,...i", rest, rest) - (_TURN * size) ** 2 - chance
         labels, _count = scipy.ndimage.label(excess > PEAK_SIGMAS**2 / 2, np.ones((3, 3)))
         large = np.bincount(labels.ravel()) >= MIN_CLUSTER
         large[0] = False
@@ -134,8 +143,8 @@ def _pursue(smooth: Floats, covariance: Floats, reference: Floats) -> tuple[list
             break
         weights = np.bincount(labels.ravel(), np.sqrt(excess.clip(0)).ravel())
         region = labels == np.argmax(weights * large)
-        axis, members = _direction(rest[region], excess[region])
-        score = rest @ axis
+        axis, members = _direction(_across(whitened[region], axes), excess[region])
+        score = whitened @ axis
         above = score / edge_spread(reference @ (whiten @ axis))
         region[region] = members
         if (above[region] > PEAK_SIGMAS).sum() >= MIN_CLUSTER:
@@ -145,8 +154,13 @@ def _pursue(smooth: Floats, covariance: Floats, reference: Floats) -> tuple[list
             floor = np.median(smooth[around], axis=0) if around.sum() >= MIN_CLUSTER else 0
             found.append(Change(smooth[region].mean(axis=0) - floor, int(region.sum())))
             changed |= np.abs(above) > PEAK_SIGMAS / 2
-        rest = rest - score[..., None] * axis
+        excess, axes = excess - score**2, np.vstack([axes, axis])
     return found, changed
+
+
+def _across(whitened: Floats, axes: Floats) -> Floats:
+    """What is left of some pixels without the directions that were taken."""
+    return np.asarray(whitened - whitened @ axes.T @ axes)
 
 
 def _direction(whitened: Floats, excess: Floats) -> tuple[Floats, Bools]:

@@ -4,7 +4,8 @@ from functools import lru_cache
 
 import numpy as np
 
-from svmbands.core.arrays import Bools, Floats
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.numerics import median, quantile
 from svmbands.core.seeds import lottery
 
 _SAMPLE = 25_000  # pixels: they fix a variance to 1 %
@@ -12,7 +13,12 @@ _SAMPLE = 25_000  # pixels: they fix a variance to 1 %
 
 def sample(cube: Floats, where: Bools) -> Floats:
     """A sample of the pixels in a mask."""
-    return cube[thinned(where, _SAMPLE)]
+    return at(cube, np.flatnonzero(thinned(where, _SAMPLE)))
+
+
+def at(cube: Floats, places: Ints) -> Floats:
+    """The pixels at these places, counted along the rows."""
+    return cube.reshape(-1, *cube.shape[2:]).take(places, axis=0)
 
 
 def thinned(where: Bools, most: int) -> Bools:
@@ -34,22 +40,26 @@ def covariance(residuals: Floats) -> Floats:
     if len(residuals) < 2:
         return np.eye(residuals.shape[1])
     place = int(0.98 * (len(residuals) - 1) + 0.5)
-    limit = 5 * np.partition(np.abs(residuals.T, order="C"), place)[:, place]
-    clipped = np.clip(residuals, -limit, limit)
-    moment = clipped.T @ clipped / len(clipped)
-    ridge = 1e-9 + (len(moment) / len(clipped)) ** 2
+    clipped = np.array(residuals.T, order="C")
+    for band in clipped:
+        size = np.abs(band)
+        if np.count_nonzero(size < size.max() / 5) > place:  # else there is nothing to clip
+            limit = 5 * np.partition(size, place)[place]
+            band.clip(-limit, limit, out=band)
+    moment = clipped @ clipped.T / len(residuals)
+    ridge = 1e-9 + (len(moment) / len(residuals)) ** 2
     return moment + np.diag(ridge * moment.diagonal() + 1e-60)
 
 
 def noise_covariance(residual: Floats, valid: Bools) -> Floats:
     """From differences between diagonal neighbours, in which a smooth plume cancels."""
     pairs = valid[1:, 1:] & valid[:-1, :-1]
-    differences = sample(residual[1:, 1:], pairs) - sample(residual[:-1, :-1], pairs)
-    size = np.abs(differences).sum(axis=1)
-    level = (
-        size <= 2 * np.median(size) if len(size) else slice(None)
-    )  # not the plume's steep flanks
-    return covariance(differences[level]) / 2
+    places = np.flatnonzero(np.pad(thinned(pairs, _SAMPLE), (0, 1)))
+    differences = at(residual, places + valid.shape[1] + 1) - at(residual, places)
+    if len(places):  # without the plume's steep flanks
+        size = np.abs(differences) @ np.ones(differences.shape[1])
+        differences = differences.compress(size <= 2 * median(size), axis=0)
+    return covariance(differences) / 2
 
 
 def whitener(moment: Floats) -> Floats:
@@ -66,10 +76,8 @@ def unexplained_spread(moment: Floats) -> Floats:
 
 def robust_spread(scores: Floats) -> Floats:
     """The standard deviation that the median absolute score implies."""
-    largest = np.abs(scores).max(axis=0)
-    return np.asarray(
-        np.maximum(1.4826 * np.median(np.abs(scores), axis=0), 1e-6 * largest + 1e-300)
-    )
+    sizes = np.abs(scores.T, order="C")
+    return np.asarray(np.maximum(1.4826 * median(sizes.T), 1e-6 * sizes.max(axis=-1) + 1e-300))
 
 
 def leading_part(moment: Floats, noise: Floats) -> Floats:
@@ -95,7 +103,7 @@ def widespread_clutter(
             part = leading_part(moment, noise)
             values, vectors = np.linalg.eigh(part)
             if values[-1] > 0:
-                change = np.quantile(np.abs(residuals @ vectors[:, -1]), 0.8) ** 2 / values[-1]
+                change = quantile(np.abs(residuals @ vectors[:, -1]), 0.8) ** 2 / values[-1]
                 clutter += 10 * part * max(change, least)
     return clutter
 
@@ -110,7 +118,5 @@ def expected_clutter(
             values, vectors = np.linalg.eigh(leading_part(moment, noise))
             strongest = len(values) - min(4, len(values) // 5)
             main = vectors[:, strongest:][:, values[strongest:] > 1e-9 * max(values[-1], 0)]
-            clutter += (
-                10 * (main * np.quantile(np.abs(residuals @ main), 0.98, axis=0) ** 2) @ main.T
-            )
+            clutter += 10 * (main * quantile(np.abs(residuals @ main), 0.98) ** 2) @ main.T
     return clutter

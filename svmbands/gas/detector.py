@@ -13,6 +13,7 @@ import numpy as np
 import scipy
 
 from svmbands.core.arrays import Bools, Floats
+from svmbands.core.numerics import local_mean, median, project, squared_lengths, zero_filled
 from svmbands.gas import clutter
 from svmbands.gas.drift import Drift
 from svmbands.preprocess.quality import blank_spikes, has_data
@@ -50,7 +51,7 @@ class Detector:
     covariance: Floats  # of the plume-free residuals
 
     def scores(self, residual: Floats) -> Floats:
-        return np.nan_to_num(residual @ self.filters - self.levels)
+        return zero_filled(project(residual, self.filters) - self.levels)
 
     def plume(self, residual: Floats, thresholds: Thresholds = SURE) -> Bools:
         plume = np.zeros(residual.shape[:2], dtype=bool)
@@ -80,7 +81,7 @@ def clusters(
     """The clusters whose peak is beyond all plume-free pixels, and whose mean `resembles` a gas."""
     plume, smooth = (
         np.zeros(score.shape, bool),
-        scipy.ndimage.uniform_filter(score, 3) / smooth_spread,
+        local_mean(score) / smooth_spread,
     )
     core = (smooth > PEAK_SIGMAS) & (score > 2)
     if np.count_nonzero(core) < MIN_CLUSTER:
@@ -91,7 +92,7 @@ def clusters(
     for label, box in enumerate(scipy.ndimage.find_objects(labels * kept[labels]), 1):
         if box is not None:
             inside = labels[box] == label
-            if resembles(np.nan_to_num(residual[box][inside]).mean(axis=0)):
+            if resembles(zero_filled(residual[box][inside]).mean(axis=0)):
                 plume[box] |= inside
     return plume
 
@@ -132,10 +133,10 @@ def fit_detector(
         # Until the plume is found, the residuals' own covariance would hide it.
         model = (moment + expected / 100) if plume.any() else (noise + expected)
         whiten = clutter.whitener(model)
-        found = _directions(np.nan_to_num(residual) @ whiten, plume, valid)
+        found = _directions(residual, whiten, plume, valid)
         signature = model @ whiten @ found[:, 0]
         # Structure that fills the frame is clutter that nobody expected: whiten that away too.
-        widespread = np.maximum(clutter.robust_spread(background @ whiten @ found), 1)
+        widespread = np.maximum(clutter.robust_spread(background @ (whiten @ found)), 1)
         whiten += whiten @ (found * (1 / widespread - 1)) @ found.T
         directions = found if signatures is None else (signatures @ whiten).T
         if signatures is None and turn > 0:
@@ -157,24 +158,22 @@ def away_from(plume: Bools, valid: Bools) -> Bools:
     return np.asarray(clear) if clear.sum() >= 50 else valid
 
 
-def _directions(whitened: Floats, plume: Bools, valid: Bools) -> Floats:
+def _directions(residual: Floats, whiten: Floats, plume: Bools, valid: Bools) -> Floats:
     """The leading directions of the plume, or of all smooth structure if none is known yet."""
     if plume.any():
-        pixels = clutter.sample(whitened, plume)
+        pixels = zero_filled(clutter.sample(residual, plume)) @ whiten
     else:
-        pixels = clutter.sample(scipy.ndimage.uniform_filter(whitened, (3, 3, 1)), valid)
+        pixels = clutter.sample(local_mean(zero_filled(residual)), valid) @ whiten
     # The square root keeps a few extreme pixels from outvoting a wide, faint plume.
-    pixels = pixels / np.sqrt(np.linalg.norm(pixels, axis=1, keepdims=True) + 1e-300)
+    pixels = pixels / np.sqrt(np.sqrt(squared_lengths(pixels)) + 1e-300)[:, None]
     return np.asarray(np.linalg.eigh(pixels.T @ pixels)[1][:, ::-1][:, :_DIRECTIONS])
 
 
 def _calibrate(filters: Floats, residual: Floats, clear: Bools) -> tuple[Floats, Floats, Floats]:
     """Filters scaled to unit plume-free spread, their levels, and their smoothed spreads."""
-    scores = np.nan_to_num(residual @ filters)
-    levels = np.median(clutter.sample(scores, clear), axis=0)
+    scores = zero_filled(project(residual, filters))
+    levels = median(clutter.sample(scores, clear))
     scores -= levels
     spreads = clutter.robust_spread(clutter.sample(scores, clear))
-    smooth = clutter.robust_spread(
-        clutter.sample(scipy.ndimage.uniform_filter(scores, (3, 3, 1)), clear)
-    )
+    smooth = clutter.robust_spread(clutter.sample(local_mean(scores), clear))
     return filters / spreads, levels / spreads, smooth / spreads

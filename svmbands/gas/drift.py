@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmbands.core.arrays import Bools, Floats
-from svmbands.gas.clutter import thinned
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.gas.clutter import at, thinned
 
 _FIT_PIXELS = 14_000  # four terms fitted to these add under 2 % to the noise
+_ROWS = 8  # at a time, which stay in the cache
 
 
 @dataclass(frozen=True)
@@ -22,38 +23,63 @@ class Drift:
     @classmethod
     def fit(cls, frame: Floats, reference: Floats, clear: Bools, step: int = 1) -> "Drift":
         """Fit to the `clear` pixels of views that hold every `step`-th row and column."""
-        rows, columns = np.nonzero(thinned(clear, _FIT_PIXELS))
-        before = reference[rows, columns].T.copy()  # bands first, so that each is contiguous
-        change = frame[rows, columns].T - before
-        terms = np.zeros((4, frame.shape[2]))
-        design = np.array([np.zeros(len(rows)), rows * step, columns * step], dtype=float)
-        for band in range(frame.shape[2] if len(rows) else 0):
-            design[0] = before[band]
-            terms[:, band] = _robust_fit(design, change[band])
-        return cls(terms)
+        places = np.flatnonzero(thinned(clear, _FIT_PIXELS))
+        if not len(places):
+            return cls(np.zeros((4, frame.shape[2])))
+        # Bands first, so that each is contiguous.
+        before, after = (at(each, places).T.astype(float, order="C") for each in (reference, frame))
+        return cls(
+            _robust_fit(before, step * np.array(np.divmod(places, clear.shape[1])), after - before)
+        )
 
     def remove(self, frame: Floats, reference: Floats, first_row: int = 0, step: int = 1) -> Floats:
         offset, gain, down, across = self.terms
-        residual = frame - reference * (1 + gain)
-        residual -= offset + (first_row + step * np.arange(len(frame)))[:, None, None] * down
-        residual -= step * np.arange(frame.shape[1])[:, None] * across
-        return np.asarray(residual)
+        # As whole rows, since NumPy is slow to repeat a short axis.
+        columns = step * np.arange(frame.shape[1])[:, None]
+        factor, level, slope = 0 * columns - 1 - gain, offset + columns * across, 0 * columns + down
+        residual = np.empty(frame.shape)
+        for start in range(0, len(frame), _ROWS):
+            rows = slice(start, start + _ROWS)
+            part = np.multiply(reference[rows], factor, out=residual[rows])
+            part += frame[rows]
+            part -= level
+            part -= (first_row + step * np.arange(start, start + len(part)))[:, None, None] * slope
+        return residual
 
 
-def _robust_fit(design: Floats, values: Floats) -> Floats:
-    """Least squares with an intercept, without the wild values of faulty detector elements."""
-    keep = _inliers(values) & _inliers(design[0])
-    design, values = design.compress(keep, axis=1), values[keep]
-    centre = design.mean(axis=1)
-    centred = design - centre[:, None]
-    gram = centred @ centred.T
-    spread = np.sqrt(gram.diagonal()) + 1e-300
-    slopes = np.linalg.lstsq(gram / spread / spread[:, None], centred @ values / spread, 1e-9)[0]
-    slopes /= spread
-    return np.append(values.mean() - slopes @ centre, slopes)
+def _robust_fit(before: Floats, positions: Ints, change: Floats) -> Floats:
+    """Each band's least squares, without the wild values of faulty detector elements."""
+    terms, design = np.empty((4, len(before))), np.ones((5, before.shape[1]))
+    middle = positions.mean(axis=1)
+    design[1:3], moments = positions - middle[:, None], np.empty((len(before), 5, 5))
+    middles = np.empty((2, len(before)))
+    for band, values in enumerate(zip(before, change, strict=True)):
+        keep = np.ones(before.shape[1], dtype=bool)
+        for row, own in enumerate(values):
+            low, high = _usual_range(own)
+            middles[row, band] = (low + high) / 2
+            design[3 + row] = own - middles[row, band]
+            keep &= np.abs(design[3 + row]) <= 3 * (high - low)
+        kept = design if keep.all() else design.compress(keep, axis=1)
+        moments[band] = kept @ kept.T
+    means = moments[:, 0, 1:] / moments[:, 0, :1]
+    scatter = moments[:, 1:, 1:] - moments[:, 1:, :1] * means[:, None]
+    gram, variances = scatter[:, :3, :3], np.einsum("bii->bi", scatter)[:, :3]
+    varies = variances > 1e-12 * np.einsum("bii->bi", moments)[:, 1:4]
+    scale = varies / np.sqrt(np.where(varies, variances, 1))
+    inverse = np.linalg.pinv(gram * scale[:, None] * scale[..., None], 1e-9, hermitian=True)
+    slopes = scale * np.einsum("bij,bj->bi", inverse, scale * scatter[:, :3, 3])
+    centres = means[:, :3] + np.column_stack([np.tile(middle, (len(before), 1)), middles[0]])
+    terms[0], terms[1:] = (
+        means[:, 3] + middles[1] - (slopes * centres).sum(axis=1),
+        slopes.T[[2, 0, 1]],
+    )
+    return terms
 
 
-def _inliers(values: Floats) -> Bools:
-    places = (np.array([0.02, 0.98]) * len(values)).astype(int)
-    low, high = np.sort(values)[places]
-    return np.asarray(np.abs(values - (low + high) / 2) <= 3 * (high - low))
+def _usual_range(values: Floats) -> tuple[float, float]:
+    low, high = int(0.02 * len(values)), int(0.98 * len(values))
+    ordered = np.partition(values, high)
+    highest = ordered[high]
+    ordered.partition(low)
+    return ordered[low], highest

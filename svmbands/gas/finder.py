@@ -6,10 +6,10 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-import scipy
 
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.image import Image
+from svmbands.core.numerics import local_mean, zero_filled
 from svmbands.gas import clutter
 from svmbands.gas.alone import column_means
 from svmbands.gas.background import Background
@@ -86,10 +86,8 @@ class GasFinder:
             sample = clutter.sample(changes, clear) if clear.any() else 0 * targets.signatures
             covariance = covariance_of(sample, background is None)
             filters = MatchedFilters.fit(sample, covariance, targets).also_like(seen)
-            signed = np.nan_to_num(filters.signed(changes))
-            smooth = clutter.sample(
-                scipy.ndimage.uniform_filter(signed, (3, 3, 1)), clear | ~clear.any()
-            )
+            signed = zero_filled(filters.signed(changes))
+            smooth = clutter.sample(local_mean(signed), clear | ~clear.any())
             # Smoothing cuts white noise to a third, and nothing further.
             spreads = caution * np.maximum(clutter.robust_spread(smooth), 1 / 3)
             finder = cls(residual, filters, spreads, background, targets.signatures)

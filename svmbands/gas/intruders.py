@@ -8,6 +8,7 @@ import scipy
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
+from svmbands.core.numerics import zero_filled
 from svmbands.gas import clutter
 from svmbands.gas.changes import Changes, edge_spread, smoothed
 from svmbands.gas.detector import MARGIN_ROWS, Thresholds, clusters
@@ -129,7 +130,7 @@ class Intruders:
         best_gas = np.abs(smoothed(residual @ rivals, _EDGE_WIDTH)).max(axis=2)
         for others in (self.gases, none):
             weights = self._filter(spectrum, others)
-            score = np.nan_to_num(residual @ weights)
+            score = zero_filled(residual @ weights)
             above = score / edge_spread(reference @ weights) / 3  # in a single pixel's noise
             if others is none:
                 above *= np.abs(smoothed(score, _EDGE_WIDTH)) > best_gas

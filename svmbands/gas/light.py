@@ -84,17 +84,20 @@ class Light:
         """
         bands = self.air > 0 if self.air.any() else slice(None)
         level = np.abs(signal[:, bands]).mean(axis=0) + 1e-300
-        brightness = (signal[:, bands] / level).sum(axis=1)
+        brightness = signal[:, bands] @ (1 / level)
         order, half = np.argsort(brightness), len(signal) // 2
         spans = brightness[order[half:]] - brightness[order[: len(signal) - half]]
         # All halves that are nearly as narrow count, or rounding would pick among them.
         starts = np.flatnonzero(spans <= 1.05 * spans.min())
         start = starts[len(starts) // 2]
-        return np.asarray(signal[order[start : start + half + 1]].mean(axis=0))
+        return (
+            np.bincount(order[start : start + half + 1], minlength=len(order)) @ signal / (half + 1)
+        )
 
     def change(self, depth: Floats, behind: Floats, usual: Floats) -> Floats:
         """What a gas of these optical depths adds to the signal of the pixels `behind` it."""
-        return np.where(self.logarithmic, -depth, -np.expm1(-depth) * (self.air * usual - behind))
+        thermal = -np.expm1(-depth) * (self.air * usual - behind)
+        return np.where(self.logarithmic, -depth, thermal) if self.logarithmic.any() else thermal
 
     def amounts(
         self, gas: Absorber, reading: Floats, weights: Floats, seen: Floats, usual: Floats

@@ -6,6 +6,7 @@ import numpy as np
 import scipy
 
 from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.numerics import median, project, squared_lengths
 from svmbands.gas.clutter import robust_spread, whitener
 
 _CLIP_SIGMAS = 5  # plume that was not found must not inflate the spread, but heavy tails should
@@ -65,10 +66,10 @@ class MatchedFilters:
         rows = targets.signatures, targets.variants, targets.lookalikes
         axes, variants, lookalikes = (_unit(each @ whiten) for each in rows)
         weights = blind @ _unit(targets.signatures @ blind)
-        oddness, plain = _oddness(clear @ whiten, axes), clear @ weights
+        oddness, plain = _oddness(project(clear, whiten), axes), project(clear, weights)
         damping = _damping(oddness, plain)
         outputs = plain / oddness**damping
-        levels = np.median(outputs, axis=0)
+        levels = median(outputs)
         limit = _CLIP_SIGMAS * robust_spread(outputs - levels)
         spreads = np.sqrt((np.clip(outputs - levels, -limit, limit) ** 2).mean(axis=0))
         scales = damping, levels, np.where(spreads > 0, spreads, 1)
@@ -79,9 +80,11 @@ class MatchedFilters:
 
     def signed(self, residual: Floats) -> Floats:
         """… × gases; positive where the change is like the signature, and not its opposite."""
-        whitened = residual @ self.whiten
-        damped = residual @ self.weights / _oddness(whitened, self.axes) ** self.damping
-        outputs = (damped - self.levels) / self.spreads
+        whitened, outputs = project(residual, self.whiten), project(residual, self.weights)
+        if self.damping.any():
+            outputs /= _oddness(whitened, self.axes) ** self.damping
+        outputs -= self.levels
+        outputs /= self.spreads
         if self.lookalikes.size:
             gas, other = (self._best_fit(whitened, v) for v in (self.variants, self.lookalikes))
             # Too few bands cannot tell the two apart, and such a tie must not go by rounding.
@@ -108,13 +111,13 @@ class MatchedFilters:
         return np.asarray(self._best_fit(whitened, axes) >= least_cosine * length)
 
     def _best_fit(self, whitened: Floats, axes: Floats) -> Floats:
-        lengths = whitened @ axes
+        lengths = project(whitened, axes)
         return np.asarray((np.abs(lengths) if self.two_sided else lengths).max(axis=-1))
 
 
 def _oddness(whitened: Floats, axes: Floats) -> Floats:
     """… × gases: 1 plus the squared distance across each gas's direction, for each band."""
-    across = np.einsum("...i,...i", whitened, whitened)[..., None] - (whitened @ axes) ** 2
+    across = squared_lengths(whitened)[..., None] - project(whitened, axes) ** 2
     return np.asarray(1 + across.clip(0) / len(axes))
 
 
@@ -127,8 +130,9 @@ def _damping(oddness: Floats, outputs: Floats) -> Floats:
 
     It is the slope of one logarithm against the other, less what chance could give.
     """
-    across = np.log(oddness) - np.log(oddness).mean(axis=0)
-    sizes = np.abs(outputs - np.median(outputs, axis=0))
+    across = np.log(oddness)
+    across -= across.mean(axis=0)
+    sizes = np.abs(outputs - median(outputs))
     up = np.log(np.maximum(sizes, _SMALLEST * sizes.mean(axis=0) + 1e-300))
     leverage = (across**2).sum(axis=0) + 1e-6
     slope, error = (across * up).sum(axis=0) / leverage, up.std(axis=0) / np.sqrt(leverage)

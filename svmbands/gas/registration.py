@@ -8,6 +8,7 @@ import scipy
 from svmbands.core.arrays import Floats
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
+from svmbands.core.numerics import median, zero_filled
 from svmbands.gas.warp import filled, warp
 
 _SIDE = 512  # pixels around the centre; they fix a shift far better than a warp can use
@@ -34,7 +35,8 @@ class Relief:
     def of(cls, image: Image) -> "Relief":
         top, left = (max(0, (length - _SIDE) // 2) for length in image.shape[:2])
         strips = [s for s in image.strips() if s.stop > top and s.start < top + _SIDE]
-        grey = np.vstack([image.read(s)[:, left : left + _SIDE].mean(axis=2) for s in strips])
+        even = np.full(image.shape[2], 1 / image.shape[2])
+        grey = np.vstack([image.read(s)[:, left : left + _SIDE] @ even for s in strips])
         grey = grey[top - strips[0].start :][:_SIDE]
         whole = filled(grey)
         # A faulty detector element stands still, and may outshine the whole scene.
@@ -43,7 +45,7 @@ class Relief:
         fine, coarse = (scipy.ndimage.gaussian_filter(smooth, blur) for blur in (_FINE, _COARSE))
         # For white noise, the median of these is 1.35 of its size, of which the blurs leave 0.24.
         twists = np.abs(np.diff(np.diff(whole, axis=0), axis=1))
-        noise = 0.18 * float(np.median(twists)) if twists.size else 0.0
+        noise = 0.18 * float(median(twists.ravel())) if twists.size else 0.0
         return cls(np.where(np.isnan(grey), np.nan, fine - coarse), noise)
 
 
@@ -58,7 +60,7 @@ class Motion:
     def between(cls, frame: Relief, reference: Relief) -> "Motion":
         ours, theirs = frame.values, reference.values
         shift: Floats = np.zeros(2)
-        if min(ours.shape) < _SMALLEST_SIDE or not np.nan_to_num(ours * theirs).any():
+        if min(ours.shape) < _SMALLEST_SIDE or not zero_filled(ours * theirs).any():
             return cls(shift, True)
         found = _refined(ours, theirs, _correlation_peak(ours, theirs))
         if np.abs(found).max() > _STILL and _fits_better(ours, theirs, warp(theirs, found)):
@@ -82,7 +84,7 @@ def _correlation_peak(frame: Floats, reference: Floats) -> Floats:
 
     def evened(relief: Floats) -> Floats:
         """One hot vehicle must not outvote the ground."""
-        relief = np.nan_to_num(relief)
+        relief = zero_filled(relief)
         return np.asarray(relief / (np.abs(relief) + np.abs(relief).mean()))
 
     # Whitening the spectrum as well would bring back the fixed pattern, which never moves.
@@ -115,7 +117,7 @@ def _slip(frame: Floats, moved: Floats) -> tuple[Floats, float]:
         return np.zeros(2), 0.0
     for _ in range(3):
         misfit = np.abs(change - design @ terms)
-        weighted = design.T / (1 + (misfit / (3 * np.median(misfit) + 1e-100)) ** 2)
+        weighted = design.T / (1 + (misfit / (3 * median(misfit) + 1e-100)) ** 2)
         gram = weighted @ design
         terms = np.linalg.lstsq(gram, weighted @ change, 1e-6)[0]
     slip, edges = terms[:2] / np.clip(1 + terms[2], 0.1, None), gram[:2, :2]

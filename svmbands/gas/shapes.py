@@ -6,6 +6,7 @@ gas absorb where it is transparent. So the error allowed in a band goes with the
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
 
 import numpy as np
@@ -50,12 +51,12 @@ class Measured:
         by_gas = parts.sum(axis=1)
         errors = _USUAL**2 * self._depth_errors(by_gas.sum(axis=0)) / len(self.noise)
         # Each side pays for its freedom, so few bands, which either could fit, favour neither.
-        odds = self._likelihood(self._smooth)[0] - self._likelihood(by_gas.T @ by_gas + errors)[0]
+        odds = self._smooth_likelihood[0] - self._likelihood(by_gas.T @ by_gas + errors)[0]
         return max(misfit, 1 + odds - (_ODDS_ONE if len(looks) == 1 else _ODDS_MIXED))
 
     def sharpness(self) -> float:
         """Above 1 if it has features that no smooth change has."""
-        return float(np.sqrt(self._likelihood(self._smooth)[1] / self._limit))
+        return float(np.sqrt(self._smooth_likelihood[1] / self._limit))
 
     def cosine(self, looks: Floats) -> float:
         """Of its whitened angle to the nearest row."""
@@ -64,7 +65,11 @@ class Measured:
         sizes = np.linalg.norm(rows, axis=1) * np.linalg.norm(ours) + 1e-300
         return float((np.abs(rows @ ours) / sizes).max(initial=0).clip(max=1))
 
-    @property
+    @cached_property
+    def _smooth_likelihood(self) -> tuple[float, float]:
+        return self._likelihood(self._smooth)
+
+    @cached_property
     def _limit(self) -> float:
         return float(scipy.special.chdtri(len(self.noise), _CHANCE))
 

@@ -8,10 +8,10 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
-import scipy
 
 from svmbands.core.arrays import Floats
 from svmbands.core.image import Image, spread_out
+from svmbands.core.numerics import local_mean, zero_filled
 from svmbands.gas import clutter
 from svmbands.gas.registration import Motion, Relief
 from svmbands.gas.warp import filled, reach, warp, warped
@@ -83,7 +83,7 @@ def guessed_pattern(image: Image) -> Image:
 def _detail(cube: Floats) -> Floats:
     """Each pixel less the mean of its eight neighbours."""
     cube = filled(cube)
-    return np.asarray(9 / 8 * (cube - scipy.ndimage.uniform_filter(cube, (3, 3, 1))))
+    return np.asarray(9 / 8 * (cube - local_mean(cube)))
 
 
 def _solved_pattern(
@@ -99,7 +99,7 @@ def _solved_pattern(
         for _ in range(_ROUNDS):
             scene = average(np.array([warp(cube - pattern, -shift) for cube, shift in poses]))
             left = np.array([cube - pattern - warp(scene, shift) for cube, shift in poses])
-            pattern += np.nan_to_num(average(left))
+            pattern += zero_filled(average(left))
         return pattern[inner]
 
     return frames[0].in_pieces(solve, share=3 * len(frames), least_rows=4 * reach(shifts))

@@ -5,6 +5,7 @@ import scipy
 
 from svmbands.core.arrays import Floats
 from svmbands.core.image import Image
+from svmbands.preprocess.quality import has_data
 
 _OVERHANG = 0.1  # pixels past the outer centres; beyond that, an edge would be guesswork
 _SPLINE_ROWS = 6  # a cubic spline's reach falls to a quarter with each row
@@ -51,7 +52,7 @@ def reach(shifts: Floats) -> int:
 
 def filled(values: Floats) -> Floats:
     """With the nearest pixel that has data in place of each that has none."""
-    missing = np.isnan(values).any(axis=tuple(range(2, values.ndim)))
+    missing = ~has_data(values) if values.ndim == 3 else np.isnan(values)
     if not missing.any() or missing.all():
         return np.nan_to_num(values) if missing.any() else values
     nearest = scipy.ndimage.distance_transform_edt(

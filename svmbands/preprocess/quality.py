@@ -4,6 +4,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from svmbands.core.arrays import Bools, Floats
+from svmbands.core.numerics import quantile, zero_filled
 
 
 def live_bands(spectra: Floats) -> Bools:
@@ -30,15 +31,19 @@ def blank_dead_pixels(cube: Floats) -> Floats:
 
 
 def has_data(cube: Floats) -> Bools:
-    return np.asarray(np.isfinite(cube).all(axis=-1))
+    # A mean is finite only if all its terms are, and is far quicker than asking each.
+    with np.errstate(invalid="ignore"):
+        return np.asarray(np.isfinite(cube @ np.full(cube.shape[-1], 0.5 / cube.shape[-1])))
 
 
 def blank_spikes(residual: Floats) -> Floats:
     """Mark as no-data, in place, lone pixels that changed far more than their neighbours."""
-    size = np.abs(residual)
-    size[np.isnan(size)] = 0
-    typical = np.quantile(size[::3, ::3], 0.75, axis=(0, 1))
-    change = size @ np.divide(1, typical, out=np.zeros_like(typical), where=typical > 0)
+    some = np.abs(residual[::3, ::3].transpose(2, 0, 1), order="C").reshape(residual.shape[2], -1)
+    typical = quantile(zero_filled(some).T, 0.75)
+    weights = np.divide(1, typical, out=np.zeros_like(typical), where=typical > 0)
+    change = np.abs(residual) @ weights
+    holes = np.isnan(change)
+    change[holes] = zero_filled(np.abs(residual[holes])) @ weights
     suspects = np.nonzero(change > 5 * len(typical))
     windows = sliding_window_view(np.pad(change, 1), (3, 3))[suspects].reshape(-1, 9)
     lone = change[suspects] > 5 * np.sort(windows, axis=1)[:, -3]

@@ -19,6 +19,7 @@ for _module in (
     "svmbands.report.page",
     "svmbands.report.summary",
     "sklearn.svm",
+    "scipy.ndimage",
     "matplotlib.backends.backend_pdf",
 ):
     import_module(_module)

@@ -7,6 +7,7 @@ import scipy
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
+from svmbands.core.numerics import project, squared_lengths, zero_filled
 from svmbands.gas import clutter
 from svmbands.gas.background import Background
 from svmbands.gas.changes import Changes, smoothed
@@ -117,8 +118,8 @@ def _judge_clusters(
 
 def _strangeness(finder: GasFinder, residual: Floats) -> Floats:
     """What the best gas leaves of each pixel, as a normal deviate that is as rare."""
-    whitened = residual @ finder.filters.whiten
-    left = (whitened**2).sum(axis=2) - ((whitened @ finder.filters.axes) ** 2).max(axis=2)
+    whitened = project(residual, finder.filters.whiten)
+    left = squared_lengths(whitened) - (project(whitened, finder.filters.axes) ** 2).max(axis=2)
     # Wilson and Hilferty's cube root makes a chi-square nearly normal, however far out.
     freedom = max(1, whitened.shape[2] - 1)
     variance = 2 / (9 * freedom)
@@ -133,7 +134,7 @@ def _vote(model: SensorModel, residual: Floats, plume: Bools) -> Ints:
         return plume.astype(np.uint8)
     named = np.zeros(plume.shape, dtype=np.uint8)
     named[plume] = 1 + model.classifier.predict(model.preprocessing.apply(residual[plume]))
-    evidence = np.abs(np.nan_to_num(residual) @ model.gas.matched).max(axis=2)
+    evidence = np.abs(project(zero_filled(residual), model.gas.matched)).max(axis=2)
     strength = np.minimum(evidence, _LOUDEST_VOTE) ** 2
     votes = [
         scipy.ndimage.uniform_filter(strength * (named == label), _VOTE_WIDTH)

@@ -18,6 +18,7 @@ from svmbands.simulate.scene import AIR_K, Scene, texture
 
 _BLUR = 1.5  # pixels, as an FWHM; any sharper, and edges would jump from pixel to pixel
 _PEAK_DEPTH = 0.6  # gives the demo about as many plume pixels as the reference case had
+_ROWS = 8  # at a time, which stay in the cache
 
 
 class Frame(NamedTuple):
@@ -70,12 +71,13 @@ def release_frames(
             column *= _core(gas, instrument, column, (index - n_clear) / max(n_frames - 1, 1))
         clear: Floats = np.empty(gain.shape)
         added: Floats = np.zeros(gain.shape)
-        for start in range(0, size, 16):
-            rows = slice(start, start + 16)
+        faintest = 1e-6 * column.max()
+        for start in range(0, size, _ROWS):
+            rows = slice(start, start + _ROWS)
             behind = scene.radiance(rows, time, flicker_k)
             if crossing is not None:
                 behind = seen_through(intruder, crossing[rows], behind, grid)
-            inside = column[rows] > 1e-6 * column.max()
+            inside = column[rows] > faintest
             opacity = -np.expm1(-gas.depth(column[rows][inside]))
             clear[rows] = behind @ response
             added[rows][inside] = opacity * (air - behind[inside]) @ response
@@ -85,7 +87,7 @@ def release_frames(
         error = noise * (offset + rng.standard_normal(gain.shape, dtype=np.float32))
         radiance = (1 + 0.002 * time) * gain * (clear + added) + error
         # Worked out in double precision and rounded once, so every processor writes the same cube.
-        yield Frame(radiance.astype(np.float32), np.linalg.norm(added / noise, axis=2))
+        yield Frame(radiance.astype(np.float32), np.sqrt(added**2 @ noise**-2.0))
 
 
 def _pointed_away(radiance: Floats, shift: Floats) -> Floats:

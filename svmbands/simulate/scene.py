@@ -47,12 +47,17 @@ class Scene:
         air = planck(AIR_K + 0.3 * time, grid_cm1)
         downwelling = air * (1 - np.exp(-1.7 * depth))
 
-        emissivity = self.emissivity[self.material[rows]]
-        ground_k = self.ground_k[rows] + time * self.warming_k[rows] + flicker_k[rows]
-        ground = planck(ground_k, grid_cm1)
-        radiance = downwelling + emissivity * (ground - downwelling)
-
         sky = self.is_sky[rows]
+        ground_k = self.ground_k[rows] + time * self.warming_k[rows] + flicker_k[rows]
+        radiance = np.empty((*sky.shape, len(grid_cm1)))
+        if not sky.all():
+            radiance = planck(ground_k, grid_cm1)
+            radiance -= downwelling
+            radiance *= self.emissivity.take(self.material[rows], axis=0)
+            radiance += downwelling
+        if not sky.any():
+            return radiance
+
         cloud = np.cos(time) * self.clouds[0][rows][sky] + np.sin(time) * self.clouds[1][rows][sky]
         cover = (0.12 / (1 + np.exp(-2 * cloud)))[:, None]
         clear = np.exp(-self.air_mass[rows][sky][:, None] * depth)

@@ -1,5 +1,6 @@
 """The kernels of the L2 SVM."""
 
+import sys
 from dataclasses import dataclass
 
 import numpy as np
@@ -57,7 +58,9 @@ class Kernel:
 
 def exponential(exponents: Floats) -> Floats:
     """In place, for an array in C order."""
-    from svmbands.solver.exponential import exponentiate  # a linear model needs no Numba
+    if "numba" not in sys.modules:  # loading it takes as long as a hundred million of NumPy's
+        return np.asarray(np.exp(exponents, out=exponents))
+    from svmbands.solver.exponential import exponentiate
 
     exponentiate(exponents.reshape(-1))
     return exponents

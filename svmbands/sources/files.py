@@ -3,6 +3,7 @@
 import hashlib
 import os
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import zip_longest
 from pathlib import Path
 
@@ -69,14 +70,15 @@ class CubeRef(FileRef):
     def open_all(self) -> list[CubeFile]:
         """One cube for each time step in the file."""
         given = self.wavelengths
-        cubes = open_cubes(
-            Path(self.path),
-            dataset=self.dataset,
-            axes=self.axes,
-            wavelengths=Path(given) if isinstance(given, str) else given,
-            unit=self.unit,
+        hints = (
+            self.dataset,
+            self.axes,
+            tuple(given) if isinstance(given, list) else given,
+            self.unit,
         )
-        return [cube.with_no_data(self.no_data) for cube in cubes]
+        # The stamps show whether a file that was opened before is still the same.
+        opener = _open if self.stamps else _open.__wrapped__
+        return opener(self.path, *hints, tuple(self.no_data), tuple(self.stamps))
 
     def identity(self, cube: CubeFile) -> tuple[object, ...]:
         """Equal for the same data, by whatever path or link it was reached."""
@@ -89,6 +91,22 @@ class CubeRef(FileRef):
     def open_with_references(self) -> tuple[CubeFile, CubeFile | None, CubeFile | None]:
         white, dark = (each.open() if each else None for each in (self.white, self.dark))
         return self.open(), white, dark
+
+
+@lru_cache(maxsize=4)  # a cube, its two references and one more
+def _open(
+    path: str,
+    dataset: str | None,
+    axes: str | None,
+    centres: tuple[float, ...] | str | None,
+    unit: str | None,
+    no_data: tuple[float, ...],
+    stamps: tuple[Stamp, ...],
+) -> list[CubeFile]:
+    """Remembered, or a file of n time steps would be opened n times, and give n² cubes."""
+    wavelengths = Path(centres) if isinstance(centres, str) else centres
+    cubes = open_cubes(Path(path), dataset=dataset, axes=axes, wavelengths=wavelengths, unit=unit)
+    return [cube.with_no_data(no_data) for cube in cubes]
 
 
 def bands_of(cube: CubeFile) -> Bands:

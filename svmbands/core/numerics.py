@@ -1,0 +1,61 @@
+"""Steps that each frame takes many times, in forms that are several times as fast as the usual."""
+
+import numpy as np
+import scipy
+
+from svmbands.core.arrays import Floats
+
+
+def median(values: Floats) -> Floats:
+    """Along the first axis, of some values without NaN."""
+    return quantile(values, 0.5)
+
+
+def quantile(values: Floats, share: float) -> Floats:
+    """Likewise. Only a partition at one place of contiguous values uses vector instructions."""
+    ordered, place = np.array(values.T, order="C"), share * (len(values) - 1)
+    above = int(np.ceil(place))
+    ordered.partition(above)
+    upper = ordered[..., above]
+    if place == above:
+        return upper
+    return np.asarray(upper - (above - place) * (upper - ordered[..., :above].max(axis=-1)))
+
+
+def zero_filled(values: Floats) -> Floats:
+    """With 0 for no data. It is a copy only if there is any."""
+    missing = np.isnan(values)
+    if missing.any():
+        values = values.copy("K")
+        np.copyto(values, 0, where=missing)
+    return values
+
+
+def local_mean(image: Floats, width: int = 3) -> Floats:
+    """Over a square of rows and columns, which are mirrored at the edges."""
+    if width != 3 or min(image.shape[:2]) < 2:
+        return np.asarray(scipy.ndimage.uniform_filter(image, width, axes=(0, 1)))
+    for _ in range(2):
+        sums = np.empty_like(image, dtype=float)
+        np.add(image[1:], image[:-1], out=sums[1:])
+        sums[0] = 2 * image[0]
+        sums[:-1] += image[1:]
+        sums[-1] += image[-1]
+        image = sums.swapaxes(0, 1)
+    image /= 9
+    return image
+
+
+def project(spectra: Floats, matrix: Floats) -> Floats:
+    """`spectra @ matrix`, with each output contiguous, since NumPy is slow along a short axis."""
+    outputs = matrix.T @ spectra.reshape(-1, spectra.shape[-1]).T
+    return outputs.T.reshape(*spectra.shape[:-1], matrix.shape[1])
+
+
+def squared_lengths(spectra: Floats) -> Floats:
+    return np.asarray(np.einsum("...i,...i", spectra, spectra))
+
+
+def less_spectrum(cube: Floats, spectrum: Floats) -> Floats:
+    """NumPy is slow to repeat a short axis, so a whole row of spectra is made first."""
+    return cube - np.tile(spectrum, (cube.shape[1], 1))
