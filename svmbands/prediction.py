@@ -1,8 +1,12 @@
 """Applying a stored model to new cubes and tables."""
 
+import os
 import warnings
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from itertools import islice
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -29,6 +33,8 @@ from svmbands.sources.screen import screen_table, wild_notices
 
 _SURE_SIGMAS = 6  # plume-free pixels hardly ever score this, so the sign of the amount is the gas's
 _FEWEST_SURE = 20  # pixels
+# Frames up to this size are mapped side by side, in about 200 MB each.
+_SMALL_FRAME_VALUES, _MOST_THREADS = 1_500_000, 4
 
 
 @dataclass(frozen=True, eq=False)
@@ -128,19 +134,33 @@ def predictions(
     if output:
         check_table_destinations(output, given.tables)
     background, shared_notices = reference_image(model, cubes, given.plume_free)
-    for index, (cube, (image, notices)) in enumerate(zip(cubes, opened, strict=True)):
+
+    def prepared(index: int) -> Callable[[], Prediction]:
+        """What is returned reads no file if the cube is a small frame."""
+        cube, references, (image, notices) = cubes[index], given.references[index], opened[index]
+        image = image.cached() if is_series else image
         notices = notices + scale_notices(model, str(cube.path), image) + shared_notices
-        if model.target == "plume":
-            frame = model.sensing.light.signal(image).cached()
-            facing, moved = facing_reference(model, cube, frame, background)
-            strips, notices = map_plume(model, frame, facing), notices + moved
-        else:
-            strips = model.map_scene(image)
-            if given.references[index]:
-                strips = _counting_holes(strips, cube, notices)
-        own = _collect(model, cube, strips, files[index] if files else None, notices, keep_layers)
-        own.warnings.extend(wild_notices(cube, *given.references[index], *given.plume_free))
-        yield own
+
+        def mapped() -> Prediction:
+            if model.target == "plume":
+                frame = model.sensing.light.signal(image).cached()
+                facing, moved = facing_reference(model, cube, frame, background)
+                strips = map_plume(model, frame, facing)
+                notices.extend(moved)
+            else:
+                strips = model.map_scene(image)
+                if references:
+                    strips = _counting_holes(strips, cube, notices)
+            written = files[index] if files else None
+            own = _collect(model, cube, strips, written, notices, keep_layers)
+            own.warnings.extend(wild_notices(cube, *references, *given.plume_free))
+            return own
+
+        return mapped
+
+    sizes = [np.prod(image.shape, dtype=float) for image, _ in opened]
+    is_series = model.target == "plume" and max(sizes, default=0) <= _SMALL_FRAME_VALUES
+    yield from _in_order(map(prepared, range(len(cubes))), _threads() if is_series else 1)
     for table, image, notices in tables:
         strips = model.map_scene(image)
         classes, scores = (
@@ -152,6 +172,23 @@ def predictions(
         yield Prediction(
             classes, ["no data", *model.names], table.others.path, by_name, {}, notices
         )
+
+
+def _threads() -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min(cores or 1, _MOST_THREADS)
+
+
+def _in_order(tasks: Iterator[Callable[[], Prediction]], threads: int) -> Iterator[Prediction]:
+    """The tasks are made in this thread, and only as many as are running."""
+    if threads == 1:
+        yield from (task() for task in tasks)
+        return
+    with ThreadPoolExecutor(threads) as pool:
+        running = deque(map(pool.submit, islice(tasks, threads)))
+        while running:
+            yield running.popleft().result()
+            running.extend(map(pool.submit, islice(tasks, 1)))
 
 
 def _table_view(

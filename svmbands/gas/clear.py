@@ -1,15 +1,18 @@
 """Samples of a cube's plume-free pixels, and their division into training and test."""
 
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 import numpy as np
 
-from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.pixels import ClearSample
 from svmbands.core.seeds import identify, lottery
 from svmbands.gas import clutter
 from svmbands.gas.alone import ground_covariance
+
+if TYPE_CHECKING:  # `predict` reads no config
+    from svmbands.config.settings import SplitSettings
 
 # In a study: enough to count false alarms at the usual rate, and fewer where bands are many.
 _MOST_PIXELS, _MOST_VALUES, _PIXELS_A_BAND = 150_000, 3_000_000, 10
@@ -52,7 +55,7 @@ def block_ids(rows: Ints, columns: Ints, side: int) -> Ints:
 
 
 def held_out_blocks(
-    rows: Ints, columns: Ints, split: SplitSettings, seed: int
+    rows: Ints, columns: Ints, split: "SplitSettings", seed: int
 ) -> tuple[Bools, Bools]:
     """Which pixels are for testing, and which lie in the gaps around those. Cubes do not differ."""
     side = min(split.block, max(1, (1 + max(rows.max(), columns.max())) // 4))

@@ -89,6 +89,8 @@ def clusters(
     member = (score > thresholds.pixel) & (smooth > thresholds.neighbourhood)
     labels, count = scipy.ndimage.label(member, np.ones((3, 3)))
     kept = np.bincount(labels[core], minlength=count + 1) >= MIN_CLUSTER
+    if not kept[1:].any():
+        return plume
     for label, box in enumerate(scipy.ndimage.find_objects(labels * kept[labels]), 1):
         if box is not None:
             inside = labels[box] == label

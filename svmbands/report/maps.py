@@ -13,10 +13,10 @@ from svmbands.io.cube import CubeFile
 from svmbands.io.formats.envi.map_info import map_fields
 from svmbands.io.formats.envi.write import write_classification, writing_layers
 from svmbands.io.metadata.grid import Grid
-from svmbands.report.figures.images import class_map_figure, map_colours
-from svmbands.report.figures.style import save_figure
+from svmbands.report.look import map_colours
+from svmbands.report.map_picture import map_picture
 from svmbands.sensor.model import MapStrip, SensorModel
-from svmbands.storage.atomic import atomic_path
+from svmbands.storage.atomic import atomic_path, write_bytes
 
 _MARK = "Predicted by svmbands"  # in the header, so that our maps can be told from users' files
 
@@ -82,10 +82,10 @@ class MapFiles:
             map_info=self.map_info,
             description=self._description("classes"),
         )
-        figure = class_map_figure(
+        picture = map_picture(
             classes, present, names, shades, self.cube.path.name, self.model.simulated
         )
-        save_figure(figure, self.header("classes").with_suffix(".png"))
+        write_bytes(self.header("classes").with_suffix(".png"), picture)
         if self.needs_geotiff:
             self._copy_as_geotiffs()
 

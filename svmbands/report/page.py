@@ -15,8 +15,8 @@ from ruamel.yaml import YAML
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.bands import unit_symbol
 from svmbands.core.names import figure_stem, rounded, safe_ids
-from svmbands.report.figures.style import colour
 from svmbands.report.filters import Order
+from svmbands.report.look import colour
 from svmbands.report.stored import (
     KIND_TITLES,
     MODEL_TITLES,

@@ -7,7 +7,7 @@ import numpy as np
 from svmbands.core.arrays import Floats, Ints
 from svmbands.errors import InputError
 from svmbands.io.sheet import Sheet
-from svmbands.report.tables import csv_text
+from svmbands.report.csv_text import csv_text
 from svmbands.sensor.model import SensorModel
 from svmbands.storage.atomic import write_text
 

@@ -1,8 +1,5 @@
 """The CSV tables."""
 
-import csv
-import io
-import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
@@ -10,6 +7,7 @@ import numpy as np
 
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import BandSet, PairResult, SharedResult
+from svmbands.report.csv_text import csv_text
 from svmbands.report.filters import Order
 
 
@@ -180,18 +178,3 @@ def _band(data: DatasetSummary, band: int) -> list[object]:
 def _csv(data: DatasetSummary, header: str, rows: Iterable[Sequence[object]]) -> str:
     notes = data.simulated, data.computed
     return csv_text([[*header.split(), "simulated", "computed"], *([*row, *notes] for row in rows)])
-
-
-def csv_text(rows: Iterable[Sequence[object]]) -> str:
-    text = io.StringIO()
-    csv.writer(text).writerows(map(_cell, row) for row in rows)
-    return text.getvalue()
-
-
-def _cell(value: object) -> object:
-    """A leading apostrophe keeps a spreadsheet from running a name as a formula."""
-    if isinstance(value, bool):
-        return str(value).lower()
-    if isinstance(value, str) and re.match(r"\s*[=+@-]", value):
-        return value if re.fullmatch(r"[+-][\d.]+", value) else f"'{value}"
-    return value

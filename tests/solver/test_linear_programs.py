@@ -3,7 +3,7 @@ import pytest
 
 from svmbands import InputError, MaxNormSVM, SparseSVM, sparse_svm_path
 from svmbands.solver import l1
-from svmbands.solver.compiled import compiled
+from svmbands.solver.compiled import compiled, read_only
 from svmbands.solver.interior_point import interior_point
 from svmbands.solver.program import Problem
 from svmbands.solver.solution import assess
@@ -59,7 +59,7 @@ def test_weights_multiply_the_price_of_slack():
 def test_interior_point_alone_nears_the_optimum():
     X, d, _ = awkward("plain", 3)
     m, n = X.shape
-    problem = Problem(X, d, np.ones(m), np.zeros(n), np.ones(n), np.ones(m))
+    problem = Problem(read_only(X), d, np.ones(m), np.zeros(n), np.ones(n), np.ones(m))
     z = interior_point(problem.program(np.arange(m), np.arange(n)), tol=1e-5).z
     assert objective(X, d, 1, z[:-1], z[-1]) == pytest.approx(highs_objective(X, d, 1), rel=1e-3)
 

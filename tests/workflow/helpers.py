@@ -15,8 +15,10 @@ import numpy as np
 from PIL import Image
 from spectral import envi
 
-from svmbands import InputError, SparseSVM, snakefile
+from svmbands import InputError, snakefile
 from svmbands.analysis import comparison, filter_sets, shared
+from svmbands.report.figures.style import draw_once
+from svmbands.selection.compile import compile_loops
 from svmbands.study import load_study
 from tests.gas.strangers import strange_release
 
@@ -106,7 +108,8 @@ def _warm_up():
     for module in modules.split():
         import_module(module)
     import_module("skimage.registration").phase_cross_correlation  # noqa: B018  it loads lazily
-    SparseSVM().fit([[0], [1], [2]], [0, 1, 1])
+    compile_loops()
+    draw_once()
 
 
 def _snakemake(folder, arguments, draw, curve):

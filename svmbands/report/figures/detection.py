@@ -8,15 +8,8 @@ from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import Detection
 from svmbands.core.names import rounded
-from svmbands.report.figures.style import (
-    GREY,
-    INK,
-    class_name,
-    colour,
-    count_axis,
-    new_figure,
-    styled,
-)
+from svmbands.report.figures.style import class_name, count_axis, new_figure, styled
+from svmbands.report.look import GREY, INK, colour
 
 
 @styled

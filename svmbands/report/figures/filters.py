@@ -8,18 +8,9 @@ from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import gaussian
 from svmbands.core.coverage import stretches
-from svmbands.report.figures.style import (
-    ACCENT,
-    PALE,
-    class_name,
-    colour,
-    mean_label,
-    new_figure,
-    shorten,
-    spectral_axis,
-    styled,
-)
+from svmbands.report.figures.style import class_name, mean_label, new_figure, spectral_axis, styled
 from svmbands.report.filters import Order
+from svmbands.report.look import ACCENT, PALE, colour, shorten
 
 _MOST_NAMED = 20  # classes in the legend; more would crowd out the plot
 _ACROSS = np.linspace(-1.5, 1.5, 41)  # widths from a band's centre

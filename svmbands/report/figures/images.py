@@ -2,34 +2,16 @@
 
 import numpy as np
 from matplotlib.axes import Axes
-from matplotlib.colors import to_rgb
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import SceneMap
-from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands
 from svmbands.core.provenance import Preview
-from svmbands.report.figures.style import (
-    INK,
-    PALE,
-    axis_label,
-    class_name,
-    colour,
-    new_figure,
-    shorten,
-    styled,
-)
-
-_NO_CLASS, _UNKNOWN = "#f2f2f2", "#555555"
-_STRIPES = 70  # across a map: fine enough for a small overlap, and still plain to see
-
-
-def map_colours(n_classes: int, unknown: bool = False) -> Floats:
-    """RGB from 0 to 1, for no class and then for each class, of which the last may be `unknown`."""
-    colours = [_NO_CLASS, *map(colour, range(n_classes - unknown)), *[_UNKNOWN] * unknown]
-    return np.array([to_rgb(each) for each in colours])
+from svmbands.report.figures.style import axis_label, class_name, new_figure, styled
+from svmbands.report.look import INK, PALE, colour, map_colours, shorten
 
 
 @styled
@@ -80,30 +62,6 @@ def scene_figure(data: DatasetSummary, scene: SceneMap) -> Figure:
         left.set_title("Labels (test pixels dotted)")
     right.set_ylabel("")
     _class_legend(figure, ["Unlabelled or no data", *data.classes], map_colours(n_classes))
-    return figure
-
-
-@styled
-def class_map_figure(
-    classes: Ints, present: Bools, names: list[str], colours: Floats, title: str, simulated: bool
-) -> Figure:
-    """A mixture is striped in the colours of the gases that are `present`."""
-    figure, step = new_figure(5.6 + 0.16 * (len(names) // 3), ""), 1 + max(classes.shape) // 1500
-    axes, classes, present = (
-        figure.subplots(),
-        classes[::step, ::step].copy(),
-        present[::step, ::step],
-    )
-    rows, columns = np.nonzero(present.sum(axis=2) > 1)
-    if len(rows):
-        gases = present[rows, columns].cumsum(axis=1)
-        turn = (rows + columns) // max(2, max(classes.shape) // _STRIPES) % gases[:, -1]
-        classes[rows, columns] = 1 + (gases > turn[:, None]).argmax(axis=1)
-    _show_classes(axes, classes, step, colours)
-    if len(rows):
-        axes.set_xlabel(f"{axes.get_xlabel()}; stripes mark a mixture of those colours' gases")
-    axes.set_title(shorten(title, 50) + (" (model trained on simulated data)" if simulated else ""))
-    _class_legend(figure, names, colours)
     return figure
 
 

@@ -11,19 +11,8 @@ from matplotlib.patches import Patch
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.arrays import Floats
 from svmbands.core.provenance import Contact
-from svmbands.report.figures.style import (
-    ACCENT,
-    GREY,
-    INK,
-    PALE,
-    WIDTH,
-    class_name,
-    colour,
-    new_figure,
-    shorten,
-    spectral_axis,
-    styled,
-)
+from svmbands.report.figures.style import WIDTH, class_name, new_figure, spectral_axis, styled
+from svmbands.report.look import ACCENT, GREY, INK, PALE, colour, shorten
 
 _TILE, _MARGIN, _CAPTION = 96, 6, 20  # pixels of the mosaic
 _FEWEST_ACROSS, _MOST_ACROSS = 6, 12  # tiles; with more, their names could not be read

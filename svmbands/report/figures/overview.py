@@ -14,19 +14,15 @@ from svmbands.report.figures.filters import filters_figure
 from svmbands.report.figures.images import plume_figure, scene_figure
 from svmbands.report.figures.laboratory import masks_figure, repeats_figure
 from svmbands.report.figures.style import (
-    ACCENT,
-    GREY,
-    INK,
-    PALE,
     class_name,
     count_axis,
     new_figure,
     pair_name,
-    shorten,
     spectral_axis,
     styled,
 )
 from svmbands.report.filters import Order
+from svmbands.report.look import ACCENT, GREY, INK, PALE, shorten
 
 _WARM = "#bb5566"  # for filters
 _MAX_ROWS = 15  # of pairs; more would not fit a page

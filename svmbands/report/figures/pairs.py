@@ -14,17 +14,14 @@ from svmbands.analysis.results import PairResult
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.names import figure_stem, safe_ids
 from svmbands.report.figures.style import (
-    GREY,
-    INK,
-    PALE,
     class_name,
-    colour,
     mean_label,
     new_figure,
     pair_name,
     spectral_axis,
     styled,
 )
+from svmbands.report.look import GREY, INK, PALE, colour
 from svmbands.sources.references import Reference
 
 _HEIGHT = 3.1  # inches

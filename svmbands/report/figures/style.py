@@ -17,6 +17,7 @@ from matplotlib.ticker import NullLocator
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.bands import Bands, unit_symbol
 from svmbands.report.figures.font import font_families
+from svmbands.report.look import GREY, shorten
 from svmbands.storage.atomic import write_bytes
 
 P = ParamSpec("P")
@@ -25,12 +26,6 @@ WIDTH = 6.9  # inches: two columns of a journal
 _DPI = 200
 _PNG_EFFORT = 3  # of 9; the usual 6 takes twice as long, for files that are a tenth smaller
 _LABELS_AN_AXIS = 28  # of two digits, side by side
-INK, GREY, PALE, ACCENT = "#222222", "#777777", "#d4d4d4", "#004488"
-# Okabe and Ito's colours, then Paul Tol's; both are made for colour-blind readers.
-_PALETTE = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#f0e442", "#332288"),
-    *("#882255", "#999933", "#44aa99", "#aa4499", "#117733", "#ddcc77", "#cc6677", "#663333"),
-)
 _RC: Any = {
     "font.size": 8.5,
     "axes.titlesize": 9.5,
@@ -62,17 +57,6 @@ def styled(function: Callable[P, R]) -> Callable[P, R]:
             return function(*args, **kwargs)
 
     return with_style
-
-
-def colour(label: int) -> str:
-    if label < len(_PALETTE):
-        return _PALETTE[label]
-    return mpl.colors.to_hex(mpl.colormaps["turbo"](label * 0.618 % 1))
-
-
-def shorten(text: str, most: int = 28) -> str:
-    text = " ".join(text.split())
-    return text if len(text) <= most else f"{text[: most - 9]}…{text[-8:]}"
 
 
 def new_figure(height: float, note: str) -> Figure:

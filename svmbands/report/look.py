@@ -1,0 +1,32 @@
+"""The colours and the names of classes, as all figures and pictures show them."""
+
+import numpy as np
+
+from svmbands.core.arrays import Floats
+
+INK, GREY, PALE, ACCENT = "#222222", "#777777", "#d4d4d4", "#004488"
+# Okabe and Ito's colours, then Paul Tol's; both are made for colour-blind readers.
+_PALETTE = (
+    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#f0e442", "#332288"),
+    *("#882255", "#999933", "#44aa99", "#aa4499", "#117733", "#ddcc77", "#cc6677", "#663333"),
+)
+_NO_CLASS, _UNKNOWN = "#f2f2f2", "#555555"
+
+
+def colour(label: int) -> str:
+    if label < len(_PALETTE):
+        return _PALETTE[label]
+    import matplotlib as mpl  # slow, and `predict` needs it for nothing else
+
+    return mpl.colors.to_hex(mpl.colormaps["turbo"](label * 0.618 % 1))
+
+
+def shorten(text: str, most: int = 28) -> str:
+    text = " ".join(text.split())
+    return text if len(text) <= most else f"{text[: most - 9]}…{text[-8:]}"
+
+
+def map_colours(n_classes: int, unknown: bool = False) -> Floats:
+    """RGB from 0 to 1, for no class and then for each class, of which the last may be `unknown`."""
+    colours = [_NO_CLASS, *map(colour, range(n_classes - unknown)), *[_UNKNOWN] * unknown]
+    return np.array([list(bytes.fromhex(each[1:])) for each in colours]) / 255
