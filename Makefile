@@ -68,6 +68,7 @@ bench-steadiness: .venv/dev.stamp
 
 bench-workflow: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.workflow
+	$(BIN)/python -m benchmarks.growth
 
 # Needs root, and Debian's slurmctld, slurmd, slurm-client, munge and iproute2.
 slurm: .venv/dev.stamp

@@ -1,94 +1,115 @@
-"""Time whole runs and read each job's peak memory: `make bench-workflow`. Needs 10 GB of disk."""
+"""Time whole runs beside release 0.1.0, in turns: the first part of `make bench-workflow`."""
 
 import argparse
-import json
-import os
+import csv
+import re
+import shutil
+import statistics
 import subprocess
 import sys
 import tempfile
-import time
+from collections import Counter
 from pathlib import Path
 
-import h5py
 import numpy as np
 
-SIDE, BANDS = 3200, 100  # 4.1 GB in single precision
+from benchmarks.commands import header, row, run, svmbands, write_table
+
+ROOT, RELEASE = Path(__file__).parents[1], "ce9e7a4"
+GASES = ("GAA", "MeS", "TEP")
 
 
-def svmbands(folder, *arguments):
-    """Seconds, and the peak MB of the largest process."""
-    start = time.perf_counter()
-    process = subprocess.Popen(
-        [sys.executable, "-m", "svmbands", *arguments], cwd=folder, stdout=subprocess.DEVNULL
-    )
-    _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0
-    return time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6
+def table(folder):
+    labels = np.arange(80) % 2
+    spectra = np.random.default_rng(100).standard_normal((80, 8)) + 2.5 * np.eye(8)[2 + 3 * labels]
+    return {"table": write_table(folder, spectra, labels)}
 
 
-def run(folder, **config):
-    (folder / "config.yaml").write_text(json.dumps({"output": "out", **config}))
-    return svmbands(folder, "run")
+def pines(folder):
+    subprocess.run([sys.executable, ROOT / "examples/write_indian_pines.py", folder], check=True)
+    scene = {"cube": "indian_pines.hdr", "labels": "indian_pines_labels.hdr"}
+    return {"scene": scene, "bands": {"shared": 10}}
 
 
-def simulated(**config):
-    with tempfile.TemporaryDirectory() as scratch:
-        return run(Path(scratch), **config)
+def afresh(folder, config, package):
+    output = "old" if package else "new"
+    shutil.rmtree(folder / output, ignore_errors=True)
+    return run(folder, package=package, output=output, **config).seconds
 
 
-def write_large_scene(folder, kind):
-    """Every pixel is labelled, and each class stands out in one band."""
-    rng = np.random.default_rng(0)
-    labels = np.kron(rng.integers(1, 4, (40, 40), "u1"), np.ones((SIDE // 40,) * 2, "u1"))
-    np.save(folder / "labels.npy", labels)
-    means = (4 * np.eye(BANDS, dtype="f4"))[[0, 10, 50, 90]]
-    strips = (
-        rng.standard_normal((40, SIDE, BANDS), dtype="f4") + means[labels[row : row + 40]]
-        for row in range(0, SIDE, 40)
-    )
-    if kind == "hdf5":
-        with h5py.File(folder / "cube.h5", "w") as file:
-            cube = file.create_dataset("cube", (SIDE, SIDE, BANDS), "f4")
-            for index, strip in enumerate(strips):
-                cube[40 * index : 40 * index + 40] = strip
-        return "cube.h5"
-    with (folder / "cube.img").open("wb") as file:
-        for strip in strips:
-            file.write(strip.transpose(0, 2, 1).tobytes())
-    (folder / "cube.hdr").write_text(
-        f"ENVI\nsamples = {SIDE}\nlines = {SIDE}\nbands = {BANDS}\ndata type = 4\n"
-        "interleave = bil\nbyte order = 0\n"
-    )
-    return "cube.hdr"
+def predicting(folder, cubes, background, package=None):
+    shutil.rmtree(folder / "maps", ignore_errors=True)
+    model, options = f"{'old' if package else 'new'}/model.h5", ["--background", background]
+    return svmbands(
+        folder, "predict", model, cubes, *options, "-o", "maps", package=package
+    ).seconds
 
 
-def row(name, seconds, peak, demo):
-    print(f"| {name} | {seconds:.0f} | {seconds / demo:.1f} | {peak:.0f} |", flush=True)
+def demo_maps(folder, package):
+    """Each version's own model, on the same cubes."""
+    names = [(f"new/simulated/{g}/release_*.hdr", f"new/simulated/{g}/clear_*.hdr") for g in GASES]
+    return sum(predicting(folder, *cubes, package) for cubes in names)
+
+
+def compare(name, measure, release, turns):
+    times = [(measure(None), measure(release)) for _ in range(turns)]
+    new, old = map(statistics.median, zip(*times, strict=True))
+    ratios = sorted(theirs / ours for ours, theirs in times)
+    span = f" ({ratios[0]:.1f} to {ratios[-1]:.1f})" if turns > 1 else ""
+    row(name, f"{old:.1f}", f"{new:.1f}", f"{old / new:.1f}{span}")
+
+
+def frames_a_second(folder):
+    """Of a 256 × 256 camera with the demo's five bands, without the start of the command."""
+    (folder / "frames").mkdir()
+    release = folder / "new/simulated/GAA"
+    for number in range(66):
+        for suffix in ("hdr", "img"):
+            original = release / f"release_{number % 6 + 1}.{suffix}"
+            shutil.copy(original, folder / f"frames/{number}.{suffix}")
+    cubes = "frames/[0-5].hdr", "frames/*.hdr"
+    few, many = (predicting(folder, each, f"{release}/clear_*.hdr") for each in cubes)
+    return 60 / (many - few)
+
+
+def seconds_by_rule(output):
+    totals = Counter()
+    for log in output.glob("logs/*.tsv"):
+        (measured,) = csv.DictReader(log.read_text().splitlines(), delimiter="\t")
+        totals[re.sub(r"_(\d+|GAA|MeS|TEP)$", "", log.stem)] += float(measured["s"])
+    return ", ".join(f"{rule} {seconds:.1f}" for rule, seconds in totals.most_common())
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
     cases = {
-        "highs": ("Demo with `solver: highs`", {"simulate": {}, "svm": {"solver": "highs"}}),
-        "wide": ("810 × 810 pixels", {"simulate": {"size": 810}}),
-        "long": ("Ten times the frames", {"simulate": {"frames": 60, "background_frames": 40}}),
+        "table": ("A table of 80 × 8", table, 5),
+        "demo": ("The demo", lambda _: {"simulate": {}}, 3),
+        "pines": ("Indian Pines, 120 pairs", pines, 1),
     }
-    names = [*cases, "envi", "hdf5"]
-    parser.add_argument("--cases", nargs="*", choices=names, default=names)
-    chosen = parser.parse_args().cases
-    print("| Run | Seconds | Against the demo | Peak MB of a process |\n| --- | --- | --- | --- |")
-    demo, peak = simulated(simulate={})
-    row("Demo", demo, peak, demo)
-    for case in chosen:
-        if case in cases:
-            row(cases[case][0], *simulated(**cases[case][1]), demo)
-            continue
-        with tempfile.TemporaryDirectory() as scratch:
-            folder, name = Path(scratch), f"4.1 GB {case.upper()} scene"
-            cube = write_large_scene(folder, case)
-            row(f"{name}: train", *run(folder, scene={"cube": cube, "labels": "labels.npy"}), demo)
-            predicted = svmbands(folder, "predict", "out/model.h5", cube, "--output", "maps")
-            row(f"{name}: predict", *predicted, demo)
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--cases", nargs="+", choices=cases, default=list(cases))
+    chosen, notes = parser.parse_args().cases, []
+    with tempfile.TemporaryDirectory() as scratch:
+        release = Path(scratch, "release")
+        subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, release], check=True)
+        subprocess.run(["git", "checkout", "--quiet", RELEASE], cwd=release, check=True)
+        for package in (release, None):  # so that neither version compiles while it is timed
+            afresh(Path(scratch), table(Path(scratch)), package)
+        header("Run", "0.1.0 (s)", "Now (s)", "Speed-up")
+        for case in chosen:
+            (name, prepare, turns), folder = cases[case], Path(scratch, case)
+            folder.mkdir()
+            config = prepare(folder)
+            compare(name, lambda old, f=folder, c=config: afresh(f, c, old), release, turns)
+            idle = statistics.median(run(folder, output="new", **config).seconds for _ in range(3))
+            notes.append(f"{name}: {idle:.1f} s with nothing to do.")
+            notes.append(f"Its jobs' seconds: {seconds_by_rule(folder / 'new')}.")
+            if case == "demo":
+                compare(
+                    "`predict` on its releases", lambda o, f=folder: demo_maps(f, o), release, 3
+                )
+                notes.append(f"`predict` maps {frames_a_second(folder):.1f} frames a second.")
+    print("", *notes, sep="\n")
 
 
 if __name__ == "__main__":

@@ -16,6 +16,7 @@ from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
 from svmbands.core.image import Image
 from svmbands.core.pixels import ClearSample
+from svmbands.core.progress import counted
 from svmbands.core.seeds import named_seed
 from svmbands.gas.background import Background, Subtract
 from svmbands.gas.implant import Puffs
@@ -67,7 +68,8 @@ def _detection(
     files = sorted({*tested, *pixels.file[data.is_test].tolist()})
     false: list[Ints] = []
     mapped: list[list[Ints]] = [[] for _ in (*physics.gases, *physics.interferents)]
-    for file, frame, background in _frames(model, sources, files):
+    frames = counted(_frames(model, sources, files), "Detection: mapping cube", len(files))
+    for file, frame, background in frames:
         classes = _classes(model, frame, background)
         for gas in range(0 if physics.computed else n_gases):
             own = data.is_test & (pixels.file == file) & (pixels.label == gas)

@@ -43,7 +43,7 @@ class GasSignatures:
         best = scores[0]
         for other in scores[1:]:
             best = np.where(np.abs(other) > np.abs(best), other, best)
-        return (1.0 - 2.0 * (best < 0))[:, None]
+        return np.asarray(1.0 - 2.0 * (best < 0))[:, None]
 
     def apply(self, residuals: Floats) -> Floats:
         # With each band contiguous, since NumPy is slow along a short axis.

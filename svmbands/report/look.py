@@ -29,4 +29,4 @@ def shorten(text: str, most: int = 28) -> str:
 def map_colours(n_classes: int, unknown: bool = False) -> Floats:
     """RGB from 0 to 1, for no class and then for each class, of which the last may be `unknown`."""
     colours = [_NO_CLASS, *map(colour, range(n_classes - unknown)), *[_UNKNOWN] * unknown]
-    return np.array([list(bytes.fromhex(each[1:])) for each in colours]) / 255
+    return np.array([[part / 255 for part in bytes.fromhex(each[1:])] for each in colours])

@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,6 +17,7 @@ from svmbands.storage.atomic import writing
 from svmbands.storage.work import decode
 
 _log = logging.getLogger("svmbands")
+_SIGN_SECONDS = 30  # long enough that most jobs end without one
 
 
 @contextmanager
@@ -31,7 +33,7 @@ def job(snakemake: Any) -> Iterator[dict[str, Any]]:
         with writing(log):
             _log.addHandler(logging.FileHandler(log, "w", encoding="utf-8"))
         # Threads of BLAS would make the last digits depend on the number of cores.
-        with lock_for_job(log.parents[1]), threadpool_limits(1):
+        with lock_for_job(log.parents[1]), threadpool_limits(1), _signs_of_life(log.stem):
             yield {name: decode(tree) for name, tree in snakemake.params.settings["named"].items()}
     except InputError as error:
         _log.error("Error: %s", error)
@@ -40,3 +42,19 @@ def job(snakemake: Any) -> Iterator[dict[str, Any]]:
         _log.exception("Error: this is a fault in svmbands, not in your data.")
         sys.exit(1)
     _log.debug("Done in %.1f s.", time.perf_counter() - started)
+
+
+@contextmanager
+def _signs_of_life(name: str) -> Iterator[None]:
+    """For the long steps that have nothing to count."""
+    ended, started = threading.Event(), time.monotonic()
+
+    def tell() -> None:
+        while not ended.wait(_SIGN_SECONDS):
+            _log.info("%s: still running, after %.0f s", name, time.monotonic() - started)
+
+    threading.Thread(target=tell, daemon=True).start()
+    try:
+        yield
+    finally:
+        ended.set()

@@ -13,6 +13,7 @@ import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
+from svmbands.core.progress import counted
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
 from svmbands.selection.discriminants import LdaFamily
@@ -234,7 +235,8 @@ class CrossValidation(Generic[S]):
             pixels = self.pixels.resample(_RESAMPLED_SHARE, seed)
             return self._start_search(pixels, QUICK).best(count)
 
-        return self._map(choose, range(self.seed + 2, self.seed + 2 + 2 * n_resamples, 2))
+        seeds = range(self.seed + 2, self.seed + 2 + 2 * n_resamples, 2)
+        return self._map(choose, counted(seeds, "Stability: resample"))
 
     @cached_property
     def _fold_searches(self) -> list[S]:

@@ -31,7 +31,7 @@ def compiled(function: F, **options: Any) -> F:
 
 def helper(function: F, **options: Any) -> F:
     """For a function that only compiled ones call."""
-    return cast(F, njit(no_cpython_wrapper=True, **_OPTIONS | options)(function))
+    return cast(F, njit(**_OPTIONS | {"no_cpython_wrapper": True} | options)(function))
 
 
 def read_only(X: Floats) -> Floats:

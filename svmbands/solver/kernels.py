@@ -37,7 +37,7 @@ class Kernel:
         pixels = self._right(X - centre) if self.name == "rbf" else X.T
         for first in range(0, len(vectors), _BLOCK):
             block, own = vectors[first : first + _BLOCK], table[first : first + _BLOCK]
-            used = own.any(axis=0).nonzero()[0]  # a vector serves only the pairs of its class
+            used = np.flatnonzero(own.any(axis=0))  # a vector serves only the pairs of its class
             left, own = self._left(block - centre), own[:, used].T
             for start in range(0, len(X), _PIXELS):
                 piece = slice(start, start + _PIXELS)

@@ -40,9 +40,9 @@ class Problem(NamedTuple):
     def program(self, pixels: Ints, bands: Ints) -> Program:
         """In z = (w * scale, b + w @ centre): a row for each pixel, then one for each band."""
         size, unknowns = len(pixels) + len(bands), len(bands) + 1
-        program = Program(np.empty((size, unknowns)), *np.zeros((3, size)), np.zeros(unknowns))
-        _gather(*self, pixels, bands, *program[:4])
-        return program
+        rows, (targets, lower, upper) = np.empty((size, unknowns)), np.zeros((3, size))
+        _gather(*self, pixels, bands, rows, targets, lower, upper)
+        return Program(rows, targets, lower, upper, np.zeros(unknowns))
 
 
 @compiled

@@ -49,16 +49,16 @@ def simplex(
 
     `objective` is a lower estimate of the optimum's size, which sets the tolerance.
     """
-    rows, _, lower, upper, _ = program
+    rows, targets, lower, upper, linear = program
     (m, p), basis, z = rows.shape, basis.copy(), z.copy()
-    edges = np.empty((p, p))
+    edges: Floats = np.empty((p, p))
     if _basic_rows(rows, basis, edges):
         edges = _inverse(edges.T)
     sample = rows[:: 1 + m // (100 + _GRAM_ROWS * p)]
     columns, gram = np.empty((p, m)), sample.T @ sample
     (residual, sides), (lengths, gradient) = np.empty((2, m)), np.empty((2, p))
     state = basis, edges, lengths, z, residual, sides, gradient
-    _start(*program, columns, gram, m / len(sample), *state)
+    _start(rows, targets, lower, upper, linear, columns, gram, m / len(sample), *state)
     limits = 1e-13 * objective, radius, 1000 + 50 * p
     status, pivots = pivot_to_optimum(rows, columns, lower, upper, gram, *state, *limits)
     return Vertex(program, z, basis, edges, sides, status, pivots)

@@ -39,20 +39,19 @@ def descend(problem: Problem, point: Point, n_near: int, *, exact: bool = True) 
     """
     X, d, C, centre, scale, _ = problem
     (m, n), pivots = X.shape, 0
+    residual = np.zeros(m) if point.residual is None else point.residual.copy()
     if point.residual is None:
-        slack = move(problem, point.w, point.b, residual := np.zeros(m))[0]
+        slack = move(problem, point.w, point.b, residual)[0]
     else:
-        residual = point.residual.copy()
         slack = float(C @ np.maximum(residual, 0))
-    bands, has_spare_bands = np.arange(n), _offered(0) < 0.7 * n
-    pull = slack_pull(problem, residual)[:-1] if has_spare_bands else centre
+    pull = slack_pull(problem, residual)[:-1] if _offered(0, n) < n else np.zeros(n)
     # No optimum is cheaper than one pixel's slack or one unit of the cheapest band.
     floor = min(C.max(), 1 / scale.max())
     for _ in range(_MAX_ROUNDS):
         active = point.bands_in_use
         n_near = max(n_near, 3 * len(active) + 50)
         pixels, radius = near_margin(residual, n_near, point.tight)
-        bands = _promising_bands(pull, active) if has_spare_bands else bands
+        bands = _promising_bands(pull, active)
         program, outside = problem.program(pixels, bands), np.zeros(n + 1)
         if len(pixels) < m:
             outside = slack_pull(problem, residual, pixels)
@@ -88,14 +87,16 @@ def descend(problem: Problem, point: Point, n_near: int, *, exact: bool = True) 
     return None
 
 
-def _offered(n_active: int) -> int:
-    return n_active * 5 // 4 + _SPARE_BANDS
+def _offered(n_active: int, n_bands: int) -> int:
+    """Leaving out only a few bands would cost more rounds than it saves."""
+    count = n_active * 5 // 4 + _SPARE_BANDS
+    return count if count < 0.7 * n_bands else n_bands
 
 
 def _promising_bands(pull: Floats, active: Ints) -> Ints:
     """The bands in use, and those that the multipliers pull on hardest."""
-    count = _offered(len(active))
-    if count >= 0.7 * len(pull):
+    count = _offered(len(active), len(pull))
+    if count == len(pull):
         return np.arange(len(pull))
     promise = np.abs(pull)
     promise[active] = np.inf

@@ -14,6 +14,7 @@ from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
+from svmbands.core.progress import counted
 from svmbands.core.provenance import Provenance
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile, open_cubes
@@ -184,7 +185,7 @@ def survey(
     `images` are the labels or masks of the first cubes.
     """
     notices, lives = list[Notice](), []
-    for ref, image in zip_longest(cubes, images):
+    for ref, image in counted(zip_longest(cubes, images), f"{where}: checking cube", len(cubes)):
         cube, white, dark = ref.open_with_references()
         order = band_order(bands, cube)
         notices += image.labels_on(cube).notices if image else ()

@@ -16,6 +16,7 @@ from svmbands.core.filters import Filters
 from svmbands.core.image import Image
 from svmbands.core.names import safe_ids
 from svmbands.core.pixels import PixelSet
+from svmbands.core.progress import counted
 from svmbands.core.provenance import FileCount, Provenance
 from svmbands.errors import InputError
 from svmbands.gas import clutter
@@ -90,18 +91,22 @@ class ReleaseSource:
     ) -> PixelSet:
         """The background-free spectra of each frame's plume. The study has `n_frames` in all."""
         reservoir, used = Reservoir(max_pixels), surveyed.used
-        frames = [SurveyedFrame.of(open_image(ref, bands, used), background) for ref in self.cubes]
+        frames = [
+            SurveyedFrame.of(open_image(ref, bands, used), background)
+            for ref in counted(self.cubes, f"{self.name}: looking for changes in cube")
+        ]
         changes = [frame.changes for frame in frames]
         references = _references(background.reference, physics.take(used))
         agreement = self._agreement(log_wavelengths(bands)[used], references, changes)
         counts: list[FileCount] = []
-        clear, previews = [], {}
-        for index, (ref, frame) in enumerate(zip(self.cubes, frames, strict=True)):
+        clear, previews, most = [], {}, -1
+        cubes = counted(self.cubes, f"{self.name}: finding the plume in cube")
+        for index, (ref, frame) in enumerate(zip(cubes, frames, strict=True)):
             mask = self._mask(index) if self.masks else None
             outlined = frame.outline(open_image(ref, bands, used), background, agreement, mask)
             count, preview = outlined.gather(ref.name, index, used, reservoir)
-            if all(_interest(count) > _interest(earlier) for earlier in counts):
-                previews[self.name] = preview
+            if _interest(count) > most:
+                previews[self.name], most = preview, _interest(count)
             counts.append(count)
             clear.append(outlined.clear_sample(index, sample_size(len(used), n_frames)))
             _log.debug("%s: %d plume pixels", ref.name, count.pixels)

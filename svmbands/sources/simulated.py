@@ -13,6 +13,7 @@ from svmbands.core.absorber import Absorber
 from svmbands.core.bands import convert, unit_symbol
 from svmbands.core.names import safe_ids
 from svmbands.core.planck import THERMAL_FROM_UM
+from svmbands.core.progress import counted
 from svmbands.gas.own_frames import MIN_OWN_FRAMES
 from svmbands.io.formats.envi.write import write_cube
 from svmbands.simulate.gases import SIMULATED_MARK
@@ -122,6 +123,7 @@ def write_release(
         intruder=simulate.intruder,
     )
     note = f"{SIMULATED_MARK}: {source.name}; radiance in mW/(m2 sr cm-1)"
-    for header, (radiance, _) in zip(map(Path, headers), frames, strict=True):
+    paths = counted(headers, f"{source.name}: simulating cube")
+    for header, (radiance, _) in zip(map(Path, paths), frames, strict=True):
         write_cube(header, radiance, bands=source.instrument.bands, description=note)
     _log.info("%s: simulated %d cubes", source.name, len(headers))

@@ -71,6 +71,9 @@ def loading_warnings(output):
     return load(output / "work" / "overview.h5").provenance.notices
 
 
+TRAINING = "train_pairs train_shared"
+
+
 def learned(output):
     (pair,) = load(output / "work" / "pairs" / "1.h5")
     settings = [(each.C, each.gamma, each.scaling) for each in pair.evaluations.values()]
@@ -84,21 +87,19 @@ def learned(output):
 @pytest.mark.parametrize("standardize", ["band", "pixel"])
 def test_nothing_is_learned_from_a_scenes_test_pixels(tmp_path, standardize):
     scene, cube, _ = save_scene(tmp_path, n_classes=2)
-    output = run_rules(tmp_path, "train_pairs", scene=scene, standardize=standardize)
+    output = run_rules(tmp_path, TRAINING, scene=scene, standardize=standardize)
     (before, accuracy), pixels = learned(output), pixels_of(output)
     rows, columns = pixels["row"][pixels["is_test"]], pixels["column"][pixels["is_test"]]
     cube[rows, columns] = np.random.default_rng(0).uniform(0, 900, (len(rows), 8))
     save_envi(tmp_path / "cube.hdr", cube, 400 + 50 * np.arange(8), "nm")
-    after, ruined = learned(
-        run_rules(tmp_path, "train_pairs", scene=scene, standardize=standardize)
-    )
+    after, ruined = learned(run_rules(tmp_path, TRAINING, scene=scene, standardize=standardize))
     assert after == before
     assert ruined < 0.7 < 0.99 < accuracy
 
 
 def test_nothing_is_learned_from_test_cubes_that_are_swapped(tmp_path):
     config = {"releases": masked_releases(tmp_path), "bands": FEW}
-    output = run_rules(tmp_path, "train_pairs", **config)
+    output = run_rules(tmp_path, TRAINING, **config)
     (before, accuracy), pixels = learned(output), pixels_of(output)
     cubes = [tmp_path / name for name in set(pixels["source"][pixels["is_test"]])]
     masks = [cube.with_name(cube.stem.replace("gas", "mask") + ".npy") for cube in cubes]
@@ -106,7 +107,7 @@ def test_nothing_is_learned_from_test_cubes_that_are_swapped(tmp_path):
         contents = first.read_bytes(), second.read_bytes()
         first.write_bytes(contents[1])
         second.write_bytes(contents[0])
-    after, ruined = learned(run_rules(tmp_path, "train_pairs", **config))
+    after, ruined = learned(run_rules(tmp_path, TRAINING, **config))
     assert after == before
     assert ruined < 0.1 < 0.95 < accuracy
 

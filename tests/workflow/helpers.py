@@ -90,7 +90,7 @@ def run_rules(folder, until=None, *, draw=False, curve=(), **config):
         "--scheduler",
         "greedy",
     ]
-    arguments += ["--until", until] if until else []
+    arguments += ["--until", *until.split()] if until else []
     child = multiprocessing.get_context("fork").Process(
         target=_snakemake, args=[folder, arguments, draw, curve]
     )

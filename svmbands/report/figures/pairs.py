@@ -13,6 +13,7 @@ from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import PairResult
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.names import figure_stem, safe_ids
+from svmbands.core.progress import counted
 from svmbands.report.figures.style import (
     class_name,
     mean_label,
@@ -32,7 +33,7 @@ def pair_figures(
     data: DatasetSummary, pairs: list[PairResult], references: dict[int, Reference | None]
 ) -> Iterator[tuple[str, Figure]]:
     ids = safe_ids(data.classes)
-    for pair in pairs:
+    for pair in counted(pairs, "Figures: drawing pair"):
         names = [ids[label] for label in pair.classes]
         yield figure_stem("weights", names), weights_figure(data, pair)
         yield figure_stem("spectra", names), spectra_figure(data, pair, references)
