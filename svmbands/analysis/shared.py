@@ -13,13 +13,16 @@ from svmbands.analysis.scores import score
 from svmbands.config.settings import SvmSettings
 from svmbands.core.arrays import Ints
 from svmbands.core.filters import Filters
+from svmbands.core.progress import counted
 from svmbands.core.seeds import named_seed
 from svmbands.gas.clear import training_part
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.choice import choose_bands
 from svmbands.selection.count import fewest_that_detect, ladder, still_detects
+from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.detection_score import DetectionScore
 from svmbands.selection.families import YARDSTICKS, linear_and_rbf
+from svmbands.selection.search import BandSearch
 from svmbands.sensor.backdrop import Backdrop
 from svmbands.sensor.level import Level
 from svmbands.sensor.model import SensorModel
@@ -61,9 +64,23 @@ def shared_choice(comparison: Comparison, count: int | None) -> SharedChoice:
     return SharedChoice(filters.among(comparison.data.used), predicted)
 
 
-def assess_shared(comparison: Comparison, choice: SharedChoice) -> tuple[SharedResult, SensorModel]:
+def evenly_spaced_scores(comparison: Comparison) -> dict[int, float]:
+    """By count: what the curve of the chosen bands is set against."""
+    cv = comparison.cv
+    counts = counted(ladder(cv.search.counts), "Evenly spaced bands: count")
+    return {count: _evenly_spaced(cv, count) for count in counts}
+
+
+def _evenly_spaced(cv: CrossValidation[BandSearch], count: int) -> float:
+    bands = (np.arange(count) + 0.5) * len(cv.all_bands) / count
+    return cv.tune(Filters.of_bands(bands)).balanced
+
+
+def assess_shared(
+    comparison: Comparison, choice: SharedChoice, even: dict[int, float]
+) -> tuple[SharedResult, SensorModel]:
     filters = choice.filters.within(comparison.data.used)
-    curve = _curve(comparison, len(filters), choice.predicted)
+    curve = _curve(comparison, len(filters), choice.predicted, even)
     _log.info("Shared bands: keeping %d; testing, and looking for substitutes", len(filters))
     result, models = comparison.assess(filters, YARDSTICKS)
     shared = SharedResult(
@@ -110,20 +127,22 @@ def limit_ratios(comparison: Comparison, filters: Filters) -> list[float]:
     return list(((score.shares_of(filters) + 1e-6) / (np.array(fewer) + 1e-6)).max(axis=1).tolist())
 
 
-def _curve(comparison: Comparison, kept: int, known: dict[int, Ints]) -> Curve:
+def _curve(
+    comparison: Comparison, kept: int, known: dict[int, Ints], even: dict[int, float]
+) -> Curve:
     cv, data = comparison.cv, comparison.data
-    n_bands, held = len(cv.all_bands), np.concatenate(cv.held_out)
+    held = np.concatenate(cv.held_out)
     counts = sorted({*ladder(cv.search.counts), kept})
     by_identity = np.argsort(data.pixels.identity)
     places = np.searchsorted(data.pixels.identity, cv.pixels.identity[held], sorter=by_identity)
-    chosen, even, unit = [], [], data.unit[by_identity[places]]
+    chosen, unit = [], data.unit[by_identity[places]]
     for count in counts:
         predicted = known[count] if count in known else cv.nested(count).predicted
         chosen.append(score(cv.pixels.y[held], predicted, unit, rounds=cv.rounds))
-        even.append(cv.tune(Filters.of_bands((np.arange(count) + 0.5) * n_bands / count)).balanced)
         percent = 100 * chosen[-1].balanced
         _log.info("Shared bands: %d give %.1f %% in cross-validation", count, percent)
     intervals = [scores.balanced_interval for scores in chosen]
     sets = [cv.search.best(count).among(data.used) for count in counts] if data.gas else []
     balanced = [scores.balanced for scores in chosen]
-    return Curve(counts, balanced, intervals, even, cv.full.balanced, cv.best_full.balanced, sets)
+    spaced = [even[count] if count in even else _evenly_spaced(cv, count) for count in counts]
+    return Curve(counts, balanced, intervals, spaced, cv.full.balanced, cv.best_full.balanced, sets)

@@ -1,6 +1,7 @@
 """Samples of a cube's plume-free pixels, and their division into training and test."""
 
 from dataclasses import replace
+from itertools import count
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -23,6 +24,13 @@ def sample_size(n_bands: int, n_cubes: int) -> int:
     """How many pixels to keep of each cube."""
     total = max(min(_MOST_PIXELS, _MOST_VALUES // n_bands), _PIXELS_A_BAND * n_bands)
     return max(total // n_cubes, _FEWEST_A_CUBE)
+
+
+def sampled_cubes(is_test: list[bool], n_cubes: int) -> list[bool]:
+    """Which of a release's cubes give a sample: of very many, every so many on each side."""
+    stride = -(-n_cubes * _FEWEST_A_CUBE // (2 * _MOST_PIXELS))
+    ranks = {True: count(), False: count()}
+    return [next(ranks[side]) % stride == 0 for side in is_test]
 
 
 def clear_sample(

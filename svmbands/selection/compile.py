@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from svmbands.selection.gaussian_score import GaussianScore
 from svmbands.selection.linear_score import LinearScore
 from svmbands.solver.kernels import exponential
 from svmbands.solver.l1 import solve_l1
@@ -12,4 +13,5 @@ def compile_loops() -> None:
     y, weights = (X[:, 0] > 0.5).astype(int), np.ones(len(X))
     solve_l1(X, 2.0 * y - 1, weights)
     LinearScore(X, y, weights).loss([0])
+    GaussianScore(X, y, weights, np.arange(len(X)) % 2).losses_with_each_band([0])
     exponential(-X)

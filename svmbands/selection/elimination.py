@@ -34,12 +34,12 @@ class _PairModels:
     def usage(self, bands: Ints, costs: Floats | None = None) -> Floats:
         """Each band's weight norm over the pairs; those with none rank by reduced cost."""
         worth = np.ones(len(bands)) if costs is None else 1 / costs
-        scaled = self.X[:, bands] * worth
+        scaled = self.X.take(bands, axis=1) * worth
         for pair, (rows, d, C) in enumerate(self.pairs):
             w = self.w[pair, bands]
             if self.solved and costs is None and np.count_nonzero(self.w[pair]) == (w != 0).sum():
                 continue
-            X, guess = scaled[rows], (w / worth, self.b[pair])
+            X, guess = scaled.take(rows, axis=0), (w / worth, self.b[pair])
             solution = next(l1_path(X, d, C, [1.0], guess=guess, solver=self.solver))
             self.w[pair] = 0.0
             self.w[pair, bands], self.b[pair] = solution.w * worth, solution.b

@@ -88,7 +88,7 @@ class DenseFamily:
         if matrix is None:
             given, kernel = X - centre, self.kernel
         else:
-            given = exponential(gamma * matrix) if self.kernel == "rbf" else matrix
+            given = exponential(matrix, gamma) if self.kernel == "rbf" else matrix
             kernel = "precomputed"
         with config_context(assume_finite=True, skip_parameter_validation=True):
             fitted = SVC(C=C, kernel=kernel, gamma=gamma, class_weight="balanced").fit(given, y)

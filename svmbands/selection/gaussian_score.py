@@ -7,6 +7,7 @@ refitted. It is cruder than the RBF score, but cheap enough to screen every band
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
+from svmbands.solver.compiled import compiled
 
 _POOLING = 30.0  # pixels' worth of the pooled covariance that each class borrows
 _RIDGE = 0.005  # of a band's variance: keeps near copies of a band from looking informative
@@ -17,7 +18,7 @@ class GaussianScore:
     """Quadratic discriminant analysis in each fold, on standardized bands."""
 
     def __init__(self, X: Floats, y: Ints, weights: Floats, folds: Ints) -> None:
-        self.X, self.single, self.y, self.weights = X, X.astype(np.float32), y, weights
+        self.X, self.single, self.y, self.weights = X, X.astype(np.float32, "C"), y, weights
         self.held_out = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
         own_class = y == np.arange(y.max() + 1)[:, None]
         # Folds × classes × pixels: who trains which class's model in which fold.
@@ -38,16 +39,14 @@ class GaussianScore:
         spare = np.maximum(self.variances - (slopes**2).sum(axis=2), 1e-9)
         log_scale = np.log(np.einsum("fcii->fci", inverse_root)).sum(axis=2) + self.log_priors
         for fold, pixels in enumerate(self.held_out):
-            offsets = self.single[pixels] - self.means[fold, :, None].astype(np.float32)
-            known = (offsets[..., bands] @ inverse_root[fold].transpose(0, 2, 1)).astype(np.float32)
-            density = offsets - known @ slopes[fold].astype(np.float32)
-            density *= density
-            density *= (-0.5 / spare[fold, :, None]).astype(np.float32)
-            density -= 0.5 * np.log(spare[fold, :, None], dtype=np.float32)
-            so_far = log_scale[fold, :, None] - 0.5 * (known**2).sum(axis=2)
-            density += so_far[..., None].astype(np.float32)
-            density -= density.max(axis=0)
-            np.exp(np.maximum(density, -30, out=density), out=density)
+            spectra, means = self.single[pixels], self.means[fold].astype(np.float32, "C")
+            offsets = spectra[:, bands] - means[:, None, bands]
+            known = (offsets @ inverse_root[fold].transpose(0, 2, 1)).astype(np.float32)
+            density = known @ slopes[fold].astype(np.float32)
+            so_far = log_scale[fold, :, None] - 0.5 * np.einsum("cpk,cpk->cp", known, known)
+            terms = -0.5 / spare[fold], -0.5 * np.log(spare[fold]), so_far
+            _log_odds(density, spectra, means, *(each.astype(np.float32, "C") for each in terms))
+            np.exp(density, out=density)
             belief = density[self.y[pixels], np.arange(len(pixels))] / density.sum(axis=0)
             losses -= self.weights[pixels] @ np.log(belief + LOSS_FLOOR)
         return losses
@@ -64,3 +63,24 @@ class GaussianScore:
         total = np.maximum(self.counts.sum(axis=1, keepdims=True), 1)
         pooled = scatter.sum(axis=1, keepdims=True) / total
         return np.asarray((scatter + _POOLING * pooled) / (self.counts + _POOLING))
+
+
+@compiled
+def _log_odds(
+    density: Floats, spectra: Floats, means: Floats, factor: Floats, level: Floats, so_far: Floats
+) -> None:
+    """From classes × pixels × bands of expected offsets, to log odds against the best class."""
+    n_classes, n_pixels, n_bands = density.shape
+    best, floor = np.empty(n_bands, dtype=np.float32), np.float32(-30)  # no denormal numbers
+    for i in range(n_pixels):
+        for c in range(n_classes):
+            own, known = density[c, i], so_far[c, i]
+            for j in range(n_bands):
+                miss = spectra[i, j] - means[c, j] - own[j]
+                own[j] = miss * miss * factor[c, j] + level[c, j] + known
+            for j in range(n_bands):
+                best[j] = own[j] if c == 0 or own[j] > best[j] else best[j]
+        for c in range(n_classes):
+            own = density[c, i]
+            for j in range(n_bands):
+                own[j] = own[j] - best[j] if own[j] - best[j] > floor else floor

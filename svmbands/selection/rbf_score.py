@@ -107,7 +107,7 @@ def _inverse_root(K: Floats) -> Floats:
     link = blas.strmm(1.0, first, K[:half, half:], trans_a=True)
     second = _inverse_root(blas.ssyrk(-1.0, link, 1.0, K[half:, half:], trans=True))
     link = blas.strmm(1.0, second, link, side=True, overwrite_b=True)
-    root = np.zeros_like(K, order="F")
-    root[:half, :half], root[half:, half:] = first, second
+    root = np.empty_like(K, order="F")
+    root[:half, :half], root[half:, half:], root[half:, :half] = first, second, 0
     root[:half, half:] = blas.strmm(-1.0, first, link, overwrite_b=True)
     return root

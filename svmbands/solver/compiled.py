@@ -31,7 +31,8 @@ def compiled(function: F, **options: Any) -> F:
 
 def helper(function: F, **options: Any) -> F:
     """For a function that only compiled ones call."""
-    return cast(F, njit(**_OPTIONS | {"no_cpython_wrapper": True} | options)(function))
+    options["no_cpython_wrapper"] = True
+    return cast(F, njit(**_OPTIONS | options)(function))
 
 
 def read_only(X: Floats) -> Floats:

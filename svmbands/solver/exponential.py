@@ -14,14 +14,14 @@ _PIECE = 1024  # values that stay in the first cache
 
 
 @compiled
-def exponentiate(values: Floats) -> None:
-    """In place, for a vector of values up to about 0."""
+def exponentiate(values: Floats, factor: float, results: Floats) -> None:
+    """For a vector of values up to about 0."""
     powers = np.empty(_PIECE, dtype=np.int64)
     twos = powers.view(np.float64)
     for start in range(0, len(values), _PIECE):
-        piece = values[start : start + _PIECE]
+        given, piece = values[start : start + _PIECE], results[start : start + _PIECE]
         for i in range(len(piece)):
-            value = _LEAST if piece[i] < _LEAST else piece[i]
+            value = _LEAST if factor * given[i] < _LEAST else factor * given[i]
             whole = np.floor(value / _LN2 + 0.5)
             piece[i], powers[i] = value - whole * _LN2, np.int64(np.int32(whole) + 1023) << 52
         for i in range(len(piece)):

@@ -56,11 +56,12 @@ class Kernel:
         return np.vstack([B.T, np.ones(len(B)), np.einsum("ij,ij->i", B, B)])
 
 
-def exponential(exponents: Floats) -> Floats:
-    """In place, for an array in C order."""
+def exponential(exponents: Floats, factor: float = 1.0) -> Floats:
+    """Of `factor` times the exponents."""
     if "numba" not in sys.modules:  # loading it takes as long as a hundred million of NumPy's
-        return np.asarray(np.exp(exponents, out=exponents))
+        return np.asarray(np.exp(factor * exponents))
     from svmbands.solver.exponential import exponentiate
 
-    exponentiate(exponents.reshape(-1))
-    return exponents
+    powers = np.empty(exponents.shape)
+    exponentiate(exponents.reshape(-1), float(factor), powers.reshape(-1))
+    return powers

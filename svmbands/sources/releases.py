@@ -23,7 +23,7 @@ from svmbands.gas import clutter
 from svmbands.gas.agreement import Agreement
 from svmbands.gas.background import Background, Subtract, from_masked_frames, from_plume_free
 from svmbands.gas.changes import Changes
-from svmbands.gas.clear import sample_size
+from svmbands.gas.clear import sample_size, sampled_cubes
 from svmbands.gas.light import Light
 from svmbands.gas.own_frames import MIN_OWN_FRAMES, from_own_frames
 from svmbands.gas.physics import Physics
@@ -88,6 +88,7 @@ class ReleaseSource:
         physics: Physics,
         max_pixels: int,
         n_frames: int,
+        test_cubes: list[str],
     ) -> PixelSet:
         """The background-free spectra of each frame's plume. The study has `n_frames` in all."""
         reservoir, used = Reservoir(max_pixels), surveyed.used
@@ -99,7 +100,8 @@ class ReleaseSource:
         references = _references(background.reference, physics.take(used))
         agreement = self._agreement(log_wavelengths(bands)[used], references, changes)
         counts: list[FileCount] = []
-        clear, previews, most = [], {}, -1
+        clear, previews, most, tested = [], {}, -1, set(test_cubes)
+        sampled = sampled_cubes([ref.name in tested for ref in self.cubes], n_frames)
         cubes = counted(self.cubes, f"{self.name}: finding the plume in cube")
         for index, (ref, frame) in enumerate(zip(cubes, frames, strict=True)):
             mask = self._mask(index) if self.masks else None
@@ -108,7 +110,8 @@ class ReleaseSource:
             if _interest(count) > most:
                 previews[self.name], most = preview, _interest(count)
             counts.append(count)
-            clear.append(outlined.clear_sample(index, sample_size(len(used), n_frames)))
+            if sampled[index]:
+                clear.append(outlined.clear_sample(index, sample_size(len(used), n_frames)))
             _log.debug("%s: %d plume pixels", ref.name, count.pixels)
 
         notices = frame_notices(self.name, counts, [agreement.shows_another(c) for c in changes])

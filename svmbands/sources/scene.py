@@ -10,6 +10,7 @@ from svmbands.config.settings import SceneSettings, Settings
 from svmbands.core.arrays import Bools, Ints
 from svmbands.core.bands import Bands
 from svmbands.core.pixels import PixelSet
+from svmbands.core.progress import counted
 from svmbands.core.provenance import FileCount
 from svmbands.core.seeds import lottery
 from svmbands.errors import InputError
@@ -60,7 +61,7 @@ class SceneSource:
         shares = np.append(0.0, class_quotas(totals, max_pixels) / totals.clip(1))
         found, pieces = np.zeros(len(classes), dtype=int), []
         empty = np.zeros((len(classes), image.shape[2]), dtype=int)
-        for rows in image.strips():
+        for rows in counted(list(image.strips()), f"{self.cube.name}: reading strip"):
             numbers = self.class_numbers(labels[rows])
             if numbers.any():
                 strip = image.read(rows)

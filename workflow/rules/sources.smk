@@ -106,7 +106,7 @@ elif STUDY.input.target == "plume":
         output:
             pixels=out("work/sources/{source}/pixels.h5"),
         params:
-            settings=settings("source", "bands", "physics", "max_pixels", "n_frames"),
+            settings=settings("source", "bands", "physics", "max_pixels", "n_frames", "test_cubes"),
         log:
             out("logs/cluster_{source}.log"),
         benchmark:

@@ -50,11 +50,33 @@ rule choose_shared:
         "../../scripts/choose_shared.py"
 
 
+rule even_bands:
+    """Score evenly spaced bands, which the chosen ones are set against."""
+    input:
+        dataset=rules.split.output.dataset,
+    output:
+        scores=out("work/even_bands.h5"),
+    params:
+        settings=settings("tolerance", "svm", "seed"),
+    log:
+        out("logs/even_bands.log"),
+    benchmark:
+        out("logs/even_bands.tsv")
+    conda:
+        starting_environment
+    priority: 2
+    resources:
+        mem_mb=1500,
+    script:
+        "../../scripts/even_bands.py"
+
+
 rule train_shared:
     """Score the shared bands and other counts of them, and store their model."""
     input:
         dataset=rules.split.output.dataset,
         choice=rules.choose_shared.output.choice,
+        even=rules.even_bands.output.scores,
     output:
         result=out("work/shared.h5"),
         model=out("work/shared_model.h5" if STUDY.filter_plan else "model.h5"),

@@ -102,7 +102,10 @@ def _framed(data: DatasetSummary, legend_rows: int) -> tuple[Figure, Axes]:
     figure = new_figure(_HEIGHT, data.note)
     figure.set_layout_engine(None)
     below, above = 0.58 + 0.18 * legend_rows, 0.62 if data.note else 0.46  # inches
-    return figure, figure.add_axes((0.105, below / _HEIGHT, 0.87, 1 - (below + above) / _HEIGHT))
+    axes = figure.add_axes((0.105, below / _HEIGHT, 0.87, 1 - (below + above) / _HEIGHT))
+    axes.xaxis.set_label_coords(0.5, -0.24 / (_HEIGHT - below - above))
+    axes.locator_params(nbins=6)
+    return figure, axes
 
 
 def _class_mean(data: DatasetSummary, mean: Floats) -> Reference:
