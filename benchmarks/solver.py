@@ -5,6 +5,7 @@ import statistics
 import time
 import tracemalloc
 import warnings
+from typing import NamedTuple
 
 import highspy
 import numpy as np
@@ -14,6 +15,7 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.svm import LinearSVC
 from threadpoolctl import threadpool_limits
 
+from benchmarks.commands import header, row
 from benchmarks.workloads import pines_pair, two_gases
 from svmbands import SparseSVM, sparse_svm_path
 
@@ -62,12 +64,28 @@ def highs_dual(X, y, Cs, method):
     return seconds, optima
 
 
-def best_highs(X, y, Cs, methods):
-    """The median time of the better method, and the optima."""
-    first = {method: highs_dual(X, y, Cs, method) for method in methods}
-    best = min(first, key=lambda method: first[method][0])
-    more = [highs_dual(X, y, Cs, best)[0] for _ in range(2)]
-    return statistics.median([first[best][0], *more]), first[best][1]
+def in_turns(ours, X, y, Cs, methods):
+    """The median seconds of `ours` and of HiGHS's better method, and their last results.
+
+    They take turns, so that a slow spell of the machine falls on both.
+    """
+    best = min(methods, key=lambda method: highs_dual(X, y, Cs, method)[0] if methods[1:] else 0)
+    turns = [(*timed(ours, 3), *highs_dual(X, y, Cs, best)) for _ in range(3)]
+    seconds, results, peer, optima = zip(*turns, strict=True)
+    return statistics.median(seconds), statistics.median(peer), results[-1], optima[-1]
+
+
+class Draw(NamedTuple):
+    """One problem's times."""
+
+    ratio: float
+    ours: float
+    peer: float
+    reads: float  # products of X with a vector that take as long as ours
+
+    @classmethod
+    def of(cls, ours, peer, X):
+        return cls(peer / ours, ours, peer, ours / timed(lambda: X @ X[0], 25)[0])
 
 
 def textbook_primal(X, y, C):
@@ -78,29 +96,40 @@ def textbook_primal(X, y, C):
     return linprog(np.r_[np.ones(2 * n), 0, np.full(m, C)], rows, -np.ones(m), bounds=bounds)
 
 
-def single_fit(name, X, y, C, others):
-    ours, model = timed(lambda: SparseSVM(C).fit(X, y), 9)
-    peer, (optimum,) = best_highs(X, y, [C], ("simplex", "ipm"))
-    error = abs(objective(X, y, C, model.coef_[0], model.intercept_[0]) / optimum - 1)
-    assert error < 1e-7
+def single_fit(X, y, C):
+    methods = "simplex", "ipm"
+    ours, peer, model, (optimum,) = in_turns(lambda: SparseSVM(C).fit(X, y), X, y, [C], methods)
+    assert abs(objective(X, y, C, model.coef_[0], model.intercept_[0]) / optimum - 1) < 1e-7
     assert model.solver_ == "svmbands"
-    primal = liblinear = "not run"
-    if others and len(X) < 100_000:
-        primal = f"{timed(lambda: textbook_primal(X, y, C), 1)[0]:.2f}"
-    if others:
-        rival = LinearSVC(penalty="l1", C=C, random_state=0)
-        liblinear = f"{timed(lambda: rival.fit(X, y), 1)[0]:.2f}"
-    row(name, C, f"{ours:.4f}", f"{peer:.3f}", f"{peer / ours:.1f}", primal, liblinear)
-    return peer / ours
+    return Draw.of(ours, peer, X)
 
 
-def path(name, X, y):
-    ours, (coefs, intercepts) = timed(lambda: sparse_svm_path(X, y, PATH), 5)
-    peer, optima = best_highs(X, y, PATH, ("simplex",))
-    found = [objective(X, y, *point) for point in zip(PATH, coefs, intercepts, strict=True)]
+def path(X, y):
+    ours, peer, models, optima = in_turns(
+        lambda: sparse_svm_path(X, y, PATH), X, y, PATH, ("simplex",)
+    )
+    found = [objective(X, y, *point) for point in zip(PATH, *models, strict=True)]
     np.testing.assert_allclose(found, optima, rtol=1e-7)
-    row(name, f"{ours:.4f}", f"{peer:.3f}", f"{peer / ours:.1f}")
-    return peer / ours
+    return Draw.of(ours, peer, X)
+
+
+def others(X, y, C):
+    primal = timed(lambda: textbook_primal(X, y, C), 1)[0] if len(X) < 100_000 else None
+    liblinear = timed(lambda: LinearSVC(penalty="l1", C=C, random_state=0).fit(X, y), 1)[0]
+    return f"{primal:.2f}" if primal else "not run", f"{liblinear:.2f}"
+
+
+def table(title, cases):
+    """`cases` yields each one's name and draws. A row shows the draw with the least ratio."""
+    header(title, "svmbands (ms)", "HiGHS (ms)", "Least ratio", "Greatest", "Reads of X")
+    ends = []
+    for name, draws in cases:
+        least, most = min(draws), max(draws)
+        ends.append((least.ratio, most.ratio))
+        times = f"{1e3 * least.ours:.1f}", f"{1e3 * least.peer:.0f}"
+        row(name, *times, *(f"{each:.0f}" for each in (*ends[-1], least.reads)))
+    means = (f"{statistics.geometric_mean(each):.0f}" for each in zip(*ends, strict=True))
+    row("Geometric mean", "", "", *means, "")
 
 
 def scaling():
@@ -115,32 +144,34 @@ def scaling():
     )
 
 
-def row(*cells):
-    print("|", " | ".join(map(str, cells)), "|", flush=True)
-
-
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--quick", action="store_true", help="skip the primal and LinearSVC")
-    others = not parser.parse_args().quick
+    is_quick = parser.parse_args().quick
     warnings.simplefilter("ignore", ConvergenceWarning)
+
+    def gases(count, noises):
+        return [two_gases(count, noise=noise, seed=100 + n) for n, noise in enumerate(noises)]
+
     data = {
-        "13,000 × 20, nearly separable": (two_gases(13_000, noise=0.08), [1]),
-        "13,000 × 20, overlapping": (two_gases(13_000, noise=0.3), [1, 0.01]),
-        "Indian Pines, 3,883 × 200": (pines_pair(), [1, 0.05]),
-        "130,000 × 20": (two_gases(130_000, noise=0.3), [0.1]),
+        "13,000 × 20, nearly separable": (gases(13_000, (0.08, 0.08, 0.06, 0.04, 0.03)), [1]),
+        "13,000 × 20, overlapping": (gases(13_000, [0.3] * 3), [1, 0.01]),
+        "Indian Pines, 200 bands": (
+            [pines_pair(*p) for p in ((2, 11), (2, 10), (3, 11))],
+            [1, 0.05],
+        ),
+        "130,000 × 20": (gases(130_000, [0.3] * 3), [0.1]),
     }
-    first = timed(lambda: SparseSVM().fit(*two_gases(100, noise=0.3)), 1)[0]
-    print(f"The first fit, which compiles or loads the compiled loops, takes {first:.1f} s.\n")
-    row("Case", "C", "svmbands (s)", "Best HiGHS (s)", "Ratio", "Primal (s)", "LinearSVC (s)")
-    row(*["---"] * 7)
-    ratios = [single_fit(name, *Xy, C, others) for name, (Xy, Cs) in data.items() for C in Cs]
-    row("Geometric mean", "", "", "", f"{statistics.geometric_mean(ratios):.1f}", "", "")
-    print()
-    row("Path of 20 values of C", "svmbands (s)", "Warm HiGHS (s)", "Ratio")
-    row(*["---"] * 4)
-    ratios = [path(name, *data[name][0]) for name in list(data)[:3]]
-    row("Geometric mean", "", "", f"{statistics.geometric_mean(ratios):.1f}")
+    first = timed(lambda: SparseSVM().fit(*two_gases(2000, noise=0.3)), 1)[0]
+    print(f"The first fit, which compiles or loads the compiled loops, takes {first:.1f} s.")
+    fits = [(f"{name}, C = {C}", draws, C) for name, (draws, Cs) in data.items() for C in Cs]
+    table("One fit", ((name, [single_fit(*Xy, C) for Xy in draws]) for name, draws, C in fits))
+    paths = ((name, [path(*Xy) for Xy in data[name][0]]) for name in list(data)[:3])
+    table("Path of 20 values of C", paths)
+    if not is_quick:
+        header("The first draw", "Primal (s)", "LinearSVC (s)")
+        for name, draws, C in fits:
+            row(name, *others(*draws[0], C))
     print()
     scaling()
 

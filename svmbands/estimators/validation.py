@@ -44,8 +44,7 @@ def encode_classes(
         with as_input_error():
             check_classification_targets(y)
     weights = _sample_weights(sample_weight, len(y))
-    classes = np.unique(y)
-    codes = np.searchsorted(classes, y)
+    classes, codes = _codes(y)
     if class_weight is not None:
         totals = np.bincount(codes, weights).astype(float)
         weights *= _class_weights(class_weight, classes, totals)[codes]
@@ -58,6 +57,17 @@ def encode_classes(
             "Give samples of at least two classes."
         )
     return classes, codes, weights
+
+
+def _codes(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
+    """Two numbered classes are found without np.unique, which would be a tenth of their fit."""
+    if y.dtype.kind in "iubf":
+        ends = np.array([y.min(), y.max()])
+        is_later = y == ends[1]
+        if (is_later != (y == ends[0])).all():
+            return ends, is_later.astype(np.intp)
+    classes = np.unique(y)
+    return classes, np.searchsorted(classes, y)
 
 
 def _sample_weights(sample_weight: ArrayLike | None, n_samples: int) -> Floats:

@@ -13,13 +13,14 @@ from svmbands.solver.point import Point
 from svmbands.solver.program import Problem, jittered_margins
 from svmbands.solver.working_set import descend
 
-_SUBSAMPLE = 600  # pixels: enough to place the margin roughly
+_SUBSAMPLE = 1000  # pixels: enough to place the margin roughly
 _THINNING = 20  # from one level to the next; Newton's steps bridge about so much
 _ROUGH_GAP = 0.25  # from here on, pivots cost less than interior-point steps
 # With no more bands than this, or a C so little above that of the constant model, few bands are
 # in use, and pivots from zero are quicker than an interior point.
 _FEW_BANDS, _SMALL_EXCESS = 32, 30
 _CURVATURE_PIXELS = 40  # for each unknown; they fix a step to about a third
+_NEWTON_GAIN = 0.4  # of the distance from the optimum, which a whole step surely covers
 
 
 class Start(NamedTuple):
@@ -36,7 +37,7 @@ def cold_start(problem: Problem, excess: float) -> Start:
     size, from_zero = max(_SUBSAMPLE, 20 * n), Start(Point(np.zeros(n), 0.0), m, 0)
     if m < 3 * n or n > 600:  # here the Gram matrix costs more than all the pivots
         return from_zero
-    if m <= 2.5 * _SUBSAMPLE or m <= 1.5 * size:
+    if m <= 1.5 * size:
         return from_zero if n <= _FEW_BANDS or excess < _SMALL_EXCESS else _interior_start(problem)
     size = max(size, m // _THINNING)
     sample = _subsample(problem, size)
@@ -50,11 +51,11 @@ def cold_start(problem: Problem, excess: float) -> Start:
 def _newton_steps(problem: Problem, w: Floats, b: float, n_near: int, steps: int) -> Start:
     """Among many pixels the kinks blend into a curvature, which those near the margin show.
 
-    Each step halves the distance from the optimum, and is taken only if it lowers the objective.
+    Steps are shortened until they lower the objective, and end once pivots would be as cheap.
     """
     (m, n), residual = problem.X.shape, np.zeros(len(problem.X))
     cost = move(problem, w, b, residual)[0] + np.abs(w).sum()
-    while n_near > 2 * np.sqrt(m * n):
+    while n_near > 2.5 * np.sqrt(m * n):
         active = w.nonzero()[0]
         pixels, radius = near_margin(residual, min(n_near, m // 2))
         sample = pixels[:: 1 + len(pixels) // (_CURVATURE_PIXELS * (len(active) + 1))]
@@ -65,14 +66,17 @@ def _newton_steps(problem: Problem, w: Floats, b: float, n_near: int, steps: int
         _, step, failure = lapack.dposv(curvature, radius * descent)
         if failure or not np.isfinite(step).all():
             break
-        moved, trial = w.copy(), np.zeros(m)
-        moved[active] += step[:-1] / scale
-        moved[moved * w < 0] = 0.0
-        bias = float(b + step[-1] - (moved - w) @ problem.centre)
-        reached = move(problem, moved, bias, trial)[0] + np.abs(moved).sum()
-        if not reached < cost:
+        for share in (1, 0.5, 0.25):
+            moved, trial = w.copy(), np.zeros(m)
+            moved[active] += share * step[:-1] / scale
+            moved[moved * w < 0] = 0.0
+            bias = float(b + share * step[-1] - (moved - w) @ problem.centre)
+            if (reached := move(problem, moved, bias, trial)[0] + np.abs(moved).sum()) < cost:
+                break
+        else:
             break
-        w, b, residual, cost, n_near, steps = moved, bias, trial, reached, n_near // 2, steps + 1
+        w, b, residual, cost, steps = moved, bias, trial, reached, steps + 1
+        n_near = int(n_near * (1 - share * _NEWTON_GAIN))
     return Start(Point(w, b, residual=residual), n_near, steps)
 
 

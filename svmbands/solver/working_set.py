@@ -39,7 +39,7 @@ def descend(problem: Problem, point: Point, n_near: int, *, exact: bool = True) 
     """
     X, d, C, centre, scale, _ = problem
     (m, n), pivots = X.shape, 0
-    residual = np.zeros(m) if point.residual is None else point.residual.copy()
+    residual = np.zeros(m) if point.residual is None else point.residual
     if point.residual is None:
         slack = move(problem, point.w, point.b, residual)[0]
     else:
@@ -66,8 +66,13 @@ def descend(problem: Problem, point: Point, n_near: int, *, exact: bool = True) 
             n_near *= 2
             continue
 
-        point = Point.of(problem, pixels, bands, vertex.basis, vertex.z)
-        slack, crossed = move(problem, point.w, point.b, residual, pixels)
+        reached, moved = Point.of(problem, pixels, bands, vertex.basis, vertex.z), residual.copy()
+        new_slack, crossed = move(problem, reached.w, reached.b, moved, pixels)
+        is_worse = new_slack + np.abs(reached.w).sum() > slack + np.abs(point.w).sum()
+        if crossed and is_worse:  # it went far beyond the working set
+            n_near *= 2
+            continue
+        point, residual, slack = reached, moved, new_slack
         settled = vertex.is_optimal and not (exact and crossed)
         if settled or len(bands) < n:
             true_z, multipliers = vertex.refined()
