@@ -1,8 +1,8 @@
 """Telling how far a long loop has come."""
 
 import logging
-import time
 from collections.abc import Iterable, Iterator, Sized
+from time import monotonic
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -12,9 +12,9 @@ _SECONDS = 5  # between two lines; a quicker loop stays silent
 
 def counted(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
     """The same items. `what` is as in "GAA: finding the plume in cube", which a number follows."""
-    total, told = len(items) if isinstance(items, Sized) else total, time.monotonic()
+    total, told = len(items) if isinstance(items, Sized) else total, monotonic()
     for number, item in enumerate(items, 1):
-        if time.monotonic() - told >= _SECONDS:
+        if monotonic() - told >= _SECONDS:
             _log.info("%s %d%s", what, number, f" of {total}" if total else "")
-            told = time.monotonic()
+            told = monotonic()
         yield item

@@ -11,7 +11,13 @@ from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from svmbands.core.arrays import Floats, Ints
-from svmbands.estimators.validation import ClassWeight, as_input_error, check_C, encode_classes
+from svmbands.estimators.validation import (
+    ClassWeight,
+    are_plain,
+    as_input_error,
+    check_C,
+    encode_classes,
+)
 from svmbands.solver.voting import class_pairs, tally
 
 _POINT_KINDS = np.array(["non-support", "on-margin", "inside-margin"])
@@ -28,7 +34,8 @@ class OneVsOneSVM(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         """Fit to X (samples × bands) as it is; a sample's weight multiplies its C."""
         C = check_C(self.C)
         with as_input_error():
-            samples, labels = validate_data(self, X, y, dtype=np.float64, order="C")
+            checks = {"dtype": np.float64, "order": "C", "skip_check_array": are_plain(X, y)}
+            samples, labels = validate_data(self, X, y, **checks)
         self.classes_, codes, weights = encode_classes(labels, sample_weight, self.class_weight)
         self._prepare(samples, weights)
         pairs = class_pairs(len(self.classes_))

@@ -99,3 +99,23 @@ def test_loops_still_compile_where_no_cache_can_be_written():
     names = {}
     exec("def double(x): return 2 * x", names)  # Numba finds no cache folder for such a function
     assert compiled(names["double"])(21) == 42
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_many_pixels_reach_highs_optimum_through_subsamples_and_newtons_steps(seed):
+    rng = np.random.default_rng(seed)
+    m, n = 4000, int(rng.integers(1, 9))
+    d = np.where(rng.random(m) < rng.uniform(0.05, 0.5), 1.0, -1.0)
+    X = rng.standard_t(3, (m, n)) + rng.uniform(0.3, 4) * d[:, None] * rng.random(n)
+    X = (X.round() if seed % 2 else X) * 10.0 ** rng.uniform(-2, 2, n)
+    model = SparseSVM(C := 10.0 ** rng.uniform(-2, 1)).fit(X, d.astype(int))
+    assert model.solver_ == "svmbands"
+    assert model.primal_objective_ == pytest.approx(highs_objective(X, d, C), rel=1e-7)
+
+
+@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
+def test_plain_arrays_are_still_checked(value):
+    X = np.arange(8.0).reshape(4, 2)
+    X[2, 1] = value
+    with pytest.raises(InputError, match=r"NaN|infinity"):
+        SparseSVM().fit(X, np.array([0, 0, 1, 1]))

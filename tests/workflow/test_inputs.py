@@ -3,6 +3,7 @@
 import csv
 import html
 import re
+from dataclasses import replace
 
 import h5py
 import numpy as np
@@ -12,6 +13,7 @@ from ruamel.yaml import YAML
 
 from svmbands import read_cube, study
 from svmbands.report.console import closing_table
+from svmbands.sources import files
 from tests.workflow.helpers import (
     MICRONS,
     ROOT,
@@ -157,3 +159,15 @@ def test_indian_pines_example(tmp_path):
     assert summary["classes"]["corn-notill"]["pixels"] == 1428
     assert summary["bands"]["centres"][0] == 400.02
     assert summary["pairs"][0]["accuracy"]["sensor"] > 0.98
+
+
+def test_a_file_of_time_steps_is_opened_once_and_again_when_it_changes(tmp_path, monkeypatch):
+    path, opened = tmp_path / "steps.npy", []
+    real = files.open_cubes
+    monkeypatch.setattr(files, "open_cubes", lambda *a, **k: opened.append(1) or real(*a, **k))
+    for n_steps in (30, 40):
+        np.save(path, np.arange(n_steps, dtype="f4")[:, None, None, None] + np.zeros((2, 3, 4)))
+        ref = files.CubeRef("", str(path), None, files.stamps((path,)), "time,row,column,band")
+        firsts = [replace(ref, frame=n).open().read()[0, 0, 0] for n in range(n_steps)]
+        assert firsts == list(range(n_steps))
+    assert len(opened) == 2

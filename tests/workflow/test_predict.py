@@ -1,11 +1,13 @@
 import shutil
+import subprocess
+import sys
 
 import h5py
 import numpy as np
 import pytest
 from spectral import envi
 
-from svmbands import InputError, predict
+from svmbands import InputError, predict, prediction
 from svmbands.sensor.model_file import load_model
 from tests.gas.strangers import strange_release
 from tests.workflow.helpers import (
@@ -133,3 +135,21 @@ def test_other_files_and_newer_formats_are_not_taken_for_models(tmp_path, scene_
     for model, words in (wrong | {tmp_path / "cube.hdr": "damaged"}).items():
         with pytest.raises(InputError, match=words):
             predict(model, tmp_path / "cube.hdr")
+
+
+def test_frames_get_the_same_maps_in_order_on_any_number_of_cores(tmp_path, gas_model, monkeypatch):
+    for number, cube in enumerate(strange_release(3, 1, take=4, size=48)[1]):
+        save_envi(tmp_path / f"{number}.hdr", cube)
+    maps = []
+    for threads in (1, 3):
+        monkeypatch.setattr(prediction, "_threads", lambda threads=threads: threads)
+        results = predict(gas_model, tmp_path / "*.hdr", output=tmp_path / f"on {threads}")
+        assert [each.source.stem for each in results] == list("01234")
+        maps.append({f.name: f.read_bytes() for f in (tmp_path / f"on {threads}").iterdir()})
+    assert maps[0] == maps[1]
+
+
+def test_the_command_starts_without_the_slow_libraries():
+    code = "import sys, svmbands.prediction; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
+    assert not {"matplotlib", "numba", "pydantic", "sklearn"} & set(loaded)

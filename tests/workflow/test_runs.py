@@ -233,3 +233,12 @@ def test_a_cluster_job_gets_the_config_as_it_was_without_any_environment(finishe
     run(fresh, "--", *cluster, "--seconds-between-status-checks", 1, "--until", "load_labelled")
     pixels = "work/sources/table/pixels.h5"
     assert (fresh / "out" / pixels).read_bytes() == (finished[0] / "out {b}" / pixels).read_bytes()
+
+
+def test_jobs_that_cannot_be_forked_start_afresh_and_end_on_the_same_numbers(finished, fresh):
+    scratch = fresh / ("too long for the path of a socket " * 4).replace(" ", "_")
+    scratch.mkdir()
+    result = command("run", cwd=fresh, env=os.environ | {"TMPDIR": str(scratch)})
+    assert result.returncode == 0, result.stderr
+    assert "Traceback" not in result.stderr
+    assert summary_of(fresh / "out {b}") == finished[1]
