@@ -41,9 +41,11 @@ def test_a_mixture_is_striped_in_both_colours():
 
 
 def test_scripts_that_the_small_font_lacks_come_from_the_whole_one(tmp_path):
-    part, whole = (get_font(findfont(FontProperties([name]))) for name in font_families())
+    part, whole = (get_font(findfont(FontProperties(family=[name]))) for name in font_families())
     assert part.get_char_index(ord("µ"))
     assert not part.get_char_index(ord("Ж"))
     assert whole.get_char_index(ord("Ж"))
-    save_figure(styled(new_figure)(1, "Жук"), tmp_path / "a.pdf")
+    figure = styled(new_figure)(2, "Жук")
+    figure.subplots()
+    save_figure(figure, tmp_path / "a.pdf")
     assert b"+DejaVuSans-Oblique" in (tmp_path / "a.pdf").read_bytes()
