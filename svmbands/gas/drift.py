@@ -28,9 +28,8 @@ class Drift:
             return cls(np.zeros((4, frame.shape[2])))
         # Bands first, so that each is contiguous.
         before, after = (at(each, places).T.astype(float, order="C") for each in (reference, frame))
-        return cls(
-            _robust_fit(before, step * np.array(np.divmod(places, clear.shape[1])), after - before)
-        )
+        positions = step * np.array(np.divmod(places, clear.shape[1]))
+        return cls(_robust_fit(before, positions, after - before))
 
     def remove(self, frame: Floats, reference: Floats, first_row: int = 0, step: int = 1) -> Floats:
         offset, gain, down, across = self.terms
@@ -49,32 +48,31 @@ class Drift:
 
 def _robust_fit(before: Floats, positions: Ints, change: Floats) -> Floats:
     """Each band's least squares, without the wild values of faulty detector elements."""
-    terms, design = np.empty((4, len(before))), np.ones((5, before.shape[1]))
-    middle = positions.mean(axis=1)
-    design[1:3], moments = positions - middle[:, None], np.empty((len(before), 5, 5))
-    middles = np.empty((2, len(before)))
-    for band, values in enumerate(zip(before, change, strict=True)):
+    # The rows of `design` are 1, then the reference, row, column and change less their `origins`.
+    design, moments = np.ones((5, before.shape[1])), np.empty((len(before), 5, 5))
+    origins = np.empty((len(before), 4))
+    origins[:, 1:3] = positions.mean(axis=1)
+    design[2:4] = positions - origins[0, 1:3, None]
+    for band in range(len(before)):
         keep = np.ones(before.shape[1], dtype=bool)
-        for row, own in enumerate(values):
-            low, high = _usual_range(own)
-            middles[row, band] = (low + high) / 2
-            design[3 + row] = own - middles[row, band]
-            keep &= np.abs(design[3 + row]) <= 3 * (high - low)
+        for term, values in ((0, before[band]), (3, change[band])):
+            low, high = _usual_range(values)
+            origins[band, term] = (low + high) / 2
+            design[1 + term] = values - origins[band, term]
+            keep &= np.abs(design[1 + term]) <= 3 * (high - low)
         kept = design if keep.all() else design.compress(keep, axis=1)
         moments[band] = kept @ kept.T
     means = moments[:, 0, 1:] / moments[:, 0, :1]
     scatter = moments[:, 1:, 1:] - moments[:, 1:, :1] * means[:, None]
-    gram, variances = scatter[:, :3, :3], np.einsum("bii->bi", scatter)[:, :3]
+    # A term that varies only by rounding, as over a blank reference, gets no slope.
+    variances = np.einsum("bii->bi", scatter)[:, :3]
     varies = variances > 1e-12 * np.einsum("bii->bi", moments)[:, 1:4]
     scale = varies / np.sqrt(np.where(varies, variances, 1))
-    inverse = np.linalg.pinv(gram * scale[:, None] * scale[..., None], 1e-9, hermitian=True)
+    correlations = scatter[:, :3, :3] * scale[:, None] * scale[..., None]
+    inverse = np.linalg.pinv(correlations, 1e-9, hermitian=True)
     slopes = scale * np.einsum("bij,bj->bi", inverse, scale * scatter[:, :3, 3])
-    centres = means[:, :3] + np.column_stack([np.tile(middle, (len(before), 1)), middles[0]])
-    terms[0], terms[1:] = (
-        means[:, 3] + middles[1] - (slopes * centres).sum(axis=1),
-        slopes.T[[2, 0, 1]],
-    )
-    return terms
+    means += origins
+    return np.vstack([means[:, 3] - (slopes * means[:, :3]).sum(axis=1), slopes.T])
 
 
 def _usual_range(values: Floats) -> tuple[float, float]:

@@ -17,13 +17,8 @@ _CANCEL_SECONDS = 10  # a busy scheduler can take several to answer
 
 def run_workflow(config: Path, cores: int | None, slurm: bool, options: Sequence[str]) -> int:
     """Snakemake's exit status. Without `options`, the jobs' own messages show the progress."""
-    command = [
-        sys.executable,
-        "-P",
-        str(HOME / "workflow" / "start.py"),
-        "--snakefile",
-        snakefile(),
-    ]
+    start = str(HOME / "workflow" / "start.py")
+    command = [sys.executable, "-P", start, "--snakefile", snakefile()]
     if slurm:
         command += ["--profile", str(HOME / "workflow" / "profiles" / "slurm")]
     if cores or not slurm:

@@ -2,9 +2,12 @@
 
 import gc
 import os
+import signal
+from contextlib import suppress
 from importlib import import_module
 
 os.environ["OPENBLAS_NUM_THREADS"] = "1"  # as in every job, and no thread may live through a fork
+signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it and its jobs without a traceback
 gc.disable()  # imports leave next to no garbage
 
 for _module in (
@@ -24,8 +27,9 @@ for _module in (
 ):
     import_module(_module)
 
-import_module("svmbands.selection.compile").compile_loops()
-import_module("svmbands.report.figures.style").draw_once()
+with suppress(OSError):  # a full disk is reported by the job that meets it
+    import_module("svmbands.selection.compile").compile_loops()
+    import_module("svmbands.report.figures.style").draw_once()
 
 gc.freeze()  # so that no job's collector walks, and so copies, all this
 gc.enable()

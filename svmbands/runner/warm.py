@@ -24,6 +24,8 @@ _ENVIRONMENT = {
     "MALLOC_MMAP_THRESHOLD_": str(32 << 20),
     "MALLOC_TRIM_THRESHOLD_": str(128 << 20),
 }
+_PATIENCE_SECONDS = 10  # over twice what loading takes, unless there is something to compile
+_SLOW = "Still starting. The first run after installing compiles the solver."
 
 
 class WarmStarts:
@@ -57,11 +59,14 @@ class WarmStarts:
     def _load(self) -> None:
         _FORKS.set_forkserver_preload(["svmbands.runner.preload"])
         atexit.register(_end_server)
+        notice = threading.Timer(_PATIENCE_SECONDS, print, [_SLOW], {"file": sys.stderr})
+        notice.start()
         # The server needs a socket in the temporary folder, whose path may be too long for one.
         with suppress(OSError, EOFError):
             probe = _FORKS.Process(target=os.getpid)
             probe.start()
             self._works = self.status(probe) == 0
+        notice.cancel()
 
 
 @cache

@@ -2,6 +2,7 @@ import io
 
 import numpy as np
 import pytest
+from matplotlib import rc_context
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from PIL import Image
 
@@ -49,3 +50,8 @@ def test_scripts_that_the_small_font_lacks_come_from_the_whole_one(tmp_path):
     figure.subplots()
     save_figure(figure, tmp_path / "a.pdf")
     assert b"+DejaVuSans-Oblique" in (tmp_path / "a.pdf").read_bytes()
+
+
+def test_a_users_own_font_stays():
+    with rc_context({"font.family": ["serif"]}):
+        assert font_families() == ["serif"]

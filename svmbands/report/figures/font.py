@@ -15,9 +15,16 @@ _WHOLE, _PART = "DejaVu Sans", "DejaVu Sans Latin"
 _CHARACTERS = "".join(map(chr, (*range(32, 127), *range(160, 256)))) + "–−…⁻’μσ"
 
 
-@cache
 def font_families() -> list[str]:
-    """For `font.family`. The part is kept in matplotlib's cache folder."""
+    """For `font.family`. A font that the user has set for matplotlib stays."""
+    families: list[str] = mpl.rcParams["font.family"]
+    is_default = families == ["sans-serif"] and mpl.rcParams["font.sans-serif"][:1] == [_WHOLE]
+    return _part_and_whole() if is_default else families
+
+
+@cache
+def _part_and_whole() -> list[str]:
+    """The part is kept in matplotlib's cache folder."""
     for face in ("DejaVuSans", "DejaVuSans-Oblique"):
         part = Path(mpl.get_cachedir(), f"svmbands-{mpl.__version__}-{face}.ttf")
         try:

@@ -1,6 +1,7 @@
 """The two figures of each pair."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -26,7 +27,7 @@ from svmbands.report.look import GREY, INK, PALE, colour
 from svmbands.sources.references import Reference
 
 _HEIGHT = 3.1  # inches
-_TITLE_PAD = 20  # points, which leave room for the bands' numbers
+_TITLE_PLACE: dict[str, Any] = {"y": 1, "pad": 20}  # above the bands' numbers
 
 
 def pair_figures(
@@ -60,7 +61,7 @@ def weights_figure(data: DatasetSummary, pair: PairResult) -> Figure:
     _number_bands(axes, data, kept)
     axes.set_ylabel("Weight (per standardized unit)")
     axes.set_title(
-        f"{pair_name(data, pair.classes)}: {len(kept)} of {len(positions)} bands", pad=_TITLE_PAD
+        f"{pair_name(data, pair.classes)}: {len(kept)} of {len(positions)} bands", **_TITLE_PLACE
     )
     figure.legend(
         [Patch(color=colours[0]), Patch(color=colours[1]), dots, Patch(color=PALE)],
@@ -92,7 +93,7 @@ def spectra_figure(
         axes.axvspan(positions[band] - half, positions[band] + half, color=PALE, lw=0.5, zorder=0)
     _number_bands(axes, data, pair.kept)
     axes.set_ylabel("Relative to each peak" if rescale else mean_label(data))
-    axes.set_title(f"{pair_name(data, pair.classes)}: spectra and kept bands", pad=_TITLE_PAD)
+    axes.set_title(f"{pair_name(data, pair.classes)}: spectra and kept bands", **_TITLE_PLACE)
     figure.legend([*handles, Patch(color=PALE)], [*names, "Kept band"], loc="lower center", ncols=3)
     return figure
 
@@ -102,9 +103,9 @@ def _framed(data: DatasetSummary, legend_rows: int) -> tuple[Figure, Axes]:
     figure = new_figure(_HEIGHT, data.note)
     figure.set_layout_engine(None)
     below, above = 0.58 + 0.18 * legend_rows, 0.62 if data.note else 0.46  # inches
-    axes = figure.add_axes((0.105, below / _HEIGHT, 0.87, 1 - (below + above) / _HEIGHT))
+    axes = figure.add_axes((0.12, below / _HEIGHT, 0.855, 1 - (below + above) / _HEIGHT))
     axes.xaxis.set_label_coords(0.5, -0.24 / (_HEIGHT - below - above))
-    axes.locator_params(nbins=6)
+    axes.ticklabel_format(axis="y", scilimits=(-3, 5))  # so that the labels fit the margin
     return figure, axes
 
 

@@ -30,7 +30,6 @@ _RC: Any = {
     "font.size": 8.5,
     "axes.titlesize": 9.5,
     "axes.titlelocation": "left",
-    "axes.titley": 1.0,  # or every drawing would measure the whole axes to place the title
     "axes.spines.top": False,
     "axes.spines.right": False,
     "legend.frameon": False,
