@@ -4,8 +4,15 @@ import json
 import os
 import subprocess
 import sys
-import time
 from typing import NamedTuple
+
+# A process inherits the peak memory of the one that starts it, so a small one goes between.
+MEASURE = """
+import resource, subprocess, sys, time
+start = time.perf_counter()
+subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
+print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024e-6)
+"""
 
 
 class Cost(NamedTuple):
@@ -16,15 +23,13 @@ class Cost(NamedTuple):
 def svmbands(folder, *arguments, package=None):
     """`package` is the folder of another version to run."""
     environment = os.environ | ({"PYTHONPATH": str(package)} if package else {})
-    words, log = [sys.executable, "-m", "svmbands", *map(str, arguments)], folder / "messages.txt"
-    with log.open("w") as messages:
-        start = time.perf_counter()
-        process = subprocess.Popen(
-            words, cwd=folder, env=environment, stdout=messages, stderr=messages
+    words = [sys.executable, "-c", MEASURE, sys.executable, "-m", "svmbands", *map(str, arguments)]
+    with (log := folder / "messages.txt").open("w") as messages:
+        done = subprocess.run(
+            words, cwd=folder, env=environment, stdout=subprocess.PIPE, stderr=messages, check=False
         )
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, log.read_text()
-    return Cost(time.perf_counter() - start, usage.ru_maxrss * 1024 / 1e6)
+    assert done.returncode == 0, log.read_text()
+    return Cost(*map(float, done.stdout.split()))
 
 
 def run(folder, *, package=None, **config):
