@@ -20,7 +20,9 @@ def convert(positions: Floats, source: Unit | None, target: Unit | None) -> Floa
 
 
 def gaussian(x: Floats, centre: Floats | float, fwhm: Floats | float) -> Floats:
-    return np.asarray(np.exp(-4 * np.log(2) * ((x - centre) / fwhm) ** 2))
+    values = np.exp(-4 * np.log(2) * ((x - centre) / fwhm) ** 2)
+    # The far tails would be denormal numbers, which make products ten times as slow.
+    return np.where(values < 1e-200, 0.0, values)
 
 
 def unit_symbol(unit: str | None) -> str:

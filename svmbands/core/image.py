@@ -57,8 +57,11 @@ class Image:
     def view(self, step: int | None = None) -> Floats:
         """Evenly spaced rows and columns: few enough to hold, and enough for statistics."""
         step = step or self.step
-        strips = (self.read(rows)[-rows.start % step :: step, ::step] for rows in self.strips())
-        parts = [strip.copy() for strip in strips]
+        strips = (self.read(rows) for rows in self.strips())
+        if step > 1:
+            starts = (-rows.start % step for rows in self.strips())
+            strips = (each[start::step, ::step] for each, start in zip(strips, starts, strict=True))
+        parts = [np.require(strip, requirements=["C", "OWNDATA"]) for strip in strips]
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def slabs(self) -> Floats:

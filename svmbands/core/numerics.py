@@ -46,6 +46,18 @@ def local_mean(image: Floats, width: int = 3) -> Floats:
     return image
 
 
+def neighbour_range(image: Floats) -> tuple[Floats, Floats]:
+    """The least and the greatest of each pixel's eight neighbours, mirrored at the edges."""
+    wide = np.pad(image, [(1, 1), (1, 1), *[(0, 0)] * (image.ndim - 2)], "edge")
+
+    def extreme(of_two: np.ufunc) -> Floats:
+        beside = of_two(wide[:, :-2], wide[:, 2:])
+        rows = of_two(beside, wide[:, 1:-1])
+        return np.asarray(of_two(of_two(rows[:-2], rows[2:]), beside[1:-1]))
+
+    return extreme(np.minimum), extreme(np.maximum)
+
+
 def project(spectra: Floats, matrix: Floats) -> Floats:
     """`spectra @ matrix`, with each output contiguous, since NumPy is slow along a short axis."""
     outputs = matrix.T @ spectra.reshape(-1, spectra.shape[-1]).T

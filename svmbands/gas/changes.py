@@ -15,6 +15,7 @@ from svmbands.core.numerics import (
     less_spectrum,
     local_mean,
     median,
+    neighbour_range,
     quantile,
     squared_lengths,
     zero_filled,
@@ -103,7 +104,8 @@ def smoothed(values: Floats, width: int = 3) -> Floats:
 def edge_spread(reading: Floats) -> Floats:
     """A filter's spread, which is 1 but at the edges of its `reading` of the scene."""
     reading = filled(reading)
-    rise = scipy.ndimage.morphological_gradient(reading, 3, axes=(0, 1))
+    least, greatest = neighbour_range(reading)
+    rise = np.maximum(greatest, reading) - np.minimum(least, reading)
     return np.asarray(np.sqrt(1 + (_SLIP / 2 * rise) ** 2))
 
 

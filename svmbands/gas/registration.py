@@ -8,12 +8,11 @@ import scipy
 from svmbands.core.arrays import Floats
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
-from svmbands.core.numerics import median, zero_filled
+from svmbands.core.numerics import median, neighbour_range, zero_filled
 from svmbands.gas.warp import filled, warp
 
 _SIDE = 512  # pixels around the centre; they fix a shift far better than a warp can use
 _FINE, _COARSE = 1.0, 3.0  # blurs in pixels: the fixed pattern is finer, and a plume mostly coarser
-_NEIGHBOURS = np.arange(9).reshape(3, 3) != 4
 _TILES = 4  # along each side. A plume or a vehicle moves in a few, and the camera in all.
 _SMALLEST_SIDE = 16  # pixels; a smaller frame shows no scene to follow
 _STEPS = 8  # of the refinement, each of which cuts the error about fourfold
@@ -40,8 +39,7 @@ class Relief:
         grey = grey[top - strips[0].start :][:_SIDE]
         whole = filled(grey)
         # A faulty detector element stands still, and may outshine the whole scene.
-        extremes = scipy.ndimage.minimum_filter, scipy.ndimage.maximum_filter
-        smooth = whole.clip(*(each(whole, footprint=_NEIGHBOURS) for each in extremes))
+        smooth = whole.clip(*neighbour_range(whole))
         fine, coarse = (scipy.ndimage.gaussian_filter(smooth, blur) for blur in (_FINE, _COARSE))
         # For white noise, the median of these is 1.35 of its size, of which the blurs leave 0.24.
         twists = np.abs(np.diff(np.diff(whole, axis=0), axis=1))
@@ -110,15 +108,16 @@ def _refined(frame: Floats, reference: Floats, shift: Floats) -> Floats:
 
 def _slip(frame: Floats, moved: Floats) -> tuple[Floats, float]:
     """The small shift that is left, and its size along the edges that can show it."""
-    design = np.stack([*np.gradient(moved), moved], axis=-1)  # the last allows for a gain
-    known = np.isfinite(frame + design.sum(axis=-1))
-    design, change, terms = design[known], (frame - moved)[known], np.zeros(3)
-    if not design[:, :2].any():
+    design = np.stack([*np.gradient(moved), moved])  # the last allows for a gain
+    known = np.isfinite(frame + design.sum(axis=0))
+    design = design.reshape(3, -1).compress(known.ravel(), axis=1)
+    change, terms = (frame - moved)[known], np.zeros(3)
+    if not design[:2].any():
         return np.zeros(2), 0.0
     for _ in range(3):
-        misfit = np.abs(change - design @ terms)
-        weighted = design.T / (1 + (misfit / (3 * median(misfit) + 1e-100)) ** 2)
-        gram = weighted @ design
+        misfit = np.abs(change - terms @ design)
+        weighted = design / (1 + (misfit / (3 * median(misfit) + 1e-100)) ** 2)
+        gram = weighted @ design.T
         terms = np.linalg.lstsq(gram, weighted @ change, 1e-6)[0]
     slip, edges = terms[:2] / np.clip(1 + terms[2], 0.1, None), gram[:2, :2]
     return slip, float(np.sqrt(2 * abs(slip @ edges @ slip) / (edges.trace() + 1e-300)))

@@ -9,7 +9,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.report.look import INK, PALE, shorten
@@ -18,6 +18,9 @@ from svmbands.report.look import INK, PALE, shorten
 _WIDTH, _TALLEST, _LEFT, _RIGHT, _TOP, _LINE = 1380, 930, 130, 40, 60, 36
 _TEXT, _TITLE, _TICK = 24, 26, 10
 _MOST_TICKS = 6
+# A palette is written five times as fast as full colour. Up to `_INK` it holds shades from white,
+# which smooth the letters. The colours of the classes, at most 66, follow.
+_INK, _PALE, _CLASSES = 63, 64, 65
 _STRIPES = 70  # across a map: fine enough for a small overlap, and still plain to see
 
 
@@ -25,44 +28,47 @@ def map_picture(
     classes: Ints, present: Bools, names: list[str], colours: Floats, title: str, simulated: bool
 ) -> bytes:
     """A PNG. A mixture is striped in the colours of the gases that are `present`."""
-    palette, (rows, columns) = (255 * colours).round().astype(np.uint8), classes.shape
+    rows, columns = classes.shape
     zoom = min((_WIDTH - _LEFT - _RIGHT) / columns, _TALLEST / rows)
     width, height = (max(1, round(zoom * length)) for length in (columns, rows))
     step, per_row = max(1, int(1 / zoom)), 4 if len(names) <= 4 else 3
     shown, is_mixed = _striped(classes[::step, ::step], present[::step, ::step])
     left, bottom = _LEFT + (_WIDTH - _LEFT - _RIGHT - width) // 2, _TOP + height
-    picture = Image.new("RGB", (_WIDTH, bottom + _LINE * (3 + -(-len(names) // per_row))), "white")
-    filled = Image.fromarray(palette[shown]).resize((width, height), Image.Resampling.NEAREST)
-    picture.paste(filled, (left, _TOP))
+    picture = Image.new("L", (_WIDTH, bottom + _LINE * (3 + -(-len(names) // per_row))))
+    filled = Image.fromarray((_CLASSES + shown).astype(np.uint8))
+    picture.paste(filled.resize((width, height), Image.Resampling.NEAREST), (left, _TOP))
 
     draw, font = ImageDraw.Draw(picture), _font(_TEXT)
     title = shorten(title, 50) + (" (model trained on simulated data)" if simulated else "")
     start = max(0, min(left, _WIDTH - draw.textlength(title, _font(_TITLE)) - _TICK))
-    draw.text((start, _TOP - 14), title, INK, _font(_TITLE), "ls")
-    draw.line([(left - 1, _TOP), (left - 1, bottom), (left + width, bottom)], INK, 2)
+    draw.text((start, _TOP - 14), title, _INK, _font(_TITLE), "ls")
+    draw.line([(left - 1, _TOP), (left - 1, bottom), (left + width, bottom)], _INK, 2)
     for column in _ticks(columns, width):
         x = left + (column + 0.5) * zoom
-        draw.line([(x, bottom), (x, bottom + _TICK)], INK, 2)
-        draw.text((x, bottom + 2 * _TICK), str(column), INK, font, "mt")
+        draw.line([(x, bottom), (x, bottom + _TICK)], _INK, 2)
+        draw.text((x, bottom + 2 * _TICK), str(column), _INK, font, "mt")
     for row in _ticks(rows, height):
         y = _TOP + (row + 0.5) * zoom
-        draw.line([(left - _TICK, y), (left, y)], INK, 2)
-        draw.text((left - 2 * _TICK, y), str(row), INK, font, "rm")
+        draw.line([(left - _TICK, y), (left, y)], _INK, 2)
+        draw.text((left - 2 * _TICK, y), str(row), _INK, font, "rm")
     label = "Column (pixels)" + "; stripes mark a mixture of those colours' gases" * is_mixed
-    draw.text((left + width / 2, bottom + 2 * _LINE), label, INK, font, "ms")
+    draw.text((left + width / 2, bottom + 2 * _LINE), label, _INK, font, "ms")
     upright = Image.new("L", (8 * _TEXT, _LINE))
     ImageDraw.Draw(upright).text((4 * _TEXT, _LINE / 2), "Row (pixels)", "white", font, "mm")
     corner = left - _LEFT + _TICK, max(0, _TOP + height // 2 - 4 * _TEXT)
-    draw.bitmap(corner, upright.transpose(Image.Transpose.ROTATE_90), INK)
+    draw.bitmap(corner, upright.transpose(Image.Transpose.ROTATE_90), _INK)
 
     labels = list(map(shorten, names))
     pitch = max(draw.textlength(each, font) for each in labels) + 2 * _LINE
     pitch = min(pitch, _WIDTH / per_row)
-    for place, (name, rgb) in enumerate(zip(labels, palette.tolist(), strict=True)):
+    for place, name in enumerate(labels):
         x = (_WIDTH - pitch * min(per_row, len(names))) / 2 + pitch * (place % per_row) + _TICK
         y = bottom + _LINE * (3 + place // per_row)
-        draw.rectangle((x, y - _TICK, x + _LINE, y + _TICK), tuple(rgb), PALE, 2)
-        draw.text((x + _LINE + _TICK, y), name, INK, font, "lm")
+        draw.rectangle((x, y - _TICK, x + _LINE, y + _TICK), _CLASSES + place, _PALE, 2)
+        draw.text((x + _LINE + _TICK, y), name, _INK, font, "lm")
+    shades = np.linspace((255, 255, 255), ImageColor.getrgb(INK), _INK + 1)
+    palette = np.vstack([shades, ImageColor.getrgb(PALE), 255 * colours])
+    picture.putpalette(palette.round().astype(np.uint8).tobytes())
     buffer = io.BytesIO()
     picture.save(buffer, "png", compress_level=1, dpi=(200, 200))
     return buffer.getvalue()

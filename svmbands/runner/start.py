@@ -3,6 +3,7 @@
 import gc
 import os
 import sys
+import threading
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,6 +37,9 @@ def around_snakemake() -> Iterator[None]:
     except SystemExit as end:
         if not end.code and mode != "options":
             print(closing_table(output))
+        for thread in threading.enumerate():  # Snakemake's rate limit leaves one of a second
+            if isinstance(thread, threading.Timer):
+                thread.cancel()
         gc.freeze()  # or Python would end by walking all that was imported
         raise
 

@@ -247,6 +247,10 @@ class CrossValidation(Generic[S]):
         everything = np.arange(len(self.pixels.y))
         return [self.pixels.take(np.setdiff1d(everything, held)) for held in self.held_out]
 
+    @cached_property
+    def _held_spectra(self) -> list[Floats]:
+        return [self.pixels.X[held] for held in self.held_out]
+
     def _try(
         self, by_fold: list[Filters], family: Family, features: Features, only: int | None = None
     ) -> list[Tuning]:
@@ -261,15 +265,15 @@ class CrossValidation(Generic[S]):
     def _cross_predict(
         self, by_fold: list[Filters], family: Family, features: Features, only: int | None
     ) -> list[Tuning]:
-        folds = list(zip(self._fold_training, self.held_out, by_fold, strict=True))
+        folds = list(zip(self._fold_training, self._held_spectra, by_fold, strict=True))
 
         small_type = np.min_scalar_type(self.pixels.y.max())  # since all predictions are kept
 
-        def predict(fold: tuple[TrainingSet, Ints, Filters]) -> Ints:
+        def predict(fold: tuple[TrainingSet, Floats, Filters]) -> Ints:
             training, held, filters = fold
             preprocessing = features(training, filters)
             classifiers = family.fit(preprocessing.apply(training.X), training.y, only)
-            X = preprocessing.apply(self.pixels.X[held])
+            X = preprocessing.apply(held)
             return np.array([each.predict(X) for each in classifiers], dtype=small_type)
 
         truth = self.pixels.y[np.concatenate(self.held_out)]

@@ -8,6 +8,7 @@ from svmbands.solver.program import Problem
 
 NO_PIXELS = np.zeros(0, dtype=np.int64)
 _ENOUGH_DISTANCES = 200  # within the working set; they fix its size to 7 %
+_BLAS_BANDS = 4  # with fewer, BLAS takes several times as long as a plain loop
 _FEW_WITH_SLACK = 0.2  # below this share, reading only their spectra beats a product with all
 
 
@@ -15,7 +16,17 @@ def move(
     problem: Problem, w: Floats, b: float, residual: Floats, pixels: Ints = NO_PIXELS
 ) -> tuple[float, int]:
     """Renews `residual`. Gives the slack's cost, and how many beside `pixels` changed side."""
-    return _move(problem.X @ w, b, problem.d, problem.C, problem.margins, pixels, residual)
+    scores = problem.X @ w if len(w) >= _BLAS_BANDS else _narrow_product(problem.X, w)
+    return _move(scores, b, problem.d, problem.C, problem.margins, pixels, residual)
+
+
+@compiled
+def _narrow_product(X: Floats, w: Floats) -> Floats:
+    scores = np.zeros(len(X))
+    for j in range(len(w)):
+        for i in range(len(X)):
+            scores[i] += X[i, j] * w[j]
+    return scores
 
 
 @compiled

@@ -8,7 +8,15 @@ import pytest
 from scipy import ndimage
 
 from svmbands.core import progress
-from svmbands.core.numerics import local_mean, median, project, quantile, zero_filled
+from svmbands.core.bands import gaussian
+from svmbands.core.numerics import (
+    local_mean,
+    median,
+    neighbour_range,
+    project,
+    quantile,
+    zero_filled,
+)
 from svmbands.preprocess.quality import has_data
 
 
@@ -29,6 +37,20 @@ def test_local_mean_equals_scipys(shape, width):
     image = np.random.default_rng(1).standard_normal(shape)
     expected = ndimage.uniform_filter(image, width, axes=(0, 1))
     np.testing.assert_allclose(local_mean(image, width), expected, atol=1e-12)
+
+
+@pytest.mark.parametrize("shape", [(1, 1), (1, 5), (2, 2), (9, 4), (6, 7, 3)])
+def test_the_range_of_the_neighbours_equals_scipys(shape):
+    image, ring = np.random.default_rng(1).standard_normal(shape), np.arange(9).reshape(3, 3) != 4
+    extremes = ndimage.minimum_filter, ndimage.maximum_filter
+    expected = [each(image, footprint=ring, axes=(0, 1)) for each in extremes]
+    np.testing.assert_array_equal(neighbour_range(image), expected)
+
+
+def test_a_gaussian_holds_no_denormal_number():
+    values = gaussian(np.linspace(0, 30, 3001), 0, 1)
+    assert values[50] == pytest.approx(0.5)
+    assert values[values > 0].min() > np.finfo(float).tiny
 
 
 @pytest.mark.parametrize("shape", [(4,), (0, 4), (5, 4), (3, 6, 4)])

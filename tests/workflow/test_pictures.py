@@ -16,7 +16,7 @@ def shares(classes, present, names):
     """Of the picture, in each class's colour."""
     colours = map_colours(len(names) - 1)
     png = map_picture(classes, present, names, colours, "$a_1$ {x} " * 9, simulated=True)
-    pixels = np.asarray(Image.open(io.BytesIO(png)))
+    pixels = np.asarray(Image.open(io.BytesIO(png)).convert("RGB"))
     return np.array([(pixels == rgb).all(axis=2).mean() for rgb in (255 * colours).round()])
 
 

@@ -48,6 +48,7 @@ if data_figures():
             out("logs/data_figures.tsv")
         conda:
             starting_environment
+        priority: 1  # longer than the other figures
         resources:
             mem_mb=1000,
         script:

@@ -21,6 +21,7 @@ if STUDY.input.simulated_frames:
             out("logs/simulate_{source}.tsv")
         conda:
             starting_environment
+        priority: 3  # all sources advance together, so that none is left to run alone
         resources:
             mem_mb=1000,
         script:
@@ -43,6 +44,7 @@ if STUDY.input.target == "plume":
             out("logs/load_{source}.tsv")
         conda:
             starting_environment
+        priority: 2
         resources:
             mem_mb=1000,
         script:
@@ -90,6 +92,7 @@ elif STUDY.input.target == "plume":
             out("logs/remove_background_{source}.tsv")
         conda:
             starting_environment
+        priority: 1
         resources:
             mem_mb=1500,
         script:

@@ -89,7 +89,7 @@ rule train_shared:
     conda:
         starting_environment
     threads: FOLD_THREADS
-    priority: 2  # the longest job, which runs beside the pairs
+    priority: 3  # the longest job, which runs beside the pairs
     resources:
         mem_mb=1500,
     script:
@@ -111,7 +111,7 @@ rule train_pairs:
         out("logs/train_pairs_{batch}.tsv")
     conda:
         starting_environment
-    priority: 1  # figures are short, and fill the gaps at the end
+    priority: 2  # figures are short, and fill the gaps at the end
     resources:
         mem_mb=1500,
     script:
@@ -158,7 +158,7 @@ if STUDY.filter_plan:
         conda:
             starting_environment
         threads: FOLD_THREADS
-        priority: 2
+        priority: 3
         resources:
             mem_mb=1500,
         script:
@@ -187,7 +187,7 @@ if STUDY.input.target == "plume":
             out("logs/detect.tsv")
         conda:
             starting_environment
-        priority: 1
+        priority: 2
         resources:
             mem_mb=1500,
         script:
