@@ -57,11 +57,12 @@ class Image:
     def view(self, step: int | None = None) -> Floats:
         """Evenly spaced rows and columns: few enough to hold, and enough for statistics."""
         step = step or self.step
-        strips = (self.read(rows) for rows in self.strips())
-        if step > 1:
-            starts = (-rows.start % step for rows in self.strips())
-            strips = (each[start::step, ::step] for each, start in zip(strips, starts, strict=True))
-        parts = [np.require(strip, requirements=["C", "OWNDATA"]) for strip in strips]
+        parts = []
+        for rows in self.strips():
+            strip = self.read(rows)
+            if step > 1:  # a strip that is not sliced, and was made for this call, needs no copy
+                strip = strip[-rows.start % step :: step, ::step]
+            parts.append(np.require(strip, requirements=["C", "OWNDATA"]))
         return parts[0] if len(parts) == 1 else np.concatenate(parts)
 
     def slabs(self) -> Floats:
