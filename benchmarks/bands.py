@@ -22,9 +22,9 @@ from threadpoolctl import threadpool_limits
 from benchmarks.workloads import indian_pines, mixtures
 from svmbands import BandSelector
 from svmbands.analysis.comparison import BALANCE
-from svmbands.selection.discriminant_score import is_collinear
+from svmbands.selection.bands.search import THOROUGH, BandSearch
+from svmbands.selection.criteria.discriminant_score import is_collinear
 from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.search import THOROUGH, BandSearch
 
 HARD_PAIRS = [(2, 3), (10, 11), (2, 11)]
 

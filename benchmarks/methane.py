@@ -11,7 +11,7 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 
 from svmbands import predict, read_cube
 from svmbands.runner.launch import run_workflow
-from svmbands.study import load_study
+from svmbands.study.load import load_study
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results" / "methane"

@@ -10,8 +10,8 @@ from pathlib import Path
 import numpy as np
 
 from svmbands.core.bands import Bands, gaussian
+from svmbands.core.provenance import SIMULATED_MARK
 from svmbands.io.formats.envi.write import write_cube
-from svmbands.simulate.gases import SIMULATED_MARK
 
 CLASSES = {"sound": (0, 0), "bruised": (0.16, 0), "rotten": (0.16, 0.14)}  # depth at 970 and 730 nm
 REFERENCE_ROWS, DARK, FULL_SCALE = 8, 200, 3500

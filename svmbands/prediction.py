@@ -17,6 +17,7 @@ from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 from svmbands.errors import InputError
+from svmbands.files.outliers import outlier_notices, screen_table
 from svmbands.io.cube import CubeFile
 from svmbands.io.table import Table, read_table
 from svmbands.preprocess.calibration import uncalibrated
@@ -29,7 +30,6 @@ from svmbands.sensor.likeness import scale_notices
 from svmbands.sensor.model import MapStrip, SensorModel
 from svmbands.sensor.model_file import load_model
 from svmbands.sensor.plume_map import map_plume
-from svmbands.sources.screen import screen_table, wild_notices
 
 _SURE_SIGMAS = 6  # plume-free pixels hardly ever score this, so the sign of the amount is the gas's
 _FEWEST_SURE = 20  # pixels
@@ -153,7 +153,7 @@ def predictions(
                     strips = _counting_holes(strips, cube, notices)
             written = files[index] if files else None
             own = _collect(model, cube, strips, written, notices, keep_layers)
-            own.warnings.extend(wild_notices(cube, *references, *given.plume_free))
+            own.warnings.extend(outlier_notices(cube, *references, *given.plume_free))
             return own
 
         return mapped
@@ -197,14 +197,14 @@ def _table_view(
     """The table, and its rows' filter outputs as an image of one column."""
     fewest = min(2, len(model.filters))
     table = read_table(path, unit=unit, no_data=model.reading.no_data, fewest_bands=fewest)
-    table, wild = screen_table(table, str(path))
+    table, outliers = screen_table(table, str(path))
     found = locate_bands(model, str(path), table.bands)
     image = Image.of(blank_dead_pixels(table.spectra)[:, None, found.columns])
     image = image if found.is_built else model.filters.outputs(image)
     return (
         table,
         image,
-        wild + found.notices + scale_notices(model, str(path), image, is_table=True),
+        outliers + found.notices + scale_notices(model, str(path), image, is_table=True),
     )
 
 

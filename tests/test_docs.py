@@ -7,7 +7,7 @@ import pytest
 
 from examples import write_specimens
 from svmbands.config.settings import Section
-from svmbands.study import load_study
+from svmbands.study.load import load_study
 from tests.gas import ground
 from tests.laboratory import save_specimens
 from tests.workflow.helpers import ROOT, command, save_envi, save_release, save_scene, save_table

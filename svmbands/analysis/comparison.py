@@ -15,20 +15,20 @@ from svmbands.analysis.scores import among_specimens, decisions, paired_differen
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import file_of
-from svmbands.gas.clutter import whitener
-from svmbands.gas.signatures import GasSignatures
+from svmbands.gas.detection.clutter import whitener
+from svmbands.gas.detection.signatures import GasSignatures
 from svmbands.preprocess.chain import Preprocessing, Step
 from svmbands.preprocess.scaling import Scaling
 from svmbands.preprocess.spectral import Absorbance, Msc, SensorStep, Snv, SpectralStep, step_names
+from svmbands.selection.bands.search import BandSearch, Criterion, Effort
+from svmbands.selection.bands.substitutes import Substitutes, find_substitutes
+from svmbands.selection.criteria.discriminant_score import is_collinear
 from svmbands.selection.crossval import CrossValidation, Features, Tuning, band_by_band
-from svmbands.selection.discriminant_score import is_collinear
-from svmbands.selection.discriminants import LdaFamily
-from svmbands.selection.families import YARDSTICKS, DenseFamily, Family, with_lda
+from svmbands.selection.families.discriminants import LdaFamily
+from svmbands.selection.families.svm import BASELINES, DenseFamily, Family, with_lda
 from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.search import BandSearch, Criterion, Effort
-from svmbands.selection.substitutes import Substitutes, find_substitutes
 from svmbands.solver.classifier import Classifier
-from svmbands.sources.constraints import band_conflicts, refuse
+from svmbands.study.constraints import band_conflicts, refuse
 
 BALANCE = 0.5  # the report gives plain and balanced accuracy, so the search weighs classes halfway
 _RESAMPLES = 10  # enough to show a region that keeps returning; each costs a search
@@ -72,7 +72,7 @@ class Comparison:
         self.cv = CrossValidation(
             *(training, self._search, families, self._sensor_features(steps)),
             reduced=self._on_all_bands if carries else None,
-            yardsticks=list(YARDSTICKS.values()) if shared else [],
+            baselines=list(BASELINES.values()) if shared else [],
             heeds_reduced=not mixes,  # a derivative has nothing to say of the band alone
             tolerance=tolerance,
             seed=seed,
@@ -137,9 +137,9 @@ class Comparison:
         return evaluation, preprocessing, classifier
 
     def assess(
-        self, filters: Filters, yardsticks: Mapping[str, Family]
+        self, filters: Filters, baselines: Mapping[str, Family]
     ) -> tuple[BandSet, dict[str, tuple[Preprocessing, Classifier]]]:
-        """All that is reported of a set of bands, and its models. `yardsticks` get all bands."""
+        """All that is reported of a set of bands, and its models. `baselines` get all bands."""
         cv, used = self.cv, self.data.used
         tuning = cv.simplest(filters)
         sensor = reduced = self.evaluate(filters, tuning)
@@ -147,8 +147,8 @@ class Comparison:
             reduced = self.evaluate(filters, cv.simplest(filters, sensor=False))
         fits = {"full": self.evaluate(cv.all_bands, cv.full), "reduced": reduced, "sensor": sensor}
         on_all = {"full": cv.full}
-        for name, family in yardsticks.items():
-            on_all[name] = cv.yardstick(family)
+        for name, family in baselines.items():
+            on_all[name] = cv.baseline(family)
             fits[name] = self.evaluate(cv.all_bands, on_all[name])
         best = max(on_all, key=lambda name: (on_all[name].balanced, on_all[name] is cv.best_full))
         spectra = self.test_pixels()[0]
@@ -226,9 +226,9 @@ class Comparison:
         if self.is_collinear:
             return "discriminant"
         # With many pixels of few specimens, the RBF score rewards bands that tell those apart.
-        if self.data.pixels.provenance.contacts:
+        if self.data.pixels.provenance.mask_previews:
             cv = self.cv
-            if cv.yardstick(LdaFamily()).balanced >= cv.full.balanced - cv.tolerance:
+            if cv.baseline(LdaFamily()).balanced >= cv.full.balanced - cv.tolerance:
                 return "discriminant"
         return "auto"
 

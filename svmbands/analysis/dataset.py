@@ -11,7 +11,7 @@ from svmbands.analysis.notices import (
     check_precision,
     data_notices,
     untested,
-    with_few_wild,
+    with_few_outlier_notices,
 )
 from svmbands.analysis.specimens import backdrop_notices, specimen_numbers, with_classes
 from svmbands.analysis.split import Split, split_pixels, split_specimens, with_clear_class
@@ -19,20 +19,20 @@ from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands
-from svmbands.core.constraints import Constraints
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import BACKDROP, PixelSet, Target
 from svmbands.core.provenance import Provenance, Reading
 from svmbands.core.seeds import named_seed
 from svmbands.errors import InputError
-from svmbands.gas.clear import training_part
-from svmbands.gas.implant import draw_class
-from svmbands.gas.physics import Physics
-from svmbands.gas.signatures import GasSignatures
-from svmbands.gas.smooth import log_wavelengths
+from svmbands.gas.detection.clear import training_part
+from svmbands.gas.detection.signatures import GasSignatures
+from svmbands.gas.detection.smooth import log_wavelengths
+from svmbands.gas.physics.gases import Physics
+from svmbands.gas.physics.implant import draw_class
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
 from svmbands.preprocess.spectral import fit_steps, step_names
+from svmbands.selection.constraints import Constraints
 from svmbands.sources.base import require_every_class
 
 _log = logging.getLogger(__name__)
@@ -197,7 +197,7 @@ def split_dataset(
     in_gap = ~division.kept & (specimen != "cube")
     return data, DatasetSummary(
         *(classes, bands, target, simulated),
-        provenance=replace(pixels.provenance, notices=with_few_wild(notices)),
+        provenance=replace(pixels.provenance, notices=with_few_outlier_notices(notices)),
         computed=bool(physics and physics.computed),
         clear_class=n_gases if n_gases < len(classes) else None,
         excluded=exclude,

@@ -10,17 +10,17 @@ from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.limits import held_out_limits
 from svmbands.analysis.mixtures import assess_mixtures
 from svmbands.analysis.results import Detection, Limits, SharedResult
-from svmbands.core.absorber import Absorber
 from svmbands.core.arrays import Ints
 from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
 from svmbands.core.image import Image
-from svmbands.core.pixels import ClearSample
+from svmbands.core.pixels import BackgroundSample
 from svmbands.core.progress import counted
 from svmbands.core.seeds import named_seed
-from svmbands.gas.background import Background, Subtract
-from svmbands.gas.implant import Puffs
-from svmbands.gas.light import Light
+from svmbands.gas.frames.background import Background, Subtract
+from svmbands.gas.physics.absorber import Absorber
+from svmbands.gas.physics.implant import Puffs
+from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.sensor.cubes import reference_for
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.plume_map import map_plume
@@ -37,7 +37,12 @@ class GasSource(Protocol):
     def frames(self) -> list[object]: ...
 
     def held_out(
-        self, files: list[int], bands: Bands, filters: Filters, light: Light, subtract: Subtract
+        self,
+        files: list[int],
+        bands: Bands,
+        filters: Filters,
+        light: RadianceModel,
+        subtract: Subtract,
     ) -> Iterator[tuple[Image, Background | None]]: ...
 
 
@@ -129,7 +134,7 @@ def _under_puffs(
     model: SensorModel,
     frame: Image,
     background: Background | None,
-    sample: ClearSample,
+    sample: BackgroundSample,
     absorber: Absorber,
     wanted: float,
     seed: int,

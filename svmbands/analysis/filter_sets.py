@@ -19,16 +19,16 @@ from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
 from svmbands.preprocess.chain import Preprocessing
+from svmbands.selection.bands.substitutes import costs_without
 from svmbands.selection.count import ladder
 from svmbands.selection.crossval import CrossValidation, Tuning
-from svmbands.selection.equal_bins import equal_bins
-from svmbands.selection.filter_search import FilterSearch, choose_filters, overlaps
-from svmbands.selection.filter_space import FilterSpace
-from svmbands.selection.substitutes import costs_without
+from svmbands.selection.filters.equal_bins import equal_bins
+from svmbands.selection.filters.search import FilterSearch, choose_filters, overlaps
+from svmbands.selection.filters.space import FilterSpace
 from svmbands.sensor.model import SensorModel
-from svmbands.sources.constraints import refuse
-from svmbands.sources.filter_plan import FilterPlan
-from svmbands.sources.given_filters import on_bands
+from svmbands.study.constraints import refuse
+from svmbands.study.filter_plan import FilterPlan
+from svmbands.study.given_filters import on_bands
 
 _log = logging.getLogger(__name__)
 _CURVE_UP_TO = 12  # filters, unless more are designed; each count costs a design in every fold
@@ -50,7 +50,7 @@ def assess_filters(comparison: Comparison, shared: SharedResult, plan: FilterPla
         count = min(len(own["designed"]), cv.search.counts[-1])
         chosen = chosen if count == len(chosen) else choose_shared(comparison, count)
     count = len(own.get("designed", chosen))
-    own |= {"bands": chosen, "even": equal_bins(space.stretches, count)}
+    own |= {"bands": chosen, "even": equal_bins(space.segments, count)}
     named, notices = [(name, False, filters) for name, filters in own.items()], list[Notice]()
     for name, given in plan.given.items():
         filters, cut = on_bands(name, given, data.bands, data.used)
@@ -121,7 +121,7 @@ def _error_patterns(count: int) -> Floats:
 
 
 def _lone_band_notices(space: FilterSpace, filters: Filters) -> list[Notice]:
-    lone = [each.columns[0] for each in space.stretches if len(each.columns) == 1]
+    lone = [each.columns[0] for each in space.segments if len(each.columns) == 1]
     read = space.used[np.intersect1d(filters.support, lone).astype(int)]
     if space.tolerance is None or not len(read):
         return []
@@ -159,7 +159,7 @@ def _curve(
     counts = sorted({kept, *(n for n in ladder(possible) if n <= max(kept, _CURVE_UP_TO))})
     curve = FilterCurve(counts, [], [])
     for count in counts:
-        curve.even.append(comparison.cv.tune(equal_bins(space.stretches, count)).balanced)
+        curve.even.append(comparison.cv.tune(equal_bins(space.segments, count)).balanced)
         if designs:
             curve.designed.append(designs.nested(count).balanced)
             _log.info(

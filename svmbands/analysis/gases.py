@@ -9,15 +9,15 @@ from svmbands.analysis.split import Split
 from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
-from svmbands.core.pixels import ClearSample, PixelSet
+from svmbands.core.pixels import BackgroundSample, PixelSet
 from svmbands.errors import InputError
-from svmbands.gas.channels import Channels
-from svmbands.gas.clear import block_ids, covariance_of, held_out_blocks, training_part
-from svmbands.gas.limits import gaussian_threshold
-from svmbands.gas.matched import Targets
-from svmbands.gas.physics import Physics
-from svmbands.gas.shapes import Shapes
-from svmbands.selection.detection_score import DetectionScore
+from svmbands.gas.detection.clear import block_ids, covariance_of, held_out_blocks, training_part
+from svmbands.gas.detection.matched import Targets
+from svmbands.gas.detection.shapes import GasShapes
+from svmbands.gas.physics.channels import FilteredBands
+from svmbands.gas.physics.gases import Physics
+from svmbands.gas.physics.limits import gaussian_threshold
+from svmbands.gas.selection.detection_score import DetectionScore
 
 _INTRUDER_SIGMAS = 1  # in each band; this costs the limits some 3 %, and 3 would cost 20 %
 _FEWEST_CLEAR = 20  # pixels on each side; fewer show no spread at all
@@ -29,8 +29,8 @@ class GasData:
 
     physics: Physics
     targets: Targets
-    shapes: Shapes
-    clear: list[ClearSample]
+    shapes: GasShapes
+    clear: list[BackgroundSample]
     covariance: Floats  # noise and clutter in the training cubes
     block: int  # the side of the blocks that cross-validation holds out of a computed dataset
 
@@ -61,10 +61,10 @@ class GasData:
             return filters
         return replace(filters, response=self._channels(filters).slopes)
 
-    def _channels(self, filters: Filters) -> Channels:
+    def _channels(self, filters: Filters) -> FilteredBands:
         assert filters.response is not None
         light = self.physics.light.take(filters.support)
-        return Channels(filters.response, light, self.radiance[filters.support])
+        return FilteredBands(filters.response, light, self.radiance[filters.support])
 
     @cached_property
     def radiance(self) -> Floats:
@@ -89,18 +89,18 @@ class GasData:
         return DetectionScore(self.targets.signatures, clutter, threshold, unseen)
 
 
-def mean_covariance(samples: list[ClearSample]) -> Floats:
+def mean_covariance(samples: list[BackgroundSample]) -> Floats:
     return np.asarray(sum(sample.covariance for sample in samples) / len(samples))
 
 
-def mean_intruders(samples: list[ClearSample]) -> Floats | float:
+def mean_intruders(samples: list[BackgroundSample]) -> Floats | float:
     moments = [sample.intruders for sample in samples if sample.intruders is not None]
     return sum(moments) / max(1, len(moments))
 
 
 def with_sides(
     pixels: PixelSet, division: Split, split: SplitSettings, seed: int
-) -> list[ClearSample]:
+) -> list[BackgroundSample]:
     """A release's plume-free pixels go where their cube's plume went, or else by blocks."""
     if pixels.is_test is not None:
         return pixels.clear

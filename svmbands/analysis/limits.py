@@ -8,8 +8,8 @@ from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.results import Limits, SharedResult
 from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
-from svmbands.gas.clear import training_part
-from svmbands.gas.limits import ScoredSample, alarm_threshold, detection_limit
+from svmbands.gas.detection.clear import training_part
+from svmbands.gas.physics.limits import ScoredSample, alarm_threshold, detection_limit
 
 _ROC_POINTS = 60  # a smooth line over five decades
 

@@ -9,9 +9,9 @@ from svmbands.analysis.gases import GasData
 from svmbands.analysis.results import Mixtures, SharedResult
 from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
-from svmbands.gas import clutter
-from svmbands.gas.clear import training_part
-from svmbands.gas.shapes import Measured
+from svmbands.gas.detection import clutter
+from svmbands.gas.detection.clear import training_part
+from svmbands.gas.detection.shapes import MeanSpectrum
 
 _SPARE = 2  # bands beyond the gases: one for an intruder's brightness, and one for its colour
 _SIGMAS = 10  # the signal of each gas, or of an intruder, in a plain cluster
@@ -42,7 +42,7 @@ def _tells_apart(gas: GasData) -> bool:
 
     def passes(spectrum: Floats) -> bool:
         return (
-            shapes.least_strangeness(Measured(spectrum, gas.covariance / 9, noise, shapes.intruder))
+            shapes.least_anomaly(MeanSpectrum(spectrum, gas.covariance / 9, noise, shapes.intruder))
             <= 1
         )
 

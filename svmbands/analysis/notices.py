@@ -10,13 +10,13 @@ from svmbands.core.notice import Notice
 from svmbands.core.pixels import PixelSet
 from svmbands.core.provenance import Reading
 from svmbands.errors import InputError
-from svmbands.gas.scenery import scenes_differ
+from svmbands.gas.frames.scenery import scenes_differ
 from svmbands.io.limits import listing
 from svmbands.preprocess.calibration import uncalibrated
 
 # Shares of the training values at or below zero. Noise on a dark specimen gives the first.
 _SOME_CLIPPED, _TOO_MANY_CLIPPED = 0.001, 0.2
-_MOST_WILD = 5  # files that are named; more would bury the other warnings
+_MOST_OUTLIER_FILES = 5  # files that are named; more would bury the other warnings
 # Past these, squares of the values lose the digits that tell spectra apart, or overflow.
 _MOST_OFFSET, _LARGEST, _SMALLEST = 1e7, 1e15, 1e-100
 
@@ -50,7 +50,7 @@ def data_notices(
     if reading.calibrated and holed:
         count = sum(file.no_data_pixels for file in holed)
         notices.append(uncalibrated(count, listing((file.name for file in holed), 3)))
-    if len(pixels.label) < found and not pixels.provenance.contacts:
+    if len(pixels.label) < found and not pixels.provenance.mask_previews:
         message = (
             f"To bound memory, {len(pixels.label):,} of the {found:,} pixels were drawn at "
             "random. Rare classes were thinned least."
@@ -59,13 +59,15 @@ def data_notices(
     return notices
 
 
-def with_few_wild(notices: list[Notice]) -> list[Notice]:
-    """Each once. A camera that leaves wild values leaves them in every file."""
+def with_few_outlier_notices(notices: list[Notice]) -> list[Notice]:
+    """Each once. A camera that leaves outliers leaves them in every file."""
     notices = list(dict.fromkeys(notices))
-    spare = set([notice for notice in notices if notice.code == "wild-values"][_MOST_WILD:])
+    spare = set(
+        [notice for notice in notices if notice.code == "wild-values"][_MOST_OUTLIER_FILES:]
+    )
     if len(spare) < 2:
         return notices
-    message = f"{len(spare):,} more files have wild values. 'svmbands inspect' shows each one's."
+    message = f"{len(spare):,} more files have outliers. 'svmbands inspect' shows each one's."
     return [notice for notice in notices if notice not in spare] + [Notice("wild-values", message)]
 
 

@@ -12,8 +12,8 @@ from svmbands.config.settings import SvmSettings
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import named_seed
 from svmbands.errors import InputError
-from svmbands.selection.choice import choose_bands, unless_beaten
-from svmbands.selection.families import YARDSTICKS, DenseFamily, SparseFamily
+from svmbands.selection.bands.choice import choose_bands, unless_beaten
+from svmbands.selection.families.svm import BASELINES, DenseFamily, SparseFamily
 
 _log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ def choose_pair(
 def assess_pair(comparison: Comparison, filters: Filters) -> PairResult:
     data, (second, first) = comparison.data, comparison.classes
     dense = {f"l2_{kernel}": DenseFamily(kernel) for kernel in ("linear", "rbf")}
-    result, models = comparison.assess(filters, {**dense, **YARDSTICKS})
+    result, models = comparison.assess(filters, {**dense, **BASELINES})
     evaluations, classifiers = result.evaluations, {name: m[1] for name, m in models.items()}
     evaluations.update({name: _first_class_first(each) for name, each in evaluations.items()})
     _log.info("%s against %s: %d band(s)", data.classes[first], data.classes[second], len(filters))

@@ -6,8 +6,8 @@ from math import isnan
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
-from svmbands.gas.physics import Physics
-from svmbands.selection.substitutes import Substitutes
+from svmbands.gas.physics.gases import Physics
+from svmbands.selection.bands.substitutes import Substitutes
 from svmbands.sensor.model import SensorModel
 
 

@@ -5,8 +5,8 @@ import numpy as np
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.results import SceneMap
 from svmbands.core.image import Image
+from svmbands.files.images import open_through
 from svmbands.sensor.model import SensorModel
-from svmbands.sources.files import open_through
 from svmbands.sources.scene import SceneSource
 
 _MAP_SIDE = 700  # pixels: about what half a figure can show

@@ -15,18 +15,18 @@ from svmbands.core.arrays import Ints
 from svmbands.core.filters import Filters
 from svmbands.core.progress import counted
 from svmbands.core.seeds import named_seed
-from svmbands.gas.clear import training_part
+from svmbands.gas.detection.clear import training_part
+from svmbands.gas.selection.detection_score import DetectionScore
 from svmbands.preprocess.chain import Preprocessing
-from svmbands.selection.choice import choose_bands
+from svmbands.selection.bands.choice import choose_bands
+from svmbands.selection.bands.search import BandSearch
 from svmbands.selection.count import fewest_that_detect, ladder, still_detects
 from svmbands.selection.crossval import CrossValidation
-from svmbands.selection.detection_score import DetectionScore
-from svmbands.selection.families import YARDSTICKS, linear_and_rbf
-from svmbands.selection.search import BandSearch
+from svmbands.selection.families.svm import BASELINES, linear_and_rbf
 from svmbands.sensor.backdrop import Backdrop
-from svmbands.sensor.level import Level
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.sensing import Sensing
+from svmbands.sensor.training_range import TrainingRange
 from svmbands.solver.classifier import Classifier
 
 _log = logging.getLogger(__name__)
@@ -82,7 +82,7 @@ def assess_shared(
     filters = choice.filters.within(comparison.data.used)
     curve = _curve(comparison, len(filters), choice.predicted, even)
     _log.info("Shared bands: keeping %d; testing, and looking for substitutes", len(filters))
-    result, models = comparison.assess(filters, YARDSTICKS)
+    result, models = comparison.assess(filters, BASELINES)
     shared = SharedResult(
         **vars(result), curve=curve, limit_ratios=limit_ratios(comparison, filters)
     )
@@ -111,7 +111,7 @@ def sensor_model(
         target=data.target,
         simulated=data.simulated,
         calibration=sensing,
-        level=Level.of(spectra),
+        level=TrainingRange.of(spectra),
         reading=data.reading,
         backdrop=backdrop,
     )

@@ -8,7 +8,7 @@ from scipy.special import fdtrc
 from svmbands.core.arrays import Bools, Ints
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import PixelSet
-from svmbands.core.seeds import lottery
+from svmbands.core.seeds import uniform_hash
 from svmbands.io.limits import listing
 
 # All specimens give as many pixels as the smallest, unless that is below both of these.
@@ -21,7 +21,7 @@ _LEAST_DIFFERENCE = 0.02  # of the specimens' level; less could not part their c
 def equal_shares(pixels: PixelSet, is_test: Bools) -> Bools:
     """The pixels to keep so that each specimen weighs the same, on either side by itself."""
     areas = np.array([file.pixels for file in pixels.provenance.files])
-    order = np.lexsort((lottery(pixels.place, 0), pixels.file))
+    order = np.lexsort((uniform_hash(pixels.place, 0), pixels.file))
     ranks = np.empty(len(order), dtype=int)
     ranks[order] = np.arange(len(order)) - np.searchsorted(pixels.file[order], pixels.file[order])
     kept = np.zeros(len(order), dtype=bool)
@@ -43,7 +43,7 @@ def specimen_numbers(pixels: PixelSet, kind: str | None) -> Ints | None:
 
 def with_classes(backdrop: PixelSet) -> PixelSet:
     """Backdrop pixels, labelled as the specimen that they surround."""
-    labels = np.array([contact.label for contact in backdrop.provenance.contacts], dtype=int)
+    labels = np.array([preview.label for preview in backdrop.provenance.mask_previews], dtype=int)
     return replace(backdrop, label=labels[backdrop.file])
 
 
@@ -57,7 +57,7 @@ def backdrop_notices(pixels: PixelSet, backdrop: PixelSet) -> list[Notice]:
     )
     usual, notices = np.median(around, axis=0), []
     inverted = np.linalg.norm(inside - usual, axis=1) < np.linalg.norm(around - usual, axis=1) / 2
-    masks = (pixels.provenance.contacts[file].mask for file in files)
+    masks = (pixels.provenance.mask_previews[file].mask for file in files)
     edges = [np.concatenate([mask[0], mask[-1], mask[:, 0], mask[:, -1]]).mean() for mask in masks]
     if (doubtful := inverted | (np.array(edges) > _MOST_OF_BORDER)).any():
         names = listing((pixels.provenance.files[file].name for file in files[doubtful]), 5)

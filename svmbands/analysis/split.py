@@ -10,9 +10,9 @@ from svmbands.analysis.specimens import equal_shares
 from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.pixels import PixelSet
-from svmbands.core.seeds import identify, lottery
+from svmbands.core.seeds import identify, uniform_hash
 from svmbands.errors import InputError
-from svmbands.gas.clear import block_ids
+from svmbands.gas.detection.clear import block_ids
 from svmbands.selection.sampling import NEARLY_HALF, rarest_first
 
 _MIN_TRAINING = 2  # pixels a class, so that cross-validation can hold one out
@@ -184,14 +184,14 @@ def _block_ids(pixels: PixelSet, size: Ints) -> Ints:
     """Unique across cubes and block sizes, and the same whichever other pixels there are."""
     ids = pixels.file.astype(np.int64)
     for part in (size, pixels.row // size, pixels.column // size):
-        ids = (lottery(identify(part, 0) ^ ids, 0) * 2**52).astype(np.int64)
+        ids = (uniform_hash(identify(part, 0) ^ ids, 0) * 2**52).astype(np.int64)
     return ids
 
 
 def _candidates(label: Ints, group: Ints, fraction: float, seed: int) -> list[Bools]:
     """Random test sets; where classes share groups, those that suit them all best come first."""
     (ids, group), totals = np.unique(group, return_inverse=True), np.bincount(label)
-    draws = (_assign(label, group, fraction, lottery(ids, seed + n)) for n in range(_ATTEMPTS))
+    draws = (_assign(label, group, fraction, uniform_hash(ids, seed + n)) for n in range(_ATTEMPTS))
     if len(np.unique(group * len(totals) + label)) == group.max() + 1:
         return list(islice(draws, 3))
 
@@ -205,14 +205,14 @@ def _candidates(label: Ints, group: Ints, fraction: float, seed: int) -> list[Bo
     return [tests[n] for n in np.argsort(misfits.clip(misfits.min() + 1), kind="stable")]
 
 
-def _assign(label: Ints, group: Ints, fraction: float, tickets: Floats) -> Bools:
+def _assign(label: Ints, group: Ints, fraction: float, hashes: Floats) -> Bools:
     """Rarest class first, send groups to the test side while that nears the class's share."""
     side = np.full(group.max() + 1, -1)
     for c in rarest_first(label):
         own, sizes = np.unique(group[label == c], return_counts=True)
         total, tested = sizes.sum(), sizes[side[own] == 1].sum()
         waiting = np.flatnonzero(side[own] < 0)
-        waiting = waiting[np.argsort(tickets[own[waiting]])]
+        waiting = waiting[np.argsort(hashes[own[waiting]])]
         side[own[waiting]] = 0
         for index, count in zip(waiting.tolist(), sizes[waiting].tolist(), strict=True):
             is_nearer = tested + NEARLY_HALF * count <= fraction * total

@@ -12,7 +12,7 @@ from svmbands.cli.guess.folder import Guess
 from svmbands.errors import InputError
 from svmbands.runner.home import snakefile
 from svmbands.storage.atomic import write_text
-from svmbands.study import load_study
+from svmbands.study.load import load_study
 
 _DEFAULTS = """
 # All that follows is optional, and shows the defaults. Paths start from this file's folder.

@@ -7,15 +7,16 @@ from typing import Any
 import numpy as np
 
 from svmbands.core.bands import Bands
+from svmbands.core.provenance import SIMULATED_MARK
 from svmbands.errors import InputError
+from svmbands.files.images import as_image
+from svmbands.files.outliers import outlier_notices, screen_table
+from svmbands.files.refs import bands_of
 from svmbands.io.cube import CubeFile, open_cubes
 from svmbands.io.labels import read_labels
 from svmbands.io.spectrum import NoSingleSpectrum, read_spectrum
 from svmbands.io.table import read_table
 from svmbands.preprocess.quality import has_data, live_bands
-from svmbands.simulate.gases import SIMULATED_MARK
-from svmbands.sources.files import as_image, bands_of
-from svmbands.sources.screen import screen_table, wild_notices
 
 TABLE_SUFFIXES = (".csv", ".tsv")
 _SPECTRUM_SUFFIXES = (".jdx", ".dx", ".jcm", ".sli", ".txt")
@@ -76,7 +77,7 @@ def _cube(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:
     ]
     if SIMULATED_MARK in cube.description:
         facts.append(("origin", "simulated"))
-    notes = [*cube.notes, *(notice.message for notice in wild_notices(cube))]
+    notes = [*cube.notes, *(notice.message for notice in outlier_notices(cube))]
     return facts + [("warning", note) for note in notes]
 
 
@@ -122,7 +123,7 @@ def _spectrum(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:
 
 
 def _table(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:
-    table, wild = screen_table(read_table(path, unit=settings["unit"]), str(path))
+    table, outliers = screen_table(read_table(path, unit=settings["unit"]), str(path))
     headings = enumerate(table.others.header.cells)
     columns = {name: table.others.cells(place) for place, name in headings if name}
     if not columns and len(table.wavelengths) < _FEWEST_UNLABELLED:
@@ -134,5 +135,5 @@ def _table(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:
         ("unit", table.unit or "not given"),
         ("no data", f"{100 * (1 - has_data(table.spectra).mean()):.1f} % of spectra"),
         *(("column", f"{name}: {len(set(v))} different values") for name, v in columns.items()),
-        *(("warning", notice.message) for notice in wild),
+        *(("warning", notice.message) for notice in outliers),
     ]

@@ -18,7 +18,7 @@ _SAME = 1e-6  # of a width; allows for a change of unit
 
 
 @dataclass(frozen=True, eq=False)
-class Stretch:
+class Segment:
     """Bands that follow each other without a gap, by ascending position."""
 
     columns: Ints  # among the used bands
@@ -66,7 +66,7 @@ class Stretch:
         return np.bincount(np.concatenate([nearest, above, below]), parts, count).astype(float)
 
 
-def stretches(bands: Bands, used: Ints) -> list[Stretch]:
+def segments(bands: Bands, used: Ints) -> list[Segment]:
     """The used bands, cut at every gap and at every band that is not used."""
     order = np.argsort(bands.positions, kind="stable")
     positions, is_used = bands.positions[order], np.isin(order, used)
@@ -76,7 +76,7 @@ def stretches(bands: Bands, used: Ints) -> list[Stretch]:
     for start, stop in pairwise([0, *(np.flatnonzero(breaks) + 1), bands.count]):
         if is_used[start]:
             own = order[start:stop]
-            found.append(_stretch(bands, own, np.searchsorted(used, own)))
+            found.append(_segment(bands, own, np.searchsorted(used, own)))
     return found
 
 
@@ -97,7 +97,7 @@ def _gaps(steps: Floats, widths: Floats | None) -> Bools:
     )
 
 
-def _stretch(bands: Bands, own: Ints, columns: Ints) -> Stretch:
+def _segment(bands: Bands, own: Ints, columns: Ints) -> Segment:
     positions, alone = bands.positions[own], bands.response_widths[own[0]]
     between = np.diff(positions)
     # Two bands at one position share a cell, so steps are taken between distinct positions.
@@ -107,4 +107,4 @@ def _stretch(bands: Bands, own: Ints, columns: Ints) -> Stretch:
     ends = positions[0] - around[0] / 2, positions[-1] + around[-1] / 2
     edges = np.hstack([ends[0], positions[:-1] + between / 2, ends[1]])
     resolution = steps if bands.widths is None else np.maximum(steps, bands.widths[own])
-    return Stretch(columns, positions, edges, steps, resolution)
+    return Segment(columns, positions, edges, steps, resolution)

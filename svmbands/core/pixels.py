@@ -17,7 +17,7 @@ BACKDROP = -1  # the label of pixels around a specimen, which the split sets asi
 
 
 @dataclass(frozen=True, eq=False)
-class ClearSample:
+class BackgroundSample:
     """Some of one cube's plume-free pixels."""
 
     file: int
@@ -30,13 +30,13 @@ class ClearSample:
     stands_alone: bool = False  # no reference image was subtracted
     intruders: Floats | None = None  # the second moment of what was left out of the cube
 
-    def take(self, rows: Bools) -> "ClearSample":
+    def take(self, rows: Bools) -> "BackgroundSample":
         if rows.all():
             return self
         names = ("residual", "signal", "row", "column", "is_test")
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
-    def in_bands(self, bands: Ints) -> "ClearSample":
+    def in_bands(self, bands: Ints) -> "BackgroundSample":
         residual, signal = self.residual[:, bands], self.signal[:, bands]
         square = np.ix_(bands, bands)
         intruders = None if self.intruders is None else self.intruders[square]
@@ -57,7 +57,7 @@ class PixelSet:
     provenance: Provenance
     group: Ints | None = None  # such as a table's samples, numbered over the whole study
     is_test: Bools | None = None  # where the input was split before its pixels were made
-    clear: list[ClearSample] = field(default_factory=list)  # for gases
+    clear: list[BackgroundSample] = field(default_factory=list)  # for gases
 
     @property
     def identity(self) -> Ints:
@@ -103,7 +103,7 @@ def join(parts: list[PixelSet]) -> PixelSet:
         found=dict(found),
         previews={name: value for each in origins for name, value in each.previews.items()},
         thumbnails={name: value for each in origins for name, value in each.thumbnails.items()},
-        contacts=[contact for each in origins for contact in each.contacts],
+        mask_previews=[preview for each in origins for preview in each.mask_previews],
         faults=[fault for each in origins for fault in each.faults],
     )
     sides = [part.is_test for part in parts if part.is_test is not None]

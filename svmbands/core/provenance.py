@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.notice import Notice
 
+SIMULATED_MARK = "Simulated by svmbands"  # in the description of every simulated cube
+
 
 @dataclass(frozen=True)
 class FileCount:
@@ -26,7 +28,7 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class Contact:
+class MaskPreview:
     """A small picture of a specimen's cube, for the contact sheet."""
 
     label: int
@@ -35,7 +37,7 @@ class Contact:
 
 
 @dataclass(frozen=True, eq=False)
-class Preview:
+class PlumePreview:
     """One band of a release's fullest frame, before and after background removal."""
 
     source: str
@@ -55,7 +57,7 @@ class Thumbnail:
     used: Ints
     cells: Floats  # rows × columns × bands
     noise: float  # of a cell's value
-    relief: tuple[Floats, float]  # as a `Relief` holds it, to follow a camera that moved
+    band_pass: tuple[Floats, float]  # as a `BandPassImage` holds it, to follow a camera that moved
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +69,7 @@ class Provenance:
     notices: list[Notice]
     files: list[FileCount] = field(default_factory=list)
     found: dict[str, int] = field(default_factory=dict)  # pixels, before any subsampling
-    previews: dict[str, Preview] = field(default_factory=dict)
+    previews: dict[str, PlumePreview] = field(default_factory=dict)
     thumbnails: dict[str, Thumbnail] = field(default_factory=dict)
-    contacts: list[Contact] = field(default_factory=list)  # for specimens, one a file
+    mask_previews: list[MaskPreview] = field(default_factory=list)  # for specimens, one a file
     faults: list[str] = field(default_factory=list)  # to be told together, once all is loaded

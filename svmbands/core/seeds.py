@@ -27,7 +27,7 @@ def file_of(identity: Ints) -> Ints:
     return identity >> _FILE_BITS
 
 
-def lottery(identity: Ints, seed: int) -> Floats:
+def uniform_hash(identity: Ints, seed: int) -> Floats:
     """For each identity, a number from 0 to 1 that looks random and depends on nothing else."""
     # The output function of SplitMix64, started from a state that the seed sets.
     state = np.random.default_rng(seed).integers(2**63, dtype=np.uint64)

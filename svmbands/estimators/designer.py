@@ -11,12 +11,12 @@ from sklearn.utils.validation import check_is_fitted, validate_data
 from svmbands.config.values import MOST_FILTERS
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import Bands, Extent
-from svmbands.core.constraints import Constraints
 from svmbands.errors import InputError
 from svmbands.estimators.selector import cross_validation
 from svmbands.estimators.validation import as_input_error
-from svmbands.selection.filter_search import FilterSearch, choose_filters
-from svmbands.selection.filter_space import FilterSpace
+from svmbands.selection.constraints import Constraints
+from svmbands.selection.filters.search import FilterSearch, choose_filters
+from svmbands.selection.filters.space import FilterSpace
 
 
 class FilterDesigner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):  # type: ignore[misc]

@@ -9,8 +9,8 @@ from svmbands.core.arrays import Floats, Ints
 from svmbands.errors import InputError
 from svmbands.estimators.one_vs_one import OneVsOneSVM
 from svmbands.estimators.validation import ClassWeight, check_choice
-from svmbands.solver.kernel_dual import KernelSolution, solve_kernel_dual
-from svmbands.solver.kernels import Kernel
+from svmbands.solver.kernel.dual import KernelSolution, solve_kernel_dual
+from svmbands.solver.kernel.functions import Kernel
 from svmbands.solver.voting import class_pairs
 
 

@@ -10,9 +10,9 @@ from svmbands.core.arrays import Floats, Ints
 from svmbands.errors import InputError
 from svmbands.estimators.one_vs_one import OneVsOneSVM, warn_if_uncertified
 from svmbands.estimators.validation import ClassWeight, as_input_error, check_C, encode_classes
-from svmbands.solver.hard_margin import separating_weights
-from svmbands.solver.l1 import l1_path, solve_l1
-from svmbands.solver.max_norm import solve_max_norm
+from svmbands.solver.linear.hard_margin import separating_weights
+from svmbands.solver.linear.l1 import l1_path, solve_l1
+from svmbands.solver.linear.max_norm import solve_max_norm
 from svmbands.solver.solution import WARNING_GAP, Solution
 
 

@@ -15,12 +15,12 @@ from svmbands.core.arrays import Bools, Floats
 from svmbands.errors import InputError
 from svmbands.estimators.validation import as_input_error, encode_classes
 from svmbands.preprocess.scaling import Scaling
-from svmbands.selection.choice import choose_bands
+from svmbands.selection.bands.choice import choose_bands
+from svmbands.selection.bands.search import BandSearch
+from svmbands.selection.criteria.discriminant_score import is_collinear
 from svmbands.selection.crossval import CrossValidation, band_by_band
-from svmbands.selection.discriminant_score import is_collinear
-from svmbands.selection.families import YARDSTICKS, linear_and_rbf, with_lda
+from svmbands.selection.families.svm import BASELINES, linear_and_rbf, with_lda
 from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.search import BandSearch
 
 
 def cross_validation(
@@ -38,7 +38,7 @@ def cross_validation(
         partial(BandSearch, criterion="discriminant" if collinear else "auto"),
         with_lda(linear_and_rbf(len(classes)), collinear=collinear),
         [band_by_band(Scaling.fit(X, "band"))],
-        yardsticks=list(YARDSTICKS.values()),
+        baselines=list(BASELINES.values()),
         seed=seed,
     )
 

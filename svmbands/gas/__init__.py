@@ -1,1 +1,1 @@
-"""Finding a plume in the frames of a release."""
+"""The physics of gases, and finding their plumes."""

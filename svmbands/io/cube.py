@@ -14,12 +14,12 @@ from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Unit
 from svmbands.errors import InputError
 from svmbands.io.formats.detect import open_raster
-from svmbands.io.formats.stored_array import Packing, Raster, Variable
 from svmbands.io.limits import MAX_BANDS, MAX_FRAMES, check_memory, reading, shape_text
 from svmbands.io.metadata.axes import CUBE_AXES, settle_axes
 from svmbands.io.metadata.centres import Centres
 from svmbands.io.metadata.grid import Georeference
 from svmbands.io.metadata.wavelengths import given_centres, given_unit
+from svmbands.io.stored.array import Packing, Raster, Variable
 
 
 @dataclass(frozen=True, eq=False)

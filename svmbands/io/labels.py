@@ -11,10 +11,10 @@ from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
 from svmbands.io.formats.detect import open_raster
 from svmbands.io.formats.envi.map_info import grid_of
-from svmbands.io.formats.stored_array import Variable
 from svmbands.io.limits import check_memory, reading, shape_text
 from svmbands.io.metadata.axes import axis_role
 from svmbands.io.metadata.grid import Georeference, Grid, lay_on
+from svmbands.io.stored.array import Variable
 
 _LARGEST_LABEL = 2**32 - 1  # the widest integer that label images use
 

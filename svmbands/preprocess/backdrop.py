@@ -22,7 +22,7 @@ _FEWEST_PIXELS = 4  # of a piece
 
 
 @dataclass(frozen=True, eq=False)
-class Outline:
+class SpecimenMask:
     """Rows × columns. Pixels at the specimen's rim are in neither part."""
 
     specimen: Bools
@@ -30,7 +30,7 @@ class Outline:
     no_data: int  # pixels that could be either
 
 
-def outline(image: Image) -> Outline:
+def outline(image: Image) -> SpecimenMask:
     """The specimen is what differs from the image's border."""
     from scipy import ndimage  # slow to import, and few jobs mask
 
@@ -39,7 +39,7 @@ def outline(image: Image) -> Outline:
     known = border[has_data(border)]
     if 2 * len(known) < len(border):  # the backdrop was blanked before
         valid = np.vstack([has_data(binned.read(rows)) for rows in binned.strips()])
-        return Outline(valid, np.zeros_like(valid), 0)
+        return SpecimenMask(valid, np.zeros_like(valid), 0)
     mean, whitener = _backdrop_model(known, float(np.nanstd(view)))
     parts = [_distances(binned.read(rows), mean, whitener, (0, 1)) for rows in binned.strips()]
     distance, unshaded = np.concatenate(parts, axis=1)
@@ -59,7 +59,7 @@ def outline(image: Image) -> Outline:
     beside = ndimage.maximum_filter(np.where(inside, distance, 0), 3)
     near = ndimage.binary_dilation(found, iterations=2)
     specimen = inside | (found & (distance >= _PURE * beside))
-    return Outline(specimen, valid & ~near, int((~valid).sum()))
+    return SpecimenMask(specimen, valid & ~near, int((~valid).sum()))
 
 
 def _binned(image: Image) -> Image:

@@ -90,7 +90,7 @@ class MapFiles:
             self._copy_as_geotiffs()
 
     def _copy_as_geotiffs(self) -> None:
-        from svmbands.io.formats.gdal import copy_as_geotiff
+        from svmbands.io.stored.gdal import copy_as_geotiff
 
         assert isinstance(self.cube.georeference, Grid)
         for header in map(self.header, ("classes", *self.layers)):

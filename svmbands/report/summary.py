@@ -16,11 +16,11 @@ from svmbands.analysis.results import (
 )
 from svmbands.core.notice import Notice
 from svmbands.core.version import __version__
+from svmbands.files.refs import FileRef, checksums
 from svmbands.report.detection import detection_notices, detection_summary
 from svmbands.report.filters import filter_notices, filters_summary
 from svmbands.report.repeats import repeats_summary
 from svmbands.solver.solution import WARNING_GAP
-from svmbands.sources.files import FileRef, checksums
 
 FORMAT = 1
 _CLEARLY_BETTER = 1.2  # times a guess's balanced accuracy; below it bands are of no use to anyone

@@ -31,7 +31,7 @@ def tables(
         texts["detection"] = detection_table(data, summary["detection"])
     if "repeats" in summary:
         texts["repeats"] = repeats_table(data, summary["repeats"])
-    if data.provenance.contacts:
+    if data.provenance.mask_previews:
         texts["specimens"] = specimens_table(data, shared)
     return texts
 
@@ -54,10 +54,12 @@ def specimens_table(data: DatasetSummary, shared: SharedResult) -> str:
     best_full, sensor, origin = decided(shared.best_full), decided("sensor"), data.provenance
     rows = [
         [
-            *(file.name, data.classes[contact.label], file.pixels, file.no_data_pixels),
+            *(file.name, data.classes[preview.label], file.pixels, file.no_data_pixels),
             *(number in sensor, best_full.get(number, ""), sensor.get(number, "")),
         ]
-        for number, (file, contact) in enumerate(zip(origin.files, origin.contacts, strict=True))
+        for number, (file, preview) in enumerate(
+            zip(origin.files, origin.mask_previews, strict=True)
+        )
     ]
     return _csv(data, "cube class pixels no_data_pixels is_test best_full sensor", rows)
 

@@ -14,7 +14,7 @@ for _module in (
     "snakemake.iocontainers",
     "snakemake.logging",
     "svmbands.runner.job",
-    "svmbands.study",
+    "svmbands.study.load",
     "svmbands.analysis.detection",
     "svmbands.analysis.filter_sets",
     "svmbands.analysis.pairs",

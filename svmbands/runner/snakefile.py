@@ -22,7 +22,7 @@ from svmbands.runner.locks import BOOKKEEPING, was_left
 from svmbands.runner.options import CONFIG_VARIABLE, MODE_VARIABLE, report_path
 from svmbands.storage.atomic import write_text, writing
 from svmbands.storage.work import decode, encode
-from svmbands.study import Study, load_study
+from svmbands.study.load import Study, load_study
 
 CHECKED: dict[Path | None, Study] = {}  # by its config: what `svmbands run` has just checked
 _SNAKEMAKE_LOG = logging.getLogger("snakemake.logging")

@@ -13,7 +13,7 @@ from svmbands.report.console import closing_table
 from svmbands.runner.options import CONFIG_VARIABLE, MODE_VARIABLE
 from svmbands.runner.snakefile import CHECKED, errors_as_messages, frozen_study
 from svmbands.runner.warm import warm_starts
-from svmbands.study import load_study
+from svmbands.study.load import load_study
 
 
 @contextmanager

@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from svmbands.selection.gaussian_score import GaussianScore
-from svmbands.selection.linear_score import LinearScore
-from svmbands.solver.kernels import exponential
-from svmbands.solver.l1 import solve_l1
+from svmbands.selection.criteria.gaussian_score import GaussianScore
+from svmbands.selection.criteria.linear_score import LinearScore
+from svmbands.solver.kernel.functions import exponential
+from svmbands.solver.linear.l1 import solve_l1
 
 
 def compile_loops() -> None:

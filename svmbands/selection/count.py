@@ -6,8 +6,8 @@ import numpy as np
 
 from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
+from svmbands.gas.selection.detection_score import DetectionScore
 from svmbands.selection.crossval import CrossValidation, Search
-from svmbands.selection.detection_score import DetectionScore
 from svmbands.selection.ties import ranked
 
 _LADDER = (1, 2, 3, 4, 5, 6, 8, 10, 12, 15, 20, 25, 30, 40)  # wider steps as each band adds less

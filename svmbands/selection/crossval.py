@@ -16,10 +16,10 @@ from svmbands.core.filters import Filters
 from svmbands.core.progress import counted
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
-from svmbands.selection.discriminants import LdaFamily
-from svmbands.selection.families import Family
+from svmbands.selection.bands.search import QUICK, THOROUGH, Effort
+from svmbands.selection.families.discriminants import LdaFamily
+from svmbands.selection.families.svm import Family
 from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.search import QUICK, THOROUGH, Effort
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -75,7 +75,7 @@ class CrossValidation(Generic[S]):
         The ways to scale the kept bands alone. With K bands, the first K are tried.
     reduced : Features, optional
         Preprocessing over all bands, where that carries dropped bands into kept ones.
-    yardsticks : list of Family
+    baselines : list of Family
         Further models on all bands, which the kept bands are measured against.
     heeds_reduced : bool
         Whether the reduced model has a say in the choice of bands, beside the sensor.
@@ -89,21 +89,21 @@ class CrossValidation(Generic[S]):
         sensor: Sequence[Features],
         reduced: Features | None = None,
         *,
-        yardsticks: Sequence[Family] = (),
+        baselines: Sequence[Family] = (),
         heeds_reduced: bool = True,
         tolerance: float = TOLERANCE,
         seed: int,
         threads: int = 1,
     ) -> None:
         self.training, self._start_search, self.families = training, search, families
-        self.sensor, self.reduced, self.yardsticks = sensor, reduced, yardsticks
+        self.sensor, self.reduced, self.baselines = sensor, reduced, baselines
         self.heeds_reduced = heeds_reduced and reduced is not None
         self.tolerance, self.seed, self.threads = tolerance, seed, threads
         self.all_bands = Filters.of_bands(np.arange(training.X.shape[1]))
         most = np.clip(_MOST_VALUES // len(self.all_bands), _FEWEST_PIXELS, _MOST_PIXELS)
         self.pixels = training.subsample(int(most))
-        self.is_whitened = families[0] == LdaFamily()
-        rounds = min(_MOST_ROUNDS, _ENOUGH_HELD_OUT // len(self.pixels.y)) * self.is_whitened
+        self.is_closed_form = families[0] == LdaFamily()
+        rounds = min(_MOST_ROUNDS, _ENOUGH_HELD_OUT // len(self.pixels.y)) * self.is_closed_form
         self.rounds, self._n_folds = (rounds, _SMALL_STUDY_FOLDS) if rounds else (1, _N_FOLDS)
         self._chosen_by_fold: dict[int, list[Filters]] = {}
         self._tried: dict[tuple[object, ...], list[Tuning]] = {}
@@ -119,7 +119,7 @@ class CrossValidation(Generic[S]):
             self.training,
             lambda pixels, effort: extend(self._start_search(pixels, effort)),
             *(self.families, self.sensor, self.reduced),
-            yardsticks=self.yardsticks,
+            baselines=self.baselines,
             heeds_reduced=self.heeds_reduced,
             tolerance=self.tolerance,
             seed=self.seed,
@@ -147,10 +147,10 @@ class CrossValidation(Generic[S]):
     @cached_property
     def best_full(self) -> Tuning:
         """The best model on all bands. A tie goes to LDA if the spectra are collinear."""
-        others = list(map(self.yardstick, self.yardsticks))
-        return _best([*others, self.full] if self.is_whitened else [self.full, *others])
+        others = list(map(self.baseline, self.baselines))
+        return _best([*others, self.full] if self.is_closed_form else [self.full, *others])
 
-    def yardstick(self, family: Family) -> Tuning:
+    def baseline(self, family: Family) -> Tuning:
         """On all bands. Steps that mix them can do harm, and the sensor would then flatter."""
         tuning = self.tune(self.all_bands, [family], sensor=False)
         if self.reduced is None or self.heeds_reduced:
@@ -187,7 +187,7 @@ class CrossValidation(Generic[S]):
 
     @property
     def _worth_trying(self) -> Sequence[Family]:
-        if self.is_whitened:
+        if self.is_closed_form:
             return self.families[:1]
         many = self.pixels.y.max() >= _MANY_CLASSES
         lost = [LdaFamily()] if self.best_full is self.full else []

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmbands.core.arrays import Bools, Floats, Ints
-from svmbands.core.seeds import lottery
+from svmbands.core.seeds import uniform_hash
 
 # A group goes where its middle falls. Groups of equal size would put the exact middle on a cut,
 # and then one pixel more or less would move the whole group.
@@ -27,7 +27,7 @@ class TrainingSet:
     ) -> "TrainingSet":
         """Without `group`, each pixel stands alone."""
         pixels = cls(X, y, identity if group is None else group, identity)
-        return pixels.take(np.argsort(lottery(identity, seed)))
+        return pixels.take(np.argsort(uniform_hash(identity, seed)))
 
     def take(self, rows: Ints | Bools) -> "TrainingSet":
         return TrainingSet(self.X[rows], self.y[rows], self.group[rows], self.identity[rows])
@@ -37,10 +37,10 @@ class TrainingSet:
 
     def resample(self, share: float, seed: int) -> "TrainingSet":
         """A share of each class's groups, in a new order."""
-        tickets, kept = lottery(self.group, seed), np.zeros(len(self.y), dtype=bool)
+        hashes, kept = uniform_hash(self.group, seed), np.zeros(len(self.y), dtype=bool)
         for label in np.unique(self.y):
-            own = np.unique(tickets[self.y == label])
-            kept |= (self.y == label) & (tickets <= own[max(1, round(share * len(own))) - 1])
+            own = np.unique(hashes[self.y == label])
+            kept |= (self.y == label) & (hashes <= own[max(1, round(share * len(own))) - 1])
         part = self.take(kept)
         return self.shuffled(part.X, part.y, part.group, part.identity, seed + 1)
 
@@ -51,14 +51,14 @@ class TrainingSet:
         are full. Unlike dealing them out in turn, this lets no small change move all later groups.
         """
         ids, group = np.unique(self.group, return_inverse=True)
-        tickets, fold_of_group = lottery(ids, seed), np.full(len(ids), -1)
+        hashes, fold_of_group = uniform_hash(ids, seed), np.full(len(ids), -1)
         for label in rarest_first(self.y):
             own, sizes = np.unique(group[self.y == label], return_counts=True)
             placed = fold_of_group[own] >= 0
             load = np.bincount(fold_of_group[own[placed]], sizes[placed], minlength=n_folds)
             turn = np.roll(np.arange(n_folds), label)  # so that no fold is always the odd one
             room = np.maximum(sizes.sum() / n_folds - load[turn], 0)
-            waiting = np.flatnonzero(~placed)[np.argsort(tickets[own[~placed]])]
+            waiting = np.flatnonzero(~placed)[np.argsort(hashes[own[~placed]])]
             if len(waiting):
                 middles = np.cumsum(sizes[waiting]) - (1 - NEARLY_HALF) * sizes[waiting]
                 ends = np.cumsum(room) * sizes[waiting].sum() / room.sum()

@@ -9,16 +9,17 @@ from svmbands.core.bands import Bands
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 from svmbands.errors import InputError
-from svmbands.gas.background import Background, from_plume_free
-from svmbands.gas.own_frames import MIN_OWN_FRAMES, from_own_frames
-from svmbands.gas.registration import camera_moved
-from svmbands.gas.scenery import one_scene
+from svmbands.files.images import as_reflectance
+from svmbands.files.refs import bands_of
+from svmbands.gas.frames.background import Background, from_plume_free
+from svmbands.gas.frames.own_frames import MIN_OWN_FRAMES, from_own_frames
+from svmbands.gas.frames.registration import camera_moved
+from svmbands.gas.frames.scenery import one_scene
 from svmbands.io.cube import CubeFile
 from svmbands.sensor.built import built_channels, channel_notices
 from svmbands.sensor.likeness import band_notices, scale_notices
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.plume_map import without_intruders
-from svmbands.sources.files import as_reflectance, bands_of
 
 _MOST_NAMED = 12  # bands in a message; wide filters read hundreds
 
@@ -166,8 +167,8 @@ def reference_for(
     if len(frames) < MIN_OWN_FRAMES:
         return None
 
-    def blank(steadied: list[Image], rough: Background) -> list[Image]:
-        return [without_intruders(model, frame, rough) for frame in steadied]
+    def blank(registered: list[Image], rough: Background) -> list[Image]:
+        return [without_intruders(model, frame, rough) for frame in registered]
 
     signatures = model.sensing.targets.signatures
     return from_own_frames(frames, signatures, register=model.registers, blank=blank)

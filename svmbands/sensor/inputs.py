@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, TypeAlias
 
 from svmbands.errors import InputError
+from svmbands.files.images import check_reference
+from svmbands.files.paths import expand
+from svmbands.files.patterns import file_for
 from svmbands.io.cube import CubeFile, open_cubes
-from svmbands.sources.files import check_reference
-from svmbands.sources.paths import expand
-from svmbands.sources.patterns import file_for
 
 PathName: TypeAlias = str | PathLike[str]
 _TABLE_SUFFIXES = (".csv", ".tsv", ".txt")

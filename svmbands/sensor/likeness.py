@@ -6,11 +6,11 @@ from svmbands.core.arrays import Ints
 from svmbands.core.bands import Bands, convert, unit_symbol
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
-from svmbands.gas import clutter
+from svmbands.gas.detection import clutter
 from svmbands.preprocess.quality import has_data
 from svmbands.preprocess.scaling import Scaling
-from svmbands.sensor.level import Level
 from svmbands.sensor.model import SensorModel
+from svmbands.sensor.training_range import TrainingRange
 
 OFF_CENTRE = 0.04  # of a band's width; a line on its flank then changes by a tenth
 OTHER_WIDTH = 1.15  # as a ratio; a narrow line's depth changes by as much
@@ -70,11 +70,11 @@ def band_notices(model: SensorModel, name: str, theirs: Bands, columns: Ints) ->
     ]
 
 
-def _level(model: SensorModel) -> Level | None:
+def _level(model: SensorModel) -> TrainingRange | None:
     """Before format 3, only a model that scales a surface's bands knows its training values."""
     scaling = model.preprocessing.step(Scaling)
     if model.level or model.target == "plume" or scaling is None:
         return model.level
     if scaling.centre is None or scaling.spread is None:
         return None
-    return Level(scaling.centre - 2 * scaling.spread, scaling.centre + 2 * scaling.spread)
+    return TrainingRange(scaling.centre - 2 * scaling.spread, scaling.centre + 2 * scaling.spread)

@@ -13,13 +13,13 @@ from svmbands.core.image import Image
 from svmbands.core.pixels import Target
 from svmbands.core.provenance import Reading
 from svmbands.core.version import __version__
-from svmbands.gas.matched import Targets
-from svmbands.gas.signatures import GasSignatures
+from svmbands.gas.detection.matched import Targets
+from svmbands.gas.detection.signatures import GasSignatures
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.quality import has_data
 from svmbands.sensor.backdrop import Backdrop
-from svmbands.sensor.level import Level
 from svmbands.sensor.sensing import Sensing
+from svmbands.sensor.training_range import TrainingRange
 from svmbands.solver.classifier import Classifier
 
 UNKNOWN = "unknown"
@@ -46,7 +46,7 @@ class SensorModel:
     target: Target
     simulated: bool
     calibration: Sensing | None = None  # for gases, from format 2 on
-    level: Level | None = None  # from format 3 on
+    level: TrainingRange | None = None  # from format 3 on
     version: str = __version__
     reading: Reading = field(default_factory=Reading)  # from format 5 on, as is the next
     backdrop: Backdrop | None = None

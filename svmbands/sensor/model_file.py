@@ -3,21 +3,21 @@
 from pathlib import Path
 from typing import Any
 
-from svmbands.core.absorber import Absorber
 from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
 from svmbands.core.provenance import Reading
-from svmbands.gas.light import Light
-from svmbands.gas.matched import Targets
-from svmbands.gas.shapes import Shapes
-from svmbands.gas.signatures import GasSignatures
+from svmbands.gas.detection.matched import Targets
+from svmbands.gas.detection.shapes import GasShapes
+from svmbands.gas.detection.signatures import GasSignatures
+from svmbands.gas.physics.absorber import Absorber
+from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.preprocess.chain import Preprocessing, Step
 from svmbands.preprocess.scaling import Scaling
 from svmbands.preprocess.spectral import Absorbance, Msc, Snv
 from svmbands.sensor.backdrop import Backdrop
-from svmbands.sensor.level import Level
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.sensing import Sensing
+from svmbands.sensor.training_range import TrainingRange
 from svmbands.solver.classifier import Classifier
 from svmbands.storage.hdf5 import open_tree, save_tree
 
@@ -98,7 +98,7 @@ def load_model(path: str | Path) -> SensorModel:
             target="plume" if gas else "surface",
             simulated=tree["simulated"],
             calibration=sensing,
-            level=Level(level["low"], level["high"]) if level else None,
+            level=TrainingRange(level["low"], level["high"]) if level else None,
             version=tree["version"],
             reading=Reading(
                 calibrated=laboratory.get("calibrated", False),
@@ -169,7 +169,7 @@ def _sensing_tree(sensing: Sensing) -> dict[str, Any]:
 
 
 def _sensing(tree: dict[str, Any]) -> Sensing:
-    light = Light(*(tree["light"][key] for key in ("air", "logarithmic", "contrast")))
+    light = RadianceModel(*(tree["light"][key] for key in ("air", "logarithmic", "contrast")))
     rows = [tree["targets"][key] for key in ("signatures", "variants", "nulls", "lookalikes")]
     shapes = tree.get("shapes")
     return Sensing(
@@ -191,5 +191,5 @@ def _sensing(tree: dict[str, Any]) -> Sensing:
         moving=tree["moving"],
         threshold_alone=tree["threshold_alone"],
         threshold_with_reference=tree["threshold_with_reference"],
-        shapes=shapes and Shapes(shapes["thin"], shapes["thick"], shapes["intruder"]),
+        shapes=shapes and GasShapes(shapes["thin"], shapes["thick"], shapes["intruder"]),
     )

@@ -8,26 +8,26 @@ import scipy
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
 from svmbands.core.numerics import project, squared_lengths, zero_filled
-from svmbands.gas import clutter
-from svmbands.gas.background import Background
-from svmbands.gas.changes import Changes, smoothed
-from svmbands.gas.detector import FAINT
-from svmbands.gas.finder import GasFinder, Strip
-from svmbands.gas.intruders import Intruders
-from svmbands.gas.naming import Namer
-from svmbands.gas.plume import PlumeFinder
+from svmbands.gas.detection import clutter
+from svmbands.gas.detection.changes import Changes, smoothed
+from svmbands.gas.detection.detector import FAINT
+from svmbands.gas.detection.finder import GasFinder, Strip
+from svmbands.gas.detection.intruders import Intruders
+from svmbands.gas.detection.naming import GasIdentifier
+from svmbands.gas.detection.plume import PlumeFinder
+from svmbands.gas.frames.background import Background
 from svmbands.preprocess.quality import has_data
 from svmbands.sensor.model import MapStrip, SensorModel
 
 _VOTE_WIDTH = 5  # pixels: wide enough to outvote noise, narrow beside a plume
 _LOUDEST_VOTE = 10  # standard deviations; past this a pixel is no surer of its gas
-_UNVEILED = 0.8  # of each gas's signal must be left beside an intruder, to judge its spectrum
+_UNOBSCURED = 0.8  # of each gas's signal must be left beside an intruder, to judge its spectrum
 
 
 def map_plume(
     model: SensorModel, frame: Image, background: Background | None
 ) -> Iterator[MapStrip]:
-    """Both hold the kept bands as `Light.signal` gives them, and point the same way."""
+    """Both hold the kept bands as `RadianceModel.signal` gives them, and point the same way."""
     frame, sensing, has_reference = frame.cached(), model.sensing, background is not None
     intruders = _intruders(model, frame, background) if background else None
     caution = sensing.caution(has_reference)
@@ -49,7 +49,7 @@ def map_plume(
         readings = [(gas, np.ones_like(plume), w) for gas, w in enumerate(finder.filters.weights.T)]
         if sensing.shapes:
             readings += _judge_clusters(model, finder, strip, classes, present)
-            scores = np.dstack([scores, _strangeness(finder, strip.residual)])
+            scores = np.dstack([scores, _anomaly(finder, strip.residual)])
         amounts = np.zeros((*classes.shape, len(model.measured)), dtype=np.float32)
         seen = frame.read(strip.wide) if model.measured else None
         for gas, where, weights in (each for each in readings if each[0] in model.measured):
@@ -84,18 +84,22 @@ def _judge_clusters(
 ) -> list[tuple[int, Bools, Floats]]:
     """Correct `classes` and `present` in place, and give the filters that unmix any mixtures."""
     sensing, unknown, readings = model.sensing, len(model.names), []
-    assert sensing.shapes and finder.quiet
-    namer = Namer(sensing.shapes, finder.quiet, sensing.light.two_sided)
+    assert sensing.shapes and finder.covariances
+    identifier = GasIdentifier(sensing.shapes, finder.covariances, sensing.light.two_sided)
     intruder = (strip.intruder > 0) & ~strip.plume & strip.steady
     classes[intruder], present[intruder] = unknown, False
     labels, count = scipy.ndimage.label(strip.plume, np.ones((3, 3)))
-    smooth, unveiled = smoothed(strip.cleaned), strip.shares.min(axis=2) > _UNVEILED
+    smooth, unobscured = smoothed(strip.cleaned), strip.shares.min(axis=2) > _UNOBSCURED
     for label in range(1, count + 1):
         where = (labels == label) & strip.steady
         if not where.any():
             continue
-        doubt = finder.veil.covariance(strip.intruder[where]) if finder.veil else 0
-        found = namer.contents(strip.residual[where], smooth[where], unveiled[where], doubt)
+        doubt = (
+            finder.intruder_covariance.covariance(strip.intruder[where])
+            if finder.intruder_covariance
+            else 0
+        )
+        found = identifier.contents(strip.residual[where], smooth[where], unobscured[where], doubt)
         names = 1 + found.strongest.argmax(axis=1)
         if not found.gases:
             lookalikes = sensing.targets.lookalikes
@@ -110,13 +114,14 @@ def _judge_clusters(
         if len(found.gases) > 1:
             present[where] |= found.present
             unmixing = (
-                namer.partial_filter(g, found.gases, finder.quiet.pixel) for g in found.gases
+                identifier.partial_filter(g, found.gases, finder.covariances.pixel)
+                for g in found.gases
             )
             readings += [(g, where, w) for g, w in zip(found.gases, unmixing, strict=True)]
     return readings
 
 
-def _strangeness(finder: GasFinder, residual: Floats) -> Floats:
+def _anomaly(finder: GasFinder, residual: Floats) -> Floats:
     """What the best gas leaves of each pixel, as a normal deviate that is as rare."""
     whitened = project(residual, finder.filters.whiten)
     left = squared_lengths(whitened) - (project(whitened, finder.filters.axes) ** 2).max(axis=2)

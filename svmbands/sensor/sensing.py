@@ -4,21 +4,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmbands.core.absorber import Absorber
-from svmbands.core.pixels import ClearSample
-from svmbands.gas.clear import standing_alone
-from svmbands.gas.light import Light
-from svmbands.gas.limits import ScoredSample, alarm_threshold, gaussian_threshold
-from svmbands.gas.matched import Targets
-from svmbands.gas.physics import Physics
-from svmbands.gas.shapes import Shapes
+from svmbands.core.pixels import BackgroundSample
+from svmbands.gas.detection.clear import standing_alone
+from svmbands.gas.detection.matched import Targets
+from svmbands.gas.detection.shapes import GasShapes
+from svmbands.gas.physics.absorber import Absorber
+from svmbands.gas.physics.gases import Physics
+from svmbands.gas.physics.limits import ScoredSample, alarm_threshold, gaussian_threshold
+from svmbands.gas.physics.radiance import RadianceModel
 
 
 @dataclass(frozen=True, eq=False)
 class Sensing:
     """All on the kept bands."""
 
-    light: Light
+    light: RadianceModel
     targets: Targets
     spectra: list[Absorber | None]  # one a gas
     false_alarm_rate: float
@@ -26,15 +26,15 @@ class Sensing:
     moving: bool  # it was trained on cubes that each stood alone
     threshold_alone: float
     threshold_with_reference: float
-    shapes: Shapes | None = None  # from format 3 on; without them, nothing is unknown
+    shapes: GasShapes | None = None  # from format 3 on; without them, nothing is unknown
 
     @classmethod
-    def fit(cls, clear: list[ClearSample], physics: Physics, targets: Targets) -> "Sensing":
+    def fit(cls, clear: list[BackgroundSample], physics: Physics, targets: Targets) -> "Sensing":
         """Set the thresholds on plume-free training pixels."""
         rate, alone = physics.false_alarm_rate, all(sample.stands_alone for sample in clear)
         moving = alone and physics.computed
 
-        def threshold(samples: list[ClearSample]) -> float:
+        def threshold(samples: list[BackgroundSample]) -> float:
             return alarm_threshold(
                 [ScoredSample.fit(s, targets, physics.light) for s in samples], rate
             )
@@ -52,7 +52,14 @@ class Sensing:
         (n_gases, n_bands), rate = targets.signatures.shape, 1e-3
         threshold, spectra = gaussian_threshold(rate, n_gases), [None] * n_gases
         return cls(
-            Light.unknown(n_bands), targets, [*spectra], rate, False, False, threshold, threshold
+            RadianceModel.unknown(n_bands),
+            targets,
+            [*spectra],
+            rate,
+            False,
+            False,
+            threshold,
+            threshold,
         )
 
     def threshold(self, has_reference: bool) -> float:

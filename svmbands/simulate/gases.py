@@ -13,7 +13,6 @@ import numpy as np
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import gaussian
 
-SIMULATED_MARK = "Simulated by svmbands"  # in the description of every simulated cube
 FITTED_CM1 = np.array([830.0, 1250.0])
 # A shape times this is absorption per ppm·m, to base e. docs/gases.md gives the sources.
 PER_PPM_M = {

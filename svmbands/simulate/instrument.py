@@ -6,7 +6,7 @@ import numpy as np
 
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import Bands, Unit, convert, gaussian
-from svmbands.core.planck import planck
+from svmbands.gas.physics.planck import planck
 
 _POINTS_A_BAND = 4  # the background's spectrum is smooth, and a gas is averaged beforehand
 _MARGIN = 1.5  # band widths beyond the outer centres, where the response is down to 0.2 %

@@ -5,7 +5,7 @@ import scipy
 
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import gaussian
-from svmbands.core.planck import planck
+from svmbands.gas.physics.planck import planck
 from svmbands.simulate.plume import column_density
 from svmbands.simulate.scene import AIR_K
 

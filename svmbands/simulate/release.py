@@ -7,10 +7,10 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from svmbands.core.absorber import Absorber
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import gaussian
-from svmbands.core.planck import planck
+from svmbands.gas.physics.absorber import Absorber
+from svmbands.gas.physics.planck import planck
 from svmbands.simulate.instrument import Instrument
 from svmbands.simulate.intruders import cover, seen_through
 from svmbands.simulate.plume import column_density

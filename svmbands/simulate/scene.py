@@ -5,7 +5,7 @@ import scipy
 
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import gaussian
-from svmbands.core.planck import planck
+from svmbands.gas.physics.planck import planck
 
 AIR_K = 295.0  # a mild day
 CONTRAST_K = 10.0  # about how much warmer than the air the ground looks

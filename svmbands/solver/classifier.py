@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
-from svmbands.solver.kernels import Kernel
+from svmbands.solver.kernel.functions import Kernel
 from svmbands.solver.voting import tally
 
 _CHUNK = 20_000  # pixels scored at once, which bounds the memory

@@ -11,9 +11,9 @@ from svmbands.core.pixels import Target
 from svmbands.core.provenance import Reading
 from svmbands.core.text import folded
 from svmbands.errors import InputError
+from svmbands.files.refs import Stamp
 from svmbands.io.limits import listing
-from svmbands.sources.files import Stamp
-from svmbands.sources.spectra import Gas
+from svmbands.sources.gases.spectra import Gas
 
 CLEAR = "clear"
 

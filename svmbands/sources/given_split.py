@@ -7,9 +7,9 @@ from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import GivenSplitSettings
 from svmbands.core.text import as_seen, folded
 from svmbands.errors import InputError
+from svmbands.files.paths import expand
+from svmbands.files.refs import CubeRef
 from svmbands.io.limits import listing
-from svmbands.sources.files import CubeRef
-from svmbands.sources.paths import expand
 
 
 def cubes_to_test(

@@ -12,19 +12,21 @@ from svmbands.core.bands import Bands
 from svmbands.core.pixels import PixelSet
 from svmbands.core.progress import counted
 from svmbands.core.provenance import FileCount
-from svmbands.core.seeds import lottery
+from svmbands.core.seeds import uniform_hash
 from svmbands.errors import InputError
+from svmbands.files.calibration import reading_of, with_references
+from svmbands.files.copies import originals
+from svmbands.files.headers import Headers
+from svmbands.files.images import open_image
+from svmbands.files.paths import expand_one
+from svmbands.files.refs import CubeRef, FileRef, Stamp, stamps
+from svmbands.files.survey import survey
 from svmbands.io.labels import LabelImage, read_labels
 from svmbands.preprocess.quality import has_data
 from svmbands.selection.sampling import class_quotas
 from svmbands.sources.base import Input, chosen_classes, require_every_class
-from svmbands.sources.calibration import reading_of, with_references
-from svmbands.sources.copies import originals
 from svmbands.sources.dropped import dropped_notices
-from svmbands.sources.files import CubeRef, FileRef, Stamp, open_image, stamps, survey
 from svmbands.sources.given_split import cubes_to_test
-from svmbands.sources.headers import Headers
-from svmbands.sources.paths import expand_one
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,7 @@ class SceneSource:
                 numbers[lost] = 0
                 found += count(numbers)
                 places = rows.start * labels.shape[1] + np.arange(numbers.size)
-                drawn = lottery(places, 0).reshape(numbers.shape) < shares[numbers]
+                drawn = uniform_hash(places, 0).reshape(numbers.shape) < shares[numbers]
                 pieces.append((strip[drawn], numbers[drawn].astype(int) - 1, places[drawn.ravel()]))
         spectra, label, place = (np.concatenate(part) for part in zip(*pieces, strict=True))
         if self.is_alone:  # else the split checks all scenes together

@@ -9,24 +9,17 @@ from svmbands.core.bands import Bands
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import BACKDROP, PixelSet, join
-from svmbands.core.provenance import Contact, FileCount, Provenance
-from svmbands.core.seeds import lottery
+from svmbands.core.provenance import FileCount, MaskPreview, Provenance
+from svmbands.core.seeds import uniform_hash
 from svmbands.errors import InputError
+from svmbands.files.images import as_reflectance
+from svmbands.files.outliers import outlier_notices
+from svmbands.files.refs import CubeRef, FileRef, Stamp, band_order, checksums
+from svmbands.files.survey import unlit, usable_bands
 from svmbands.io.labels import LabelImage
-from svmbands.preprocess.backdrop import Outline, outline
+from svmbands.preprocess.backdrop import SpecimenMask, outline
 from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.sources.base import similar_names
-from svmbands.sources.files import (
-    CubeRef,
-    FileRef,
-    Stamp,
-    as_reflectance,
-    band_order,
-    checksums,
-    unlit,
-    usable_bands,
-)
-from svmbands.sources.screen import wild_notices
 
 _MOST_PIXELS = 200  # of a specimen; more only repeat it, since specimens differ more than pixels
 _BACKDROP_SHARE = 0.25  # as many pixels again come from the backdrop
@@ -107,12 +100,12 @@ class SpecimenSource:
         drawn = _drawn(own, quota) | _drawn(parts.backdrop & valid, int(_BACKDROP_SHARE * quota))
         lost = parts.no_data + int(parts.specimen.sum()) - count
         notices = [Notice("assumed-format", note) for note in cube.notes]
-        notices += [*wild_notices(cube, white, dark), *(mask.notices if mask else ())]
+        notices += [*outlier_notices(cube, white, dark), *(mask.notices if mask else ())]
         provenance = Provenance(
             *(used[live], {}, notices),
             files=[FileCount(ref.name, count, lost)],
             found={classes[specimen.label]: count},
-            contacts=[_contact(image, own, specimen.label)],
+            mask_previews=[_mask_preview(image, own, specimen.label)],
         )
         place = np.flatnonzero(drawn)
         return PixelSet(
@@ -123,13 +116,13 @@ class SpecimenSource:
             group=np.full(len(place), specimen.group),
         )
 
-    def _outline(self, ref: CubeRef, image: Image, mask: LabelImage | None) -> Outline:
+    def _outline(self, ref: CubeRef, image: Image, mask: LabelImage | None) -> SpecimenMask:
         everything = np.ones(image.shape[:2], dtype=bool)
         live = _filled_bands(image, everything)
         if not live.any():
             raise InputError(unlit(ref) if ref.white else f"{ref.name} has no data. Remove it.")
         if mask or not self.masks_itself:
-            return Outline(mask.values > 0 if mask else everything, ~everything, 0)
+            return SpecimenMask(mask.values > 0 if mask else everything, ~everything, 0)
         found = outline(_in_bands(image, live))
         if not found.specimen.any():
             raise InputError(
@@ -165,14 +158,14 @@ def _in_bands(image: Image, live: Bools) -> Image:
 def _drawn(mask: Bools, most: int) -> Bools:
     places: Ints = np.flatnonzero(mask)
     drawn = np.zeros(mask.size, dtype=bool)
-    drawn[places[np.argsort(lottery(places, 0))[:most]]] = True
+    drawn[places[np.argsort(uniform_hash(places, 0))[:most]]] = True
     return drawn.reshape(mask.shape)
 
 
-def _contact(image: Image, mask: Bools, label: int) -> Contact:
+def _mask_preview(image: Image, mask: Bools, label: int) -> MaskPreview:
     step = -(-max(mask.shape) // _CONTACT_SIDE)
     grey = image.view(step).mean(axis=2)
     known = grey[np.isfinite(grey)]
     low, high = np.quantile(known, [0.01, 0.99]) if len(known) else (0, 0)
     grey = (np.nan_to_num(grey, nan=low) - low) / (high - low or 1.0)
-    return Contact(label, (255 * grey.clip(0, 1)).astype(np.uint8), mask[::step, ::step])
+    return MaskPreview(label, (255 * grey.clip(0, 1)).astype(np.uint8), mask[::step, ::step])

@@ -15,18 +15,18 @@ from svmbands.config.settings import (
 )
 from svmbands.core.text import folded
 from svmbands.errors import InputError
+from svmbands.files.calibration import reading_of, with_references
+from svmbands.files.copies import originals
+from svmbands.files.headers import Headers
+from svmbands.files.paths import anchor, expand, expand_one, natural_key
+from svmbands.files.patterns import file_for, is_pattern
+from svmbands.files.refs import CubeRef, FileRef, stamps
 from svmbands.io.cube import CubeFile
 from svmbands.io.labels import read_labels
 from svmbands.io.limits import listing
 from svmbands.io.sheet import read_sheet
 from svmbands.sources.base import Input, chosen_classes, spellings
-from svmbands.sources.calibration import reading_of, with_references
-from svmbands.sources.copies import originals
-from svmbands.sources.files import CubeRef, FileRef, stamps
 from svmbands.sources.given_split import check_groups_stay_whole, cubes_to_test, rows_to_test
-from svmbands.sources.headers import Headers
-from svmbands.sources.paths import anchor, expand, expand_one, natural_key
-from svmbands.sources.patterns import file_for, is_pattern
 from svmbands.sources.specimen_pixels import Specimen, SpecimenSource
 
 _MOST_SPECIMENS = 5000  # each then still gives a dozen pixels of 200 bands

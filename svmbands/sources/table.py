@@ -12,8 +12,12 @@ from svmbands.core.bands import Bands
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import PixelSet
 from svmbands.core.provenance import FileCount, Provenance, Reading
-from svmbands.core.seeds import lottery
+from svmbands.core.seeds import uniform_hash
 from svmbands.errors import InputError
+from svmbands.files.outliers import screen_table
+from svmbands.files.paths import expand_one, natural_key
+from svmbands.files.refs import FileRef, Stamp, checksums, order_among, stamps
+from svmbands.files.survey import usable_bands
 from svmbands.io.label_file import labels_beside
 from svmbands.io.limits import listing
 from svmbands.io.table import Table, read_table
@@ -21,10 +25,7 @@ from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.selection.sampling import first_of_each_class
 from svmbands.sources.base import Input, chosen_classes, require_every_class, similar_names
 from svmbands.sources.dropped import dropped_notices
-from svmbands.sources.files import FileRef, Stamp, checksums, order_among, stamps, usable_bands
 from svmbands.sources.given_split import check_groups_stay_whole, rows_to_test
-from svmbands.sources.paths import expand_one, natural_key
-from svmbands.sources.screen import screen_table
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,7 @@ class TableSource:
         if self.settings.group:
             group = np.unique(table.groups, return_inverse=True)[1] if table.groups else place
             group = -1 - group if self.is_test_file else group  # unlike any of the training table
-        rows = rows[np.argsort(lottery(place[rows], 0))]
+        rows = rows[np.argsort(uniform_hash(place[rows], 0))]
         rows = np.sort(rows[first_of_each_class(label[rows], max_pixels)]) if len(rows) else rows
         sides = None if is_test is None else np.array(is_test)
         pixels = PixelSet(spectra, label, zeros, table.rows, zeros, place, provenance, group, sides)

@@ -6,7 +6,7 @@ import pytest
 from svmbands import InputError, read_cube
 from svmbands.analysis.comparison import Comparison
 from svmbands.core.filters import Filters
-from svmbands.selection.families import DenseFamily, SparseFamily
+from svmbands.selection.families.svm import DenseFamily, SparseFamily
 from svmbands.sensor.model_file import load_model
 from svmbands.storage.work import encode, load
 from tests.workflow.helpers import (

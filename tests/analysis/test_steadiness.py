@@ -10,7 +10,7 @@ import pytest
 from scipy import stats
 
 from svmbands import BandSelector
-from svmbands.core.seeds import lottery
+from svmbands.core.seeds import uniform_hash
 from svmbands.selection.sampling import TrainingSet
 from svmbands.selection.ties import ranked
 from tests.gas.strangers import plumes, strange_release
@@ -42,11 +42,11 @@ def test_two_blas_kernels_give_the_same_cubes_and_bands():
 
 def test_the_lottery_is_uniform_and_depends_on_identity_and_seed_alone():
     identity = np.arange(20_000)
-    tickets = lottery(identity, 3)
-    assert stats.kstest(tickets, "uniform").pvalue > 0.01
-    assert abs(np.corrcoef(tickets, lottery(identity, 4))[0, 1]) < 0.03
-    assert abs(np.corrcoef(tickets[1:], tickets[:-1])[0, 1]) < 0.03
-    assert np.array_equal(lottery(identity[::-7], 3), tickets[::-7])
+    hashes = uniform_hash(identity, 3)
+    assert stats.kstest(hashes, "uniform").pvalue > 0.01
+    assert abs(np.corrcoef(hashes, uniform_hash(identity, 4))[0, 1]) < 0.03
+    assert abs(np.corrcoef(hashes[1:], hashes[:-1])[0, 1]) < 0.03
+    assert np.array_equal(uniform_hash(identity[::-7], 3), hashes[::-7])
 
 
 @pytest.mark.parametrize("seed", range(5))

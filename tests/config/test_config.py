@@ -3,7 +3,7 @@ import pytest
 
 from svmbands import InputError
 from svmbands.core.names import safe_ids
-from svmbands.study import load_study
+from svmbands.study.load import load_study
 from tests.workflow.helpers import MICRONS, save_config, save_envi, save_scene, save_table
 
 

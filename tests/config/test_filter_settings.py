@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 
-from svmbands.sources.given_filters import on_bands
-from svmbands.study import load_study
+from svmbands.study.given_filters import on_bands
+from svmbands.study.load import load_study
 from tests.config.test_config import mistakes_of
 from tests.gas.field import bump
 from tests.workflow.helpers import save_config, save_envi

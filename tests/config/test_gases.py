@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from svmbands import InputError
-from svmbands.study import load_study
+from svmbands.study.load import load_study
 from tests.workflow.helpers import MICRONS, save_config, save_envi, save_table
 
 WAVENUMBERS = np.arange(700.0, 1400, 2)

@@ -6,10 +6,10 @@ import numpy as np
 from scipy import ndimage
 
 from svmbands.core.image import Image
-from svmbands.gas.agreement import Agreement
-from svmbands.gas.background import from_plume_free
-from svmbands.gas.own_frames import from_own_frames
-from svmbands.sources.plume_pixels import SurveyedFrame, without_intruders
+from svmbands.gas.detection.release_gas import ReleaseGas
+from svmbands.gas.frames.background import from_plume_free
+from svmbands.gas.frames.own_frames import from_own_frames
+from svmbands.sources.gases.plume_pixels import SurveyedFrame, without_intruders
 
 
 def field(rng, size, sigma):
@@ -80,16 +80,16 @@ def outlined(clear, frames):
     positions, expected = np.linspace(0, 0.4, images[0].shape[2]), np.zeros((0, images[0].shape[2]))
 
     def agree(changes):
-        return Agreement.of(changes, positions, expected)
+        return ReleaseGas.of(changes, positions, expected)
 
     if len(clear):
         background = from_plume_free([Image.of(np.asarray(cube, dtype=float)) for cube in clear])
     else:
         background = from_own_frames(images, blank=partial(without_intruders, agree))
     surveyed = [SurveyedFrame.of(image, background) for image in images]
-    agreement = agree([each.changes for each in surveyed])
+    release_gas = agree([each.changes for each in surveyed])
     pairs = zip(surveyed, images, strict=True)
-    return [each.outline(image, background, agreement, None) for each, image in pairs]
+    return [each.outline(image, background, release_gas, None) for each, image in pairs]
 
 
 def plumes(clear, frames):

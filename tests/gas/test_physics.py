@@ -7,14 +7,14 @@ import pytest
 import spectral
 from scipy import linalg, stats
 
-from svmbands.core.absorber import Absorber
 from svmbands.core.bands import Bands
-from svmbands.core.pixels import ClearSample
-from svmbands.gas.alone import column_means, ground_covariance
-from svmbands.gas.light import Light
-from svmbands.gas.limits import ScoredSample, alarm_threshold, detection_limit
-from svmbands.gas.matched import MatchedFilters, Targets
-from svmbands.selection.detection_score import DetectionScore
+from svmbands.core.pixels import BackgroundSample
+from svmbands.gas.detection.matched import MatchedFilters, Targets
+from svmbands.gas.frames.alone import column_means, ground_covariance
+from svmbands.gas.physics.absorber import Absorber
+from svmbands.gas.physics.limits import ScoredSample, alarm_threshold, detection_limit
+from svmbands.gas.physics.radiance import RadianceModel
+from svmbands.gas.selection.detection_score import DetectionScore
 from tests.gas import field
 
 CENTRES = np.linspace(850, 1200, 8)
@@ -34,9 +34,9 @@ def clutter(seed, n_pixels=40_000, n_bands=6):
 
 def scored(pixels, covariance, signature, two_sided):
     places = np.zeros(len(pixels), dtype=int)
-    sample = ClearSample(0, pixels, pixels + 100, places, places, places > 0, covariance)
+    sample = BackgroundSample(0, pixels, pixels + 100, places, places, places > 0, covariance)
     targets = Targets.plain(signature[None], two_sided)
-    return [ScoredSample.fit(sample, targets, Light.unknown(len(signature)))]
+    return [ScoredSample.fit(sample, targets, RadianceModel.unknown(len(signature)))]
 
 
 def test_a_grey_gas_follows_beers_law():
@@ -64,7 +64,10 @@ def test_a_line_is_spread_by_each_bands_own_width(fwhm):
 @pytest.mark.parametrize("contrast", [8, -15])
 @pytest.mark.parametrize("unit", [1e-6, 40])
 def test_a_thermal_plume_matches_radiative_transfer_in_any_unit_and_is_measured(contrast, unit):
-    gas, light = absorber(field.absorption("methanol")), Light.of(BANDS, contrast, logarithms=True)
+    gas, light = (
+        absorber(field.absorption("methanol")),
+        RadianceModel.of(BANDS, contrast, logarithms=True),
+    )
     air, usual = (unit * field.planck(kelvin, CENTRES) for kelvin in (293, 293 + contrast))
     amounts = np.array([5.0, 200, 1500])
     behind, through = (

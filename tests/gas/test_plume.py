@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 from svmbands.core import image
-from svmbands.gas.own_frames import from_own_frames
-from svmbands.gas.scenery import scenes_differ, thumbnail
-from svmbands.gas.signatures import GasSignatures
+from svmbands.gas.detection.signatures import GasSignatures
+from svmbands.gas.frames.own_frames import from_own_frames
+from svmbands.gas.frames.scenery import scenes_differ, thumbnail
 from svmbands.preprocess.scaling import Scaling
 from tests.gas.strangers import plumes, strange_release
 

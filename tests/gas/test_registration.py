@@ -6,9 +6,9 @@ from scipy import ndimage
 
 from svmbands.core import image
 from svmbands.core.image import Image
-from svmbands.gas.background import from_plume_free
-from svmbands.gas.registration import Motion, Relief
-from svmbands.gas.warp import warp, warped
+from svmbands.gas.frames.background import from_plume_free
+from svmbands.gas.frames.registration import BandPassImage, Motion
+from svmbands.gas.frames.warp import warp, warped
 from tests.gas import field
 
 
@@ -18,7 +18,9 @@ def release(**options):
 
 
 def motion(frame, reference):
-    return Motion.between(*(Relief.of(Image.of(each.astype(float))) for each in (frame, reference)))
+    return Motion.between(
+        *(BandPassImage.of(Image.of(each.astype(float))) for each in (frame, reference))
+    )
 
 
 @pytest.mark.parametrize("seed", range(8))

@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from svmbands.gas import clutter
-from svmbands.gas.clear import sample_size, sampled_cubes
-from svmbands.gas.drift import Drift
+from svmbands.gas.detection import clutter
+from svmbands.gas.detection.clear import sample_size, sampled_cubes
+from svmbands.gas.frames.drift import Drift
 
 
 @pytest.mark.parametrize("step", [1, 3])

@@ -10,10 +10,10 @@ from numpy.testing import assert_array_equal
 
 from svmbands import InputError, read_cube
 from svmbands.core.bands import Bands
+from svmbands.files.outliers import read_screened
 from svmbands.io.cube import open_cubes
 from svmbands.io.formats.envi.write import write_classification, write_cube
 from svmbands.io.labels import read_labels
-from svmbands.sources.screen import read_screened
 
 HEADER = (
     "ENVI\nsamples = 5\nlines = 6\nbands = 4\ndata type = 2\ninterleave = bip\nbyte order = 0\n"

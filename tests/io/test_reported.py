@@ -15,7 +15,7 @@ from svmbands import InputError, read_cube, read_spectrum
 from svmbands.cli.inspect import describe
 from svmbands.io.labels import read_labels
 from svmbands.io.table import read_table
-from svmbands.study import load_study
+from svmbands.study.load import load_study
 
 FOLDER = Path(__file__).parent / "data" / "reported"
 CASES = json.loads((FOLDER / "cases.json").read_text(encoding="utf-8"))

@@ -5,10 +5,10 @@ from itertools import combinations
 import numpy as np
 import pytest
 
-from svmbands.core.constraints import Candidates
-from svmbands.selection.detection_score import DetectionScore
+from svmbands.gas.selection.detection_score import DetectionScore
+from svmbands.selection.bands.search import QUICK, BandSearch
+from svmbands.selection.constraints import Candidates
 from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.search import QUICK, BandSearch
 
 
 def allowed_sets(candidates, count):

@@ -7,11 +7,12 @@ import pytest
 
 from svmbands.core.filters import Filters
 from svmbands.preprocess.scaling import Scaling
-from svmbands.selection import choice, count
+from svmbands.selection import count
+from svmbands.selection.bands import choice
+from svmbands.selection.bands.search import BandSearch
 from svmbands.selection.crossval import CrossValidation, band_by_band
-from svmbands.selection.families import SparseFamily
+from svmbands.selection.families.svm import SparseFamily
 from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.search import BandSearch
 
 
 @pytest.fixture(scope="module")

@@ -6,8 +6,8 @@ from sklearn.cross_decomposition import PLSRegression
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from svmbands import BandSelector
-from svmbands.selection.discriminant_score import DiscriminantScore, is_collinear
-from svmbands.selection.discriminants import LdaFamily, PlsFamily
+from svmbands.selection.criteria.discriminant_score import DiscriminantScore, is_collinear
+from svmbands.selection.families.discriminants import LdaFamily, PlsFamily
 from svmbands.selection.sampling import TrainingSet
 from tests.laboratory import collinear
 

@@ -7,16 +7,16 @@ from sklearn.datasets import make_circles
 
 from svmbands import FilterDesigner, InputError
 from svmbands.core.bands import Bands, Extent
-from svmbands.core.constraints import Constraints
-from svmbands.core.coverage import stretches
-from svmbands.selection.detection_score import DetectionScore
-from svmbands.selection.equal_bins import equal_bins
-from svmbands.selection.filter_loss import GasLoss, PixelLoss
-from svmbands.selection.filter_search import FilterSearch
-from svmbands.selection.filter_space import FilterSpace
-from svmbands.selection.rbf_score import FOR_BANDS, LeaveOneOut
+from svmbands.core.coverage import segments
+from svmbands.gas.selection.detection_score import DetectionScore
+from svmbands.selection.bands.search import QUICK, BandSearch
+from svmbands.selection.constraints import Constraints
+from svmbands.selection.criteria.rbf_score import FOR_BANDS, LeaveOneOut
+from svmbands.selection.filters.equal_bins import equal_bins
+from svmbands.selection.filters.loss import GasLoss, PixelLoss
+from svmbands.selection.filters.search import FilterSearch
+from svmbands.selection.filters.space import FilterSpace
 from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.search import QUICK, BandSearch
 from tests.gas.field import bump
 
 NM = np.arange(400.0, 900, 5)
@@ -137,7 +137,7 @@ def test_a_makers_error_moves_the_filter_off_a_slope_of_the_mean_spectrum():
 
 @pytest.mark.parametrize("shift", [-7, 1, 2.5, 12])
 def test_a_shift_moves_the_centre_and_averages_no_noise_away(shift):
-    (stretch,) = stretches(Bands(100, NM), np.arange(100))
+    (stretch,) = segments(Bands(100, NM), np.arange(100))
     moved = stretch.shifted(1.0 * (NM == 600), shift)
     assert (moved.sum(), moved @ NM) == pytest.approx((1, 600 + shift))
     assert moved @ moved >= 1
@@ -145,17 +145,17 @@ def test_a_shift_moves_the_centre_and_averages_no_noise_away(shift):
 
 def test_overlapping_bands_and_the_weights_add_up_to_the_ordered_width():
     fine = np.arange(400.0, 900, 0.5)
-    (stretch,) = stretches(Bands(100, NM, "nm", np.full(100, 20.0)), np.arange(100))
+    (stretch,) = segments(Bands(100, NM, "nm", np.full(100, 20.0)), np.arange(100))
     response = stretch.weights(np.array([650.0]), np.array([30.0])) @ bump(fine, NM[:, None], 20)
     assert np.ptp(fine[response[0] >= response.max() / 2]) == pytest.approx(30, abs=1)
 
 
 def test_equal_bins_are_plain_means_on_an_even_axis_and_never_empty():
     X = np.random.default_rng(0).random((3, 100))
-    bins = equal_bins(stretches(Bands(100, NM), np.arange(100)), 5)
+    bins = equal_bins(segments(Bands(100, NM), np.arange(100)), 5)
     np.testing.assert_allclose(bins.apply(X), X.reshape(3, 5, 20).mean(axis=2))
     np.testing.assert_allclose(bins.widths, 100)
-    uneven = stretches(Bands(6, np.array([1.0, 2, 4, 8, 16, 32])), np.arange(6))
+    uneven = segments(Bands(6, np.array([1.0, 2, 4, 8, 16, 32])), np.arange(6))
     np.testing.assert_allclose(equal_bins(uneven, 6).matrix(6), np.eye(6))
 
 

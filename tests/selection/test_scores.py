@@ -6,8 +6,8 @@ from scipy.optimize import minimize
 from scipy.special import softmax
 from scipy.stats import multivariate_normal
 
-from svmbands.selection.gaussian_score import LOSS_FLOOR, GaussianScore
-from svmbands.selection.linear_score import LinearScore
+from svmbands.selection.criteria.gaussian_score import LOSS_FLOOR, GaussianScore
+from svmbands.selection.criteria.linear_score import LinearScore
 
 
 @pytest.mark.parametrize("seed", range(4))

@@ -4,8 +4,8 @@ from sklearn.kernel_ridge import KernelRidge
 from sklearn.svm import SVC
 
 from svmbands import BandSelector, InputError
-from svmbands.selection import rbf_score
-from svmbands.selection.families import DenseFamily, SparseFamily
+from svmbands.selection.criteria import rbf_score
+from svmbands.selection.families.svm import DenseFamily, SparseFamily
 from svmbands.selection.sampling import TrainingSet, first_of_each_class
 
 

@@ -6,12 +6,12 @@ from scipy import constants
 
 from svmbands.config.settings import GasSettings
 from svmbands.core.image import Image
-from svmbands.core.planck import planck
-from svmbands.gas.registration import Motion, Relief
+from svmbands.gas.frames.registration import BandPassImage, Motion
+from svmbands.gas.physics.planck import planck
 from svmbands.simulate.gases import absorption, gas_names
 from svmbands.simulate.instrument import Instrument
 from svmbands.simulate.release import release_frames
-from svmbands.sources.spectra import gas_spectrum
+from svmbands.sources.gases.spectra import gas_spectrum
 
 
 def frames_of(gas, size=48, **options):
@@ -37,7 +37,7 @@ def test_every_gas_peaks_near_one_and_makes_a_visible_plume(gas):
 
 def test_shake_moves_the_scene_by_about_that_much():
     frames = frames_of("GAA", 64, seed=0, n_clear=9, n_frames=1, shake=2)
-    reliefs = [Relief.of(Image.of(each.radiance)) for each in frames]
+    reliefs = [BandPassImage.of(Image.of(each.radiance)) for each in frames]
     shifts = [Motion.between(each, reliefs[0]).shift for each in reliefs]
     assert 1 < np.std(shifts, axis=0).mean() < 3
 

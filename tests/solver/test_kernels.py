@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 from sklearn.metrics.pairwise import pairwise_kernels
 
-from svmbands.solver.exponential import exponentiate
-from svmbands.solver.kernels import Kernel
+from svmbands.solver.kernel.exponential import exponentiate
+from svmbands.solver.kernel.functions import Kernel
 
 
 def test_the_compiled_exponential_equals_numpys():

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from svmbands import InputError, MaxNormSVM, SparseSVM, sparse_svm_path
-from svmbands.solver import l1
 from svmbands.solver.compiled import compiled, read_only
-from svmbands.solver.interior_point import interior_point
-from svmbands.solver.program import Problem
+from svmbands.solver.linear import l1
+from svmbands.solver.linear.interior_point import interior_point
+from svmbands.solver.linear.program import Problem
 from svmbands.solver.solution import assess
 from tests.solver.programs import KINDS, awkward, highs_objective, objective
 

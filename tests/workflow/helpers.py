@@ -19,7 +19,7 @@ from svmbands import InputError, snakefile
 from svmbands.analysis import comparison, filter_sets, shared
 from svmbands.report.figures.style import draw_once
 from svmbands.selection.compile import compile_loops
-from svmbands.study import load_study
+from svmbands.study.load import load_study
 from tests.gas.strangers import strange_release
 
 ROOT = Path(__file__).parents[2]

@@ -6,7 +6,7 @@ import pytest
 from click.testing import CliRunner
 
 from svmbands.cli.main import main
-from svmbands.study import load_study
+from svmbands.study.load import load_study
 from tests.workflow.helpers import save_envi, save_release, save_scene, save_table
 
 

@@ -7,8 +7,8 @@ import pytest
 
 from svmbands import InputError, predict
 from svmbands.core import image
-from svmbands.gas.background import from_plume_free
-from svmbands.gas.drift import Drift
+from svmbands.gas.frames.background import from_plume_free
+from svmbands.gas.frames.drift import Drift
 from svmbands.sensor.model_file import load_model
 from svmbands.storage.work import encode, load
 from tests.gas import ground

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from svmbands.study import load_study
+from svmbands.study.load import load_study
 from tests.laboratory import collinear, save_cube, save_rows
 from tests.workflow.test_commands import invoke
 

@@ -11,9 +11,10 @@ import pytest
 from PIL import Image
 from ruamel.yaml import YAML
 
-from svmbands import read_cube, study
+from svmbands import read_cube
+from svmbands.files import refs as files
 from svmbands.report.console import closing_table
-from svmbands.sources import files
+from svmbands.study import load as study
 from tests.workflow.helpers import (
     MICRONS,
     ROOT,

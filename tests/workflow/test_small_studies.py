@@ -1,4 +1,4 @@
-"""Small tables: a fair yardstick, repeated and given splits, labels apart, and `predict`."""
+"""Small tables: a fair baseline, repeated and given splits, labels apart, and `predict`."""
 
 import csv
 
@@ -10,7 +10,7 @@ from svmbands import InputError, predict
 from svmbands.io.label_file import labels_beside
 from svmbands.io.table import text_columns
 from svmbands.storage.work import load
-from svmbands.study import load_study
+from svmbands.study.load import load_study
 from tests.laboratory import collinear, save_rows
 from tests.workflow.helpers import pixels_of, run_rules, save_config, summary_of
 from tests.workflow.test_commands import invoke

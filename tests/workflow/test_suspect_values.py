@@ -8,12 +8,12 @@ import rasterio
 from numpy.testing import assert_allclose, assert_array_equal
 
 from svmbands import InputError, predict
-from svmbands.analysis.notices import with_few_wild
+from svmbands.analysis.notices import with_few_outlier_notices
 from svmbands.core.notice import Notice
+from svmbands.files.outliers import outlier_notices, read_screened
 from svmbands.io.cube import open_cubes
-from svmbands.preprocess.wild_values import may_be_wild, tame_range
-from svmbands.sources.screen import read_screened, wild_notices
-from svmbands.study import load_study
+from svmbands.preprocess.outliers import may_hold_outliers, valid_range
+from svmbands.study.load import load_study
 from tests.io.test_grids import NORTH_UP, save
 from tests.workflow.helpers import run_rules, save_config, save_envi, save_scene, summary_of
 
@@ -46,12 +46,12 @@ def test_marks_and_garbage_are_wild_but_bright_things_are_not(seed):
     bright[:5] *= 10.0 ** rng.integers(1, 6)
     bright[10:30, 3] += 1e4 * noise
     for tame in (values, bright, values.round(), 0 * values):
-        assert not tame_range([tame]).excludes(tame).any()
+        assert not valid_range([tame]).excludes(tame).any()
     wild = rng.random(values.shape) < rng.choice([0, 0.05])
     wild[0, :3] = True
     values[wild] = rng.choice([-9999, -32768, -1.7e308, 9.97e36, 5e4 * np.abs(values).max()])
-    assert may_be_wild(values)
-    assert_array_equal(tame_range(np.array_split(values, 3)).excludes(values), wild)
+    assert may_hold_outliers(values)
+    assert_array_equal(valid_range(np.array_split(values, 3)).excludes(values), wild)
 
 
 @pytest.mark.parametrize(("mark", "typed"), [(-9999, "-9999"), (-1.7e308, "-1.7e+308")])
@@ -76,7 +76,7 @@ def test_each_mark_is_named_but_not_each_of_many_files(tmp_path):
 
     (notice,) = loaded(tmp_path, table=table(tmp_path, marked)).provenance.notices
     assert "'no_data: [-9999, 65535]'" in notice.message
-    many = with_few_wild([Notice("wild-values", str(number)) for number in range(40)])
+    many = with_few_outlier_notices([Notice("wild-values", str(number)) for number in range(40)])
     assert (len(many), many[-1].message[:13]) == (6, "35 more files")
 
 
@@ -87,7 +87,7 @@ def test_a_mark_is_found_behind_a_scale_factor(tmp_path):
     (cube,) = open_cubes(tmp_path / "c.hdr")
     read = read_screened(cube, slice(None), np.arange(8))
     assert_allclose(read, np.where(stored < 0, np.nan, stored / 1e4))
-    assert "-9999 at row 5, column 3, band 7" in wild_notices(cube)[0].message
+    assert "-9999 at row 5, column 3, band 7" in outlier_notices(cube)[0].message
 
 
 def test_a_scene_with_wild_pixels_trains_and_maps_without_them(tmp_path):

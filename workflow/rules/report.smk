@@ -29,7 +29,7 @@ for batch, pairs in STUDY.batches.items():
         resources:
             mem_mb=600,
         script:
-            "../../scripts/pair_figures.py"
+            "../../scripts/report/pair_figures.py"
 
 
 if data_figures():
@@ -52,7 +52,7 @@ if data_figures():
         resources:
             mem_mb=1000,
         script:
-            "../../scripts/data_figures.py"
+            "../../scripts/report/data_figures.py"
 
 
 rule shared_figures:
@@ -74,7 +74,7 @@ rule shared_figures:
     resources:
         mem_mb=1000,
     script:
-        "../../scripts/shared_figures.py"
+        "../../scripts/report/shared_figures.py"
 
 
 rule report:
@@ -105,4 +105,4 @@ rule report:
     resources:
         mem_mb=1000,
     script:
-        "../../scripts/report.py"
+        "../../scripts/report/report.py"

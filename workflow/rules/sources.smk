@@ -25,7 +25,7 @@ if STUDY.input.simulated_frames:
         resources:
             mem_mb=1000,
         script:
-            "../../scripts/simulate.py"
+            "../../scripts/sources/simulate.py"
 
 
 if STUDY.input.target == "plume":
@@ -48,7 +48,7 @@ if STUDY.input.target == "plume":
         resources:
             mem_mb=1000,
         script:
-            "../../scripts/load.py"
+            "../../scripts/sources/load.py"
 
 
 if STUDY.input.computed:
@@ -71,7 +71,7 @@ if STUDY.input.computed:
         resources:
             mem_mb=1500,
         script:
-            "../../scripts/implant.py"
+            "../../scripts/sources/implant.py"
 
 elif STUDY.input.target == "plume":
 
@@ -96,7 +96,7 @@ elif STUDY.input.target == "plume":
         resources:
             mem_mb=1500,
         script:
-            "../../scripts/remove_background.py"
+            "../../scripts/sources/remove_background.py"
 
     rule cluster:
         """Subtract the background from each frame, and keep the plume's clusters."""
@@ -119,7 +119,7 @@ elif STUDY.input.target == "plume":
         resources:
             mem_mb=1500,
         script:
-            "../../scripts/cluster.py"
+            "../../scripts/sources/cluster.py"
 
 else:
 
@@ -140,4 +140,4 @@ else:
         resources:
             mem_mb=1500,
         script:
-            "../../scripts/load_labelled.py"
+            "../../scripts/sources/load_labelled.py"

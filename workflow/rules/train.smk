@@ -25,7 +25,7 @@ rule split:
     resources:
         mem_mb=1500,
     script:
-        "../../scripts/split.py"
+        "../../scripts/train/split.py"
 
 
 rule choose_shared:
@@ -47,7 +47,7 @@ rule choose_shared:
     resources:
         mem_mb=1500,
     script:
-        "../../scripts/choose_shared.py"
+        "../../scripts/train/choose_shared.py"
 
 
 rule even_bands:
@@ -68,7 +68,7 @@ rule even_bands:
     resources:
         mem_mb=1500,
     script:
-        "../../scripts/even_bands.py"
+        "../../scripts/train/even_bands.py"
 
 
 rule train_shared:
@@ -93,7 +93,7 @@ rule train_shared:
     resources:
         mem_mb=1500,
     script:
-        "../../scripts/train_shared.py"
+        "../../scripts/train/train_shared.py"
 
 
 rule train_pairs:
@@ -115,7 +115,7 @@ rule train_pairs:
     resources:
         mem_mb=1500,
     script:
-        "../../scripts/train_pairs.py"
+        "../../scripts/train/train_pairs.py"
 
 
 rule train_repeats:
@@ -136,7 +136,7 @@ rule train_repeats:
     resources:
         mem_mb=1500,
     script:
-        "../../scripts/train_repeats.py"
+        "../../scripts/train/train_repeats.py"
 
 
 if STUDY.filter_plan:
@@ -162,7 +162,7 @@ if STUDY.filter_plan:
         resources:
             mem_mb=1500,
         script:
-            "../../scripts/train_filters.py"
+            "../../scripts/train/train_filters.py"
 
 
 FILTER_SETS = [rules.train_filters.output.result] if STUDY.filter_plan else []
@@ -191,7 +191,7 @@ if STUDY.input.target == "plume":
         resources:
             mem_mb=1500,
         script:
-            "../../scripts/detect.py"
+            "../../scripts/train/detect.py"
 
 
 if "map" in STUDY.input.figures:
@@ -215,4 +215,4 @@ if "map" in STUDY.input.figures:
         resources:
             mem_mb=1000,
         script:
-            "../../scripts/map_scene.py"
+            "../../scripts/train/map_scene.py"

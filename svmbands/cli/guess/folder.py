@@ -9,9 +9,9 @@ from pathlib import Path
 from typing import Any
 
 from svmbands.errors import InputError
+from svmbands.files.paths import expand, natural_key
 from svmbands.io.cube import open_cubes
 from svmbands.io.labels import read_labels
-from svmbands.sources.paths import expand, natural_key
 
 IMAGE_SUFFIXES = (".hdr", ".h5", ".hdf5", ".he5", ".nc", ".mat", ".npy", ".npz", ".tif", ".tiff")
 PLUME_FREE = re.compile(

@@ -21,9 +21,9 @@ from svmbands.cli.guess.tables import filled_columns, group_key, label_column
 from svmbands.cli.inspect import TABLE_SUFFIXES
 from svmbands.core.bands import convert
 from svmbands.errors import InputError
+from svmbands.files.patterns import file_for
 from svmbands.io.cube import open_cubes
 from svmbands.io.sheet import read_sheet
-from svmbands.sources.patterns import file_for
 
 # As scanners name them: WHITEREF_x, whiteReference, x_white, dark. Not white_grape_1.
 _REFERENCES = {

@@ -10,10 +10,10 @@ from svmbands.io.formats import numpy_files
 from svmbands.io.formats.envi import read as envi
 from svmbands.io.formats.envi.header import read_header, starts_header
 from svmbands.io.formats.envi.pair import find_header, find_tiff
-from svmbands.io.formats.stored_array import Raster, Variable
 from svmbands.io.limits import MAX_CUBE_VALUES, first_bytes, reading, shape_text
 from svmbands.io.metadata import containers
 from svmbands.io.metadata.centres import Centres
+from svmbands.io.stored.array import Raster, Variable
 
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # A user block may come before the HDF5 signature; MATLAB's is 512 bytes long.

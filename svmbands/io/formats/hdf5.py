@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmbands.io.formats.hdf5_axes import axis_names, nexus_axes, prisma_attributes
-from svmbands.io.formats.stored_array import Box, Variable, fetch_span
 from svmbands.io.metadata.annotations import as_unsigned, is_inherited, plain_attributes
+from svmbands.io.stored.array import Box, Variable, fetch_span
 
 _BARE_DIMENSION = "This is a netCDF dimension but not a netCDF variable"
 _LONGEST_MATLAB_TEXT = 200  # characters; the text that we look for is a name or a unit

@@ -11,9 +11,9 @@ from numpy.typing import NDArray
 from scipy.io import loadmat, whosmat
 
 from svmbands.errors import InputError
-from svmbands.io.formats.last_loaded import load_once
-from svmbands.io.formats.stored_array import Box, Variable
 from svmbands.io.limits import check_memory
+from svmbands.io.stored.array import Box, Variable
+from svmbands.io.stored.last_loaded import load_once
 
 _NUMERIC = {"double": "f8", "single": "f4", "logical": "u1"} | {
     f"{sign}int{bits}": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)

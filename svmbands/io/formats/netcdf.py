@@ -17,8 +17,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmbands.errors import InputError
-from svmbands.io.formats.stored_array import Box, Variable, fetch_span
 from svmbands.io.metadata.annotations import as_unsigned, is_inherited, plain_attributes
+from svmbands.io.stored.array import Box, Variable, fetch_span
 
 
 def list_netcdf(path: Path, faults: dict[str, str]) -> list[Variable]:

@@ -10,10 +10,10 @@ from numpy.lib import format as npy
 from numpy.typing import NDArray
 
 from svmbands.errors import InputError
-from svmbands.io.formats.last_loaded import load_once
-from svmbands.io.formats.stored_array import Box, Variable
-from svmbands.io.formats.uncompressed import FlatArray
 from svmbands.io.limits import check_memory
+from svmbands.io.stored.array import Box, Variable
+from svmbands.io.stored.last_loaded import load_once
+from svmbands.io.stored.uncompressed import FlatArray
 
 
 def open_npy(path: Path) -> Variable:

@@ -7,9 +7,9 @@ import numpy as np
 from PIL import Image
 
 from svmbands.errors import InputError
-from svmbands.io.formats.side_files import side_files
-from svmbands.io.formats.stored_array import Packing, Raster, Variable
 from svmbands.io.limits import first_bytes
+from svmbands.io.stored.array import Packing, Raster, Variable
+from svmbands.io.stored.side_files import side_files
 
 
 def open_png(path: Path) -> Raster:
@@ -37,7 +37,7 @@ def open_png(path: Path) -> Raster:
     raster = Raster("PNG", (path,), Variable("", values.shape, values.dtype, values.__getitem__))
     if not side_files(path):
         return raster
-    from svmbands.io.formats.gdal import checked_side_files, dataset_grid, opened
+    from svmbands.io.stored.gdal import checked_side_files, dataset_grid, opened
 
     files = (path, *checked_side_files(path))
     with opened(path, "PNG") as dataset:

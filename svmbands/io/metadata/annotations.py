@@ -12,7 +12,6 @@ import numpy as np
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.text import decode
 from svmbands.errors import InputError
-from svmbands.io.formats.stored_array import Packing, Variable
 from svmbands.io.limits import MAX_BANDS, listing
 from svmbands.io.metadata.axes import axis_role
 from svmbands.io.metadata.centres import (
@@ -22,6 +21,7 @@ from svmbands.io.metadata.centres import (
     mentions_spectral_axis,
     names_spectral_axis,
 )
+from svmbands.io.stored.array import Packing, Variable
 
 _NO_DATA_KEYS = ("fillvalue", "missingvalue", "dataignorevalue", "nodata", "nodatavalue")
 _GOOD_BAND_KEYS = ("bbl", "goodbands", "goodwavelengths")

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from svmbands.errors import InputError
-from svmbands.io.formats.stored_array import Raster
 from svmbands.io.limits import shape_text
 from svmbands.io.metadata.centres import mentions_spectral_axis, names_spectral_axis
+from svmbands.io.stored.array import Raster
 
 CUBE_AXES = ("row", "column", "band")
 

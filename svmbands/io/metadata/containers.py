@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmbands.errors import InputError
-from svmbands.io.formats.stored_array import Box, Raster, Variable, indices
 from svmbands.io.limits import listing, shape_text
 from svmbands.io.metadata.annotations import (
     find_centres,
@@ -23,6 +22,7 @@ from svmbands.io.metadata.annotations import (
 from svmbands.io.metadata.axes import CUBE_AXES, axis_role
 from svmbands.io.metadata.centres import Centres
 from svmbands.io.metadata.coordinates import dimension_names, find_georeference
+from svmbands.io.stored.array import Box, Raster, Variable, indices
 
 _COORDINATES = re.compile(r"lat|lon|latitude|longitude|.*(?:bnds|bounds)")
 _SIZE_NAMES = {"h": "row", "nr": "row", "nl": "row", "w": "column", "nc": "column", "ns": "column"}

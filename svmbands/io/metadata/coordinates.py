@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from svmbands.io.formats.stored_array import Variable
 from svmbands.io.metadata.annotations import key_of, nearest, text_in, unpacked
 from svmbands.io.metadata.axes import axis_role
 from svmbands.io.metadata.grid import TOLERANCE, Georeference, Grid, sound_grid
+from svmbands.io.stored.array import Variable
 
 _ROLES = {
     "row": ("Y", "projection_y_coordinate", "latitude", "grid_latitude", "degrees_north"),

@@ -7,7 +7,7 @@ from matplotlib.figure import Figure
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import gaussian
-from svmbands.core.coverage import stretches
+from svmbands.core.coverage import segments
 from svmbands.report.figures.style import class_name, mean_label, new_figure, spectral_axis, styled
 from svmbands.report.filters import Order
 from svmbands.report.look import ACCENT, PALE, colour, shorten
@@ -24,7 +24,7 @@ def filters_figure(data: DatasetSummary, order: Order) -> Figure:
     figure = new_figure(4.1 + 0.16 * named * (len(labels) // 4), data.note)
     above, below = figure.subplots(2, sharex=True, height_ratios=(3, 1))
     used = np.flatnonzero(np.isfinite(data.means[0]))
-    parts = stretches(bands, used)
+    parts = segments(bands, used)
     positions = _broken([part.positions for part in parts])
     dots = ".-" if any(len(part.columns) == 1 for part in parts) else "-"
     for label in labels:

@@ -9,13 +9,13 @@ from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import SceneMap
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands
-from svmbands.core.provenance import Preview
+from svmbands.core.provenance import PlumePreview
 from svmbands.report.figures.style import axis_label, class_name, new_figure, styled
 from svmbands.report.look import INK, PALE, colour, map_colours, shorten
 
 
 @styled
-def plume_figure(data: DatasetSummary, label: int, preview: Preview) -> Figure:
+def plume_figure(data: DatasetSummary, label: int, preview: PlumePreview) -> Figure:
     figure = new_figure(3.2, data.note)
     before, after = figure.subplots(1, 2, sharey=True)
     reach = (

@@ -10,7 +10,7 @@ from matplotlib.patches import Patch
 
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.arrays import Floats
-from svmbands.core.provenance import Contact
+from svmbands.core.provenance import MaskPreview
 from svmbands.report.figures.style import WIDTH, class_name, new_figure, spectral_axis, styled
 from svmbands.report.look import ACCENT, GREY, INK, PALE, colour, shorten
 
@@ -22,7 +22,10 @@ _TINT = 0.4  # of the class's colour in a masked pixel; the specimen still shows
 
 @styled
 def masks_figure(data: DatasetSummary) -> Figure:
-    contacts, shown = data.provenance.contacts, _most_unusual(data.provenance.contacts)
+    mask_previews, shown = (
+        data.provenance.mask_previews,
+        _most_unusual(data.provenance.mask_previews),
+    )
     across = int(np.clip(np.ceil(np.sqrt(len(shown))), _FEWEST_ACROSS, _MOST_ACROSS))
     wide, high, down = _TILE + _MARGIN, _TILE + _CAPTION, -(-len(shown) // across)
     height = WIDTH * down * high / (across * wide) + 0.7 + 0.18 * (len(data.classes) // 4)
@@ -30,7 +33,7 @@ def masks_figure(data: DatasetSummary) -> Figure:
     mosaic = np.full((down * high, across * wide, 3), 255, dtype=np.uint8)
     axes, names = figure.subplots(), _short_names([file.name for file in data.provenance.files])
     for place, file in enumerate(shown):
-        top, left, tile = place // across * high, place % across * wide, _tile(contacts[file])
+        top, left, tile = place // across * high, place % across * wide, _tile(mask_previews[file])
         mosaic[top : top + tile.shape[0], left : left + tile.shape[1]] = (255 * tile).round()
         name, size = shorten(names[file], 20), min(6.0, 46 / across)
         axes.text(left, top + tile.shape[0] + 2, name, size=size, va="top", in_layout=False)
@@ -40,7 +43,9 @@ def masks_figure(data: DatasetSummary) -> Figure:
         axes.imshow(mosaic[top : top + high], extent=extent, interpolation="none")
     axes.set_ylim(len(mosaic), 0)
     axes.set_axis_off()
-    which = "" if len(shown) == len(contacts) else f", for the {len(shown)} of most unusual size"
+    which = (
+        "" if len(shown) == len(mask_previews) else f", for the {len(shown)} of most unusual size"
+    )
     axes.set_title(f"The mask of each specimen, in its class's colour{which}")
     patches = [Patch(color=colour(label)) for label in range(len(data.classes))]
     labels = [class_name(data, label) for label in range(len(data.classes))]
@@ -48,8 +53,8 @@ def masks_figure(data: DatasetSummary) -> Figure:
     return figure
 
 
-def _most_unusual(contacts: list[Contact]) -> list[int]:
-    shares = np.log([contact.mask.mean() + 1e-3 for contact in contacts])
+def _most_unusual(mask_previews: list[MaskPreview]) -> list[int]:
+    shares = np.log([preview.mask.mean() + 1e-3 for preview in mask_previews])
     order = np.argsort(-np.abs(shares - np.median(shares)), kind="stable")
     return sorted(order[:_MOST_TILES].tolist())
 
@@ -62,13 +67,13 @@ def _short_names(names: list[str]) -> list[str]:
     return [f"{PurePath(name).parent.name}/{stem}" for name, stem in zip(names, stems, strict=True)]
 
 
-def _tile(contact: Contact) -> Floats:
-    longest = max(contact.mask.shape)
+def _tile(preview: MaskPreview) -> Floats:
+    longest = max(preview.mask.shape)
     rows, columns = (
-        np.arange(max(1, side * _TILE // longest)) * longest // _TILE for side in contact.mask.shape
+        np.arange(max(1, side * _TILE // longest)) * longest // _TILE for side in preview.mask.shape
     )
-    grey, mask = (each[np.ix_(rows, columns)] for each in (contact.grey, contact.mask))
-    padded, tint = np.pad(mask, 1), np.array(to_rgb(colour(contact.label)))
+    grey, mask = (each[np.ix_(rows, columns)] for each in (preview.grey, preview.mask))
+    padded, tint = np.pad(mask, 1), np.array(to_rgb(colour(preview.label)))
     inside = mask & padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:]
     share = np.where(inside, _TINT, mask)[..., None]
     return np.asarray((1 - share) * (0.1 + 0.8 * grey[..., None] / 255) + share * tint)

@@ -40,7 +40,7 @@ _MODELS = {
 
 def data_figures(data: DatasetSummary) -> Iterator[tuple[str, Figure]]:
     """Those that need no training."""
-    if data.provenance.contacts:
+    if data.provenance.mask_previews:
         yield "masks", masks_figure(data)
     for label, (name, id) in enumerate(zip(data.classes, safe_ids(data.classes), strict=True)):
         if preview := data.provenance.previews.get(name):

@@ -19,7 +19,7 @@ def grid_of(georeference: Georeference) -> Grid | None:
         return None
     from rasterio.io import MemoryFile
 
-    from svmbands.io.formats.gdal import dataset_grid
+    from svmbands.io.stored.gdal import dataset_grid
 
     fields = {"samples": "1", "lines": "1", "bands": "1", "data type": "1"}
     fields |= {key: f"{{{' '.join(value.split())}}}" for key, value in georeference.items()}

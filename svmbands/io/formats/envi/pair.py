@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from svmbands.errors import InputError
-from svmbands.io.formats.side_files import names_with_stem
 from svmbands.io.limits import listing
+from svmbands.io.stored.side_files import names_with_stem
 
 _SIDECARS = frozenset(
     {".hdr", ".sta", ".xml", ".aux", ".ovr", ".enp", ".roi", ".prj", ".clr", ".bak", ".md5"}

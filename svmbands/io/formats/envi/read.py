@@ -21,10 +21,10 @@ from svmbands.io.formats.envi.header import (
     starts_header,
 )
 from svmbands.io.formats.envi.pair import find_data, find_header
-from svmbands.io.formats.stored_array import Packing, Raster, Variable
-from svmbands.io.formats.uncompressed import FlatArray
 from svmbands.io.limits import first_bytes
 from svmbands.io.metadata.centres import Centres, centres_from_names
+from svmbands.io.stored.array import Packing, Raster, Variable
+from svmbands.io.stored.uncompressed import FlatArray
 
 _INTERLEAVES = {
     "bsq": ("band", "row", "column"),

@@ -10,9 +10,9 @@ from numpy.typing import NDArray
 from rasterio.enums import ColorInterp, MaskFlags
 
 from svmbands.core.arrays import Floats, Ints
-from svmbands.io.formats.gdal import checked_side_files, dataset_grid, opened
-from svmbands.io.formats.stored_array import Box, Packing, Raster, Variable, indices
 from svmbands.io.metadata.centres import Centres, centres_from_names
+from svmbands.io.stored.array import Box, Packing, Raster, Variable, indices
+from svmbands.io.stored.gdal import checked_side_files, dataset_grid, opened
 
 _OPAQUE = (1, 255, 32767, 65535)  # what GDAL and photogrammetry tools write in an alpha band
 _MOSTLY = 0.9  # of an alpha band is clear or opaque; only feathered edges lie between

@@ -20,14 +20,14 @@ import tifffile
 from numpy.typing import NDArray
 
 from svmbands.errors import InputError
-from svmbands.io.formats.gdal import checked_side_files
-from svmbands.io.formats.last_loaded import load_once
-from svmbands.io.formats.side_files import side_files
-from svmbands.io.formats.stored_array import Box, Raster, Variable, indices
 from svmbands.io.formats.tiff import geotiff
-from svmbands.io.formats.uncompressed import FlatArray
 from svmbands.io.limits import check_memory, shape_text
 from svmbands.io.metadata.centres import Centres, centres_from_names
+from svmbands.io.stored.array import Box, Raster, Variable, indices
+from svmbands.io.stored.gdal import checked_side_files
+from svmbands.io.stored.last_loaded import load_once
+from svmbands.io.stored.side_files import side_files
+from svmbands.io.stored.uncompressed import FlatArray
 
 _DIMENSIONS = {"Y": "row", "X": "column", "S": "band", "C": "band", "E": "band", "T": "time"}
 # None, fax, LZW, JPEG, deflate, PackBits, LERC, LZMA, Zstandard and WebP.

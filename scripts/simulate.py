@@ -1,5 +1,0 @@
-from svmbands.runner.job import job
-from svmbands.sources.simulated import write_release
-
-with job(snakemake) as settings:
-    write_release(snakemake.output.headers, **settings)

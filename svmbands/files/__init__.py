@@ -1,0 +1,1 @@
+"""Users' files as a config names them: patterns, stamps, headers and copies."""

@@ -1,0 +1,68 @@
+"""Finding the copies of a cube, which could land on both sides of the split."""
+
+import hashlib
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+
+from svmbands.core.image import row_strips
+from svmbands.core.notice import Notice
+from svmbands.files.refs import CubeRef, sha256
+from svmbands.io.cube import CubeFile
+from svmbands.io.limits import listing
+
+# Enough of a file to tell nearly all others from it, so that only copies are read whole.
+_BLOCKS, _BLOCK_BYTES = 16, 1024
+
+
+def originals(cubes: Sequence[tuple[CubeRef, CubeFile]]) -> dict[CubeFile, CubeRef]:
+    """For each copy, the cube to use: that with the shortest name, since a copy's name grows.
+
+    One file that is named twice is no copy, but a mistake that is told elsewhere.
+    """
+    alike: dict[object, list[tuple[CubeRef, CubeFile]]] = defaultdict(list)
+    glances = {file: _glance(file) for file in {cube.data_file for _, cube in cubes}}
+    for ref, cube in cubes:
+        centres = None if cube.wavelengths is None else cube.wavelengths.tobytes()
+        key = glances[cube.data_file], ref.dataset, ref.frame, cube.shape, centres
+        alike[key].append((ref, cube))
+    checksums: dict[Path, str] = {}
+    found = {}
+    for candidates in (
+        each for each in alike.values() if len(each) > 1 and not _is_blank(each[0][1])
+    ):
+        first: dict[str, tuple[CubeRef, CubeFile]] = {}
+        for ref, cube in sorted(candidates, key=lambda each: len(each[1].path.name)):
+            if cube.data_file not in checksums:
+                checksums[cube.data_file] = sha256(cube.data_file)
+            original, its_file = first.setdefault(checksums[cube.data_file], (ref, cube))
+            if ref.identity(cube) != original.identity(its_file):
+                found[cube] = original
+    return found
+
+
+def copies_notice(pairs: Sequence[tuple[CubeRef, CubeRef]]) -> list[Notice]:
+    """`pairs` hold each copy that was left out, and the cube that it repeats."""
+    named = dict.fromkeys(f"{copy.file} (the same as {original.file})" for copy, original in pairs)
+    message = (
+        f"{len(named)} file(s) are copies, byte for byte, and were left out so that no pixel is "
+        f"both trained and tested on: {listing(named)}."
+    )
+    return [Notice("duplicate-cubes", message)] if pairs else []
+
+
+def _is_blank(cube: CubeFile) -> bool:
+    """Frames that a camera dropped are all alike, and no copies."""
+    strips = (cube.read(rows) for rows in row_strips(cube.shape))
+    return all(len(np.unique(strip)) == 1 for strip in strips)
+
+
+def _glance(path: Path) -> tuple[int, bytes]:
+    size, digest = path.stat().st_size, hashlib.sha256()
+    with path.open("rb", buffering=0) as file:
+        for block in range(_BLOCKS):
+            file.seek(block * size // _BLOCKS)
+            digest.update(file.read(_BLOCK_BYTES))
+    return size, digest.digest()

@@ -1,0 +1,57 @@
+"""Cubes as images: in the study's band order, without outliers, and calibrated."""
+
+from svmbands.core.arrays import Floats, Ints
+from svmbands.core.bands import Bands
+from svmbands.core.filters import Filters
+from svmbands.core.image import Image
+from svmbands.errors import InputError
+from svmbands.files.outliers import read_screened
+from svmbands.files.refs import CubeRef, band_order, bands_of
+from svmbands.io.cube import CubeFile
+from svmbands.preprocess.calibration import reflectance
+from svmbands.preprocess.quality import blank_dead_pixels
+
+
+def as_image(cube: CubeFile, columns: Ints) -> Image:
+    """Only those bands of the file, with saturated, outlying and dead pixels as no-data."""
+
+    def read(rows: slice) -> Floats:
+        return blank_dead_pixels(read_screened(cube, rows, columns))
+
+    return Image((*cube.shape[:2], len(columns)), read)
+
+
+def check_reference(cube: CubeFile, reference: CubeFile) -> None:
+    band_order(bands_of(cube), reference, str(cube.path))
+    if reference.shape[1] != cube.shape[1] and reference.shape[:2] != (1, 1):
+        raise InputError(
+            f"{reference.path} has {reference.shape[1]} columns, but {cube.path} has "
+            f"{cube.shape[1]}. A reference needs the cube's columns: record or crop them alike."
+        )
+
+
+def as_reflectance(
+    cube: CubeFile, columns: Ints, white: CubeFile | None, dark: CubeFile | None
+) -> Image:
+    """Like `as_image`, but calibrated if there is a white reference."""
+
+    def beside(reference: CubeFile) -> Image:
+        check_reference(cube, reference)
+        own = band_order(bands_of(cube), reference)[columns]
+        # A reference may well read the same in every band, so no pixel is taken for dead.
+        return Image(
+            (*reference.shape[:2], len(own)),
+            lambda rows: read_screened(reference, rows, own),
+        )
+
+    image = as_image(cube, columns)
+    return reflectance(image, beside(white), beside(dark) if dark else None) if white else image
+
+
+def open_image(ref: CubeRef, bands: Bands, used: Ints) -> Image:
+    cube, white, dark = ref.open_with_references()
+    return as_reflectance(cube, band_order(bands, cube)[used], white, dark)
+
+
+def open_through(ref: CubeRef, bands: Bands, filters: Filters) -> Image:
+    return filters.outputs(open_image(ref, bands, filters.support))

@@ -1,0 +1,39 @@
+"""Paths that a config builds from each cube's own, with {stem} and {folder}."""
+
+import glob
+import re
+from pathlib import Path
+
+from svmbands.errors import InputError
+from svmbands.files.paths import anchor, expand
+
+_FIELD = re.compile(r"\{(stem|folder)\}", re.IGNORECASE)
+
+
+def is_pattern(text: str) -> bool:
+    return bool(_FIELD.search(text))
+
+
+def file_for(pattern: str, cube: str, folder: Path) -> tuple[str, Path]:
+    """The one file that `pattern` names for a cube, as the config would write it, and its path.
+
+    At the start, {folder} is the path of the cube's folder. Elsewhere it is that folder's name.
+    """
+    own = Path(cube)
+
+    def value(field: re.Match[str]) -> str:
+        if field[1].lower() == "stem":
+            return own.stem
+        leads = field.start() == 0 and pattern[field.end() :].startswith("/")
+        return str(own.parent) if leads else anchor(cube, folder).parent.name
+
+    name = _FIELD.sub(value, pattern).removeprefix("./")
+    if anchor(name, folder).is_file():
+        return name, anchor(name, folder)
+    is_glob = set("*?[") & set(_FIELD.sub("", pattern))
+    escaped = _FIELD.sub(lambda field: glob.escape(value(field)), pattern).removeprefix("./")
+    matches = expand(escaped if is_glob else name, folder)
+    # Both files of an ENVI pair are one.
+    if len({path.with_suffix("") for _, path in matches}) > 1:
+        raise InputError(f"{name} matches {len(matches)} files. Name just one.")
+    return next((each for each in matches if each[1].suffix.lower() == ".hdr"), matches[0])

@@ -1,0 +1,138 @@
+"""Users' files as a job is told of them, with their stamps and checksums."""
+
+import hashlib
+import os
+from dataclasses import dataclass, field
+from functools import lru_cache
+from pathlib import Path
+
+import numpy as np
+
+from svmbands.core.arrays import Ints
+from svmbands.core.bands import Bands
+from svmbands.errors import InputError
+from svmbands.io.cube import CubeFile, open_cubes
+from svmbands.io.labels import LabelImage, read_labels
+
+
+@dataclass(frozen=True)
+class Stamp:
+    """What changes when a file does, even if an older one takes its place."""
+
+    path: str
+    size: int
+    modified_ns: int
+
+
+def stamps(files: tuple[Path, ...]) -> list[Stamp]:
+    return [Stamp(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+
+
+@dataclass(frozen=True)
+class FileRef:
+    """A file that the config names, not yet opened."""
+
+    file: str  # as the config names it
+    path: str
+    dataset: str | None = None
+    stamps: list[Stamp] = field(default_factory=list)
+
+    def labels_on(self, cube: CubeFile) -> LabelImage:
+        return read_labels(Path(self.path), dataset=self.dataset).on(cube)
+
+
+@dataclass(frozen=True)
+class CubeRef(FileRef):
+    """One cube in such a file, with the config's hints for reading it."""
+
+    axes: str | None = None
+    wavelengths: list[float] | str | None = None
+    unit: str | None = None
+    frame: int | None = None
+    white: "CubeRef | None" = None  # the references; `stamps` holds theirs too
+    dark: "CubeRef | None" = None
+    no_data: list[float] = field(default_factory=list)
+
+    @property
+    def name(self) -> str:
+        """The file, with the data set and time step where it has several."""
+        dataset = f":{self.dataset}" if self.dataset else ""
+        return self.file + dataset + ("" if self.frame is None else f"[{self.frame + 1}]")
+
+    def open_all(self) -> list[CubeFile]:
+        """One cube for each time step in the file."""
+        given = self.wavelengths
+        hints = (
+            self.dataset,
+            self.axes,
+            tuple(given) if isinstance(given, list) else given,
+            self.unit,
+        )
+        # The stamps show whether a file that was opened before is still the same.
+        opener = _open if self.stamps else _open.__wrapped__
+        return opener(self.path, *hints, tuple(self.no_data), tuple(self.stamps))
+
+    def identity(self, cube: CubeFile) -> tuple[object, ...]:
+        """Equal for the same data, by whatever path or link it was reached."""
+        data = cube.data_file.stat()
+        return data.st_dev, data.st_ino, self.dataset, self.frame
+
+    def open(self) -> CubeFile:
+        return self.open_all()[self.frame or 0]
+
+    def open_with_references(self) -> tuple[CubeFile, CubeFile | None, CubeFile | None]:
+        white, dark = (each.open() if each else None for each in (self.white, self.dark))
+        return self.open(), white, dark
+
+
+@lru_cache(maxsize=4)  # a cube, its two references and one more
+def _open(
+    path: str,
+    dataset: str | None,
+    axes: str | None,
+    centres: tuple[float, ...] | str | None,
+    unit: str | None,
+    no_data: tuple[float, ...],
+    stamps: tuple[Stamp, ...],
+) -> list[CubeFile]:
+    """Remembered, or a file of n time steps would be opened n times, and give n² cubes."""
+    wavelengths = Path(centres) if isinstance(centres, str) else centres
+    cubes = open_cubes(Path(path), dataset=dataset, axes=axes, wavelengths=wavelengths, unit=unit)
+    return [cube.with_no_data(no_data) for cube in cubes]
+
+
+def bands_of(cube: CubeFile) -> Bands:
+    return Bands(cube.shape[2], cube.wavelengths, cube.unit, cube.widths)
+
+
+def band_order(bands: Bands, cube: CubeFile, first: str = "the first cube") -> Ints:
+    """The cube's bands in the study's order, which the file `first` set."""
+    return order_among(bands, bands_of(cube), str(cube.path), first)
+
+
+def order_among(bands: Bands, theirs: Bands, name: str, first: str) -> Ints:
+    everything = np.arange(bands.count)
+    order = bands.locate(everything, theirs)
+    same = np.array_equal(order, everything) or np.array_equal(order, everything[::-1])
+    if theirs.count != bands.count or not same:
+        raise InputError(
+            f"{name} has {theirs.span()}, but {first} has {bands.span()}, and their centres "
+            "do not all match. All files need the same bands: check 'wavelengths' and 'unit', "
+            "or resample them."
+        )
+    return order
+
+
+def checksums(refs: list[FileRef]) -> dict[str, str]:
+    """The SHA-256 of every file behind the references, named from where the config names them."""
+    named = {
+        os.path.normpath(Path(ref.file).parent / os.path.relpath(path, Path(ref.path).parent)): path
+        for ref in refs
+        for path in (stamp.path for stamp in ref.stamps)
+    }
+    return {name: sha256(Path(path)) for name, path in named.items()}
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

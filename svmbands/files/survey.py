@@ -1,0 +1,62 @@
+"""A first pass through some cubes, for the bands that hold data."""
+
+from itertools import zip_longest
+
+import numpy as np
+
+from svmbands.core.arrays import Bools, Ints
+from svmbands.core.bands import Bands
+from svmbands.core.notice import Notice
+from svmbands.core.progress import counted
+from svmbands.core.provenance import Provenance
+from svmbands.errors import InputError
+from svmbands.files.images import as_reflectance
+from svmbands.files.outliers import outlier_notices
+from svmbands.files.refs import CubeRef, FileRef, band_order, checksums
+from svmbands.preprocess.quality import live_bands
+
+
+def survey(
+    cubes: list[CubeRef], images: list[FileRef], bands: Bands, exclude: list[int], where: str
+) -> Provenance:
+    """The bands that hold data in all cubes but blank ones, and every file's checksum.
+
+    `images` are the labels or masks of the first cubes.
+    """
+    notices, lives = list[Notice](), []
+    for ref, image in counted(zip_longest(cubes, images), f"{where}: checking cube", len(cubes)):
+        cube, white, dark = ref.open_with_references()
+        order = band_order(bands, cube)
+        notices += image.labels_on(cube).notices if image else ()
+        notices += [Notice("assumed-format", note) for note in cube.notes]
+        good = np.ones(bands.count, bool) if cube.good_bands is None else cube.good_bands[order]
+        if good.any():
+            view = as_reflectance(cube, order[good], white, dark).view()
+            notices += outlier_notices(cube, white, dark)
+            good[good.copy()] = live_bands(view.reshape(-1, sum(good)))
+            if not good.any():
+                continue
+        lives.append(good)
+    live = np.all(lives, axis=0) if lives else np.zeros(bands.count, dtype=bool)
+    if not live.any() and cubes[0].white:
+        raise InputError(unlit(cubes[0]))
+    return Provenance(usable_bands(live, exclude, where), checksums([*cubes, *images]), notices)
+
+
+def unlit(ref: CubeRef) -> str:
+    assert ref.white is not None
+    dark = ref.dark.name if ref.dark else "zero"
+    return (
+        f"{ref.name} has no data once it is calibrated: {ref.white.name} is saturated, or not "
+        f"above {dark}. Check that white and dark are not swapped, or the same."
+    )
+
+
+def usable_bands(live: Bools, exclude: list[int], where: str) -> Ints:
+    used = np.setdiff1d(np.flatnonzero(live), np.array(exclude, dtype=int) - 1)
+    if not len(used):
+        raise InputError(
+            f"{where}: every band is bad, constant, empty or excluded. Check the data with "
+            "'svmbands inspect', and bands.exclude."
+        )
+    return used

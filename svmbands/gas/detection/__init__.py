@@ -1,0 +1,1 @@
+"""From a frame's residual to its plumes and their names."""

@@ -1,0 +1,122 @@
+"""The covariance of everything in a residual that is not plume: noise and clutter."""
+
+from functools import lru_cache
+
+import numpy as np
+
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.numerics import median, quantile
+from svmbands.core.seeds import uniform_hash
+
+_SAMPLE = 25_000  # pixels: they fix a variance to 1 %
+
+
+def sample(cube: Floats, where: Bools) -> Floats:
+    """A sample of the pixels in a mask."""
+    return at(cube, np.flatnonzero(thinned(where, _SAMPLE)))
+
+
+def at(cube: Floats, places: Ints) -> Floats:
+    """The pixels at these places, counted along the rows."""
+    return cube.reshape(-1, *cube.shape[2:]).take(places, axis=0)
+
+
+def thinned(where: Bools, most: int) -> Bools:
+    """About `most` of a mask's pixels, drawn by place, so that one more or less moves no other."""
+    count = np.count_nonzero(where)
+    return where if count <= most else where & (_place_hashes(where.shape) < most / count)
+
+
+@lru_cache(maxsize=4)
+def _place_hashes(shape: tuple[int, ...]) -> Floats:
+    return uniform_hash(np.arange(np.prod(shape)), 0).reshape(shape)
+
+
+def covariance(residuals: Floats) -> Floats:
+    """The second moment of pixels × bands, with outliers clipped, and never singular.
+
+    Each entry depends on its own two bands alone, so a sensor model may take a submatrix.
+    """
+    if len(residuals) < 2:
+        return np.eye(residuals.shape[1])
+    place = int(0.98 * (len(residuals) - 1) + 0.5)
+    clipped = np.array(residuals.T, order="C")
+    for band in clipped:
+        size = np.abs(band)
+        if np.count_nonzero(size < size.max() / 5) > place:  # else there is nothing to clip
+            limit = 5 * np.partition(size, place)[place]
+            band.clip(-limit, limit, out=band)
+    moment = clipped @ clipped.T / len(residuals)
+    ridge = 1e-9 + (len(moment) / len(residuals)) ** 2
+    return moment + np.diag(ridge * moment.diagonal() + 1e-60)
+
+
+def noise_covariance(residual: Floats, valid: Bools) -> Floats:
+    """From differences between diagonal neighbours, in which a smooth plume cancels."""
+    pairs = valid[1:, 1:] & valid[:-1, :-1]
+    places = np.flatnonzero(np.pad(thinned(pairs, _SAMPLE), (0, 1)))
+    differences = at(residual, places + valid.shape[1] + 1) - at(residual, places)
+    if len(places):  # without the plume's steep flanks
+        size = np.abs(differences) @ np.ones(differences.shape[1])
+        differences = differences.compress(size <= 2 * median(size), axis=0)
+    return covariance(differences) / 2
+
+
+def whitener(moment: Floats) -> Floats:
+    """W such that residuals @ W have unit covariance."""
+    spread = np.sqrt(moment.diagonal())
+    values, vectors = np.linalg.eigh(moment / spread / spread[:, None])
+    return np.asarray(vectors / np.sqrt(values.clip(1e-14)) / spread[:, None])
+
+
+def unexplained_spread(moment: Floats) -> Floats:
+    """Of each band, what the other bands cannot explain: about its noise."""
+    return np.asarray((whitener(moment) ** 2).sum(axis=1) ** -0.5)
+
+
+def robust_spread(scores: Floats) -> Floats:
+    """The standard deviation that the median absolute score implies."""
+    sizes = np.abs(scores.T, order="C")
+    return np.asarray(np.maximum(1.4826 * median(sizes.T), 1e-6 * sizes.max(axis=-1) + 1e-300))
+
+
+def leading_part(moment: Floats, noise: Floats) -> Floats:
+    """The part of a covariance in directions that stand well above its own floor."""
+    whiten = whitener(noise)
+    values, vectors = np.linalg.eigh(whiten.T @ moment @ whiten)
+    floor = max(1.0, float(np.quantile(values, 0.25)))
+    directions = noise @ whiten @ vectors
+    return np.asarray((directions * np.where(values > 2 * floor, values - floor, 0)) @ directions.T)
+
+
+def widespread_clutter(
+    residuals: Floats, scene: Floats, noise: Floats, plume_free: Floats | None
+) -> Floats:
+    """A generous covariance for how the background may have changed, knowing nothing of the plume.
+
+    A scene changes over time in the spectral directions in which it varies from place to place,
+    and in those in which its plume-free cubes differ. Both are scaled to this frame's residuals.
+    """
+    clutter = np.zeros_like(noise)
+    for moment, least in ((scene, 0.0), (plume_free, 1.0)):
+        if moment is not None:
+            part = leading_part(moment, noise)
+            values, vectors = np.linalg.eigh(part)
+            if values[-1] > 0:
+                change = quantile(np.abs(residuals @ vectors[:, -1]), 0.8) ** 2 / values[-1]
+                clutter += 10 * part * max(change, least)
+    return clutter
+
+
+def expected_clutter(
+    residuals: Floats, scene: Floats, noise: Floats, plume_free: Floats | None
+) -> Floats:
+    """The same, with room for a cloud, which changes far more along the strongest directions."""
+    clutter = widespread_clutter(residuals, scene, noise, plume_free)
+    for moment in (scene, plume_free):
+        if moment is not None:
+            values, vectors = np.linalg.eigh(leading_part(moment, noise))
+            strongest = len(values) - min(4, len(values) // 5)
+            main = vectors[:, strongest:][:, values[strongest:] > 1e-9 * max(values[-1], 0)]
+            clutter += 10 * (main * quantile(np.abs(residuals @ main), 0.98) ** 2) @ main.T
+    return clutter

@@ -1,0 +1,194 @@
+"""Where a frame shows something other than the gases in question, and how to see past it."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.image import Image
+from svmbands.core.numerics import zero_filled
+from svmbands.gas.detection import clutter
+from svmbands.gas.detection.changes import Changes, edge_spread, smoothed
+from svmbands.gas.detection.detector import MARGIN_ROWS, Thresholds, clusters
+from svmbands.gas.detection.shapes import GasShapes
+from svmbands.preprocess.quality import blank_spikes, has_data
+
+_PLUME_SIGMAS = 10  # the signal of a plain plume, which must not pass for an intruder
+_REACH = Thresholds(
+    -np.inf, 2.5
+)  # further than a plume is followed, lest the rest be taken for one
+_EDGE_WIDTH = 5  # pixels, over which a thin edge shows its spectrum
+_BENEATH = 0.1  # of a change's size: as much intruder as it may hold, as a standard deviation
+_OUTWEIGHS = 2  # times the intruder's signal; a gas's pixel is then turned by under 27°
+
+
+class Footprint(NamedTuple):
+    """The intruders in some rows."""
+
+    strength: Floats  # in standard deviations; 0 outside
+    which: Ints  # the strongest of them
+    hides: Bools  # no gas outweighs it
+
+
+@dataclass(frozen=True, eq=False)
+class Intruders:
+    """One frame's intruders, with filters that tell them from its gases."""
+
+    frame: Image
+    reference: Image
+    changes: Changes
+    spectra: Floats  # intruders × bands
+    gases: Floats  # likewise, of the gases that the frame may show
+    smooth: Bools  # which intruders have no narrow features
+
+    @classmethod
+    def none(cls, frame: Image, reference: Image, changes: Changes) -> "Intruders":
+        nothing = changes.spectra[:0]
+        return cls(frame, reference, changes, nothing, nothing, np.zeros(0, dtype=bool))
+
+    @classmethod
+    def beside(
+        cls, shapes: GasShapes, lookalikes: Floats, frame: Image, reference: Image, changes: Changes
+    ) -> "Intruders":
+        """The changes that no trained gases explain. Interferents are neither gas nor intruder."""
+        noise, intruders, gases = changes.spreads, list[Floats](), list[Floats]()
+        measured = [changes.measured(each, shapes.intruder) for each in changes.spectra]
+        # A gas may lie on top of an intruder, so the strangest go first.
+        for each in sorted(measured, key=shapes.least_anomaly, reverse=True):
+            beneath = (_BENEATH * np.linalg.norm(each.spectrum)) ** 2
+            doubt = sum(beneath * np.outer(s, s) / (s @ s) for s in intruders)
+            each = replace(each, covariance=each.covariance + doubt)
+            if len(lookalikes) and each.least_misfit(lookalikes) <= min(
+                1, shapes.least_anomaly(each)
+            ):
+                continue
+            (gases if shapes.may_explain(each) else intruders).append(each.spectrum)
+        # A gas that is much like an intruder is no change of its own, and may be there anyway.
+        sizes = np.linalg.norm(shapes.signatures / noise, axis=1, keepdims=True) + 1e-150
+        gases += list(_PLUME_SIGMAS * shapes.signatures / sizes)
+        spectra = np.reshape(intruders, (-1, len(noise)))
+        smooth = [changes.measured(each, shapes.intruder).sharpness() <= 1 for each in spectra]
+        return cls(frame, reference, changes, spectra, np.array(gases), np.array(smooth, bool))
+
+    def smooth_ones(self) -> "Intruders":
+        """Without other gases, which a rough background may feign where it holds some plume."""
+        return replace(self, spectra=self.spectra[self.smooth], smooth=self.smooth[self.smooth])
+
+    def footprint(self, rows: slice) -> Footprint:
+        wide, inner = self.frame.padded(rows, MARGIN_ROWS)
+        shape = (wide.stop - wide.start, self.frame.shape[1])
+        strength, size, which = np.zeros(shape), np.zeros(shape), np.zeros(shape, dtype=int)
+        if not len(self.spectra):
+            return Footprint(strength[inner], which[inner], strength[inner] > 0)
+        residual, reference = self._residual(wide), self.reference.read(wide)
+        noise, valid = self.changes.spreads, has_data(residual)
+        for index, spectrum in enumerate(self.spectra):
+            amount = self._amount(spectrum, residual, reference)
+            own = amount * (spectrum @ self._filter(spectrum, self.gases[:0]))
+            which[own > strength] = index
+            strength = np.maximum(strength, own)
+            size = np.maximum(size, amount * np.linalg.norm(spectrum / noise))
+        hides = valid & (strength > 0)
+        for spectrum in self.gases:
+            weights = self._filter(spectrum, self.spectra)
+            amount = np.abs(smoothed(residual @ weights)) / (spectrum @ weights)
+            hides &= amount * np.linalg.norm(spectrum / noise) < _OUTWEIGHS * size
+        return Footprint(strength[inner], which[inner], hides[inner])
+
+    def blanked(self) -> Image:
+        """The frame, with no data where an intruder hides whatever else is there."""
+
+        def read(rows: slice) -> Floats:
+            return np.where(self.footprint(rows).hides[..., None], np.nan, self.frame.read(rows))
+
+        return Image(self.frame.shape, read).cached() if len(self.spectra) else self.frame
+
+    def moments(self) -> tuple[Floats, Floats]:
+        """The second moment of their residuals, summed over them: as it is, and per strength²."""
+        n_bands, count = self.frame.shape[2], len(self.spectra)
+        sums, pixels, squares = np.zeros((count, n_bands, n_bands)), *np.zeros((2, count))
+        for rows in self.frame.strips(share=4) if count else ():
+            residual, footprint = self._residual(rows), self.footprint(rows)
+            for index in range(count):
+                own = footprint.hides & (footprint.which == index)
+                sums[index] += residual[own].T @ residual[own] - own.sum() * self.changes.noise
+                pixels[index] += own.sum()
+                squares[index] += (footprint.strength[own] ** 2).sum()
+        plain, scaled = ((sums / by.clip(1)[:, None, None]).sum(axis=0) for by in (pixels, squares))
+        return self._positive(plain), self._positive(scaled)
+
+    def _amount(self, spectrum: Floats, residual: Floats, reference: Floats) -> Floats:
+        """Of one intruder, in multiples of its spectrum; 0 outside its clusters.
+
+        A filter that is blind to the gases finds it under a plume, and a plain one finds its thin
+        edges wherever no gas fits better.
+        """
+        amount, none = np.zeros(residual.shape[:2]), self.gases[:0]
+        rivals = np.transpose([self._filter(gas, none) for gas in self.gases])
+        best_gas = np.abs(smoothed(residual @ rivals, _EDGE_WIDTH)).max(axis=2)
+        for others in (self.gases, none):
+            weights = self._filter(spectrum, others)
+            score = zero_filled(residual @ weights)
+            above = score / edge_spread(reference @ weights) / 3  # in a single pixel's noise
+            if others is none:
+                above *= np.abs(smoothed(score, _EDGE_WIDTH)) > best_gas
+            found = [clusters(residual, s * above, 1 / 3, _REACH, lambda _: True) for s in (1, -1)]
+            own = np.abs(smoothed(score)) * np.any(found, axis=0) / (spectrum @ weights)
+            amount = np.maximum(amount, own)
+        return amount
+
+    def _positive(self, moment: Floats) -> Floats:
+        """Without the directions in which taking the noise away left less than nothing."""
+        whiten = clutter.whitener(self.changes.noise)
+        values, vectors = np.linalg.eigh(whiten.T @ moment @ whiten)
+        root = self.changes.noise @ whiten @ vectors * np.sqrt(values.clip(0))
+        return np.asarray(root @ root.T)
+
+    def _residual(self, rows: slice) -> Floats:
+        frame, reference = self.frame.read(rows), self.reference.read(rows)
+        return blank_spikes(self.changes.drift.remove(frame, reference, rows.start))
+
+    def _filter(self, spectrum: Floats, others: Floats) -> Floats:
+        """Blind to the others, and scaled to unit spread in the mean of 3 × 3 clear pixels."""
+        covariance = self.changes.covariance
+        whiten = clutter.whitener(covariance + others.T @ others)
+        weights = whiten @ (spectrum @ whiten)
+        return np.asarray(weights / np.sqrt(weights @ covariance @ weights))
+
+
+@dataclass(frozen=True, eq=False)
+class IntruderCovariance:
+    """Intruders as clutter that grows with their strength at each pixel.
+
+    Along `axes`, the background has unit variance and the intruders add strength² × `growth`.
+    """
+
+    axes: Floats  # bands × bands, from residuals to those coordinates
+    growth: Floats
+
+    @classmethod
+    def of(cls, per_strength: Floats, background: Floats) -> "IntruderCovariance":
+        whiten = clutter.whitener(background)
+        growth, vectors = np.linalg.eigh(whiten.T @ per_strength @ whiten)
+        return cls(whiten @ vectors, growth.clip(0))
+
+    def covariance(self, strength: Floats) -> Floats:
+        """What the intruders may add to the mean of pixels with these strengths."""
+        root = np.linalg.inv(self.axes).T * np.sqrt(self.growth)
+        return np.asarray(np.median(strength) ** 2 * root @ root.T)
+
+    def lift(self, residual: Floats, strength: Floats, signatures: Floats) -> tuple[Floats, Floats]:
+        """Residuals without the intruders' likeliest part, and the share of each gas that is left.
+
+        A matched filter's output on these, over the root of that share, is the best that there is.
+        """
+        # The strength is a local mean, which understates a sharp edge.
+        strength = scipy.ndimage.maximum_filter(strength, 3)
+        under, cleaned = strength > 0, residual.copy()
+        passed = 1 / (1 + strength[under, None] ** 2 * self.growth)
+        cleaned[under] = (residual[under] @ self.axes * passed) @ np.linalg.inv(self.axes)
+        powers, shares = (signatures @ self.axes) ** 2, np.ones((*under.shape, len(signatures)))
+        shares[under] = passed @ powers.T / (powers.sum(axis=1) + 1e-300)
+        return cleaned, shares.clip(1e-6)

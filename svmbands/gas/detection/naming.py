@@ -1,0 +1,177 @@
+"""Which gases a cluster holds, if any that were trained.
+
+One pixel of a similar gas may pass for a trained one, but the mean of a hundred does not.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations
+from typing import NamedTuple
+
+import numpy as np
+
+from svmbands.core.arrays import Bools, Floats
+from svmbands.gas.detection import clutter
+from svmbands.gas.detection.changes import smoothed
+from svmbands.gas.detection.detector import MIN_CLUSTER
+from svmbands.gas.detection.shapes import DEPTH_ERROR, SHAPE_ERROR, GasShapes, MeanSpectrum
+
+_WIDE = 9  # pixels: about a small plume's width, over which clutter is measured
+_THIN_SIGMAS = 12  # pixels that are no stronger show a gas's shape before its lines saturate
+_TIE = 0.1  # in misfit; closer than this, the spectrum cannot choose between two gases
+_PRESENT_SIGMAS = 2.5  # as the next, once the gas is known to be in the cluster
+_SURE_SIGMAS = 5  # of a second gas's own signal, in the mean of 3 × 3 pixels
+
+
+@dataclass(frozen=True, eq=False)
+class BackgroundCovariances:
+    """The covariance of a frame's plume-free residuals: of one pixel, and of local means."""
+
+    pixel: Floats
+    near: Floats  # 3 × 3
+    wide: Floats
+
+    @classmethod
+    def of(cls, residual: Floats, clear: Bools, pixel: Floats) -> "BackgroundCovariances":
+        def of_means(width: int) -> Floats:
+            share = smoothed(clear.astype(float), width)
+            means = smoothed(np.where(clear[..., None], residual, 0), width)
+            means /= share.clip(0.5)[..., None]
+            inside = clear & (share > 0.5)
+            if inside.sum() < 10 * len(pixel):
+                return pixel
+            # Few independent means may show less than white noise alone would.
+            return clutter.covariance(clutter.sample(means, inside)) + pixel / _WIDE**3
+
+        return cls(pixel, of_means(3), of_means(_WIDE))
+
+
+class Contents(NamedTuple):
+    """What a cluster holds."""
+
+    gases: list[int]  # none if it is unknown
+    rivals: list[int]  # gases that would each explain it alone, where the bands cannot decide
+    measured: MeanSpectrum
+    present: Bools  # pixels × gases
+    strongest: Floats  # pixels × gases: how strong each is, in standard deviations
+    odd: Bools  # pixels that hold something else
+
+
+@dataclass(frozen=True, eq=False)
+class GasIdentifier:
+    """Judges one frame's clusters."""
+
+    shapes: GasShapes
+    covariances: BackgroundCovariances
+    two_sided: bool
+
+    def contents(
+        self, residual: Floats, smooth: Floats, unobscured: Bools, doubt: Floats | float
+    ) -> Contents:
+        """Of a cluster's pixels × bands, and the same smoothed. `doubt` is from intruders."""
+        whiten = clutter.whitener(self.covariances.near)
+        axes = _unit(self.shapes.signatures @ whiten)
+        scores: Floats = smooth @ whiten @ axes.T
+        if self.two_sided:  # gases that share a pixel both absorb there, or both emit
+            best = np.take_along_axis(scores, np.abs(scores).argmax(axis=1)[:, None], axis=1)
+            residual, smooth, scores = (np.sign(best) * each for each in (residual, smooth, scores))
+        usable = unobscured if unobscured.sum() >= MIN_CLUSTER else np.ones_like(unobscured)
+        measured = self._thin_part(
+            residual[usable], smooth[usable], 0 if usable is unobscured else doubt
+        )
+        alone = np.array([measured.misfit(looks) for looks in self.shapes.thin])
+        likeliest, odd = [int(alone.argmin())], np.zeros(len(smooth), dtype=bool)
+        gases = suspects = self._standing_out(smooth[unobscured], likeliest)
+        if measured.anomaly(self.shapes.thin[gases]) > 1:
+            gases = self._even_mixture(measured, gases)
+        if not gases and measured.anomaly(self.shapes.thin[likeliest]) <= 1:
+            gases = likeliest  # what stood out is no gas, but the rest of the cluster is
+            for gas in set(suspects) - set(gases):
+                odd |= self._stands_out(smooth, gas, gases)
+        present, strongest = np.zeros(scores.shape, dtype=bool), np.full(scores.shape, -np.inf)
+        for gas in gases:
+            weights = self.partial_filter(gas, gases, self.covariances.near)
+            signature, own = self.shapes.signatures[gas], smooth @ weights
+            leak = self._leak(smooth, weights, [other for other in gases if other != gas])
+            present[:, gas] = own > _PRESENT_SIGMAS + leak / 4
+            strongest[:, gas] = own / (signature @ weights) * np.linalg.norm(signature @ whiten)
+        rivals = np.flatnonzero(alone <= alone.min() + _TIE).tolist() if len(gases) == 1 else []
+        return Contents(gases, rivals, measured, present, strongest, odd)
+
+    def partial_filter(self, gas: int, among: list[int], covariance: Floats) -> Floats:
+        """Blind to the other gases `among`, with unit spread under that covariance."""
+        whiten = clutter.whitener(covariance)
+        axes = _unit(self.shapes.signatures @ whiten)
+        others = axes[[other for other in among if other != gas]]
+        # With a ridge, so that gases which the bands cannot part give no filter of rounding errors.
+        gram = others @ others.T + 1e-4 * np.eye(len(others))
+        return np.asarray(
+            whiten @ _unit(axes[gas] - np.linalg.solve(gram, others @ axes[gas]) @ others)
+        )
+
+    def _thin_part(self, residual: Floats, smooth: Floats, doubt: Floats | float) -> MeanSpectrum:
+        whiten = clutter.whitener(self.covariances.pixel)
+        strength = (smooth @ whiten @ _unit(self.shapes.signatures @ whiten).T).max(axis=1)
+        thin = strength <= max(_THIN_SIGMAS, np.median(strength))
+        weights = strength.clip(1e-3) * thin
+        weights /= weights.sum()
+        covariance = self.covariances.wide + (weights**2).sum() * self.covariances.pixel + doubt
+        noise = clutter.unexplained_spread(self.covariances.pixel)
+        return MeanSpectrum(weights @ residual, covariance, noise, self.shapes.intruder)
+
+    def _standing_out(self, smooth: Floats, gases: list[int]) -> list[int]:
+        """With each further gas that some pixels show, and without any that none then show."""
+
+        def pixels(gas: int, others: list[int]) -> int:
+            return int(self._stands_out(smooth, gas, others).sum())
+
+        while len(gases) < smooth.shape[1]:
+            counts = {g: pixels(g, gases) for g in range(len(self.shapes.thin)) if g not in gases}
+            if max(counts.values(), default=0) < MIN_CLUSTER:
+                break
+            gases = [*gases, max(counts, key=counts.__getitem__)]
+        for gas in gases[:-1]:
+            if pixels(gas, others := [g for g in gases if g != gas]) < MIN_CLUSTER:
+                gases = others
+        return gases
+
+    def _stands_out(self, smooth: Floats, gas: int, others: list[int]) -> Bools:
+        weights = self.partial_filter(gas, others, self.covariances.near)
+        return np.asarray(smooth @ weights - self._leak(smooth, weights, others) > _SURE_SIGMAS)
+
+    def _leak(self, smooth: Floats, weights: Floats, gases: list[int]) -> Floats:
+        """How much a filter may read of the gases to which it is meant to be blind."""
+        leak = np.zeros(len(smooth))
+        noise = clutter.unexplained_spread(self.covariances.pixel)
+        for gas in gases:
+            signature, own = (
+                self.shapes.signatures[gas],
+                self.partial_filter(gas, gases, self.covariances.near),
+            )
+            amount = (smooth @ own / (signature @ own + 1e-300)).clip(0)
+            looks = self.shapes.of([gas])[0]
+            reads = (looks @ weights / (looks @ own + 1e-300) * (signature @ own)).clip(0)
+            errors = (
+                DEPTH_ERROR * signature,
+                SHAPE_ERROR * np.linalg.norm(signature / noise) * noise,
+            )
+            error = np.linalg.norm(np.array(errors) * weights) / 2
+            # Lines saturate more the thicker the plume, and its core may be as thick as any.
+            leak += amount * (
+                error + reads[:-1].max() + reads[-1] * amount / amount.max(initial=1e-300)
+            )
+        return leak
+
+    def _even_mixture(self, measured: MeanSpectrum, gases: list[int]) -> list[int]:
+        """A gas that is evenly mixed in stands out nowhere. Empty if no mixture explains it."""
+        everyone = range(len(self.shapes.thin))
+        pairs = [list(pair) for pair in combinations(everyone, 2)]
+        larger = [[*gases, gas] for gas in everyone if gas not in gases and len(gases) > 1]
+        for sets in (pairs, larger):
+            best = min(sets, key=lambda each: measured.misfit(self.shapes.thin[each]), default=[])
+            if best and measured.anomaly(self.shapes.thin[best]) <= 1:
+                return best
+        return []
+
+
+def _unit(rows: Floats) -> Floats:
+    return np.asarray(rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-150))

@@ -1,0 +1,78 @@
+"""Which of the changes in a release's frames are its gas.
+
+A vehicle or a dust cloud may be in every frame too. But it changes all bands smoothly, or as the
+scene varies from place to place, while a gas has features of its own.
+"""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmbands.core.arrays import Floats
+from svmbands.core.image import Image
+from svmbands.gas.detection.changes import Changes
+from svmbands.gas.detection.detector import MIN_COSINE
+from svmbands.gas.detection.intruders import Intruders
+from svmbands.gas.detection.shapes import GasShapes, MeanSpectrum
+from svmbands.gas.detection.smooth import intruder_covariance
+
+_MOST_CANDIDATES = 60  # the largest changes; each is set against all others
+
+
+@dataclass(frozen=True, eq=False)
+class ReleaseGas:
+    """The gas of a release."""
+
+    gas: MeanSpectrum | None  # None if nothing stands out of any frame
+    shapes: GasShapes | None  # its looks in all frames
+
+    @classmethod
+    def of(cls, frames: list[Changes], positions: Floats, expected: Floats) -> "ReleaseGas":
+        """The change that is sharpest and in most frames, among those like an `expected` row.
+
+        If none is, they all compete. `positions` are the logarithms of the wavelengths.
+        """
+        found = [(frame, change) for frame in frames for change in frame.found]
+        if not found:
+            return cls(None, None)
+        found = sorted(found, key=lambda pair: -pair[1].pixels)[:_MOST_CANDIDATES]
+        first = found[0][0]
+        smooth = intruder_covariance(positions, first.brightness, first.scene, first.spreads)
+        candidates = [frame.measured(change.spectrum, smooth) for frame, change in found]
+
+        def merit(index: int) -> tuple[bool, float]:
+            each, pixels = candidates[index], found[index][1].pixels
+            votes = sum(each.cosine(frame.spectra) >= MIN_COSINE for frame in frames)
+            wanted = bool(len(expected)) and shapes_of(expected, smooth).may_explain(each)
+            return wanted, votes * each.sharpness() * np.log(pixels)
+
+        gas = candidates[max(range(len(found)), key=merit)]
+        alone = shapes_of(gas.spectrum[None], smooth)
+        looks = np.array([each.spectrum for each in [gas, *filter(alone.may_explain, candidates)]])
+        return cls(gas, shapes_of(looks, smooth))
+
+    def intruders(self, frame: Image, reference: Image, changes: Changes) -> Intruders:
+        if self.shapes is None:
+            return Intruders.none(frame, reference, changes)
+        return Intruders.beside(self.shapes, changes.spectra[:0], frame, reference, changes)
+
+    def shows_another(self, changes: Changes) -> bool:
+        """Whether a frame lacks the gas, and shows something else with features of its own."""
+        if self.shapes is None:
+            return False
+        own = [changes.measured(each, self.shapes.intruder) for each in changes.spectra]
+        lacks_it = not any(map(self.shapes.may_explain, own))
+        return lacks_it and any(each.sharpness() > 1 for each in own)
+
+    def points_like(self, changes: Changes, signature: Floats) -> bool:
+        if self.gas is None or self.shapes is None:
+            return True
+        measured = replace(self.gas, spectrum=signature, covariance=changes.covariance)
+        return measured.cosine(self.shapes.thin) >= MIN_COSINE
+
+
+def shapes_of(looks: Floats, smooth: Floats) -> GasShapes:
+    """Of one gas, from rows of either sign."""
+    wiggles = looks - np.median(looks, axis=1, keepdims=True)
+    looks = looks * np.where(wiggles @ wiggles[0] < 0, -1, 1)[:, None]
+    return GasShapes(looks[None], looks[-1:], smooth)

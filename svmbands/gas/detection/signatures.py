@@ -1,0 +1,59 @@
+"""The preprocessing step that is particular to gases."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmbands.core.arrays import Floats, Ints
+from svmbands.gas.detection.clutter import unexplained_spread, whitener
+
+
+@dataclass(frozen=True, eq=False)
+class GasSignatures:
+    """Damps clutter, and turns absorbing and emitting pixels the same way up.
+
+    The sign comes from whichever gas fits a pixel best, never from its label, so test pixels and
+    new cubes get exactly the same treatment as training pixels.
+    """
+
+    signatures: Floats  # gases × bands
+    matched: Floats  # bands × gases: filters whose scores have unit variance without a plume
+    damping: Floats  # bands × bands
+    two_sided: bool = True  # in reflected light a gas only darkens, and every pixel is turned alike
+
+    @classmethod
+    def fit(
+        cls, residuals: Floats, y: Ints, covariance: Floats, two_sided: bool = True
+    ) -> "GasSignatures":
+        """A `y` of -1 marks a plume-free pixel."""
+        whiten, damping = whitener(covariance), _damping(covariance)
+        axes, whitened = [], whiten.T @ residuals.T
+        weights = 1 / (np.sqrt(np.einsum("ij,ij->j", whitened, whitened)) + 1e-300)
+        for label in np.bincount(y + 1)[1:].nonzero()[0]:
+            axis = np.linalg.eigh(whitened * (weights * (y == label)) @ whitened.T)[1][:, -1]
+            peaks_up = ((covariance @ whiten @ axis @ damping) ** 3).sum() >= 0
+            axes.append(axis if peaks_up else -axis)
+        matched = whiten @ np.transpose(axes)
+        return cls((covariance @ matched).T, matched, damping, two_sided)
+
+    def signs(self, residuals: Floats) -> Floats:
+        if not self.two_sided:
+            return np.full((len(residuals), 1), -1.0)
+        scores = self.matched.T @ residuals.T
+        best = scores[0]
+        for other in scores[1:]:
+            best = np.where(np.abs(other) > np.abs(best), other, best)
+        return np.asarray(1.0 - 2.0 * (best < 0))[:, None]
+
+    def apply(self, residuals: Floats) -> Floats:
+        # With each band contiguous, since NumPy is slow along a short axis.
+        return self.signs(residuals) * (self.damping.T @ residuals.T).T
+
+
+def _damping(covariance: Floats) -> Floats:
+    """Shrinks the directions in which clutter dominates to about the level of the noise."""
+    noise = unexplained_spread(covariance)
+    values, vectors = np.linalg.eigh(covariance / noise / noise[:, None])
+    floor = values[(len(values) - 1) // 2]
+    gains = np.sqrt(np.minimum(1, 2 * floor / values.clip(floor)))
+    return np.asarray((vectors * gains) @ vectors.T * noise / noise[:, None])

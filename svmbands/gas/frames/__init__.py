@@ -1,0 +1,1 @@
+"""Registration, drift and the reference image."""

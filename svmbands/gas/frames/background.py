@@ -1,0 +1,125 @@
+"""The reference image of a release: what its frames would show without the plume."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+
+from svmbands.core.arrays import Bools, Floats
+from svmbands.core.image import Image, spread_out
+from svmbands.gas.detection import clutter
+from svmbands.gas.frames.drift import Drift
+from svmbands.gas.frames.registered import RegisteredFrames, guessed_pattern, moved
+from svmbands.gas.frames.registration import BandPassImage, Motion
+from svmbands.gas.frames.warp import warp
+from svmbands.preprocess.quality import has_data
+
+MAX_OWN_FRAMES = 12  # they are held in memory together, and more hardly lower the noise
+
+
+@dataclass(frozen=True)
+class Background:
+    """What is subtracted from a release's frames."""
+
+    reference: Image
+    plume_free: Floats | None = None  # the covariance of changes between plume-free cubes
+    pattern: Image | None = None  # the detector's part of the reference, if motion showed it
+    aligned: bool = True  # False if the frames moved in a way that no shift undoes
+    shifted: bool = False  # it was warped to meet a frame
+
+    def motion(self, frame: Image) -> Motion:
+        return Motion.between(BandPassImage.of(frame), self._band_pass)
+
+    def after(self, motion: Motion) -> "Background":
+        """As a frame with that motion sees it. The frame stays as it is, and so does its map."""
+        background = replace(self, aligned=self.aligned and motion.undone)
+        if not motion.shift.any():
+            return background
+        pattern = self.pattern or guessed_pattern(self.reference)
+        reference = moved(self.reference, motion.shift, pattern).cached()
+        return replace(background, reference=reference, shifted=True)
+
+    @cached_property
+    def _band_pass(self) -> BandPassImage:
+        return BandPassImage.of(self.reference)
+
+
+# From a release's frames and its plume-free cubes, what a model subtracts, if anything.
+Subtract: TypeAlias = Callable[[list[Image], list[Image]], Background | None]
+
+
+def from_plume_free(cubes: Sequence[Image], *, register: bool = True) -> Background:
+    """The mean of plume-free cubes, and how they differ from it."""
+    registered = (
+        RegisteredFrames.of(cubes, stack_mean) if register else RegisteredFrames.as_they_are(cubes)
+    )
+    cubes = registered.frames
+
+    def mean(rows: slice) -> Floats:
+        return masked_mean(len(cubes), lambda index: (cubes[index].read(rows), True))
+
+    reference = Image(cubes[0].shape, mean).cached()
+    if len(cubes) == 1:
+        return Background(reference)
+    view, changes = reference.view(), []
+    for cube in spread_out(cubes, 4):
+        frame = cube.view()
+        valid = has_data(frame) & has_data(view)
+        residual = Drift.fit(frame, view, valid).remove(frame, view)
+        changes.append(clutter.sample(residual, valid))
+    covariance = clutter.covariance(np.concatenate(changes))
+    return Background(reference, covariance, registered.pattern, registered.undone)
+
+
+def from_masked_frames(frames: Sequence[Image], masks: Sequence[Callable[[], Bools]]) -> Background:
+    """Each pixel's mean over the frames whose mask leaves it clear.
+
+    If some plume pixel is clear in no frame, the reference is blank: then only the frame's own
+    offset and tilt are removed, and the whole scene counts as clutter.
+    """
+    chosen = spread_out(range(len(frames)), MAX_OWN_FRAMES)
+    registered = RegisteredFrames.of([frames[index] for index in chosen], stack_median)
+    poses = zip(chosen, registered.shifts, strict=True)
+    clear = [warp(masks[index]().astype(float), -shift) < 0.25 for index, shift in poses]
+    never_clear = ~np.any(clear, axis=0)
+    if never_clear.sum() > 0.5 * (~np.all(clear, axis=0)).sum():
+        shape = frames[0].shape
+        return Background(Image(shape, lambda rows: np.zeros((len(clear[0][rows]), *shape[1:]))))
+
+    def mean(rows: slice) -> Floats:
+        return masked_mean(len(chosen), lambda k: (registered.frames[k].read(rows), clear[k][rows]))
+
+    return Background(
+        Image(frames[0].shape, mean).cached(), None, registered.pattern, registered.undone
+    )
+
+
+def stack_mean(stack: Floats) -> Floats:
+    return masked_mean(len(stack), lambda index: (stack[index], True))
+
+
+def stack_median(stack: Floats) -> Floats:
+    """Halfway between the two values around the middle over time, ignoring no-data.
+
+    The plain median would equal one frame exactly, and make that frame seem free of noise.
+    """
+    ordered, count = np.sort(stack, axis=0), np.isfinite(stack).sum(axis=0, keepdims=True)
+    wide = (count % 2 == 1) & (count > 3)
+    places = (count - 1) // 2 - wide, count // 2 + wide
+    low, high = (np.take_along_axis(ordered, place, axis=0)[0] for place in places)
+    return np.asarray((low + high) / 2, dtype=float)
+
+
+def masked_mean(count: int, item: Callable[[int], tuple[Floats, Bools | bool]]) -> Floats:
+    """The mean of `count` cubes over their chosen pixels with data, holding one at a time."""
+    for index in range(count):
+        cube, chosen = item(index)
+        use = np.isfinite(cube) & np.asarray(chosen)[..., None]
+        if index == 0:
+            total, seen = np.zeros(cube.shape), np.zeros(cube.shape, dtype=np.int32)
+        np.add(total, cube, out=total, where=use)
+        seen += use
+    with np.errstate(invalid="ignore"):
+        return total / seen

@@ -1,0 +1,177 @@
+"""A reference image from a release's own frames: each pixel's mean where it shows the least gas.
+
+The median over time would do only where the plume is absent more often than not. Elsewhere it
+holds gas, and leaves a ghost of the plume in the frames that are clear.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import scipy
+
+from svmbands.core.arrays import Bools, Floats
+from svmbands.core.image import Image, spread_out
+from svmbands.gas.detection import clutter
+from svmbands.gas.detection.detector import FAINT, Detector, fit_detector
+from svmbands.gas.frames.background import (
+    MAX_OWN_FRAMES,
+    Background,
+    masked_mean,
+    stack_mean,
+    stack_median,
+)
+from svmbands.gas.frames.drift import Drift
+from svmbands.gas.frames.registered import RegisteredFrames
+from svmbands.preprocess.quality import has_data
+
+# Given a rough background, the frames with no data where something intrudes.
+Blank: TypeAlias = Callable[[list[Image], Background], list[Image]]
+
+MIN_OWN_FRAMES = 3  # with two, a change could belong to either
+_SCENE_SIGMAS = 4  # a patch of one material may read this far from the scene's mean
+
+
+@dataclass(frozen=True)
+class _GasMeter:
+    """Two filters that measure gas in multiples of its signature.
+
+    The temporal one is precise, but cannot tell gas in one frame from gas in all the others. The
+    absolute one is blind to the scene, so it needs no reference, but it is much noisier.
+    """
+
+    signature: Floats
+    temporal: Floats
+    temporal_noise: float
+    absolute: Floats
+    absolute_level: float
+    absolute_noise: float
+    brightness_limit: float  # between the ground that the gas dims and the sky that it brightens
+    sign_above_limit: int
+
+    def least_gas(self, stack: Floats, median: Floats) -> Floats:
+        brighter = median.mean(axis=2) > self.brightness_limit
+        sign = np.where(brighter, self.sign_above_limit, -self.sign_above_limit)
+        gas = _smooth(sign * ((stack - median) @ self.temporal), 3)
+        excess = gas - np.where(has_data(stack), gas, np.inf).min(axis=0)
+        span = excess.max(axis=0)
+        clear = (span < 3 * self.temporal_noise) | (excess < 1.5 * self.temporal_noise)
+        mean = masked_mean(len(stack), lambda k: (stack[k], clear[k]))
+        # Near the source no frame is clear, and the gas that is left must be taken out.
+        left = _smooth(sign * (mean @ self.absolute - self.absolute_level), 5)
+        is_gas = (span > 6 * self.temporal_noise) & (left > 3 * self.absolute_noise)
+        # Frames that agree with each other are clear, unless the evidence is overwhelming.
+        is_gas &= (left < 5 * span) & ((clear.sum(axis=0) == 1) | (left > 6 * self.absolute_noise))
+        return np.asarray(mean - (is_gas * sign * left)[..., None] * self.signature)
+
+
+def from_own_frames(
+    frames: Sequence[Image],
+    signatures: Floats | None = None,
+    *,
+    register: bool = True,
+    blank: Blank | None = None,
+) -> Background:
+    """`signatures` are the gases to expect. In few bands, a gas cannot be found without them."""
+    frames = spread_out(frames, MAX_OWN_FRAMES)
+    registered = (
+        RegisteredFrames.of(frames, stack_median)
+        if register
+        else RegisteredFrames.as_they_are(frames)
+    )
+    frames = registered.frames
+    if blank:
+        frames = blank(frames, Background(_median_image(frames)))
+    drifts, meter = _survey(frames, signatures)
+
+    def estimate(rows: slice) -> Floats:
+        wide, inner = frames[0].padded(rows, 4)
+        stack = np.array([frame.read(wide).astype(np.float32) for frame in frames])
+        median = stack_median(stack)
+        for strip, drift in zip(stack, drifts, strict=True):
+            strip[:] = median + drift.remove(strip, median, wide.start)
+        if meter is None:
+            return stack_mean(stack)[inner]
+        return meter.least_gas(stack, median)[inner]
+
+    reference = frames[0].in_pieces(estimate, share=len(frames), least_rows=16).cached()
+    return Background(reference, None, registered.pattern, registered.undone)
+
+
+def _median_image(frames: Sequence[Image]) -> Image:
+    def median(rows: slice) -> Floats:
+        return stack_median(np.array([frame.read(rows).astype(np.float32) for frame in frames]))
+
+    return frames[0].in_pieces(median, share=len(frames), least_rows=1).cached()
+
+
+def _survey(
+    frames: Sequence[Image], signatures: Floats | None
+) -> tuple[list[Drift], _GasMeter | None]:
+    """Each frame's drift from the median, and a meter for the gas if there is any."""
+    step = frames[0].step
+    views = np.array([frame.view().astype(np.float32) for frame in frames])
+    median = stack_median(views)
+    detectors, plumes = [], []
+    for view in views:
+        detectors.append(fit_detector(view.astype(float), median, step=step, signatures=signatures))
+        view[:] = detectors[-1].drift.remove(view, median, step=step)
+        plumes.append(detectors[-1].plume(view, FAINT))
+    drifts = [detector.drift for detector in detectors]
+    if not np.any(plumes):
+        return drifts, None
+    best = detectors[int(np.argmax(np.sum(plumes, axis=(1, 2))))]
+    return drifts, _gas_meter(best, views, median, np.any(plumes, axis=0))
+
+
+def _gas_meter(detector: Detector, residuals: Floats, median: Floats, visited: Bools) -> _GasMeter:
+    valid = has_data(median)
+    away = valid & ~scipy.ndimage.maximum_filter(visited, 5)
+    away = away if away.sum() > 0.2 * valid.sum() else valid
+    scene = clutter.sample(median, away)
+    temporal = _unit_filter(detector.covariance, detector.signature)
+    absolute = _unit_filter(clutter.covariance(scene - scene.mean(axis=0)), detector.signature)
+    level = float(scene.mean(axis=0) @ absolute)
+    standing = median @ absolute - level
+    noise = float(_smooth(standing, 5)[away].std())
+
+    # Halfway between a pixel's extremes there is gas for sure: its sign there is the pixel's.
+    change = np.nan_to_num(residuals[:, visited] @ temporal)
+    low, high = change.min(axis=0), change.max(axis=0)
+    # Few bands cannot be blind to the scene. Then only the change counts: gas is the exception.
+    trust = (high - low) ** 2 / ((high - low) ** 2 + (_SCENE_SIGMAS * noise) ** 2 + 1e-300)
+    evidence = trust * standing[visited] + (low + high) / 2
+    limit, sign = _sign_rule(median[visited].mean(axis=1), evidence, scene.mean(axis=1).std())
+    return _GasMeter(
+        detector.signature,
+        temporal,
+        float(np.sqrt(temporal @ detector.covariance @ temporal)),
+        absolute,
+        level,
+        noise,
+        limit,
+        sign,
+    )
+
+
+def _sign_rule(brightness: Floats, evidence: Floats, contrast: float) -> tuple[float, int]:
+    """The brightness at which the gas's sign turns, if it does, and its sign above that."""
+    order, below = np.argsort(brightness), np.arange(len(brightness))
+    sums, lights = (np.cumsum(values[order]) - values[order] for values in (evidence, brightness))
+    agreement = evidence.sum() - 2 * sums
+    # Only parts of the scene that differ as sky and ground do can lie on either side of the air.
+    apart = (brightness.sum() - lights) / (len(below) - below) - lights / np.maximum(below, 1)
+    gain = np.where(apart > contrast, np.abs(agreement) - 1.01 * abs(agreement[0]), 0)
+    cut = int(gain.argmax()) if gain.max() > 0 else 0
+    return float(brightness[order[cut]]) if cut else -np.inf, 1 if agreement[cut] > 0 else -1
+
+
+def _smooth(scores: Floats, width: int) -> Floats:
+    return np.asarray(scipy.ndimage.uniform_filter(np.nan_to_num(scores), width, axes=(-2, -1)))
+
+
+def _unit_filter(moment: Floats, signature: Floats) -> Floats:
+    """The least noisy filter that gives 1 for the signature."""
+    weights = np.linalg.solve(moment, signature)
+    return np.asarray(weights / (weights @ signature))

@@ -1,0 +1,74 @@
+"""Whether some cubes were recorded over the same scene."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from svmbands.core.arrays import Floats, Ints
+from svmbands.core.image import Image
+from svmbands.core.provenance import Thumbnail
+from svmbands.gas.frames.registration import BandPassImage, Motion
+from svmbands.preprocess.quality import has_data
+
+_SHAKE = 0.15  # of the frame; a camera that moved further is travelling
+_CELLS = 24  # along each side: coarse enough to average the noise, fine enough to show a layout
+
+
+def thumbnail(view: Floats, size: tuple[int, int], used: Ints) -> Thumbnail:
+    height, width = (max(1, length // _CELLS) for length in view.shape[:2])
+    rows, columns = len(view) // height, view.shape[1] // width
+    valid, band_pass = has_data(view), BandPassImage.of(Image.of(view))
+    fill = view[valid].mean(axis=0) if valid.any() else 0.0
+    view = np.where(valid[..., None], view, fill)[: rows * height, : columns * width]
+    cells = view.reshape(rows, height, columns, width, -1).mean(axis=(1, 3))
+    steps = _wiggles(np.diff(view[:: max(1, len(view) // 64)], axis=1))
+    noise = np.median(np.abs(steps)) / np.sqrt(height * width) if steps.size else 0.0
+    return Thumbnail(size, used, cells, float(noise), (band_pass.values, band_pass.noise))
+
+
+def one_scene(images: Sequence[Image]) -> bool:
+    """Whether two or more images, all in the same bands, show the same scene."""
+    bands = np.arange(images[0].shape[2])
+    first, *others = (thumbnail(image.view(), image.shape[:2], bands) for image in images)
+    return bool(others) and not any(scenes_differ(first, other) for other in others)
+
+
+def scenes_differ(first: Thumbnail, second: Thumbnail) -> bool:
+    """True if drift and shake cannot explain how the layout or the materials' spectra differ."""
+    if first.size != second.size or first.cells.shape[:2] != second.cells.shape[:2]:
+        return True
+    _, ours, theirs = np.intersect1d(first.used, second.used, return_indices=True)
+    a, b = first.cells[..., ours], second.cells[..., theirs]
+    noise = max(first.noise, second.noise)
+    if not (_layouts_differ(a, b, noise) or _spectra_differ(a, b, noise)):
+        return False
+    motion = Motion.between(BandPassImage(*first.band_pass), BandPassImage(*second.band_pass))
+    shaken = motion.undone and 0 < np.abs(motion.shift).max() < _SHAKE * min(
+        first.band_pass[0].shape
+    )
+    return not shaken
+
+
+def _layouts_differ(a: Floats, b: Floats, noise: float) -> bool:
+    """Signs of edges are compared, or one shared horizon would outweigh two different grounds."""
+    edges = np.array(
+        [np.concatenate([np.diff(c.mean(axis=2), axis=k).ravel() for k in (0, 1)]) for c in (a, b)]
+    )
+    strength = np.abs(edges).max(axis=0, initial=0)
+    clear = strength > max(4 * noise, np.median(strength) if len(strength) else 0)
+    return bool(clear.sum() >= 20 and (edges[0, clear] * edges[1, clear] > 0).mean() < 0.8)
+
+
+def _spectra_differ(a: Floats, b: Floats, noise: float) -> bool:
+    """Temperature changes a spectrum smoothly; another material changes its features."""
+    ours, theirs = (_wiggles(cells).reshape(-1, cells.shape[2]) for cells in (a, b))
+    change = np.sqrt(((ours - theirs) ** 2).mean(axis=1))
+    features = np.sqrt((ours**2 + theirs**2).mean(axis=1) / 2)
+    floor = 6 * noise + 1e-3 * np.abs(a).mean()
+    return bool((change > 0.5 * features + floor).mean() > 0.25)
+
+
+def _wiggles(spectra: Floats) -> Floats:
+    """Spectra without their best parabola."""
+    smooth = np.linalg.qr(np.vander(np.linspace(-1, 1, spectra.shape[-1]), 3))[0]
+    return np.asarray(spectra - spectra @ smooth @ smooth.T)

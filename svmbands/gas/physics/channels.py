@@ -1,0 +1,85 @@
+"""What filters make of the light, the gases and the plume-free pixels that the bands saw."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmbands.core.arrays import Floats
+from svmbands.core.pixels import BackgroundSample
+from svmbands.gas.detection.clear import covariance_of
+from svmbands.gas.detection.matched import Targets
+from svmbands.gas.detection.shapes import GasShapes
+from svmbands.gas.physics.absorber import Absorber
+from svmbands.gas.physics.gases import Physics
+from svmbands.gas.physics.radiance import RadianceModel
+
+_TINY = 1e-300
+
+
+@dataclass(frozen=True, eq=False)
+class FilteredBands:
+    """Filters in front of some light. They add radiances, also where its logarithm is worked on."""
+
+    response: Floats  # filters × bands
+    before: RadianceModel
+    radiance: Floats  # of the usual background, in each band
+
+    @property
+    def light(self) -> RadianceModel:
+        air = self._mean(self.before.air, self.radiance)
+        logarithmic = self.response @ ~self.before.logarithmic == 0
+        return RadianceModel(air, logarithmic, self.before.contrast if air.any() else None)
+
+    @property
+    def slopes(self) -> Floats:
+        """Filters × bands: what a small change in a band's signal does to a filter's."""
+        outputs = np.where(self.light.logarithmic, self.response @ self.radiance, 1)
+        return np.asarray(self.response * self.before.gains(self.radiance) / outputs[:, None])
+
+    def signal(self, signal: Floats) -> Floats:
+        outputs, logarithmic = (
+            self.before.radiance(signal) @ self.response.T,
+            self.light.logarithmic,
+        )
+        outputs[..., logarithmic] = np.log(outputs[..., logarithmic])
+        return outputs
+
+    def clear(self, sample: BackgroundSample) -> BackgroundSample:
+        slopes, signal = self.slopes, self.signal(sample.signal)
+        residual = signal - self.signal(sample.signal - sample.residual)
+        covariance: Floats = slopes @ sample.covariance @ slopes.T
+        if self.before.logarithmic.any():  # the ground's colour changes by more than a little
+            fitted = sample.is_test if sample.is_test.all() else ~sample.is_test
+            covariance = covariance_of(residual[fitted], sample.stands_alone)
+        intruders = None if sample.intruders is None else slopes @ sample.intruders @ slopes.T
+        return replace(
+            sample, residual=residual, signal=signal, covariance=covariance, intruders=intruders
+        )
+
+    def physics(self, physics: Physics) -> Physics:
+        return replace(
+            physics,
+            light=self.light,
+            gases=[gas and self._absorber(gas) for gas in physics.gases],
+            interferents=list(map(self._absorber, physics.interferents)),
+        )
+
+    def targets(self, targets: Targets) -> Targets:
+        rows = targets.signatures, targets.variants, targets.nulls, targets.lookalikes
+        signatures, variants, nulls, lookalikes = (each @ self.slopes.T for each in rows)
+        return Targets(signatures, variants, nulls, lookalikes, self.light.two_sided)
+
+    def shapes(self, shapes: GasShapes) -> GasShapes:
+        slopes = self.slopes
+        intruder = slopes @ shapes.intruder @ slopes.T
+        return GasShapes(shapes.thin @ slopes.T, shapes.thick @ slopes.T, intruder)
+
+    def _absorber(self, gas: Absorber) -> Absorber:
+        """Transmittances add, each by the contrast that its band brings to the filter."""
+        opacity = self._mean(-np.expm1(-gas.depths), self.radiance * (1 - self.before.air))
+        return replace(gas, depths=-np.log1p(-opacity.clip(max=1 - 1e-12)))
+
+    def _mean(self, values: Floats, light: Floats) -> Floats:
+        """Over each filter's bands, along the last axis, weighted by their `light`."""
+        weights = self.response * (np.abs(light) + _TINY)
+        return np.asarray(values @ weights.T / weights.sum(axis=1))

@@ -1,0 +1,158 @@
+"""What a study knows of its gases beforehand, and what follows from that over a background."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmbands.core.arrays import Floats, Ints
+from svmbands.core.pixels import BackgroundSample
+from svmbands.errors import InputError
+from svmbands.gas.detection import clutter
+from svmbands.gas.detection.matched import Targets
+from svmbands.gas.detection.shapes import GasShapes
+from svmbands.gas.detection.smooth import intruder_covariance
+from svmbands.gas.physics.absorber import Absorber
+from svmbands.gas.physics.limits import ScoredSample, alarm_threshold, detection_limit
+from svmbands.gas.physics.radiance import RadianceModel
+
+SPAN = 10  # the default amounts run from the all-band limit to this many times that
+_THICKEST = 4  # times the top of a span; a plume's core is often thicker than was planned for
+_GROUNDS = (0.02, 0.98)  # the darkest and brightest backgrounds, as quantiles
+_LEARNED_DEPTHS = (0.01, 1.0, 4.0)  # peak optical depths: thin, saturating, and all but opaque
+_THIN_AND_THICK = [8, 24, 30]  # an absorber's steps at peak optical depths of 0.01, 1 and 6
+_SHADE = 1.0  # in the logarithm; light and shade differ by about a factor of e
+
+
+@dataclass(frozen=True, eq=False)
+class Physics:
+    """The light, the gases' spectra where they have any, and the rule for an alarm."""
+
+    light: RadianceModel
+    gases: list[Absorber | None]
+    interferents: list[Absorber]
+    false_alarm_rate: float
+    single_pixels: bool  # raise alarms as well as clusters do
+    computed: bool  # the gases are put into plume-free pixels, not released
+
+    def take(self, bands: Ints) -> "Physics":
+        return replace(
+            self,
+            light=self.light.take(bands),
+            gases=[gas and gas.take(bands) for gas in self.gases],
+            interferents=[each.take(bands) for each in self.interferents],
+        )
+
+    def with_spans(self, clear: list[BackgroundSample]) -> "Physics":
+        """With the default span for each spectrum that has none."""
+        interferents = [self._spanned(each, clear) or _thickest(each) for each in self.interferents]
+        known = replace(self, interferents=interferents)
+        spanned = [gas and known._spanned(gas, clear, interferents) for gas in self.gases]
+        for gas, found in zip(self.gases, spanned, strict=True):
+            if gas and not found and self.computed:
+                raise InputError(
+                    f"library.gases.{gas.name}: no amount of it can be detected in nine of ten "
+                    "pixels, even with all bands. Check that the bands in which it absorbs are not "
+                    "bad or excluded, 'contrast', and that no interferent has the same spectrum."
+                )
+        pairs = zip(self.gases, spanned, strict=True)
+        return replace(known, gases=[gas and (found or _thickest(gas)) for gas, found in pairs])
+
+    def targets(self, clear: list[BackgroundSample], learned: Floats | None = None) -> Targets:
+        """With the signatures that were `learned` from releases, or else those of the spectra."""
+        grounds = self._grounds(clear[0].signal)
+        usual = grounds[0]
+
+        def rows(absorbers: list[Absorber], share: float, behind: Floats) -> Floats:
+            """Changes at this share of the way through each span, in the logarithm."""
+            depths = [
+                a.depth(a.span[0] ** (1 - share) * a.span[1] ** share) for a in absorbers if a.span
+            ]
+            changes = [self.light.change(depth, behind, usual) for depth in depths]
+            return np.reshape(changes, (-1, len(usual)))
+
+        def variants(absorbers: list[Absorber]) -> Floats:
+            shares = (0, 0.5, 1, 1 + np.log(_THICKEST) / np.log(SPAN))
+            return np.vstack([rows(absorbers, share, grounds) for share in shares])
+
+        gases = [gas for gas in self.gases if gas]
+        signatures = rows(gases, 0, usual) if learned is None else learned
+        nulls = SPAN * rows(self.interferents, 0, usual)
+        if clear[0].stands_alone and self.light.logarithmic.any():
+            nulls = np.vstack([nulls, _SHADE * self.light.logarithmic])
+        shapes = np.vstack([signatures, variants(gases)])
+        return Targets(signatures, shapes, nulls, variants(self.interferents), self.light.two_sided)
+
+    def shapes(self, clear: list[BackgroundSample], signatures: Floats, bands: Floats) -> GasShapes:
+        """Each signature, and the same gas over other ground and when thicker.
+
+        `bands` are the logarithms of the wavelengths.
+        """
+        grounds, thin, thick = self._grounds(clear[0].signal), [], []
+        for gas, signature in zip(self.gases, signatures, strict=True):
+            if gas and gas.span:
+                low, high = gas.span
+                amounts = [low, np.sqrt(low * high), _THICKEST * high]
+                depths = gas.depth(amounts)
+            else:  # as if the learned signature were a thin plume's, with no lines inside a band
+                pull = np.abs(self.light.change(np.ones(len(signature)), grounds[0], grounds[0]))
+                shape = signature * np.sign((signature**3).sum()) / (pull + 1e-300)
+                depths = np.outer(_LEARNED_DEPTHS, shape.clip(0) / (np.abs(shape).max() + 1e-300))
+            looks = [self.light.change(depths[0], ground, grounds[0]) for ground in grounds]
+            looks += [self.light.change(depth, grounds[0], grounds[0]) for depth in depths[1:]]
+            rows = np.array([signature, *looks])
+            rows *= np.where(rows @ signature < 0, -1, 1)[:, None]
+            thin.append(rows[:-1])
+            thick.append(rows[-1])
+        signal, grey = (
+            clear[0].signal,
+            self.light.change(np.ones(len(bands)), grounds[0], grounds[0]),
+        )
+        scene, noise = (
+            clutter.covariance(signal - signal.mean(axis=0)),
+            clutter.unexplained_spread(clear[0].covariance),
+        )
+        return GasShapes(
+            np.array(thin), np.array(thick), intruder_covariance(bands, grey, scene, noise)
+        )
+
+    def expected(self, signal: Floats) -> dict[str, Floats]:
+        """What each gas that has a spectrum would change over these pixels, thin and thick."""
+        usual = self.light.usual(signal)
+        return {
+            gas.name: self.light.change(gas.depths[_THIN_AND_THICK], usual, usual)
+            for gas in self.gases
+            if gas
+        }
+
+    def _grounds(self, signal: Floats) -> Floats:
+        """The usual background, the darkest and the brightest."""
+        ordered = signal[np.argsort(signal.sum(axis=1))]
+        return np.array([self.light.usual(signal), *(_around(ordered, q) for q in _GROUNDS)])
+
+    def _spanned(
+        self,
+        absorber: Absorber,
+        clear: list[BackgroundSample],
+        beside: list[Absorber] | None = None,
+    ) -> Absorber | None:
+        """None if no amount reaches the limit."""
+        if absorber.span:
+            return absorber
+        thin = replace(absorber, span=(absorber.amounts[0], absorber.amounts[-1] / SPAN))
+        targets = replace(self, gases=[thin], interferents=beside or []).targets(clear)
+        scored = [ScoredSample.fit(sample, targets, self.light) for sample in clear]
+        limit = detection_limit(scored, 0, absorber, alarm_threshold(scored, self.false_alarm_rate))
+        if limit is None:
+            return None
+        return replace(absorber, span=(limit, min(SPAN * limit, absorber.amounts[-1])))
+
+
+def _thickest(absorber: Absorber) -> Absorber:
+    """For a gas that the bands can hardly see."""
+    return replace(absorber, span=(absorber.amounts[-1] / SPAN, absorber.amounts[-1]))
+
+
+def _around(ordered: Floats, share: float) -> Floats:
+    """The mean of the rows within a hundredth of this share."""
+    first, last = (int(len(ordered) * (share + step)) for step in (-0.01, 0.01))
+    return np.asarray(ordered[first : last + 1].mean(axis=0))

@@ -1,0 +1,108 @@
+"""From samples of plume-free pixels to an alarm threshold, and to detection limits."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+
+import numpy as np
+import scipy
+
+from svmbands.core.arrays import Bools, Floats
+from svmbands.core.pixels import BackgroundSample
+from svmbands.gas.detection.matched import MatchedFilters, Targets
+from svmbands.gas.physics.absorber import Absorber
+from svmbands.gas.physics.radiance import RadianceModel
+
+DETECTED = 0.9  # the share of single pixels that score above the threshold at the limit
+_FEWEST_ALARMS = 50  # a quantile that rests on fewer is uncertain by more than a seventh in rate
+_LIMIT_PIXELS = 5000  # they fix a limit to about 1 %
+_HALVINGS = 7  # of a step of the ladder, which leaves 0.5 %
+
+
+@dataclass(frozen=True, eq=False)
+class ScoredSample:
+    """One cube's plume-free pixels, with the filters that `predict` would fit to that cube."""
+
+    residual: Floats
+    signal: Floats
+    usual: Floats
+    filters: MatchedFilters
+    light: RadianceModel
+
+    @classmethod
+    def fit(
+        cls, sample: BackgroundSample, targets: Targets, light: RadianceModel
+    ) -> "ScoredSample":
+        filters = MatchedFilters.fit(sample.residual, sample.covariance, targets)
+        return cls(sample.residual, sample.signal, light.usual(sample.signal), filters, light)
+
+    def take(self, rows: Bools | slice) -> "ScoredSample":
+        return replace(self, residual=self.residual[rows], signal=self.signal[rows])
+
+    def highest_scores(self) -> Floats:
+        return self.filters.evidence(_strongest(self.filters, self.residual))
+
+
+def _strongest(filters: MatchedFilters, residual: Floats) -> Floats:
+    signed = filters.signed(residual)
+    return np.asarray((np.abs(signed) if filters.two_sided else signed).max(axis=1))
+
+
+def gaussian_threshold(rate: float, n_gases: int) -> float:
+    """The score that Gaussian noise reaches at this rate for some gas, if the gases are unalike."""
+    return float(-scipy.special.ndtri(rate / n_gases))
+
+
+def alarm_threshold(samples: list[ScoredSample], rate: float) -> float:
+    """The score that a share `rate` of the pixels reach for some gas.
+
+    Past what the pixels can show, the tail is followed on as a Gaussian one, stretched to match.
+    """
+    scores = np.concatenate([sample.highest_scores() for sample in samples])
+    seen = float(np.clip(_FEWEST_ALARMS / len(scores), rate, 0.1))
+    n_gases = samples[0].filters.axes.shape[1]
+    rates = rate, seen, min(10 * seen, 0.5)
+    wanted, high, low = (gaussian_threshold(each, n_gases) for each in rates)
+    upper, lower = np.quantile(scores, 1 - np.array(rates[1:]))
+    stretch = max(1, (upper - lower) / (high - low))
+    return max(float(upper + stretch * (wanted - high)), gaussian_threshold(rate, 1))
+
+
+def detection_limit(
+    samples: list[ScoredSample], gas: int, target: Absorber | Floats, threshold: float
+) -> float | None:
+    """The least amount at which nine in ten pixels score above the threshold, if there is one.
+
+    `target` is the gas's spectrum, or else its signature, whose multiples then stand for amounts.
+    """
+    step = 1 + sum(len(sample.residual) for sample in samples) // _LIMIT_PIXELS
+    samples = [sample.take(slice(None, None, step)) for sample in samples]
+
+    def change(sample: ScoredSample, amount: float) -> Floats:
+        if isinstance(target, Absorber):
+            return sample.light.change(target.depth(amount), sample.signal, sample.usual)
+        return amount * target
+
+    def detected(amount: float) -> bool:
+        signed = [s.filters.signed(s.residual + change(s, amount))[:, gas] for s in samples]
+        score = np.concatenate(signed)
+        filters = samples[0].filters
+        weakest = np.quantile(np.abs(score) if filters.two_sided else score, 1 - DETECTED)
+        return bool(filters.evidence(np.array([weakest]))[0] > threshold)
+
+    # A learned signature is about as strong as the noise.
+    ladder = target.amounts[::2] if isinstance(target, Absorber) else np.geomspace(1, 1e4, 17)
+    return _first(detected, ladder)
+
+
+def _first(holds: Callable[[float], bool], ladder: Floats) -> float | None:
+    """From below, since a plume that is thick enough to look grey is lost again."""
+    high = next((float(amount) for amount in ladder if holds(amount)), None)
+    if high is None:
+        return None
+    low = high / (step := ladder[1] / ladder[0])
+    while holds(low) and low > 1e-6 * ladder[0]:  # an instrument with hardly any noise
+        low, high = low / step, low
+    for _ in range(_HALVINGS):
+        middle = float(np.sqrt(low * high))
+        low, high = (low, middle) if holds(middle) else (middle, high)
+    return float(high)

@@ -1,0 +1,1 @@
+"""The criterion by which bands and filters are chosen for gases."""

@@ -1,0 +1,1 @@
+"""Arrays as files hold them, and what several formats share."""

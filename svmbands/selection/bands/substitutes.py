@@ -1,0 +1,41 @@
+"""What each kept band could be exchanged for, and at what cost."""
+
+from dataclasses import dataclass
+
+from svmbands.core.filters import Filters
+from svmbands.selection.bands.search import BandSearch
+from svmbands.selection.crossval import CrossValidation, Tuning
+
+N_SUBSTITUTES = 3  # for each band; each costs a fit in every fold
+
+
+@dataclass(frozen=True)
+class Substitutes:
+    """Costs are losses of the sensor's cross-validated balanced accuracy; a gain is negative."""
+
+    band: int
+    cost_without: float
+    costs: dict[int, float]  # by the band that takes its place, the cheapest first
+
+
+def find_substitutes(
+    cv: CrossValidation[BandSearch], filters: Filters, sensor: Tuning
+) -> list[Substitutes]:
+    """One band is exchanged at a time, under the settings of the tuned `sensor`."""
+    found, losses = [], costs_without(cv, filters, sensor)
+    for band, cost in zip(filters.support.tolist(), losses, strict=True):
+        costs = {
+            other: sensor.balanced - cv.retry(filters.exchanged(band, other), sensor).balanced
+            for other in cv.search.substitutes(filters, band, N_SUBSTITUTES)
+        }
+        by_cost = dict(sorted(costs.items(), key=lambda item: (item[1], item[0])))
+        found.append(Substitutes(band, cost, by_cost))
+    return found
+
+
+def costs_without(cv: CrossValidation[BandSearch], filters: Filters, sensor: Tuning) -> list[float]:
+    """What the sensor loses without each of its filters in turn."""
+    if len(filters) == 1:
+        return [sensor.balanced - 1 / (int(cv.pixels.y.max()) + 1)]
+    fewer = map(filters.without_filter, range(len(filters)))
+    return [sensor.balanced - cv.retry(each, sensor, rescale=True).balanced for each in fewer]

@@ -1,0 +1,1 @@
+"""What the searches minimise, for classes."""

@@ -1,0 +1,1 @@
+"""The kinds of model that bands are scored with."""

@@ -1,0 +1,215 @@
+"""The Gaussian filters that the bands can stand in for, and that the user can buy."""
+
+from dataclasses import dataclass
+from functools import cached_property, reduce
+from typing import NamedTuple
+
+import numpy as np
+
+from svmbands.core.arrays import Floats, Ints
+from svmbands.core.bands import Bands, Extent
+from svmbands.core.coverage import Segment, segments
+from svmbands.core.filters import Filters
+from svmbands.selection.constraints import Candidates, Constraints
+from svmbands.selection.filters.equal_bins import equal_bins
+
+_WIDER = 2.5  # from one size in the catalogue to the next; the fit finds what lies between
+_ACROSS = 300  # the most filters of one size in the catalogue, which bounds a screen's cost
+_SLACK = 1e-6  # of a width; allows for a change of unit
+_FINEST = 0.02  # of a width: nobody can order a filter more exactly
+
+
+class Design(NamedTuple):
+    """Gaussian filters, each within one of a space's windows."""
+
+    centres: Floats
+    widths: Floats  # FWHM
+    windows: Ints
+
+    def take(self, rows: Ints | list[int]) -> "Design":
+        return Design(self.centres[rows], self.widths[rows], self.windows[rows])
+
+    def plus(self, other: "Design") -> "Design":
+        widths, windows = (
+            np.append(self.widths, other.widths),
+            np.append(self.windows, other.windows),
+        )
+        return Design(np.append(self.centres, other.centres), widths, windows)
+
+
+class Window(NamedTuple):
+    """A range in which a filter may be centred."""
+
+    segment: Segment
+    first: float
+    last: float
+
+
+@dataclass(frozen=True, eq=False)
+class FilterSpace:
+    """In every design that it is given, the included filters come first."""
+
+    bands: Bands
+    used: Ints
+    constraints: Constraints
+    widths: tuple[Extent, Extent] | None = None
+    tolerance: Extent | None = None
+
+    @cached_property
+    def segments(self) -> list[Segment]:
+        return segments(self.bands, self.used)
+
+    @cached_property
+    def windows(self) -> list[Window]:
+        found = []
+        for segment in self.segments:
+            sites = np.union1d(segment.positions, self._named_within(segment))
+            narrowest, widest = self._bounds(segment, sites)
+            fits = np.pad(narrowest <= widest * (1 + _SLACK), 1)
+            joins = fits[:-1] & fits[1:]
+            for low, _ in self.constraints.ranges:  # one may lie between two bands
+                joins[np.searchsorted(sites, low)] = False
+            firsts, lasts = (sites[fits[1:-1] & ~side] for side in (joins[:-1], joins[1:]))
+            found += [Window(segment, *ends) for ends in zip(firsts, lasts, strict=True)]
+        return found
+
+    @cached_property
+    def included(self) -> Design:
+        """At the position that was named, or else at its band, or else missing."""
+        centres = []
+        for band, named in self.constraints.included.items():
+            options = np.array([named, self.bands.positions[band]])
+            centres += options[self.nearest(options).centres == options][:1].tolist()
+        return self.nearest(np.array(centres))
+
+    @cached_property
+    def catalogue(self) -> Design:
+        """The included filters, and then filters of all sizes, at every half width."""
+        span = sum(np.ptp(segment.edges) for segment in self.segments)
+        parts = []
+        for number, (segment, first, last) in enumerate(self.windows):
+            centres = np.linspace(first, last, _ACROSS)
+            narrowest, widest = self._bounds(segment, centres)
+            for size in range(
+                1 + int(np.log((widest / narrowest).max() + _SLACK) / np.log(_WIDER))
+            ):
+                widths = narrowest * _WIDER**size
+                strides = np.diff(centres) / np.maximum(widths[1:] / 2, span / _ACROSS)
+                walked = np.append(0, np.cumsum(strides))
+                marks = np.linspace(0, walked[-1], 1 + int(np.ceil(walked[-1] - _SLACK)))
+                own = np.interp(marks, walked, centres)
+                low, high = self._bounds(segment, own)
+                widths = low * _WIDER**size
+                fits = (widths <= high * (1 + _SLACK)) | (size == 0)
+                parts.append(Design(own, widths, np.full(len(own), number)).take(fits.nonzero()[0]))
+        return reduce(Design.plus, parts, self.included)
+
+    @cached_property
+    def counts(self) -> range:
+        """Those that can meet the constraints. Filters cannot outnumber the bands."""
+        candidates = self.candidates(self.catalogue)
+        sites = len(np.unique(self.catalogue.centres))
+        return range(candidates.fewest, min(candidates.most, sites, len(self.used)) + 1)
+
+    def why_empty(self) -> str:
+        """For a space without windows."""
+        narrowest = min(each.resolution.min() for each in self.segments)
+        widest = max(each.widest(each.positions).max() for each in self.segments)
+        wanted = " of {} to {}".format(*self.widths) if self.widths else ""
+        return (
+            f"no filter{wanted} fits. The bands show nothing narrower than "
+            f"{self.bands.with_unit(narrowest)}, and one wider than {self.bands.with_unit(widest)} "
+            "would lean on a gap, an end or an excluded range. Allow a width between these."
+        )
+
+    def candidates(self, design: Design) -> Candidates:
+        included = list(range(len(self.included.centres)))
+        return self.constraints.at(design.centres, self.bands, included)
+
+    def evenly(self, count: int) -> Design:
+        """As near the equal bins as Gaussians can be."""
+        bins = equal_bins(self.segments, count).channels(self.bands)
+        return self.nearest(bins.positions, bins.response_widths / 2)
+
+    def nearest(self, centres: Floats, widths: Floats | None = None) -> Design:
+        """The nearest filters to these, each taken alone. Without widths, the narrowest."""
+        widths = np.zeros(len(centres)) if widths is None else widths
+        ends = np.array([window[1:] for window in self.windows])
+        distances = np.abs(centres[:, None].clip(*ends.T) - centres[:, None])
+        return self._clipped(Design(centres, widths, distances.argmin(axis=1)))
+
+    def moved(self, design: Design, centres: Floats, widths: Floats) -> Design:
+        """As near these as the constraints allow. A centre that would crowd another stays."""
+        stays = np.arange(len(centres)) < len(self.included.centres)
+        while True:
+            new = Design(np.where(stays, design.centres, centres), widths, design.windows)
+            new = self._clipped(new)
+            crowded = self.candidates(new).crowded() & ~stays
+            if not crowded.any():
+                return new
+            stays |= crowded
+
+    def tidied(self, design: Design) -> Design:
+        """With no more digits than can be ordered, which also hides those of rounding."""
+        digits = -np.floor(np.log10(_FINEST * design.widths) + _SLACK).astype(int)
+        centres, widths = (
+            np.array([round(float(value), int(n)) for value, n in zip(each, digits, strict=True)])
+            for each in design[:2]
+        )
+        tidy = self.moved(design, centres, widths)
+        # A width that met its upper bound is rounded down.
+        down = np.floor(tidy.widths * 10.0**digits) / 10.0**digits
+        return self._clipped(
+            tidy._replace(widths=np.where(tidy.widths < widths, down, tidy.widths))
+        )
+
+    def matrix(self, design: Design) -> Floats:
+        """Filters × used bands."""
+        matrix = np.zeros((len(design.centres), len(self.used)))
+        for number in np.unique(design.windows):
+            own, segment = design.windows == number, self.windows[number].segment
+            weights = segment.weights(design.centres[own], design.widths[own])
+            matrix[np.ix_(own, segment.columns)] = weights
+        return matrix
+
+    def filters(self, design: Design) -> Filters:
+        """By ascending centre."""
+        design = design.take(np.lexsort((design.widths, design.centres)))
+        matrix = self.matrix(design)
+        for row, (centre, width, number) in zip(matrix, zip(*design, strict=True), strict=True):
+            if (column := self.windows[number].segment.band_like(centre, width)) is not None:
+                row[:] = np.arange(len(row)) == column
+        return Filters.of_matrix(matrix, design.centres, design.widths)
+
+    def shifted(self, matrix: Floats, centres: Floats, signs: Floats) -> Floats:
+        """Any filters, each off its centre by the tolerance, upward or downward."""
+        assert self.tolerance
+        shifts, moved = signs * self.tolerance.at(centres, self.bands.unit), np.zeros_like(matrix)
+        for segment in self.segments:
+            own = matrix[:, segment.columns]
+            for row in np.flatnonzero(own.any(axis=1)):
+                moved[row, segment.columns] = segment.shifted(own[row], shifts[row])
+        return moved
+
+    def _named_within(self, segment: Segment) -> list[float]:
+        named = self.constraints.included.values()
+        return [each for each in named if segment.positions[0] < each < segment.positions[-1]]
+
+    def _clipped(self, design: Design) -> Design:
+        centres, widths = design.centres.copy(), design.widths.copy()
+        for number in np.unique(design.windows):
+            own, (segment, first, last) = design.windows == number, self.windows[number]
+            centres[own] = centres[own].clip(first, last)
+            narrowest, widest = self._bounds(segment, centres[own])
+            widths[own] = np.maximum(np.minimum(widths[own], widest), narrowest)
+        return Design(centres, widths, design.windows)
+
+    def _bounds(self, segment: Segment, centres: Floats) -> tuple[Floats, Floats]:
+        narrowest, widest = segment.narrowest(centres), segment.widest(centres)
+        for low, high in self.constraints.ranges:
+            widest = np.minimum(widest, np.maximum(low - centres, centres - high))
+        if self.widths is None:
+            return narrowest, widest
+        # In wavenumbers, the first of two widths in different units need not be the lesser.
+        least, most = np.sort([each.at(centres, self.bands.unit) for each in self.widths], axis=0)
+        return np.maximum(narrowest, least), np.minimum(widest, most)

@@ -1,0 +1,1 @@
+"""The kernel SVM's dual."""

@@ -1,0 +1,1 @@
+"""The linear programs: the L1 and max-norm SVMs."""

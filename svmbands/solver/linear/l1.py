@@ -1,0 +1,79 @@
+"""The L1-norm SVM: minimise |w|_1 + sum(C * slack), for one C or along a path."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from svmbands.core.arrays import Floats
+from svmbands.solver.compiled import read_only
+from svmbands.solver.linear.cold_start import Start, cold_start
+from svmbands.solver.linear.highs import solve_with_highs
+from svmbands.solver.linear.point import Point
+from svmbands.solver.linear.program import JITTERS, Problem, centre_and_scale, jittered_margins
+from svmbands.solver.linear.working_set import descend
+from svmbands.solver.solution import Constant, Solution, assess
+
+
+def solve_l1(
+    X: Floats, d: Floats, C: Floats, *, guess: tuple[Floats, float] | None = None
+) -> Solution:
+    """Solve for positive, finite C, one a pixel; `guess` is a nearby (w, b)."""
+    return next(l1_path(X, d, C, [1.0], guess=guess))
+
+
+def l1_path(
+    X: Floats,
+    d: Floats,
+    weights: Floats,
+    Cs: Sequence[float],
+    *,
+    guess: tuple[Floats, float] | None = None,
+    solver: str = "auto",
+) -> Iterator[Solution]:
+    """Solve with C * weights for each C in turn, each from the last one's vertex."""
+    if solver == "highs":
+        yield from (solve_with_highs(X, d, C * weights) for C in Cs)
+        return
+    X, (m, n) = read_only(X), X.shape
+    problem = Problem(X, d, weights, *centre_and_scale(X), jittered_margins(m, JITTERS[0]))
+    point, constant = None if guess is None else Point(guess[0], float(guess[1])), None
+    for C in Cs:
+        problem = problem._replace(C=C * weights)
+        if point is None or not point.w.any():
+            constant = constant or Constant(X, d, weights)
+            if C * constant.excess() <= 1:
+                yield constant.solution(C)
+                continue
+            start = cold_start(problem, C * constant.excess())
+        else:
+            # Found by trial: about where a wider working set costs what it saves in rounds.
+            unknowns = min(n, 10 + 2 * np.count_nonzero(point.w))
+            start = Start(point, int(6 * m**0.5 * unknowns**0.25), 0)
+        solution, point = _certified(problem, *start)
+        yield solution
+
+
+def _certified(
+    problem: Problem, point: Point, n_near: int, steps: int
+) -> tuple[Solution, Point | None]:
+    """Descend until the duality gap is certified; leave it to HiGHS if that never happens."""
+    X, d, C = problem.X, problem.d, problem.C
+    for jitter in (JITTERS[0], *JITTERS):
+        if jitter != JITTERS[0]:
+            problem = problem._replace(margins=jittered_margins(len(X), jitter))
+            point = point._replace(residual=None)
+        try:
+            optimum = descend(problem, point, n_near)
+        except np.linalg.LinAlgError:
+            optimum = None
+        if optimum is None:
+            point = point.off_vertex()
+            continue
+        steps += optimum.pivots
+        solution = assess(
+            X, d, C, optimum.w, optimum.b, optimum.alpha, solver="svmbands", iterations=steps
+        )
+        point = optimum.point
+        if solution.is_certified:
+            return solution, point if optimum.w.any() else None
+    return solve_with_highs(X, d, C), None

@@ -1,0 +1,1 @@
+"""The inputs of gases: releases, simulated releases, and library spectra."""

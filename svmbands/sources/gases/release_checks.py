@@ -1,0 +1,52 @@
+"""Warnings that a release's pixels may not be what the config calls them."""
+
+import numpy as np
+
+from svmbands.core.arrays import Floats
+from svmbands.core.notice import Notice
+from svmbands.core.provenance import FileCount
+from svmbands.gas.detection.release_gas import ReleaseGas, shapes_of
+
+_FEATURELESS = 0.7  # in sharpness; a faint gas with broad bands may have under 1
+_CLOSER = 0.6  # another gas's spectrum fits clearly better at this share of the angle
+
+
+def reference_notices(
+    name: str, release_gas: ReleaseGas, references: dict[str, Floats]
+) -> list[Notice]:
+    """`references` hold what each gas that has a spectrum should look like, thin and thick."""
+    gas = release_gas.gas
+    if gas is None or (name not in references and gas.sharpness() > _FEATURELESS):
+        return []
+    if name not in references:
+        message = (
+            f"What changes in the cubes of {name} has no narrow features, like a vehicle, smoke or "
+            "a shadow. Look at its plume figure, and give the gas's spectrum in 'references'."
+        )
+        return [Notice("not-the-gas", message)]
+    angles = {other: np.degrees(np.arccos(gas.cosine(rows))) for other, rows in references.items()}
+    nearest = min(angles, key=angles.__getitem__)
+    fits = {each: shapes_of(references[each], gas.intruder).may_explain(gas) for each in angles}
+    rival = fits[nearest] and angles[nearest] < _CLOSER * angles[name]
+    if fits[name] and not rival:
+        return []
+    message = f"The plume of {name} is {angles[name]:.0f}° off its reference spectrum"
+    message += f", and only {angles[nearest]:.0f}° off that of {nearest}" if rival else ""
+    remedy = "Check that the cubes and the spectrum are of this gas, and the spectrum's 'unit'."
+    return [Notice("not-the-gas", f"{message}. {remedy}")]
+
+
+def frame_notices(name: str, counts: list[FileCount], other_gas: list[bool]) -> list[Notice]:
+    """`other_gas` says which frames show a change that is as sharp as the gas, but unlike it."""
+    notices = []
+    for count, other in zip(counts, other_gas, strict=True):
+        if other:
+            message = (
+                f"{count.name} shows a gas unlike that in the other cubes of {name}, which was "
+                "left out. Check that the cube belongs to this release."
+            )
+            notices.append(Notice("not-the-gas", message))
+        elif not count.pixels:
+            message = f"No plume was found in {count.name} ({name}), so it gave no pixels."
+            notices.append(Notice("no-plume", message))
+    return notices

@@ -1,0 +1,272 @@
+"""The `releases` input: from a release's cubes to its plume pixels."""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from svmbands.config.mistakes import Mistakes
+from svmbands.config.settings import ReleaseSettings, Settings
+from svmbands.core.arrays import Bools, Floats
+from svmbands.core.bands import Bands
+from svmbands.core.filters import Filters
+from svmbands.core.image import Image
+from svmbands.core.names import safe_ids
+from svmbands.core.pixels import PixelSet
+from svmbands.core.progress import counted
+from svmbands.core.provenance import FileCount, Provenance
+from svmbands.errors import InputError
+from svmbands.files.calibration import reading_of
+from svmbands.files.copies import originals
+from svmbands.files.headers import Headers
+from svmbands.files.images import open_image, open_through
+from svmbands.files.refs import CubeRef, FileRef, Stamp
+from svmbands.files.survey import survey
+from svmbands.gas.detection import clutter
+from svmbands.gas.detection.changes import Changes
+from svmbands.gas.detection.clear import sample_size, sampled_cubes
+from svmbands.gas.detection.release_gas import ReleaseGas
+from svmbands.gas.detection.smooth import log_wavelengths
+from svmbands.gas.frames.background import Background, Subtract, from_masked_frames, from_plume_free
+from svmbands.gas.frames.own_frames import MIN_OWN_FRAMES, from_own_frames
+from svmbands.gas.frames.registration import camera_moved
+from svmbands.gas.frames.scenery import thumbnail
+from svmbands.gas.physics.gases import Physics
+from svmbands.gas.physics.radiance import RadianceModel
+from svmbands.io.cube import CubeFile
+from svmbands.preprocess.quality import has_data
+from svmbands.sources.base import Input, gas_classes
+from svmbands.sources.gases.plume_pixels import SurveyedFrame, without_intruders
+from svmbands.sources.gases.release_checks import frame_notices, reference_notices
+from svmbands.sources.gases.reservoir import Reservoir
+from svmbands.sources.given_split import cubes_to_test
+
+_log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class ReleaseSource:
+    """The frames of one chemical, with its plume-free cubes and masks, if any."""
+
+    name: str
+    label: int
+    cubes: list[CubeRef]
+    background: list[CubeRef]
+    masks: list[FileRef]
+
+    @property
+    def frames(self) -> list[CubeRef]:
+        return self.cubes
+
+    @property
+    def stamps(self) -> list[Stamp]:
+        return [s for ref in (*self.cubes, *self.background, *self.masks) for s in ref.stamps]
+
+    def survey(self, bands: Bands, exclude: list[int]) -> Provenance:
+        cubes = self.cubes + self.background
+        return survey(cubes, self.masks, bands, exclude, f"releases.{self.name}")
+
+    def estimate_background(
+        self, surveyed: Provenance, bands: Bands, physics: Physics
+    ) -> Background:
+        """What the frames would show without the plume."""
+        images = [open_image(ref, bands, surveyed.used) for ref in self.background or self.cubes]
+        if self.background:
+            return from_plume_free(images)
+        if self.masks:
+            return from_masked_frames(images, [partial(self._mask, n) for n in range(len(images))])
+        references = _references(images[0], physics.take(surveyed.used))
+        agree = partial(self._release_gas, log_wavelengths(bands)[surveyed.used], references)
+        return from_own_frames(images, blank=partial(without_intruders, agree))
+
+    def plume_pixels(
+        self,
+        surveyed: Provenance,
+        background: Background,
+        bands: Bands,
+        physics: Physics,
+        max_pixels: int,
+        n_frames: int,
+        test_cubes: list[str],
+    ) -> PixelSet:
+        """The background-free spectra of each frame's plume. The study has `n_frames` in all."""
+        reservoir, used = Reservoir(max_pixels), surveyed.used
+        frames = [
+            SurveyedFrame.of(open_image(ref, bands, used), background)
+            for ref in counted(self.cubes, f"{self.name}: looking for changes in cube")
+        ]
+        changes = [frame.changes for frame in frames]
+        references = _references(background.reference, physics.take(used))
+        release_gas = self._release_gas(log_wavelengths(bands)[used], references, changes)
+        counts: list[FileCount] = []
+        clear, previews, most, tested = [], {}, -1, set(test_cubes)
+        sampled = sampled_cubes([ref.name in tested for ref in self.cubes], n_frames)
+        cubes = counted(self.cubes, f"{self.name}: finding the plume in cube")
+        for index, (ref, frame) in enumerate(zip(cubes, frames, strict=True)):
+            mask = self._mask(index) if self.masks else None
+            outlined = frame.outline(open_image(ref, bands, used), background, release_gas, mask)
+            count, preview = outlined.gather(ref.name, index, used, reservoir)
+            if _interest(count) > most:
+                previews[self.name], most = preview, _interest(count)
+            counts.append(count)
+            if sampled[index]:
+                clear.append(outlined.clear_sample(index, sample_size(len(used), n_frames)))
+            _log.debug("%s: %d plume pixels", ref.name, count.pixels)
+
+        notices = frame_notices(self.name, counts, [release_gas.shows_another(c) for c in changes])
+        notices += reference_notices(self.name, release_gas, references)
+        if not (background.aligned and all(frame.motion.undone for frame in frames)):
+            notices.append(camera_moved(f"the cubes of {self.name}"))
+        for notice in notices:
+            _log.warning("Warning: %s", notice.message)
+        found = sum(count.pixels for count in counts)
+        if not found:
+            raise InputError(
+                f"releases.{self.name}: no plume was found in any of its {len(counts)} cubes, so "
+                "the class has no pixels. Check that 'cubes' show the release and 'background' "
+                "does not, or give the plume as 'masks'."
+            )
+        _log.info("%s: %d plume pixels in %d cubes", self.name, found, len(counts))
+        view, size = background.reference.view(), background.reference.shape[:2]
+        provenance = replace(
+            surveyed,
+            notices=surveyed.notices + notices,
+            files=counts,
+            found={self.name: found},
+            previews=previews,
+            thumbnails={self.name: thumbnail(view, size, used)} if view.any() else {},
+        )
+        spectra, file, place = reservoir.contents()
+        label, (row, column) = np.full(len(place), self.label), np.divmod(place, size[1])
+        return PixelSet(spectra, label, file, row, column, place, provenance, clear=clear)
+
+    def held_out(
+        self,
+        files: list[int],
+        bands: Bands,
+        filters: Filters,
+        light: RadianceModel,
+        subtract: Subtract,
+    ) -> Iterator[tuple[Image, Background | None]]:
+        """Those frames through the filters, with the reference image that `predict` would make."""
+        frames, plume_free = (
+            [open_through(ref, bands, filters) for ref in refs]
+            for refs in (self.cubes, self.background)
+        )
+        background = subtract(frames, plume_free) if files else None
+        return ((frames[file], background) for file in files)
+
+    def _mask(self, frame: int) -> Bools:
+        return self.masks[frame].labels_on(self.cubes[frame].open()).values > 0
+
+    def _release_gas(
+        self, positions: Floats, references: dict[str, Floats], changes: list[Changes]
+    ) -> ReleaseGas:
+        expected = references.get(self.name, np.zeros((0, len(positions))))
+        return ReleaseGas.of(changes, positions, expected)
+
+
+def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
+    assert settings.releases is not None
+    headers = Headers(folder, mistakes)
+    releases = [
+        _check_release(name, label, release, headers)
+        for label, (name, release) in enumerate(settings.releases.items())
+    ]
+    headers.check_each_cube_serves_once(may_repeat=lambda key: key.endswith(".background"))
+    headers.check_no_copies(is_labelled=lambda key: key.endswith(".cubes"))
+    for release in releases:
+        if settings.split.by == "cube" and len(release.cubes) == 1:
+            mistakes.add("split.by", f"{release.name} has one cube. Use 'auto' or 'block'.")
+    bands = headers.common_bands()
+    found = gas_input("releases", releases, bands, headers.simulated, mistakes)
+    frames = [ref for release in releases for ref in release.cubes]
+    tested = cubes_to_test(settings.split.test, frames, folder, mistakes)
+    for release in releases if tested else []:
+        if len({ref.name in tested for ref in release.cubes}) < 2:
+            message = f"{release.name} needs cubes on both sides. Match some of its cubes, not all."
+            mistakes.add("split.test", message)
+    found = replace(found, reading=reading_of(None, headers), notices=headers.notices)
+    return replace(found, bad=headers.bad_bands(bands), test_cubes=tested)
+
+
+def gas_input(
+    key: str,
+    releases: list[ReleaseSource],
+    bands: Bands | None,
+    simulated: bool,
+    mistakes: Mistakes,
+) -> Input:
+    gases = [release.name for release in releases]
+    classes = gas_classes(key, gases, mistakes)
+    return Input(
+        target="plume",
+        splits=("auto", "cube", "block", "pixel"),
+        scaling="pixel" if len(gases) > 1 else "band",  # size is all that tells gas from none
+        classes=classes,
+        bands=bands,
+        sources=dict(zip(safe_ids(classes), releases, strict=False)),
+        figures=["plume"],
+        simulated=simulated,
+        gases=dict.fromkeys(gases),
+    )
+
+
+def _check_release(
+    name: str, label: int, release: ReleaseSettings, headers: Headers
+) -> ReleaseSource:
+    key, mistakes, before = f"releases.{name}", headers.mistakes, len(headers.mistakes.lines)
+    listed = headers.cubes(f"{key}.cubes", release.cubes)
+    background = headers.without_copies(headers.cubes(f"{key}.background", release.background))
+    cubes = _new_frames(headers.without_copies(listed), background, headers)
+    named = headers.files(f"{key}.masks", release.masks)
+    if len(named) == len(listed):  # a copy goes with its mask
+        kept = {cube for _, cube in cubes}
+        named = [mask for mask, (_, cube) in zip(named, listed, strict=True) if cube in kept]
+    masks = headers.images(f"{key}.masks", named, [cube for _, cube in cubes])
+    if len(mistakes.lines) == before:  # else the counts say nothing new
+        if masks and len(masks) != len(cubes):
+            counts = f"{len(masks)} masks for {len(cubes)} cubes"
+            mistakes.add(f"{key}.masks", f"{counts}. Give one a cube, in order.")
+        if not (masks or background) and len(cubes) < MIN_OWN_FRAMES:
+            mistakes.add(
+                key,
+                f"the background cannot be estimated from {len(cubes)} cube(s). Give plume-free "
+                f"cubes as 'background', at least {MIN_OWN_FRAMES} cubes, or 'masks'.",
+            )
+    shapes = [(ref.name, cube.shape[:2]) for ref, cube in cubes + background]
+    headers.check_shapes(key, [*shapes, *((ref.file, shape) for ref, shape in masks)])
+    frames, plume_free = ([ref for ref, _ in opened] for opened in (cubes, background))
+    return ReleaseSource(name, label, frames, plume_free, [ref for ref, _ in masks])
+
+
+def _new_frames(
+    frames: list[tuple[CubeRef, CubeFile]],
+    background: list[tuple[CubeRef, CubeFile]],
+    headers: Headers,
+) -> list[tuple[CubeRef, CubeFile]]:
+    """Without those that were copied to serve as plume-free cubes."""
+    copies = originals([*background, *frames]) if background else {}
+    twins = {copies[cube].name: ref for ref, cube in background if cube in copies}
+    new = []
+    for ref, cube in frames:
+        if twin := copies.get(cube) or twins.get(ref.name):
+            headers.leave_out(ref, cube, twin)
+        else:
+            new.append((ref, cube))
+    return new
+
+
+def _references(scene: Image, physics: Physics) -> dict[str, Floats]:
+    """What each gas that has a spectrum should look like over this scene."""
+    view = scene.view()
+    pixels = clutter.sample(view, has_data(view))
+    return physics.expected(pixels) if len(pixels) else {}
+
+
+def _interest(count: FileCount) -> int:
+    """The figure shows the frame with the most in it, but one with a plume."""
+    return count.pixels and count.pixels + count.intruder_pixels

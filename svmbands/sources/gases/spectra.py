@@ -1,0 +1,187 @@
+"""The spectra of gases and interferents, resampled to the cubes' bands."""
+
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from svmbands.config.mistakes import Mistakes, suggest
+from svmbands.config.settings import GasSettings, ReferenceSettings
+from svmbands.core.arrays import Bools, Floats
+from svmbands.core.bands import Bands, convert, unit_symbol
+from svmbands.core.notice import Notice
+from svmbands.errors import InputError
+from svmbands.files.paths import expand_one
+from svmbands.files.refs import FileRef, stamps
+from svmbands.gas.physics.absorber import Absorber, peak_within
+from svmbands.io.metadata.centres import find_unit
+from svmbands.io.metadata.quantities import per_ppm_m, unknown_unit
+from svmbands.io.spectrum import Spectrum, read_spectrum
+from svmbands.simulate.gases import FITTED_CM1, PER_PPM_M, absorption, gas_names
+from svmbands.sources.references import Reference, as_fraction, distinct_points, drawn_part
+
+_NOISE_FLOOR = 1e-3  # of a spectrum's own peak; measured spectra are noise below about this
+_GAP_STEPS = 10  # a step this many times the usual one is a hole in the spectrum
+_TAILS_CM1 = 30  # a fitted shape is followed this far out, so that an outer band sees no edge
+
+
+@dataclass(frozen=True, eq=False)
+class GasSpectrum:
+    """Absorption to base e, on an ascending axis in the cubes' unit."""
+
+    name: str
+    positions: Floats
+    absorption: Floats
+    quantitative: bool  # per ppm·m, and else a shape alone
+    covered: Bools  # for each band
+    span: tuple[float, float] | None
+    description: str
+    files: list[FileRef]
+    notices: list[Notice]
+
+    def absorber(self, bands: Bands) -> Absorber:
+        absorber = Absorber.resampled(
+            self.name, self.positions, self.absorption, bands, quantitative=self.quantitative
+        )
+        return replace(absorber, span=self.span)
+
+    def reference(self, bands: Bands) -> Reference:
+        return drawn_part(self.positions, self.absorption, self.description, bands)
+
+
+@dataclass(frozen=True, eq=False)
+class Gas:
+    """What a study keeps of a spectrum."""
+
+    absorber: Absorber
+    reference: Reference
+    files: list[FileRef]
+    notices: list[Notice]
+
+    @classmethod
+    def of(cls, spectrum: GasSpectrum, bands: Bands) -> "Gas":
+        absorber = spectrum.absorber(bands)
+        absorber = replace(absorber, depths=absorber.depths * spectrum.covered)
+        return cls(absorber, spectrum.reference(bands), spectrum.files, spectrum.notices)
+
+
+def gas_spectra(
+    key: str, entries: dict[str, GasSettings], bands: Bands, folder: Path, mistakes: Mistakes
+) -> dict[str, GasSpectrum]:
+    """A gas with a mistake is left out."""
+    spectra = {}
+    for name, entry in entries.items():
+        with mistakes.under(f"{key}.{name}"):
+            spectra[name] = gas_spectrum(name, entry, bands, folder)
+    return spectra
+
+
+def gas_spectrum(name: str, entry: GasSettings, bands: Bands, folder: Path) -> GasSpectrum:
+    if bands.centres is None or bands.unit is None:
+        raise InputError(
+            "a spectrum cannot be placed until the cubes have 'wavelengths' and 'unit'."
+        )
+    if entry.spectrum is None:
+        spectrum, origin = _built_in(name, bands), f"The built-in spectrum of {name}"
+    else:
+        spectrum, origin = _from_file(name, entry.spectrum, bands, folder), entry.spectrum.file
+    if not spectrum.covered.any():
+        ends = np.sort(convert(FITTED_CM1, "cm-1", bands.unit))
+        low, high = spectrum.positions[[0, -1]] if entry.spectrum else ends
+        raise InputError(
+            f"{origin} covers {low:.6g} to {high:.6g} {unit_symbol(bands.unit)}, and so misses all "
+            f"of the cubes' {bands.span()}. Check its 'unit', or give another 'spectrum'."
+        )
+    peak = peak_within(spectrum.positions, spectrum.absorption, bands)
+    if peak <= _NOISE_FLOOR * np.abs(spectrum.absorption).max() or not np.ptp(spectrum.absorption):
+        raise InputError(
+            f"{origin} has no absorption within the cubes' {bands.span()}, so they cannot see "
+            "this gas. Check the file, its 'unit' and its 'quantity', or leave the gas out."
+        )
+    opaque = spectrum.absorber(bands).amounts[-1] if entry.amount else np.inf
+    if entry.amount and entry.amount[1] > opaque:
+        raise InputError(
+            f"an amount of {entry.amount[1]:g} is past the limit of {opaque:.3g}, where the gas is "
+            "opaque. Amounts are in ppm·m only if the spectrum is quantitative, and else in peak "
+            "optical depth: lower 'amount', or set 'quantity: absorption-per-ppm-m'."
+        )
+    notices = list(spectrum.notices)
+    if not spectrum.covered.all():
+        missed = np.flatnonzero(~spectrum.covered)
+        message = (
+            f"{origin} does not cover band(s) {bands.describe(missed)}, so {name} is taken not to "
+            "absorb there."
+        )
+        notices.append(Notice("spectrum-incomplete", message))
+    return replace(spectrum, span=entry.amount, notices=notices)
+
+
+def _built_in(name: str, bands: Bands) -> GasSpectrum:
+    if name not in gas_names():
+        raise InputError(
+            f"no built-in gas is {name!r}. {suggest(name, gas_names())} Or give its 'spectrum'."
+        )
+    wavenumbers = np.arange(FITTED_CM1[0] - _TAILS_CM1, FITTED_CM1[1] + _TAILS_CM1, 0.5)
+    positions = convert(wavenumbers, "cm-1", bands.unit)
+    order, centres = np.argsort(positions), convert(bands.positions, bands.unit, "cm-1")
+    values = absorption(name, wavenumbers[order]) * PER_PPM_M.get(name, 1)
+    covered = np.abs(centres.clip(*FITTED_CM1) - centres) < 0.01  # allows for a change of unit
+    return GasSpectrum(
+        name, positions[order], values, name in PER_PPM_M, covered, None, "fitted shape", [], []
+    )
+
+
+def _from_file(name: str, entry: ReferenceSettings, bands: Bands, folder: Path) -> GasSpectrum:
+    written, path = expand_one(entry.file, folder)
+    spectrum, notices = read_spectrum(path, block=entry.block), list[Notice]()
+    unit = entry.unit or spectrum.unit
+    if unit is None:
+        heading = spectrum.headings[0]
+        if unknown_unit(heading) and not find_unit(heading):
+            raise InputError(
+                f"{written} has its positions under {heading!r}, which is an unknown unit. "
+                "Convert them, and set 'unit' to nm, um or cm-1."
+            )
+        message = (
+            f"{written} names no unit for its positions, so they are taken to be in "
+            f"{unit_symbol(bands.unit)}, like the cubes'. Set its 'unit' to confirm this."
+        )
+        notices.append(Notice("assumed-format", message))
+    positions, values = distinct_points(spectrum, unit, bands)
+    values, quantitative = _absorption(written, spectrum, entry, values)
+    files = [FileRef(written, str(path), None, stamps(spectrum.files))]
+    covered = _covered(positions, bands)
+    return GasSpectrum(
+        name, positions, values, quantitative, covered, None, "absorption", files, notices
+    )
+
+
+def _absorption(
+    file: str, spectrum: Spectrum, entry: ReferenceSettings, values: Floats
+) -> tuple[Floats, bool]:
+    """The values to base e, and whether they are per ppm·m."""
+    heading, quantity = spectrum.headings[1], entry.quantity or spectrum.quantity
+    remedy = "Set its 'quantity' to absorption-per-ppm-m (base e), absorbance or transmittance."
+    if quantity == "transmittance":
+        return -np.log(as_fraction(values)), False
+    if quantity == "reflectance":
+        raise InputError(f"{file} is a reflectance spectrum, which a gas does not have. {remedy}")
+    if factor := per_ppm_m(heading) or quantity == "absorption-per-ppm-m":
+        return values * factor, True
+    if entry.quantity is None and unknown_unit(heading):
+        raise InputError(f"{file} has its values under {heading!r}, an unknown unit. {remedy}")
+    if quantity is None and np.median(values) > (values.min() + values.max()) / 2:
+        raise InputError(
+            f"{file} does not say what its values are, and they may be a transmittance. {remedy}"
+        )
+    return values, False
+
+
+def _covered(positions: Floats, bands: Bands) -> Bools:
+    """The bands whose centre lies neither beyond the spectrum nor in a hole of it."""
+    centres, steps = bands.positions, np.diff(positions)
+    step = steps[(np.searchsorted(positions, centres) - 1).clip(0, len(steps) - 1)]
+    in_hole = step > np.maximum(_GAP_STEPS * np.median(steps), 2 * bands.response_widths)
+    slack = 0.1 * bands.response_widths  # as when the spectrum was saved at the bands' centres
+    inside = (centres >= positions[0] - slack) & (centres <= positions[-1] + slack)
+    return np.asarray(inside & ~in_hole)

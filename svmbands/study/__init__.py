@@ -1,0 +1,1 @@
+"""A config, checked against its files."""

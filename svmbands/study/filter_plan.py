@@ -1,0 +1,118 @@
+"""The config's `filters`, checked against the bands."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from svmbands.config.mistakes import Mistakes, suggest
+from svmbands.config.positions import placed
+from svmbands.config.settings import FilterSettings
+from svmbands.config.values import extent
+from svmbands.core.arrays import Ints
+from svmbands.core.bands import Bands, Extent
+from svmbands.errors import InputError
+from svmbands.selection.constraints import Constraints
+from svmbands.selection.filters.space import FilterSpace
+from svmbands.study.constraints import count_conflict
+from svmbands.study.given_filters import GivenFilter, on_bands, read_filter
+
+
+@dataclass(frozen=True, eq=False)
+class FilterPlan:
+    """What to design, what to score, and whose model to store."""
+
+    designs: bool
+    count: int | None  # None for the fewest that hold the accuracy
+    widths: tuple[Extent, Extent] | None
+    tolerance: Extent | None
+    given: dict[str, list[GivenFilter]]
+    use: str | None
+
+    @property
+    def given_filters(self) -> list[GivenFilter]:
+        return [each for filters in self.given.values() for each in filters]
+
+    def space(self, constraints: Constraints, bands: Bands, used: Ints) -> FilterSpace:
+        return FilterSpace(bands, used, constraints, self.widths, self.tolerance)
+
+    def conflicts(
+        self, constraints: Constraints, bands: Bands, used: Ints
+    ) -> list[tuple[str, str]]:
+        """The keys that cannot hold on these bands, each with its cause."""
+        space = self.space(constraints, bands, used)
+        found = _design_conflicts(space, self.count) if self.designs else []
+        for name, filters in self.given.items():
+            try:
+                on_bands(name, filters, bands, used)
+            except InputError as error:
+                found.append((f"filters.given.{name}", str(error)))
+        return found
+
+
+def check_filters(
+    settings: FilterSettings | None, bands: Bands, folder: Path, mistakes: Mistakes
+) -> FilterPlan | None:
+    """A set with a mistake is left out."""
+    if settings is None or not settings.model_fields_set:
+        return None
+    widths, tolerance, given = None, None, {}
+    if settings.width:
+        with mistakes.under("filters.width"):
+            widths = _widths(settings.width, bands)
+    if settings.tolerance:
+        with mistakes.under("filters.tolerance"):
+            tolerance = placed(extent(settings.tolerance), bands)
+            if tolerance.at(bands.positions, bands.unit).min() > np.ptp(bands.positions) / 2:
+                raise InputError(f"{tolerance} is over half the {bands.span()}. Check its unit.")
+    for name, entries in settings.given.items():
+        with mistakes.under(f"filters.given.{name}"):
+            given[name] = [read_filter(entry, bands, folder) for entry in entries]
+    # A key that was faulty has been taken out, and has had its message.
+    if not any(line.startswith("filters.") for line in mistakes.lines):
+        if settings.width and not settings.design:
+            mistakes.add("filters.width", "this is for designed filters. Add filters.design.")
+        if settings.use and settings.use not in given:
+            remedy = suggest(settings.use, given) if given else "Add it, or remove 'use'."
+            mistakes.add("filters.use", f"filters.given has no {settings.use!r}. {remedy}")
+    count = settings.design if isinstance(settings.design, int) else None
+    return FilterPlan(bool(settings.design), count, widths, tolerance, given, settings.use)
+
+
+def _widths(texts: tuple[str, str], bands: Bands) -> tuple[Extent, Extent]:
+    least, most = (placed(extent(text), bands) for text in texts)
+    if bool(least.unit) != bool(most.unit) and (least.unit or most.unit) != bands.unit:
+        raise InputError(f"of {least} and {most}, only one has a unit. Give it for both.")
+    if (least.at(bands.positions, bands.unit) > most.at(bands.positions, bands.unit)).all():
+        raise InputError(f"{least} is more than {most}. Give the least width first.")
+    return least, most
+
+
+def _design_conflicts(space: FilterSpace, count: int | None) -> list[tuple[str, str]]:
+    bands, constraints = space.bands, space.constraints
+    if not space.windows:
+        return [("filters.width" if space.widths else "filters.design", space.why_empty())]
+    if len(space.included.centres) < len(constraints.included):
+        centres = bands.positions[list(constraints.included)]
+        fitted = space.nearest(centres).centres
+        unfit = np.array(list(constraints.included))[fitted != centres]
+        message = (
+            f"no filter of filters.width can be centred on band(s) {bands.describe(unfit)}: it "
+            "would be narrower than the bands, or lean on a gap, an end or an excluded range. "
+            "Allow other widths, or include another."
+        )
+        return [("bands.include", message)]
+    if space.candidates(space.included).crowded().any():
+        listed = " and ".join(map(bands.with_unit, space.included.centres))
+        message = f"{listed} do not keep the bands.spacing of {constraints.spacing}. Lower it."
+        return [("bands.include", message)]
+    most = space.counts.stop - 1
+    if (count or space.counts.start) > most and (
+        not constraints.spacing or most == len(space.used)
+    ):
+        message = (
+            f"the bands have room for only {most} distinct filter(s) of these widths, clear of "
+            "gaps and excluded ranges. Ask for fewer, or allow narrower ones."
+        )
+        return [("filters.design", message)]
+    return count_conflict("filters.design", count, most, constraints) if count else []

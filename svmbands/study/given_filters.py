@@ -1,0 +1,168 @@
+"""The filters that a config names, as weights on the cubes' bands."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+
+import numpy as np
+
+from svmbands.config.positions import band_at, numbered_band, placed, position
+from svmbands.config.settings import GivenFilterSettings
+from svmbands.config.values import extent
+from svmbands.core.arrays import Floats, Ints
+from svmbands.core.bands import Bands, gaussian
+from svmbands.core.coverage import Segment, segments
+from svmbands.core.filters import Filters
+from svmbands.core.notice import Notice
+from svmbands.errors import InputError
+from svmbands.files.paths import expand_one
+from svmbands.files.refs import FileRef, stamps
+from svmbands.io.spectrum import read_spectrum
+from svmbands.sources.references import distinct_points
+
+# Shares of a filter's area where no band is used. The last band itself has an eighth past its cell.
+_MOST_UNSEEN, _NOTABLE = 0.13, 0.03
+_NARROWEST = 0.8  # of what the bands can show; nominal widths are seldom truer than that
+_OPEN_END = 0.1  # of the peak; a curve that ends higher has been cut short
+_ACROSS = np.linspace(-2.5, 2.5, 201)  # widths from a Gaussian's centre
+
+
+@dataclass(frozen=True, eq=False)
+class GivenFilter:
+    """A band, or else a curve, which is a Gaussian unless it came from a file."""
+
+    centre: float  # midway between the edges at half the peak
+    width: float
+    band: int | None = None
+    positions: Floats | None = None  # ascending, in the bands' unit
+    transmission: Floats | None = None
+    files: list[FileRef] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
+
+
+def read_filter(entry: GivenFilterSettings, bands: Bands, folder: Path) -> GivenFilter:
+    if entry.file:
+        return _from_file(entry.file, entry, bands, folder)
+    if entry.centre is None:
+        return _of_band(numbered_band(entry.band or 1, bands), bands)
+    centre = position(given := extent(entry.centre), bands)
+    if entry.width is None:
+        return _of_band(band_at(centre, bands), bands)
+    width = placed(extent(entry.width), bands)
+    if given.unit and given.unit != bands.unit and not width.unit:
+        raise InputError(f"the centre {given} has a unit, but the width {width} has none. Add it.")
+    return GivenFilter(centre, float(width.at(np.array(centre), bands.unit)))
+
+
+def on_bands(
+    name: str, given: list[GivenFilter], bands: Bands, used: Ints
+) -> tuple[Filters, list[Notice]]:
+    """A set's filters over the used bands, in the order given."""
+    parts, rows, notices = segments(bands, used), list[Floats](), []
+    for number, each in enumerate(given, 1):
+        label = f"filter {number}, at {bands.with_unit(each.centre)},"
+        row, unseen = _weights(label, each, parts, bands, used)
+        for twin in (n for n, other in enumerate(rows, 1) if np.allclose(row, other, 0, 1e-6)):
+            raise InputError(f"{label} is the same as filter {twin} on these bands. Give it once.")
+        rows.append(row)
+        if unseen > _NOTABLE:
+            message = (
+                f"In {name}, {label} passes {100 * unseen:.0f} % of its light where no band is "
+                "used. It was scored without that light, so the real filter will read otherwise."
+            )
+            notices.append(Notice("filter-cut", message))
+    centres, widths = np.transpose([(each.centre, each.width) for each in given])
+    return Filters.of_matrix(np.array(rows), centres, widths), notices
+
+
+def _weights(
+    label: str, given: GivenFilter, parts: list[Segment], bands: Bands, used: Ints
+) -> tuple[Floats, float]:
+    """Also gives the share of the filter's area that no used band sees."""
+    if given.band is not None:
+        if given.band not in used:
+            raise InputError(f"{label} is band {given.band + 1}, a bad or excluded one. Remove it.")
+        return (used == given.band).astype(float), 0.0
+    areas, row = [_areas(given, part) for part in parts], np.zeros(len(used))
+    shares = np.array([each.sum() for each in areas])
+    if (unseen := 1 - shares.sum()) > _MOST_UNSEEN:
+        raise InputError(
+            f"{label} passes {100 * unseen:.0f} % of its light in a gap, in bad or excluded bands, "
+            f"or beyond the {bands.span()}, so they cannot stand in for it. Check its unit, or "
+            "remove it."
+        )
+    centre, main = np.array([given.centre]), parts[int(shares.argmax())]
+    if given.width < _NARROWEST * (narrowest := main.narrowest(centre)[0]):
+        raise InputError(
+            f"{label} is {bands.with_unit(given.width)} wide, but the bands there show nothing "
+            f"narrower than {bands.with_unit(narrowest)}. Widen it, or give its 'centre' alone "
+            "to score the nearest band."
+        )
+    if given.positions is None and shares.sum() - shares.max() < _NOTABLE:
+        column = main.band_like(given.centre, given.width)
+        row[main.columns] = (
+            main.weights(centre, np.array([given.width]))
+            if column is None
+            else main.columns == column
+        )
+        return row, unseen if column is None else 0.0
+    for part, area in zip(parts, areas, strict=True):
+        row[part.columns] = area
+    row[row < 1e-4 * row.max()] = 0  # or a curve's noise would have `predict` read every band
+    return row / row.sum(), unseen
+
+
+def _areas(given: GivenFilter, segment: Segment) -> Floats:
+    """The share of the filter's area in each band's cell."""
+    positions, values = given.positions, given.transmission
+    if positions is None or values is None:
+        positions, values = given.centre + given.width * _ACROSS, gaussian(_ACROSS, 0, 1)
+    grid = np.union1d(positions, segment.edges.clip(positions[0], positions[-1]))
+    heights = np.interp(grid, positions, values)
+    running = np.append(0, np.cumsum(np.diff(grid) * (heights[1:] + heights[:-1]) / 2))
+    return np.asarray(np.diff(np.interp(segment.edges, grid, running)) / running[-1])
+
+
+def _of_band(band: int, bands: Bands) -> GivenFilter:
+    return GivenFilter(float(bands.positions[band]), float(bands.response_widths[band]), band)
+
+
+def _from_file(file: str, entry: GivenFilterSettings, bands: Bands, folder: Path) -> GivenFilter:
+    written, path = expand_one(file, folder)
+    spectrum, notices = read_spectrum(path, block=entry.block), []
+    unit = entry.unit or spectrum.unit
+    if bands.centres is None or (unit and not bands.unit):
+        raise InputError(f"{written} cannot be placed: the spectra need 'wavelengths' and 'unit'.")
+    if bands.unit and not unit:
+        message = (
+            f"{written} names no unit for its positions, so they are taken to be like the "
+            "cubes'. Set its 'unit' to confirm this."
+        )
+        notices.append(Notice("assumed-format", message))
+    positions, values = distinct_points(spectrum, unit, bands)
+    if spectrum.quantity == "absorbance":
+        values = 10 ** (values.min() - values)
+    if values.max() <= 0:
+        raise InputError(f"{written} passes no light. Give a transmission, as a share or in %.")
+    values = (values / values.max()).clip(0)
+    if min(values[0], values[-1]) > 0.5 and values.min() < 0.5 and spectrum.quantity is None:
+        raise InputError(
+            f"{written} is high at both ends, like an optical density or a notch. Head its values "
+            "'absorbance' or 'transmittance'."
+        )
+    for end in (0, -1):
+        if values[end] > _OPEN_END and bands.centres.min() < positions[end] < bands.centres.max():
+            message = (
+                f"{written} ends at {bands.with_unit(positions[end])}, still at "
+                f"{100 * values[end]:.0f} % of its peak. It is taken to pass nothing beyond."
+            )
+            notices.append(Notice("spectrum-incomplete", message))
+    low, high = _half_peak(positions, values), _half_peak(positions[::-1], values[::-1])
+    files = [FileRef(written, str(path), None, stamps(spectrum.files))]
+    return GivenFilter((low + high) / 2, high - low, None, positions, values, files, notices)
+
+
+def _half_peak(positions: Floats, values: Floats) -> float:
+    """Where the curve first reaches it."""
+    first = int(np.argmax(values >= 0.5))
+    rise = slice(max(first - 1, 0), first + 1)
+    return float(np.interp(0.5, values[rise], positions[rise]))
