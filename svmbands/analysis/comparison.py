@@ -14,8 +14,8 @@ from svmbands.analysis.results import BandSet, Difference, Evaluation, Stability
 from svmbands.analysis.scores import among_specimens, decisions, paired_difference, score
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
+from svmbands.core.gaussian import Gaussian
 from svmbands.core.seeds import file_of
-from svmbands.gas.detection.clutter import whitener
 from svmbands.gas.detection.signatures import GasSignatures
 from svmbands.preprocess.chain import Preprocessing, Step
 from svmbands.preprocess.scaling import Scaling
@@ -251,9 +251,7 @@ class Comparison:
     def _as_thin_plumes(self, pixels: TrainingSet) -> TrainingSet:
         """Thick plume is easy with any bands; unchecked, its range would drown the thin edges."""
         assert self.data.gas is not None
-        strength = np.linalg.norm(
-            pixels.X @ whitener(self.data.gas.covariance), axis=1, keepdims=True
-        )
+        strength = Gaussian(self.data.gas.covariance).signal_to_clutter(pixels.X)[:, None]
         return replace(
             pixels, X=pixels.X / np.maximum(strength, np.quantile(strength, _THIN_SHARE))
         )

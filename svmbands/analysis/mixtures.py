@@ -9,7 +9,7 @@ from svmbands.analysis.gases import GasData
 from svmbands.analysis.results import Mixtures, SharedResult
 from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
-from svmbands.gas.detection import clutter
+from svmbands.core.gaussian import Gaussian
 from svmbands.gas.detection.clear import training_part
 from svmbands.gas.detection.shapes import MeanSpectrum
 
@@ -33,7 +33,7 @@ def assess_mixtures(data: Dataset, shared: SharedResult, kept: Filters) -> Mixtu
 
 
 def _tells_apart(gas: GasData) -> bool:
-    shapes, noise = gas.shapes, clutter.unexplained_spread(gas.covariance)
+    shapes, noise = gas.shapes, Gaussian(gas.covariance).unexplained_spread
     if len(noise) < len(shapes.thin) + _SPARE:
         return False
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmbands.core.arrays import Bools, Floats
+from svmbands.core.gaussian import Gaussian
 from svmbands.core.image import Image
 from svmbands.preprocess.quality import has_data
 
@@ -40,8 +41,8 @@ def outline(image: Image) -> SpecimenMask:
     if 2 * len(known) < len(border):  # the backdrop was blanked before
         valid = np.vstack([has_data(binned.read(rows)) for rows in binned.strips()])
         return SpecimenMask(valid, np.zeros_like(valid), 0)
-    mean, whitener = _backdrop_model(known, float(np.nanstd(view)))
-    parts = [_distances(binned.read(rows), mean, whitener, (0, 1)) for rows in binned.strips()]
+    backdrop = _backdrop_model(known, float(np.nanstd(view)))
+    parts = [_distances(binned.read(rows), backdrop, (0, 1)) for rows in binned.strips()]
     distance, unshaded = np.concatenate(parts, axis=1)
     valid = np.isfinite(distance)
     distance, unshaded = np.nan_to_num(distance), np.nan_to_num(unshaded)
@@ -78,29 +79,33 @@ def _border(image: Image) -> Floats:
     return np.vstack([image.read(rows)[is_border[rows]] for rows in image.strips()])
 
 
-def _backdrop_model(border: Floats, spread: float) -> tuple[Floats, Floats]:
-    """Its mean and whitener. A specimen may touch the border, so the most usual half leads."""
+def _backdrop_model(border: Floats, spread: float) -> Gaussian:
+    """Scaled so that its pixels lie near a distance of 1.
+
+    A specimen may touch the border, so the most usual half leads.
+    """
+    n_bins = border.shape[1]
     offsets = np.linalg.norm(border - np.median(border, axis=0), axis=1)
     members = offsets <= np.median(offsets)
     for _ in range(_REFITS):
         mean = border[members].mean(axis=0)
         centred = border[members] - mean
-        variances, axes = np.linalg.eigh(centred.T @ centred / len(centred))
+        scatter = centred.T @ centred / len(centred)
         # Without the floor, a backdrop free of noise would make every rounding error a specimen.
-        floor = _RIDGE * np.median(variances) + (1e-3 * spread) ** 2 or 1.0
-        whitener = axes / np.sqrt(len(mean) * (variances.clip(0) + floor))
+        floor = _RIDGE * np.median(np.linalg.eigvalsh(scatter)) + (1e-3 * spread) ** 2 or 1.0
+        covariance = n_bins * (scatter + floor * np.eye(n_bins))
         # Under uneven light, the first members may all come from the two dim sides.
-        distances, relit = _distances(border, mean, whitener, _UNEVEN_LIGHT)
+        distances, relit = _distances(border, Gaussian(covariance, mean), _UNEVEN_LIGHT)
         usual = max(1.0, float(np.median(distances)))
-        members, whitener = relit <= _LIKE_BACKDROP * usual, whitener / usual
-    return mean, whitener
+        members = relit <= _LIKE_BACKDROP * usual
+    return Gaussian(usual**2 * covariance, mean)
 
 
-def _distances(
-    pixels: Floats, mean: Floats, whitener: Floats, lights: tuple[float, float]
-) -> Floats:
+def _distances(pixels: Floats, model: Gaussian, lights: tuple[float, float]) -> Floats:
     """From the backdrop, and from the backdrop under any light in that range."""
-    seen, backdrop = pixels @ whitener, mean @ whitener
+    assert model.mean is not None
+    seen = pixels @ model.whitener
+    backdrop = model.mean @ model.whitener
     light = (seen @ backdrop / (backdrop @ backdrop or 1.0)).clip(*lights)
     offsets = seen - backdrop, seen - light[..., None] * backdrop
     return np.array([np.linalg.norm(each, axis=-1) for each in offsets], dtype=np.float32)

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.gaussian import Gaussian
 
 _RIDGE = 1e-4  # of each channel's variance; a backdrop may be free of noise
 _MOST_LOST = 0.002  # of the specimens' pixels, so that the reported accuracy still holds
@@ -14,8 +15,7 @@ _MOST_LOST = 0.002  # of the specimens' pixels, so that the reported accuracy st
 class Backdrop:
     """Gaussians in the filters' outputs: the backdrop's, and then each class's."""
 
-    means: Floats
-    whiteners: Floats
+    gaussians: list[Gaussian]
 
     @classmethod
     def fit(cls, backdrop: Floats, spectra: Floats, labels: Ints) -> "Backdrop | None":
@@ -24,15 +24,15 @@ class Backdrop:
             return None
         parts = [backdrop, *(spectra[labels == label] for label in np.unique(labels))]
         ridge = np.diag(_RIDGE * np.vstack(parts).var(axis=0) + np.finfo(float).tiny)
-        scatters = [np.atleast_2d(np.cov(part.T, ddof=0)) + ridge for part in parts]
-        means = np.array([part.mean(axis=0) for part in parts])
-        fitted = cls(means, np.linalg.inv(np.linalg.cholesky(scatters)))
+        fitted = cls(
+            [
+                Gaussian(np.atleast_2d(np.cov(part.T, ddof=0)) + ridge, part.mean(axis=0))
+                for part in parts
+            ]
+        )
         return fitted if fitted.holds(spectra).mean() <= _MOST_LOST else None
 
     def holds(self, spectra: Floats) -> Bools:
         """Whether each pixel is likelier as backdrop than as any class."""
-        likelihoods = [
-            np.log(root.diagonal()).sum() - 0.5 * (((spectra - mean) @ root.T) ** 2).sum(axis=1)
-            for mean, root in zip(self.means, self.whiteners, strict=True)
-        ]
+        likelihoods = [each.log_density(spectra) for each in self.gaussians]
         return np.asarray(np.argmax(likelihoods, axis=0) == 0)

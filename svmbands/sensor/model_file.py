@@ -3,8 +3,11 @@
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
+from svmbands.core.gaussian import Gaussian
 from svmbands.core.provenance import Reading
 from svmbands.gas.detection.matched import Targets
 from svmbands.gas.detection.shapes import GasShapes
@@ -105,7 +108,7 @@ def load_model(path: str | Path) -> SensorModel:
                 with_dark=laboratory.get("with_dark", False),
                 no_data=laboratory.get("no_data", []),
             ),
-            backdrop=backdrop and Backdrop(backdrop["means"], backdrop["whiteners"]),
+            backdrop=backdrop and _backdrop(backdrop),
         )
 
 
@@ -125,7 +128,7 @@ def _laboratory_tree(model: SensorModel) -> dict[str, Any]:
         "calibrated": model.reading.calibrated,
         "with_dark": model.reading.with_dark,
         "no_data": model.reading.no_data,
-        "backdrop": backdrop and {"means": backdrop.means, "whiteners": backdrop.whiteners},
+        "backdrop": backdrop and _backdrop_tree(backdrop),
     }
     return {key: value for key, value in tree.items() if value}
 
@@ -193,3 +196,15 @@ def _sensing(tree: dict[str, Any]) -> Sensing:
         threshold_with_reference=tree["threshold_with_reference"],
         shapes=shapes and GasShapes(shapes["thin"], shapes["thick"], shapes["intruder"]),
     )
+
+
+def _backdrop_tree(backdrop: Backdrop) -> dict[str, Any]:
+    """A whitener is stored as the inverse of the covariance's Cholesky factor."""
+    roots = np.linalg.cholesky([each.covariance for each in backdrop.gaussians])
+    means = np.array([each.mean for each in backdrop.gaussians])
+    return {"means": means, "whiteners": np.linalg.inv(roots)}
+
+
+def _backdrop(tree: dict[str, Any]) -> Backdrop:
+    pairs = zip(np.linalg.inv(tree["whiteners"]), tree["means"], strict=True)
+    return Backdrop([Gaussian(root @ root.T, mean) for root, mean in pairs])

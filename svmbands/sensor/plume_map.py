@@ -123,7 +123,7 @@ def _judge_clusters(
 
 def _anomaly(finder: GasFinder, residual: Floats) -> Floats:
     """What the best gas leaves of each pixel, as a normal deviate that is as rare."""
-    whitened = project(residual, finder.filters.whiten)
+    whitened = finder.filters.background.whiten(residual)
     left = squared_lengths(whitened) - (project(whitened, finder.filters.axes) ** 2).max(axis=2)
     # Wilson and Hilferty's cube root makes a chi-square nearly normal, however far out.
     freedom = max(1, whitened.shape[2] - 1)

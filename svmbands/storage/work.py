@@ -33,9 +33,16 @@ def encode(value: Any, keep_arrays: bool = False) -> Any:
     if isinstance(value, np.ndarray) and not keep_arrays:
         return {"type": "ndarray", "items": value.tolist()}
     if dataclasses.is_dataclass(value) or hasattr(value, "model_construct"):
-        fields = {name: encode(item, keep_arrays) for name, item in vars(value).items()}
+        fields = {name: encode(getattr(value, name), keep_arrays) for name in _field_names(value)}
         return {"class": f"{type(value).__module__}:{type(value).__name__}", **fields}
     return value.item() if isinstance(value, np.generic) else value
+
+
+def _field_names(value: Any) -> list[str]:
+    """Not `vars`, which also holds the cached properties that were read."""
+    if dataclasses.is_dataclass(value):
+        return [each.name for each in dataclasses.fields(value)]
+    return list(type(value).model_fields)
 
 
 def decode(tree: Any) -> Any:

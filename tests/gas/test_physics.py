@@ -8,6 +8,7 @@ import spectral
 from scipy import linalg, stats
 
 from svmbands.core.bands import Bands
+from svmbands.core.gaussian import Gaussian
 from svmbands.core.pixels import BackgroundSample
 from svmbands.gas.detection.matched import MatchedFilters, Targets
 from svmbands.gas.frames.alone import column_means, ground_covariance
@@ -85,7 +86,9 @@ def test_a_thermal_plume_matches_radiative_transfer_in_any_unit_and_is_measured(
 @pytest.mark.parametrize("seed", range(3))
 def test_in_gaussian_clutter_scores_are_the_classical_matched_filters(seed):
     pixels, covariance, signature = clutter(seed)
-    filters = MatchedFilters.fit(pixels, covariance, Targets.plain(signature[None], False))
+    filters = MatchedFilters.fit(
+        pixels, Gaussian(covariance), Targets.plain(signature[None], False)
+    )
     theirs = spectral.matched_filter(
         pixels[None], signature, spectral.GaussianStats(0 * signature, covariance)
     )
@@ -123,7 +126,7 @@ def test_the_damping_follows_how_the_spread_grows_over_odd_ground(power):
     rng = np.random.default_rng(0)
     pixels = rng.standard_t(3, (20_000, 4))
     pixels[:, 0] = rng.standard_normal(20_000) * (1 + (pixels[:, 1:] ** 2).sum(1) / 4) ** power
-    filters = MatchedFilters.fit(pixels, np.eye(4), Targets.plain(np.eye(4)[:1]))
+    filters = MatchedFilters.fit(pixels, Gaussian(np.eye(4)), Targets.plain(np.eye(4)[:1]))
     assert filters.damping[0] == pytest.approx(power, abs=0.05)
 
 

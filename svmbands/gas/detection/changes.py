@@ -5,11 +5,13 @@ successive projections. A plume and a dust cloud that touch thus come out as two
 """
 
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import scipy
 
 from svmbands.core.arrays import Bools, Floats
+from svmbands.core.gaussian import Gaussian
 from svmbands.core.image import Image
 from svmbands.core.numerics import (
     less_spectrum,
@@ -83,6 +85,10 @@ class Changes:
         covariance = ground_covariance(clutter.sample(smooth, clear)) if found else usual
         return cls(found, drift, noise, brightness, scene, covariance)
 
+    @cached_property
+    def background(self) -> Gaussian:
+        return Gaussian(self.covariance)
+
     def measured(self, spectrum: Floats, intruder: Floats) -> MeanSpectrum:
         return MeanSpectrum(spectrum, self.covariance, self.spreads, intruder)
 
@@ -120,19 +126,18 @@ def _outlying(change: Floats, valid: Bools) -> Bools:
 
 def _usual_changes(smooth: Floats, noise: Floats, scene: Floats, background: Background) -> Floats:
     """What most of the frame does, such as ground that warms, is no change of its own."""
-    expected = clutter.widespread_clutter(smooth, scene, noise, background.plume_free)
-    covariance = noise / 9 + _ROOM * expected
-    whiten = clutter.whitener(covariance)
-    whitened = smooth @ whiten
+    expected = clutter.widespread_clutter(smooth, scene, Gaussian(noise), background.plume_free)
+    usual = Gaussian(noise / 9 + _ROOM * expected)
+    whitened = usual.whiten(smooth)
     directions = whitened / (np.sqrt(squared_lengths(whitened))[:, None] + 1e-300)
     axes = np.linalg.eigh(directions.T @ directions)[1]
     spreads = np.maximum(clutter.robust_spread(whitened @ axes), 1)
-    root = covariance @ whiten @ axes * spreads
-    return np.asarray(root @ root.T)
+    root = usual.colour((axes * spreads).T)
+    return np.asarray(root.T @ root)
 
 
 def _pursue(smooth: Floats, covariance: Floats, reference: Floats) -> tuple[list[Change], Bools]:
-    whiten = clutter.whitener(covariance)
+    whiten = Gaussian(covariance).whitener
     whitened = smooth @ whiten
     lengths, chance = squared_lengths(whitened), scipy.special.chdtri(len(whiten), 1e-3)
     excess, axes = (1 - _TURN**2) * lengths - chance, np.zeros((0, len(whiten)))

@@ -5,6 +5,7 @@ from functools import lru_cache
 import numpy as np
 
 from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.gaussian import Gaussian
 from svmbands.core.numerics import median, quantile
 from svmbands.core.seeds import uniform_hash
 
@@ -62,42 +63,28 @@ def noise_covariance(residual: Floats, valid: Bools) -> Floats:
     return covariance(differences) / 2
 
 
-def whitener(moment: Floats) -> Floats:
-    """W such that residuals @ W have unit covariance."""
-    spread = np.sqrt(moment.diagonal())
-    values, vectors = np.linalg.eigh(moment / spread / spread[:, None])
-    return np.asarray(vectors / np.sqrt(values.clip(1e-14)) / spread[:, None])
-
-
-def unexplained_spread(moment: Floats) -> Floats:
-    """Of each band, what the other bands cannot explain: about its noise."""
-    return np.asarray((whitener(moment) ** 2).sum(axis=1) ** -0.5)
-
-
 def robust_spread(scores: Floats) -> Floats:
     """The standard deviation that the median absolute score implies."""
     sizes = np.abs(scores.T, order="C")
     return np.asarray(np.maximum(1.4826 * median(sizes.T), 1e-6 * sizes.max(axis=-1) + 1e-300))
 
 
-def leading_part(moment: Floats, noise: Floats) -> Floats:
+def leading_part(moment: Floats, noise: Gaussian) -> Floats:
     """The part of a covariance in directions that stand well above its own floor."""
-    whiten = whitener(noise)
-    values, vectors = np.linalg.eigh(whiten.T @ moment @ whiten)
-    floor = max(1.0, float(np.quantile(values, 0.25)))
-    directions = noise @ whiten @ vectors
-    return np.asarray((directions * np.where(values > 2 * floor, values - floor, 0)) @ directions.T)
+    axes = noise.principal_axes(moment)
+    floor = max(1.0, float(np.quantile(axes.variances, 0.25)))
+    return axes.moment(np.where(axes.variances > 2 * floor, axes.variances - floor, 0))
 
 
 def widespread_clutter(
-    residuals: Floats, scene: Floats, noise: Floats, plume_free: Floats | None
+    residuals: Floats, scene: Floats, noise: Gaussian, plume_free: Floats | None
 ) -> Floats:
     """A generous covariance for how the background may have changed, knowing nothing of the plume.
 
     A scene changes over time in the spectral directions in which it varies from place to place,
     and in those in which its plume-free cubes differ. Both are scaled to this frame's residuals.
     """
-    clutter = np.zeros_like(noise)
+    clutter = np.zeros_like(scene)
     for moment, least in ((scene, 0.0), (plume_free, 1.0)):
         if moment is not None:
             part = leading_part(moment, noise)
@@ -109,7 +96,7 @@ def widespread_clutter(
 
 
 def expected_clutter(
-    residuals: Floats, scene: Floats, noise: Floats, plume_free: Floats | None
+    residuals: Floats, scene: Floats, noise: Gaussian, plume_free: Floats | None
 ) -> Floats:
     """The same, with room for a cloud, which changes far more along the strongest directions."""
     clutter = widespread_clutter(residuals, scene, noise, plume_free)

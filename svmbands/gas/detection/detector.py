@@ -13,6 +13,7 @@ import numpy as np
 import scipy
 
 from svmbands.core.arrays import Bools, Floats
+from svmbands.core.gaussian import Gaussian
 from svmbands.core.numerics import local_mean, median, project, squared_lengths, zero_filled
 from svmbands.gas.detection import clutter
 from svmbands.gas.frames.drift import Drift
@@ -46,7 +47,7 @@ class Detector:
     filters: Floats  # bands × directions
     levels: Floats
     smooth_spreads: Floats
-    whiten: Floats
+    model: Gaussian  # of the clutter that the filters see through
     signature: Floats  # the plume's leading spectral direction
     covariance: Floats  # of the plume-free residuals
 
@@ -65,10 +66,9 @@ class Detector:
 
     def _resembles(self, change: Floats, direction: int) -> bool:
         """Whether a cluster points along the direction, and does not merely leak into it."""
-        centre = change @ self.whiten
-        axis = np.linalg.solve(self.whiten, self.filters[:, direction])
-        cosine = abs(centre @ axis) / (np.linalg.norm(centre) * np.linalg.norm(axis) + 1e-300)
-        return bool(cosine >= MIN_COSINE)
+        target = self.model.covariance @ self.filters[:, direction]
+        cosine = self.model.directions(change) @ self.model.directions(target)
+        return bool(abs(cosine) >= MIN_COSINE)
 
 
 def clusters(
@@ -129,22 +129,18 @@ def fit_detector(
         moment = clutter.covariance(background)
         if len(background) < 10:
             none = np.zeros((len(moment), 0))
-            return Detector(drift, none, none[0], none[0], moment, 0 * moment[0], moment)
+            return Detector(drift, none, none[0], none[0], Gaussian(moment), 0 * moment[0], moment)
         noise = clutter.noise_covariance(residual, clear)
-        expected = clutter.expected_clutter(background, scene_moment, noise, plume_free)
+        expected = clutter.expected_clutter(background, scene_moment, Gaussian(noise), plume_free)
         # Until the plume is found, the residuals' own covariance would hide it.
-        model = (moment + expected / 100) if plume.any() else (noise + expected)
-        whiten = clutter.whitener(model)
-        found = _directions(residual, whiten, plume, valid)
-        signature = model @ whiten @ found[:, 0]
-        # Structure that fills the frame is clutter that nobody expected: whiten that away too.
-        widespread = np.maximum(clutter.robust_spread(background @ (whiten @ found)), 1)
-        whiten += whiten @ (found * (1 / widespread - 1)) @ found.T
-        directions = found if signatures is None else (signatures @ whiten).T
-        if signatures is None and turn > 0:
-            directions = found[:, :1]
-        calibrated = _calibrate(whiten @ directions, residual, clear)
-        detector = Detector(drift, *calibrated, whiten, signature, moment)
+        model = Gaussian((moment + expected / 100) if plume.any() else (noise + expected))
+        found = _leading_changes(residual, model, plume, valid)
+        model = _with_widespread(model, found, background)
+        targets = signatures
+        if targets is None:
+            targets = found[:1] if turn else found
+        filters, levels, spreads = _calibrate(model.matched_filter(targets), residual, clear)
+        detector = Detector(drift, filters, levels, spreads, model, found[0], moment)
         plume = detector.plume(residual, FAINT)
         if not plume.any():
             break
@@ -160,15 +156,21 @@ def away_from(plume: Bools, valid: Bools) -> Bools:
     return np.asarray(clear) if clear.sum() >= 50 else valid
 
 
-def _directions(residual: Floats, whiten: Floats, plume: Bools, valid: Bools) -> Floats:
-    """The leading directions of the plume, or of all smooth structure if none is known yet."""
+def _leading_changes(residual: Floats, model: Gaussian, plume: Bools, valid: Bools) -> Floats:
+    """Of the plume, or of all smooth structure if none is known yet, as rows of unit strength."""
     if plume.any():
-        pixels = zero_filled(clutter.sample(residual, plume)) @ whiten
+        pixels = zero_filled(clutter.sample(residual, plume)) @ model.whitener
     else:
-        pixels = clutter.sample(local_mean(zero_filled(residual)), valid) @ whiten
+        pixels = clutter.sample(local_mean(zero_filled(residual)), valid) @ model.whitener
     # The square root keeps a few extreme pixels from outvoting a wide, faint plume.
     pixels = pixels / np.sqrt(np.sqrt(squared_lengths(pixels)) + 1e-300)[:, None]
-    return np.asarray(np.linalg.eigh(pixels.T @ pixels)[1][:, ::-1][:, :_DIRECTIONS])
+    return model.colour(np.linalg.eigh(pixels.T @ pixels)[1].T[::-1][:_DIRECTIONS])
+
+
+def _with_widespread(model: Gaussian, changes: Floats, background: Floats) -> Gaussian:
+    """Structure that fills the frame is clutter that nobody expected."""
+    spreads = np.maximum(clutter.robust_spread(background @ model.matched_filter(changes)), 1)
+    return model.plus(changes.T * (spreads**2 - 1) @ changes)
 
 
 def _calibrate(filters: Floats, residual: Floats, clear: Bools) -> tuple[Floats, Floats, Floats]:

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmbands.core.arrays import Bools, Floats
+from svmbands.core.gaussian import Gaussian
 from svmbands.core.image import Image
 from svmbands.core.numerics import local_mean, zero_filled
 from svmbands.gas.detection import clutter
@@ -84,8 +85,8 @@ class GasFinder:
                 offsets = column_means(view, clear)
                 residual, changes = _less(frame, offsets), view - offsets
             sample = clutter.sample(changes, clear) if clear.any() else 0 * targets.signatures
-            covariance = covariance_of(sample, background is None)
-            filters = MatchedFilters.fit(sample, covariance, targets).also_like(seen)
+            clear_pixel = Gaussian(covariance_of(sample, background is None))
+            filters = MatchedFilters.fit(sample, clear_pixel, targets).also_like(seen)
             signed = zero_filled(filters.signed(changes))
             smooth = clutter.sample(local_mean(signed), clear | ~clear.any())
             # Smoothing cuts white noise to a third, and nothing further.
@@ -94,9 +95,9 @@ class GasFinder:
             before, plume = plume, finder._clusters(changes, signed)
             if (plume != before).sum() <= _SETTLED * plume.sum():
                 break
-        finder = replace(finder, covariances=BackgroundCovariances.of(changes, clear, covariance))
+        finder = replace(finder, covariances=BackgroundCovariances.of(changes, clear, clear_pixel))
         if intruders and len(intruders.spectra):
-            intruder_covariance = IntruderCovariance.of(intruders.moments()[1], covariance)
+            intruder_covariance = IntruderCovariance.of(intruders.moments()[1], clear_pixel)
             finder = replace(finder, intruders=intruders, intruder_covariance=intruder_covariance)
         return finder
 

@@ -7,9 +7,9 @@ import numpy as np
 import scipy
 
 from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.gaussian import Gaussian, PrincipalAxes
 from svmbands.core.image import Image
 from svmbands.core.numerics import zero_filled
-from svmbands.gas.detection import clutter
 from svmbands.gas.detection.changes import Changes, edge_spread, smoothed
 from svmbands.gas.detection.detector import MARGIN_ROWS, Thresholds, clusters
 from svmbands.gas.detection.shapes import GasShapes
@@ -117,7 +117,8 @@ class Intruders:
                 pixels[index] += own.sum()
                 squares[index] += (footprint.strength[own] ** 2).sum()
         plain, scaled = ((sums / by.clip(1)[:, None, None]).sum(axis=0) for by in (pixels, squares))
-        return self._positive(plain), self._positive(scaled)
+        noise = Gaussian(self.changes.noise)
+        return _positive_part(plain, noise), _positive_part(scaled, noise)
 
     def _amount(self, spectrum: Floats, residual: Floats, reference: Floats) -> Floats:
         """Of one intruder, in multiples of its spectrum; 0 outside its clusters.
@@ -139,23 +140,19 @@ class Intruders:
             amount = np.maximum(amount, own)
         return amount
 
-    def _positive(self, moment: Floats) -> Floats:
-        """Without the directions in which taking the noise away left less than nothing."""
-        whiten = clutter.whitener(self.changes.noise)
-        values, vectors = np.linalg.eigh(whiten.T @ moment @ whiten)
-        root = self.changes.noise @ whiten @ vectors * np.sqrt(values.clip(0))
-        return np.asarray(root @ root.T)
-
     def _residual(self, rows: slice) -> Floats:
         frame, reference = self.frame.read(rows), self.reference.read(rows)
         return blank_spikes(self.changes.drift.remove(frame, reference, rows.start))
 
     def _filter(self, spectrum: Floats, others: Floats) -> Floats:
         """Blind to the others, and scaled to unit spread in the mean of 3 × 3 clear pixels."""
-        covariance = self.changes.covariance
-        whiten = clutter.whitener(covariance + others.T @ others)
-        weights = whiten @ (spectrum @ whiten)
-        return np.asarray(weights / np.sqrt(weights @ covariance @ weights))
+        return self.changes.background.matched_filter(spectrum, others)
+
+
+def _positive_part(moment: Floats, noise: Gaussian) -> Floats:
+    """Without the directions in which taking the noise away left less than nothing."""
+    axes = noise.principal_axes(moment)
+    return axes.moment(axes.variances.clip(0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -165,19 +162,17 @@ class IntruderCovariance:
     Along `axes`, the background has unit variance and the intruders add strength² × `growth`.
     """
 
-    axes: Floats  # bands × bands, from residuals to those coordinates
+    axes: PrincipalAxes
     growth: Floats
 
     @classmethod
-    def of(cls, per_strength: Floats, background: Floats) -> "IntruderCovariance":
-        whiten = clutter.whitener(background)
-        growth, vectors = np.linalg.eigh(whiten.T @ per_strength @ whiten)
-        return cls(whiten @ vectors, growth.clip(0))
+    def of(cls, per_strength: Floats, background: Gaussian) -> "IntruderCovariance":
+        axes = background.principal_axes(per_strength)
+        return cls(axes, axes.variances.clip(0))
 
     def covariance(self, strength: Floats) -> Floats:
         """What the intruders may add to the mean of pixels with these strengths."""
-        root = np.linalg.inv(self.axes).T * np.sqrt(self.growth)
-        return np.asarray(np.median(strength) ** 2 * root @ root.T)
+        return self.axes.moment(np.median(strength) ** 2 * self.growth)
 
     def lift(self, residual: Floats, strength: Floats, signatures: Floats) -> tuple[Floats, Floats]:
         """Residuals without the intruders' likeliest part, and the share of each gas that is left.
@@ -188,7 +183,10 @@ class IntruderCovariance:
         strength = scipy.ndimage.maximum_filter(strength, 3)
         under, cleaned = strength > 0, residual.copy()
         passed = 1 / (1 + strength[under, None] ** 2 * self.growth)
-        cleaned[under] = (residual[under] @ self.axes * passed) @ np.linalg.inv(self.axes)
-        powers, shares = (signatures @ self.axes) ** 2, np.ones((*under.shape, len(signatures)))
+        cleaned[under] = (residual[under] @ self.axes.filters * passed) @ self.axes.spectra.T
+        powers, shares = (
+            (signatures @ self.axes.filters) ** 2,
+            np.ones((*under.shape, len(signatures))),
+        )
         shares[under] = passed @ powers.T / (powers.sum(axis=1) + 1e-300)
         return cleaned, shares.clip(1e-6)

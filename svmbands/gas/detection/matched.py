@@ -6,8 +6,9 @@ import numpy as np
 import scipy
 
 from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.gaussian import Gaussian
 from svmbands.core.numerics import median, project, squared_lengths
-from svmbands.gas.detection.clutter import robust_spread, whitener
+from svmbands.gas.detection.clutter import robust_spread
 
 _CLIP_SIGMAS = 5  # plume that was not found must not inflate the spread, but heavy tails should
 _LOOKALIKE_SIGMAS = 4  # a fainter interferent is left to the filters, which are blind to it
@@ -44,12 +45,13 @@ class MatchedFilters:
     """One frame's filters.
 
     Real clutter has heavy tails: a pixel that is odd in other ways is likelier to mimic a gas too.
-    So each output is divided by a power of the pixel's oddness, which is fitted to the frame. At 0
-    that is the plain matched filter, and at a half it nears the adaptive coherence estimator.
+    So each output is divided by a power, fitted to the frame, of the pixel's Mahalanobis distance
+    from the gas's direction. At 0 that is the plain matched filter, and at a half it nears the
+    adaptive coherence estimator.
     """
 
     weights: Floats  # bands × gases
-    whiten: Floats
+    background: Gaussian
     axes: Floats  # whitened bands × gases, of unit length, as are the next three
     variants: Floats
     lookalikes: Floats
@@ -60,29 +62,38 @@ class MatchedFilters:
     spreads: Floats
 
     @classmethod
-    def fit(cls, clear: Floats, covariance: Floats, targets: Targets) -> "MatchedFilters":
-        """`clear` holds plume-free residuals, and `covariance` is theirs."""
-        blind, whiten = whitener(targets.clutter(covariance)), whitener(covariance)
-        rows = targets.signatures, targets.variants, targets.lookalikes
-        axes, variants, lookalikes = (_unit(each @ whiten) for each in rows)
-        weights = blind @ _unit(targets.signatures @ blind)
-        oddness, plain = _oddness(project(clear, whiten), axes), project(clear, weights)
-        damping = _damping(oddness, plain)
-        outputs = plain / oddness**damping
+    def fit(cls, clear: Floats, background: Gaussian, targets: Targets) -> "MatchedFilters":
+        """`clear` holds plume-free residuals, and `background` is their distribution."""
+        axes = background.directions(targets.signatures).T
+        weights = background.matched_filter(targets.signatures, targets.nulls)
+        distances = _off_axis_distances(background.whiten(clear), axes)
+        plain = project(clear, weights)
+        damping = _damping(distances, plain)
+        outputs = plain / distances**damping
         levels = median(outputs)
         limit = _CLIP_SIGMAS * robust_spread(outputs - levels)
         spreads = np.sqrt((np.clip(outputs - levels, -limit, limit) ** 2).mean(axis=0))
-        scales = damping, levels, np.where(spreads > 0, spreads, 1)
-        return cls(weights, whiten, axes, variants, lookalikes, axes, targets.two_sided, *scales)
+        return cls(
+            weights=weights,
+            background=background,
+            axes=axes,
+            variants=background.directions(targets.variants).T,
+            lookalikes=background.directions(targets.lookalikes).T,
+            seen=axes,
+            two_sided=targets.two_sided,
+            damping=damping,
+            levels=levels,
+            spreads=np.where(spreads > 0, spreads, 1),
+        )
 
     def also_like(self, spectra: Floats) -> "MatchedFilters":
-        return replace(self, seen=_unit(spectra @ self.whiten))
+        return replace(self, seen=self.background.directions(spectra).T)
 
     def signed(self, residual: Floats) -> Floats:
         """… × gases; positive where the change is like the signature, and not its opposite."""
-        whitened, outputs = project(residual, self.whiten), project(residual, self.weights)
+        whitened, outputs = self.background.whiten(residual), project(residual, self.weights)
         if self.damping.any():
-            outputs /= _oddness(whitened, self.axes) ** self.damping
+            outputs /= _off_axis_distances(whitened, self.axes) ** self.damping
         outputs -= self.levels
         outputs /= self.spreads
         if self.lookalikes.size:
@@ -105,7 +116,7 @@ class MatchedFilters:
         return self.evidence(self.signed(residual))
 
     def resembles(self, change: Floats, least_cosine: float) -> Bools:
-        whitened = change @ self.whiten
+        whitened = change @ self.background.whitener
         length = np.linalg.norm(whitened, axis=-1)
         axes = np.hstack([self.variants, self.seen])
         return np.asarray(self._best_fit(whitened, axes) >= least_cosine * length)
@@ -115,22 +126,18 @@ class MatchedFilters:
         return np.asarray((np.abs(lengths) if self.two_sided else lengths).max(axis=-1))
 
 
-def _oddness(whitened: Floats, axes: Floats) -> Floats:
+def _off_axis_distances(whitened: Floats, axes: Floats) -> Floats:
     """… × gases: 1 plus the squared distance across each gas's direction, for each band."""
     across = squared_lengths(whitened)[..., None] - project(whitened, axes) ** 2
     return np.asarray(1 + across.clip(0) / len(axes))
 
 
-def _unit(rows: Floats) -> Floats:
-    return np.asarray((rows / (np.linalg.norm(rows, axis=1, keepdims=True) + 1e-150)).T)
-
-
-def _damping(oddness: Floats, outputs: Floats) -> Floats:
-    """For each gas, the power of the oddness with which its filter's spread grows.
+def _damping(distances: Floats, outputs: Floats) -> Floats:
+    """For each gas, the power of the distance with which its filter's spread grows.
 
     It is the slope of one logarithm against the other, less what chance could give.
     """
-    across = np.log(oddness)
+    across = np.log(distances)
     across -= across.mean(axis=0)
     sizes = np.abs(outputs - median(outputs))
     up = np.log(np.maximum(sizes, _SMALLEST * sizes.mean(axis=0) + 1e-300))

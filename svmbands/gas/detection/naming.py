@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from svmbands.core.arrays import Bools, Floats
+from svmbands.core.gaussian import Gaussian
 from svmbands.gas.detection import clutter
 from svmbands.gas.detection.changes import smoothed
 from svmbands.gas.detection.detector import MIN_CLUSTER
@@ -19,28 +20,32 @@ _WIDE = 9  # pixels: about a small plume's width, over which clutter is measured
 _THIN_SIGMAS = 12  # pixels that are no stronger show a gas's shape before its lines saturate
 _TIE = 0.1  # in misfit; closer than this, the spectrum cannot choose between two gases
 _PRESENT_SIGMAS = 2.5  # as the next, once the gas is known to be in the cluster
+# Other gases are nulled at this strength, and no further, so that gases which the bands cannot part
+# give no filter of rounding errors.
+_NULL_SIGMAS = 100
 _SURE_SIGMAS = 5  # of a second gas's own signal, in the mean of 3 × 3 pixels
 
 
 @dataclass(frozen=True, eq=False)
 class BackgroundCovariances:
-    """The covariance of a frame's plume-free residuals: of one pixel, and of local means."""
+    """A frame's plume-free residuals: of one pixel, and of local means."""
 
-    pixel: Floats
-    near: Floats  # 3 × 3
-    wide: Floats
+    pixel: Gaussian
+    near: Gaussian  # 3 × 3
+    wide: Gaussian
 
     @classmethod
-    def of(cls, residual: Floats, clear: Bools, pixel: Floats) -> "BackgroundCovariances":
-        def of_means(width: int) -> Floats:
+    def of(cls, residual: Floats, clear: Bools, pixel: Gaussian) -> "BackgroundCovariances":
+        def of_means(width: int) -> Gaussian:
             share = smoothed(clear.astype(float), width)
             means = smoothed(np.where(clear[..., None], residual, 0), width)
             means /= share.clip(0.5)[..., None]
             inside = clear & (share > 0.5)
-            if inside.sum() < 10 * len(pixel):
+            if inside.sum() < 10 * residual.shape[2]:
                 return pixel
             # Few independent means may show less than white noise alone would.
-            return clutter.covariance(clutter.sample(means, inside)) + pixel / _WIDE**3
+            floor = pixel.covariance / _WIDE**3
+            return Gaussian(clutter.covariance(clutter.sample(means, inside)) + floor)
 
         return cls(pixel, of_means(3), of_means(_WIDE))
 
@@ -68,9 +73,8 @@ class GasIdentifier:
         self, residual: Floats, smooth: Floats, unobscured: Bools, doubt: Floats | float
     ) -> Contents:
         """Of a cluster's pixels × bands, and the same smoothed. `doubt` is from intruders."""
-        whiten = clutter.whitener(self.covariances.near)
-        axes = _unit(self.shapes.signatures @ whiten)
-        scores: Floats = smooth @ whiten @ axes.T
+        near = self.covariances.near
+        scores: Floats = smooth @ near.matched_filter(self.shapes.signatures)
         if self.two_sided:  # gases that share a pixel both absorb there, or both emit
             best = np.take_along_axis(scores, np.abs(scores).argmax(axis=1)[:, None], axis=1)
             residual, smooth, scores = (np.sign(best) * each for each in (residual, smooth, scores))
@@ -89,33 +93,28 @@ class GasIdentifier:
                 odd |= self._stands_out(smooth, gas, gases)
         present, strongest = np.zeros(scores.shape, dtype=bool), np.full(scores.shape, -np.inf)
         for gas in gases:
-            weights = self.partial_filter(gas, gases, self.covariances.near)
+            weights = self.partial_filter(gas, gases, near)
             signature, own = self.shapes.signatures[gas], smooth @ weights
             leak = self._leak(smooth, weights, [other for other in gases if other != gas])
             present[:, gas] = own > _PRESENT_SIGMAS + leak / 4
-            strongest[:, gas] = own / (signature @ weights) * np.linalg.norm(signature @ whiten)
+            strongest[:, gas] = own / (signature @ weights) * near.signal_to_clutter(signature)
         rivals = np.flatnonzero(alone <= alone.min() + _TIE).tolist() if len(gases) == 1 else []
         return Contents(gases, rivals, measured, present, strongest, odd)
 
-    def partial_filter(self, gas: int, among: list[int], covariance: Floats) -> Floats:
-        """Blind to the other gases `among`, with unit spread under that covariance."""
-        whiten = clutter.whitener(covariance)
-        axes = _unit(self.shapes.signatures @ whiten)
-        others = axes[[other for other in among if other != gas]]
-        # With a ridge, so that gases which the bands cannot part give no filter of rounding errors.
-        gram = others @ others.T + 1e-4 * np.eye(len(others))
-        return np.asarray(
-            whiten @ _unit(axes[gas] - np.linalg.solve(gram, others @ axes[gas]) @ others)
-        )
+    def partial_filter(self, gas: int, among: list[int], background: Gaussian) -> Floats:
+        """Blind to the other gases `among`, with unit spread over that background."""
+        others = self.shapes.signatures[[other for other in among if other != gas]]
+        nulls = _NULL_SIGMAS * others / (background.signal_to_clutter(others)[:, None] + 1e-150)
+        return background.matched_filter(self.shapes.signatures[gas], nulls)
 
     def _thin_part(self, residual: Floats, smooth: Floats, doubt: Floats | float) -> MeanSpectrum:
-        whiten = clutter.whitener(self.covariances.pixel)
-        strength = (smooth @ whiten @ _unit(self.shapes.signatures @ whiten).T).max(axis=1)
+        pixel, wide = self.covariances.pixel, self.covariances.wide
+        strength = (smooth @ pixel.matched_filter(self.shapes.signatures)).max(axis=1)
         thin = strength <= max(_THIN_SIGMAS, np.median(strength))
         weights = strength.clip(1e-3) * thin
         weights /= weights.sum()
-        covariance = self.covariances.wide + (weights**2).sum() * self.covariances.pixel + doubt
-        noise = clutter.unexplained_spread(self.covariances.pixel)
+        covariance = wide.covariance + (weights**2).sum() * pixel.covariance + doubt
+        noise = pixel.unexplained_spread
         return MeanSpectrum(weights @ residual, covariance, noise, self.shapes.intruder)
 
     def _standing_out(self, smooth: Floats, gases: list[int]) -> list[int]:
@@ -141,7 +140,7 @@ class GasIdentifier:
     def _leak(self, smooth: Floats, weights: Floats, gases: list[int]) -> Floats:
         """How much a filter may read of the gases to which it is meant to be blind."""
         leak = np.zeros(len(smooth))
-        noise = clutter.unexplained_spread(self.covariances.pixel)
+        noise = self.covariances.pixel.unexplained_spread
         for gas in gases:
             signature, own = (
                 self.shapes.signatures[gas],
@@ -171,7 +170,3 @@ class GasIdentifier:
             if best and measured.anomaly(self.shapes.thin[best]) <= 1:
                 return best
         return []
-
-
-def _unit(rows: Floats) -> Floats:
-    return np.asarray(rows / (np.linalg.norm(rows, axis=-1, keepdims=True) + 1e-150))

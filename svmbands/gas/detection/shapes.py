@@ -13,7 +13,7 @@ import numpy as np
 import scipy
 
 from svmbands.core.arrays import Floats, Ints
-from svmbands.gas.detection.clutter import whitener
+from svmbands.core.gaussian import Gaussian
 from svmbands.gas.detection.detector import MIN_COSINE
 
 # The greatest errors of a gas's spectrum. Each alone would use up the whole allowance.
@@ -60,10 +60,9 @@ class MeanSpectrum:
 
     def cosine(self, looks: Floats) -> float:
         """Of its whitened angle to the nearest row."""
-        whiten = whitener(self.covariance)
-        ours, rows = self.spectrum @ whiten, looks.reshape(-1, len(whiten)) @ whiten
-        sizes = np.linalg.norm(rows, axis=1) * np.linalg.norm(ours) + 1e-300
-        return float((np.abs(rows @ ours) / sizes).max(initial=0).clip(max=1))
+        error = Gaussian(self.covariance)
+        rows = error.directions(looks.reshape(-1, len(self.noise)))
+        return float(np.abs(rows @ error.directions(self.spectrum)).max(initial=0).clip(max=1))
 
     @cached_property
     def _smooth_likelihood(self) -> tuple[float, float]:
@@ -89,9 +88,8 @@ class MeanSpectrum:
     def _likelihood(self, covariance: Floats) -> tuple[float, float]:
         """Its logarithm, if the spectrum were drawn from that covariance, and the chi-square."""
         errors = _USUAL**2 * self._shape_errors(self.spectrum) / len(self.noise)
-        whiten = whitener(covariance + errors + self.covariance)
-        chi_square = float(((self.spectrum @ whiten) ** 2).sum())
-        return float(np.linalg.slogdet(whiten)[1]) - chi_square / 2, chi_square
+        model = Gaussian(covariance + errors + self.covariance)
+        return float(model.log_density(self.spectrum)), float(model.squared_distance(self.spectrum))
 
     def _fit(self, looks: Floats) -> tuple[float, Floats]:
         """Also gives each row's part of the sum."""
@@ -100,7 +98,7 @@ class MeanSpectrum:
         rows, doubt = looks.reshape(-1, len(self.noise)), self._limit * self.covariance
         errors = self._shape_errors(self.spectrum)
         for _ in range(3):  # the errors go with the fit, which goes with the errors
-            whiten = whitener(doubt + errors)
+            whiten = Gaussian(doubt + errors).whitener
             columns = (rows @ whiten).T
             sizes = np.linalg.norm(columns, axis=0) + 1e-150
             amounts, distance = nnls(columns / sizes, self.spectrum @ whiten, maxiter=500)

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
-from svmbands.gas.detection.clutter import unexplained_spread, whitener
+from svmbands.core.gaussian import Gaussian
 
 
 @dataclass(frozen=True, eq=False)
@@ -26,15 +26,18 @@ class GasSignatures:
         cls, residuals: Floats, y: Ints, covariance: Floats, two_sided: bool = True
     ) -> "GasSignatures":
         """A `y` of -1 marks a plume-free pixel."""
-        whiten, damping = whitener(covariance), _damping(covariance)
-        axes, whitened = [], whiten.T @ residuals.T
+        background = Gaussian(covariance)
+        damping = _damping(background)
+        whitened = background.whiten(residuals).T
+        found = []
         weights = 1 / (np.sqrt(np.einsum("ij,ij->j", whitened, whitened)) + 1e-300)
         for label in np.bincount(y + 1)[1:].nonzero()[0]:
             axis = np.linalg.eigh(whitened * (weights * (y == label)) @ whitened.T)[1][:, -1]
-            peaks_up = ((covariance @ whiten @ axis @ damping) ** 3).sum() >= 0
-            axes.append(axis if peaks_up else -axis)
-        matched = whiten @ np.transpose(axes)
-        return cls((covariance @ matched).T, matched, damping, two_sided)
+            signature = background.colour(axis)
+            peaks_up = ((signature @ damping) ** 3).sum() >= 0
+            found.append(signature if peaks_up else -signature)
+        signatures = np.array(found)
+        return cls(signatures, background.matched_filter(signatures), damping, two_sided)
 
     def signs(self, residuals: Floats) -> Floats:
         if not self.two_sided:
@@ -50,10 +53,10 @@ class GasSignatures:
         return self.signs(residuals) * (self.damping.T @ residuals.T).T
 
 
-def _damping(covariance: Floats) -> Floats:
+def _damping(background: Gaussian) -> Floats:
     """Shrinks the directions in which clutter dominates to about the level of the noise."""
-    noise = unexplained_spread(covariance)
-    values, vectors = np.linalg.eigh(covariance / noise / noise[:, None])
+    noise = background.unexplained_spread
+    values, vectors = np.linalg.eigh(background.covariance / noise / noise[:, None])
     floor = values[(len(values) - 1) // 2]
     gains = np.sqrt(np.minimum(1, 2 * floor / values.clip(floor)))
     return np.asarray((vectors * gains) @ vectors.T * noise / noise[:, None])

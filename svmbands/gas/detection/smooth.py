@@ -8,6 +8,7 @@ import numpy as np
 
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import Bands
+from svmbands.core.gaussian import Gaussian
 from svmbands.gas.detection import clutter
 
 _WIDTH = 0.06  # of the wavelength, as a standard deviation; silicates' peaks are about so wide
@@ -31,7 +32,7 @@ def intruder_covariance(positions: Floats, grey: Floats, scene: Floats, noise: F
     kernel = np.exp(-0.5 * ((positions - positions[:, None]) / _WIDTH) ** 2)
     covariance = (1 + kernel) * np.outer(grey, grey) / (grey @ grey + 1e-300)
     values, vectors = np.linalg.eigh(
-        clutter.leading_part(scene, np.diag(noise**2)) / noise / noise[:, None]
+        clutter.leading_part(scene, Gaussian(np.diag(noise**2))) / noise / noise[:, None]
     )
     own = vectors[:, -_SCENE_DIRECTIONS:][:, values[-_SCENE_DIRECTIONS:] > 1]
     covariance += own @ own.T / _SCENE_DIRECTIONS

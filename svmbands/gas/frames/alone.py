@@ -8,7 +8,8 @@ import numpy as np
 import scipy
 
 from svmbands.core.arrays import Bools, Floats
-from svmbands.core.numerics import median, project, squared_lengths
+from svmbands.core.gaussian import Gaussian
+from svmbands.core.numerics import median
 from svmbands.gas.detection import clutter
 
 _FREEDOM = 4  # tails as heavy as those of real ground; Gaussian noise loses little by it
@@ -20,8 +21,8 @@ def column_means(frame: Floats, clear: Bools) -> Floats:
     """Columns × bands. Each column of a push-broom image has its own detector, and so a stripe."""
     frame = np.where(clear[..., None], frame, 0)
     rough = frame - _weighted_means(frame, clear.astype(float), clear)
-    whiten = clutter.whitener(ground_covariance(clutter.sample(rough, clear)))
-    return _weighted_means(frame, clear / (_FREEDOM + _distances(rough, whiten)), clear)
+    ground = Gaussian(ground_covariance(clutter.sample(rough, clear)))
+    return _weighted_means(frame, clear / (_FREEDOM + ground.squared_distance(rough)), clear)
 
 
 def ground_covariance(residuals: Floats) -> Floats:
@@ -31,18 +32,13 @@ def ground_covariance(residuals: Floats) -> Floats:
         return moment
     usual = scipy.special.chdtri(len(moment), 0.5)  # the median distance in Gaussian noise
     residuals = np.asfortranarray(residuals)  # as `covariance` reads them
-    distances = _distances(residuals, clutter.whitener(moment))
+    distances = Gaussian(moment).squared_distance(residuals)
     for _ in range(_ROUNDS):
         moment = clutter.covariance(residuals / np.sqrt(_FREEDOM + distances)[:, None])
-        distances = _distances(residuals, clutter.whitener(moment))
+        distances = Gaussian(moment).squared_distance(residuals)
         scale = float(median(distances)) / usual or 1.0
         moment, distances = scale * moment, distances / scale
     return moment
-
-
-def _distances(residuals: Floats, whiten: Floats) -> Floats:
-    """Mahalanobis's, squared."""
-    return squared_lengths(project(residuals, whiten))
 
 
 def _weighted_means(frame: Floats, weights: Floats, clear: Bools) -> Floats:

@@ -12,6 +12,7 @@ import numpy as np
 import scipy
 
 from svmbands.core.arrays import Bools, Floats
+from svmbands.core.gaussian import Gaussian
 from svmbands.core.image import Image, spread_out
 from svmbands.gas.detection import clutter
 from svmbands.gas.detection.detector import FAINT, Detector, fit_detector
@@ -130,8 +131,8 @@ def _gas_meter(detector: Detector, residuals: Floats, median: Floats, visited: B
     away = valid & ~scipy.ndimage.maximum_filter(visited, 5)
     away = away if away.sum() > 0.2 * valid.sum() else valid
     scene = clutter.sample(median, away)
-    temporal = _unit_filter(detector.covariance, detector.signature)
-    absolute = _unit_filter(clutter.covariance(scene - scene.mean(axis=0)), detector.signature)
+    temporal = _amount_filter(detector.covariance, detector.signature)
+    absolute = _amount_filter(clutter.covariance(scene - scene.mean(axis=0)), detector.signature)
     level = float(scene.mean(axis=0) @ absolute)
     standing = median @ absolute - level
     noise = float(_smooth(standing, 5)[away].std())
@@ -171,7 +172,7 @@ def _smooth(scores: Floats, width: int) -> Floats:
     return np.asarray(scipy.ndimage.uniform_filter(np.nan_to_num(scores), width, axes=(-2, -1)))
 
 
-def _unit_filter(moment: Floats, signature: Floats) -> Floats:
+def _amount_filter(moment: Floats, signature: Floats) -> Floats:
     """The least noisy filter that gives 1 for the signature."""
-    weights = np.linalg.solve(moment, signature)
+    weights = Gaussian(moment).matched_filter(signature)
     return np.asarray(weights / (weights @ signature))

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmbands.core.arrays import Floats
+from svmbands.core.gaussian import Gaussian
 from svmbands.core.image import Image, spread_out
 from svmbands.core.numerics import local_mean, zero_filled
 from svmbands.gas.detection import clutter
@@ -67,7 +68,7 @@ def guessed_pattern(image: Image) -> Image:
     """From one pose alone: the finest detail, in the spectral directions that the scene lacks."""
     slabs = image.slabs()
     moment = clutter.covariance(clutter.sample(_detail(slabs), has_data(slabs)))
-    noise = clutter.unexplained_spread(moment)
+    noise = Gaussian(moment).unexplained_spread
     values, vectors = np.linalg.eigh(moment / noise / noise[:, None])
     shares = np.minimum(1, values[(len(values) - 1) // 3] / values.clip(1e-14))
     shares[-1] = 0  # however few the bands, the strongest direction is the scene's

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
+from svmbands.core.gaussian import Gaussian
 from svmbands.core.pixels import BackgroundSample
 from svmbands.errors import InputError
 from svmbands.gas.detection import clutter
@@ -109,7 +110,7 @@ class Physics:
         )
         scene, noise = (
             clutter.covariance(signal - signal.mean(axis=0)),
-            clutter.unexplained_spread(clear[0].covariance),
+            Gaussian(clear[0].covariance).unexplained_spread,
         )
         return GasShapes(
             np.array(thin), np.array(thick), intruder_covariance(bands, grey, scene, noise)

@@ -7,6 +7,7 @@ import numpy as np
 import scipy
 
 from svmbands.core.arrays import Bools, Floats
+from svmbands.core.gaussian import Gaussian
 from svmbands.core.pixels import BackgroundSample
 from svmbands.gas.detection.matched import MatchedFilters, Targets
 from svmbands.gas.physics.absorber import Absorber
@@ -32,7 +33,7 @@ class ScoredSample:
     def fit(
         cls, sample: BackgroundSample, targets: Targets, light: RadianceModel
     ) -> "ScoredSample":
-        filters = MatchedFilters.fit(sample.residual, sample.covariance, targets)
+        filters = MatchedFilters.fit(sample.residual, Gaussian(sample.covariance), targets)
         return cls(sample.residual, sample.signal, light.usual(sample.signal), filters, light)
 
     def take(self, rows: Bools | slice) -> "ScoredSample":
