@@ -14,8 +14,8 @@ if workflow.modifier.is_main_snakefile():
 
 include: "workflow/rules/warm.smk"
 include: "workflow/rules/common.smk"
-include: "workflow/rules/sources.smk"
 include: "workflow/rules/train.smk"
+include: f"workflow/rules/inputs/{STUDY.kind}.smk"
 include: "workflow/rules/report.smk"
 
 

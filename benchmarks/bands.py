@@ -22,8 +22,10 @@ from threadpoolctl import threadpool_limits
 from benchmarks.workloads import indian_pines, mixtures
 from svmbands import BandSelector
 from svmbands.analysis.comparison import BALANCE
-from svmbands.selection.bands.search import THOROUGH, BandSearch
+from svmbands.selection.bands.search import BandSearch
+from svmbands.selection.criteria.classes import DiscriminantCriterion, SvmCriterion
 from svmbands.selection.criteria.discriminant_score import is_collinear
+from svmbands.selection.sample import THOROUGH, Sample
 from svmbands.selection.sampling import TrainingSet
 
 HARD_PAIRS = [(2, 3), (10, 11), (2, 11)]
@@ -89,8 +91,11 @@ def workflow(X, y, groups, seed, counts):
     """The same search with the workflow's parameters: a pair's for two classes, else the shared."""
     y = np.unique(y, return_inverse=True)[1]
     pixels = TrainingSet.shuffled(X, y, groups, np.arange(len(y)), seed)
-    criterion = "linear" if y.max() == 1 else "discriminant" if is_collinear(pixels) else "auto"
-    search = BandSearch(pixels, THOROUGH, criterion=criterion, balance=BALANCE)
+    sample = Sample.of(pixels, THOROUGH)
+    if y.max() > 1 and is_collinear(pixels):
+        search = BandSearch(DiscriminantCriterion(sample))
+    else:
+        search = BandSearch(SvmCriterion(sample, BALANCE, may_curve=False))
     return [search.best(count).support for count in counts]
 
 

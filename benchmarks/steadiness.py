@@ -13,9 +13,10 @@ from svmbands.config.settings import SvmSettings
 from svmbands.selection.crossval import TOLERANCE
 from svmbands.solver.voting import class_pairs
 from svmbands.storage.work import load
+from svmbands.study.plans import TrainingPlan
 from tests.workflow.helpers import pixels_of, run_rules, save_release
 
-DEFAULTS = {"tolerance": TOLERANCE, "svm": SvmSettings(), "seed": 0}
+DEFAULTS = TrainingPlan(TOLERANCE, SvmSettings(), seed=0)
 
 
 def demo(folder, seed):
@@ -38,8 +39,8 @@ def strangers(folder, seed):
 def band_sets(folder, releases):
     """The shared set and each pair's, with every count left to `auto`."""
     data = load(run_rules(folder, "split", releases=releases) / "work" / "dataset.h5")
-    shared = choose_shared(shared_comparison(data, **DEFAULTS), None)
-    pairs = [choose_pair(data, pair, shared, keep=None, **DEFAULTS)[1] for pair in class_pairs(3)]
+    shared = choose_shared(shared_comparison(data, DEFAULTS), None)
+    pairs = [choose_pair(data, pair, shared, None, DEFAULTS)[1] for pair in class_pairs(3)]
     return [(filters.support + 1).tolist() for filters in (shared, *pairs)]
 
 

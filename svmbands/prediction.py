@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections import deque
+from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
@@ -16,23 +16,19 @@ import numpy as np
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
-from svmbands.errors import InputError
 from svmbands.files.outliers import outlier_notices, screen_table
-from svmbands.io.cube import CubeFile
 from svmbands.io.table import Table, read_table
 from svmbands.preprocess.calibration import uncalibrated
 from svmbands.preprocess.quality import blank_dead_pixels
-from svmbands.report.maps import MapFiles, check_destinations
-from svmbands.report.row_classes import check_table_destinations, write_row_classes
-from svmbands.sensor.cubes import facing_reference, locate_bands, reference_image, sensor_view
+from svmbands.report.maps.cubes import MapFiles, check_destinations
+from svmbands.report.maps.rows import check_table_destinations, write_row_classes
+from svmbands.sensor.cubes import locate_bands, sensor_view
+from svmbands.sensor.heads.base import Head, MapStrip, View
 from svmbands.sensor.inputs import Inputs, PathName, open_inputs
 from svmbands.sensor.likeness import scale_notices
-from svmbands.sensor.model import MapStrip, SensorModel
+from svmbands.sensor.model import SensorModel
 from svmbands.sensor.model_file import load_model
-from svmbands.sensor.plume_map import map_plume
 
-_SURE_SIGMAS = 6  # plume-free pixels hardly ever score this, so the sign of the amount is the gas's
-_FEWEST_SURE = 20  # pixels
 # Frames up to this size are mapped side by side, in about 200 MB each.
 _SMALL_FRAME_VALUES, _MOST_THREADS = 1_500_000, 4
 
@@ -122,56 +118,50 @@ def predictions(
     """
     model = load_model(model_path)
     given = given.with_no_data(model.reading.no_data)
-    cubes = given.cubes
-    if model.target == "plume" and (given.tables or any(given.references)):
-        fault = "takes cubes, since a plume is found against its surroundings"
-        fault = fault if given.tables else "needs radiance. Omit the white and dark references"
-        raise InputError(f"{model_path} is a model of gases, and {fault}.")
-    opened = [sensor_view(model, c, *own) for c, own in zip(cubes, given.references, strict=True)]
+    model.head.check(given, str(model_path))
+    views = [
+        sensor_view(model, cube, *references)
+        for cube, references in zip(given.cubes, given.references, strict=True)
+    ]
     tables = [_table_view(model, path, given.unit) for path in given.tables]
-    files = [MapFiles(output, cube, model) for cube in cubes] if output else []
+    files = [MapFiles(output, cube, model) for cube in given.cubes] if output else []
     check_destinations(files)
     if output:
         check_table_destinations(output, given.tables)
-    background, shared_notices = reference_image(model, cubes, given.plume_free)
+    backgrounds = [sensor_view(model, cube) for cube in given.plume_free]
+    for first in backgrounds[:1]:
+        first.notices.extend(scale_notices(model, first))
+    mapper = model.head.mapper(views, backgrounds)
+
+    largest = max((np.prod(view.image.shape, dtype=float) for view in views), default=0)
+    side_by_side = model.head.needs_whole_frames and largest <= _SMALL_FRAME_VALUES
 
     def prepared(index: int) -> Callable[[], Prediction]:
-        """What is returned reads no file if the cube is a small frame."""
-        cube, references, (image, notices) = cubes[index], given.references[index], opened[index]
-        image = image.cached() if is_series else image
-        notices = notices + scale_notices(model, str(cube.path), image) + shared_notices
+        """What is returned reads no file if the frames are mapped side by side."""
+        view = views[index]
+        if side_by_side:
+            view = view._replace(image=view.image.cached())
+        view.notices.extend(scale_notices(model, view))
 
         def mapped() -> Prediction:
-            if model.target == "plume":
-                frame = model.sensing.light.signal(image).cached()
-                facing, moved = facing_reference(model, cube, frame, background)
-                strips = map_plume(model, frame, facing)
-                notices.extend(moved)
-            else:
-                strips = model.map_scene(image)
-                if references:
-                    strips = _counting_holes(strips, cube, notices)
-            written = files[index] if files else None
-            own = _collect(model, cube, strips, written, notices, keep_layers)
-            own.warnings.extend(outlier_notices(cube, *references, *given.plume_free))
-            return own
+            strips = mapper(view)
+            if references := given.references[index]:
+                strips = _counting_holes(strips, view)
+            whole = _collect(files[index].passing(strips) if files else strips, keep_layers)
+            if files:
+                files[index].write_classes(whole)
+            view.notices.extend(outlier_notices(given.cubes[index], *references, *given.plume_free))
+            return _prediction(model.head, view, whole)
 
         return mapped
 
-    sizes = [np.prod(image.shape, dtype=float) for image, _ in opened]
-    is_series = model.target == "plume" and max(sizes, default=0) <= _SMALL_FRAME_VALUES
-    yield from _in_order(map(prepared, range(len(cubes))), _threads() if is_series else 1)
-    for table, image, notices in tables:
-        strips = model.map_scene(image)
-        classes, scores = (
-            np.concatenate(part)[:, 0] for part in list(zip(*strips, strict=True))[:2]
-        )
+    yield from _in_order(map(prepared, range(len(views))), _threads() if side_by_side else 1)
+    for table, view in tables:
+        column = _collect(mapper(view), keep_layers=True)
+        rows = MapStrip(column.classes[:, 0], {k: each[:, 0] for k, each in column.layers.items()})
         if output:
-            write_row_classes(output, table.others, model, classes, scores)
-        by_name = dict(zip(model.names, scores.T, strict=True))
-        yield Prediction(
-            classes, ["no data", *model.names], table.others.path, by_name, {}, notices
-        )
+            write_row_classes(output, table.others, model, rows)
+        yield _prediction(model.head, view, rows)
 
 
 def _threads() -> int:
@@ -191,78 +181,44 @@ def _in_order(tasks: Iterator[Callable[[], Prediction]], threads: int) -> Iterat
             running.extend(map(pool.submit, islice(tasks, 1)))
 
 
-def _table_view(
-    model: SensorModel, path: Path, unit: str | None
-) -> tuple[Table, Image, list[Notice]]:
-    """The table, and its rows' filter outputs as an image of one column."""
+def _table_view(model: SensorModel, path: Path, unit: str | None) -> tuple[Table, View]:
     fewest = min(2, len(model.filters))
     table = read_table(path, unit=unit, no_data=model.reading.no_data, fewest_bands=fewest)
     table, outliers = screen_table(table, str(path))
     found = locate_bands(model, str(path), table.bands)
     image = Image.of(blank_dead_pixels(table.spectra)[:, None, found.columns])
     image = image if found.is_built else model.filters.outputs(image)
-    return (
-        table,
-        image,
-        outliers + found.notices + scale_notices(model, str(path), image, is_table=True),
-    )
+    view = View(path, image, outliers + found.notices)
+    view.notices.extend(scale_notices(model, view, is_table=True))
+    return table, view
 
 
-def _counting_holes(
-    strips: Iterator[MapStrip], cube: CubeFile, notices: list[Notice]
-) -> Iterator[MapStrip]:
-    """The same strips. After the last, `notices` tells of the pixels that had no reflectance."""
+def _counting_holes(strips: Iterator[MapStrip], view: View) -> Iterator[MapStrip]:
+    """The same strips. After the last, the view tells of the pixels that had no reflectance."""
     count = 0
     for strip in strips:
-        count += int(np.isnan(strip.scores[..., 0]).sum())
+        count += int(np.isnan(strip.layers["scores"][..., 0]).sum())
         yield strip
     if count:
-        notices.append(uncalibrated(count, str(cube.path)))
+        view.notices.append(uncalibrated(count, str(view.path)))
 
 
-def _collect(
-    model: SensorModel,
-    cube: CubeFile,
-    strips: Iterator[MapStrip],
-    files: MapFiles | None,
-    notices: list[Notice],
-    keep_layers: bool,
-) -> Prediction:
-    names = ["background" if model.target == "plume" or model.backdrop else "no data", *model.names]
-    kept, signs, layers = [], np.zeros(2, dtype=int), slice(None if keep_layers else 0)
-    for strip in files.passing(strips) if files else strips:
-        signs += _signs(model, strip)
-        scores, amounts = (each[..., layers].copy() for each in (strip.scores, strip.amounts))
-        kept.append(strip._replace(scores=scores, amounts=amounts))
-    whole = MapStrip(*map(np.concatenate, zip(*kept, strict=True)))
-    if files:
-        files.write_classes(whole.classes, whole.present, names)
-
-    def by_name(keys: list[str], values: Any) -> dict[str, Any]:
-        return dict(zip(keys, np.moveaxis(values, 2, 0), strict=False))
-
-    return Prediction(
-        *(whole.classes, names, cube.path),
-        scores=by_name(model.names, whole.scores),
-        amounts=by_name([model.names[gas] for gas in model.measured], whole.amounts),
-        warnings=notices + _contrast_notices(model, cube, *signs),
-        present=by_name(model.gases, whole.present),
-    )
+def _collect(strips: Iterator[MapStrip], keep_layers: bool) -> MapStrip:
+    """The whole map. Layers of yes or no are small, and are always kept."""
+    classes = []
+    layers = defaultdict(list)
+    for strip in strips:
+        classes.append(strip.classes)
+        for key, values in strip.layers.items():
+            if keep_layers or values.dtype == bool:
+                layers[key].append(values)
+    whole = {key: np.concatenate(parts) for key, parts in layers.items()}
+    return MapStrip(np.concatenate(classes), whole)
 
 
-def _signs(model: SensorModel, strip: MapStrip) -> list[int]:
-    """How many pixels that surely hold a gas have a positive amount, and how many a negative."""
-    own = strip.classes[..., None] == np.array(model.measured, dtype=int) + 1
-    amounts = strip.amounts[own & (strip.scores[..., model.measured] > _SURE_SIGMAS)]
-    return [int((amounts > 0).sum()), int((amounts < 0).sum())]
-
-
-def _contrast_notices(model: SensorModel, cube: CubeFile, right: int, wrong: int) -> list[Notice]:
-    if wrong < max(right, _FEWEST_SURE):
-        return []
-    message = (
-        f"Most of the plume in {cube.path} has negative amounts: it emits where it should absorb, "
-        f"or the reverse. The model assumes a contrast of {model.sensing.light.contrast} K, which "
-        "does not hold here, or the background holds gas. The amounts are wrong."
-    )
-    return [Notice("contrast-differs", message)]
+def _prediction(head: Head, view: View, whole: MapStrip) -> Prediction:
+    by_name: dict[str, Any] = {
+        key: dict(zip(head.layers[key].names, np.moveaxis(values, -1, 0), strict=True))
+        for key, values in whole.layers.items()
+    }
+    return Prediction(whole.classes, head.legend, view.path, warnings=view.notices, **by_name)

@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from examples import write_specimens
-from svmbands.config.settings import Section
+from svmbands.config.settings import ConfigSection
 from svmbands.study.load import load_study
 from tests.gas import ground
 from tests.laboratory import save_specimens
@@ -61,7 +61,9 @@ def test_the_gallery_draws_the_pictures_that_its_page_shows(tmp_path):
 
 def test_every_config_key_is_documented():
     text = (ROOT / "docs" / "configuration.md").read_text()
-    fields = [each for section in Section.__subclasses__() for each in section.model_fields.items()]
+    fields = [
+        each for section in ConfigSection.__subclasses__() for each in section.model_fields.items()
+    ]
     keys = {field.alias or name for name, field in fields}
     assert [key for key in keys if not re.search(rf"[`.{{ ]{key}[`.,}}]", text)] == []
 

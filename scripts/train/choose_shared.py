@@ -3,6 +3,6 @@ from svmbands.runner.job import job
 from svmbands.storage.work import load, save
 
 with job(snakemake) as settings:
-    dataset, count = load(snakemake.input.dataset), settings.pop("shared")
-    comparison = shared_comparison(dataset, **settings, threads=snakemake.threads)
+    dataset, count = load(snakemake.input.dataset), settings["shared"]
+    comparison = shared_comparison(dataset, settings["training"], snakemake.threads)
     save(snakemake.output.choice, shared_choice(comparison, count))

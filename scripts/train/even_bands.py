@@ -3,5 +3,5 @@ from svmbands.runner.job import job
 from svmbands.storage.work import load, save
 
 with job(snakemake) as settings:
-    comparison = shared_comparison(load(snakemake.input.dataset), **settings)
+    comparison = shared_comparison(load(snakemake.input.dataset), settings["training"])
     save(snakemake.output.scores, evenly_spaced_scores(comparison))

@@ -5,8 +5,8 @@ from svmbands.sensor.model_file import save_model
 from svmbands.storage.work import load, save
 
 with job(snakemake) as settings:
-    dataset, plan = load(snakemake.input.dataset), settings.pop("filter_plan")
-    comparison = shared_comparison(dataset, **settings, threads=snakemake.threads)
+    dataset, plan = load(snakemake.input.dataset), settings["filter_plan"]
+    comparison = shared_comparison(dataset, settings["training"], snakemake.threads)
     result = assess_filters(comparison, load(snakemake.input.shared), plan)
     save(snakemake.output.result, result)
     save_model(snakemake.output.model, result.stored.model)

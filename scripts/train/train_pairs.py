@@ -4,6 +4,6 @@ from svmbands.storage.work import load, save
 
 with job(snakemake) as settings:
     dataset, shared = load(snakemake.input.dataset), load(snakemake.input.shared)
-    pairs = settings.pop("pairs")
-    choices = (choose_pair(dataset, pair, shared.filters, **settings) for pair in pairs)
+    keep, plan = settings["keep"], settings["training"]
+    choices = (choose_pair(dataset, pair, shared.filters, keep, plan) for pair in settings["pairs"])
     save(snakemake.output.results, [assess_pair(*choice) for choice in choices])

@@ -2,7 +2,10 @@ from svmbands.analysis.repeats import repeat_analysis
 from svmbands.core.pixels import join
 from svmbands.runner.job import job
 from svmbands.storage.work import load, save
+from svmbands.tasks.registry import task_for
 
 with job(snakemake) as settings:
-    pixels, numbers = join(list(map(load, snakemake.input.pixels))), settings.pop("repeats")
-    save(snakemake.output.results, [repeat_analysis(pixels, n, **settings) for n in numbers])
+    pixels = join([load(file) for file in snakemake.input.pixels])
+    numbers = settings.pop("repeats")
+    task = task_for(settings["splitting"].task)
+    save(snakemake.output.results, [repeat_analysis(pixels, n, task, **settings) for n in numbers])

@@ -5,7 +5,7 @@ from svmbands.storage.work import load, save
 
 with job(snakemake) as settings:
     dataset, choice = load(snakemake.input.dataset), load(snakemake.input.choice)
-    comparison = shared_comparison(dataset, **settings, threads=snakemake.threads)
+    comparison = shared_comparison(dataset, settings["training"], snakemake.threads)
     result, model = assess_shared(comparison, choice, load(snakemake.input.even))
     save(snakemake.output.result, result)
     save_model(snakemake.output.model, model)

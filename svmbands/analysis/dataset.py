@@ -2,60 +2,54 @@
 
 import logging
 from dataclasses import dataclass, replace
+from typing import Generic
 
 import numpy as np
 
-from svmbands.analysis.gases import GasData, mean_covariance, with_sides
 from svmbands.analysis.notices import (
-    absorbance_notices,
-    check_precision,
     data_notices,
     untested,
     with_few_outlier_notices,
 )
-from svmbands.analysis.specimens import backdrop_notices, specimen_numbers, with_classes
-from svmbands.analysis.split import Split, split_pixels, split_specimens, with_clear_class
+from svmbands.analysis.task import B, Prepared, Task
 from svmbands.config.mistakes import Mistakes
-from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands
-from svmbands.core.notice import Notice
-from svmbands.core.pixels import BACKDROP, PixelSet, Target
-from svmbands.core.provenance import Provenance, Reading
-from svmbands.core.seeds import named_seed
-from svmbands.errors import InputError
-from svmbands.gas.detection.clear import training_part
-from svmbands.gas.detection.signatures import GasSignatures
-from svmbands.gas.detection.smooth import log_wavelengths
-from svmbands.gas.physics.gases import Physics
-from svmbands.gas.physics.implant import draw_class
+from svmbands.core.pixels import PixelSet
+from svmbands.core.provenance import Provenance
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
-from svmbands.preprocess.spectral import fit_steps, step_names
-from svmbands.selection.constraints import Constraints
-from svmbands.sources.base import require_every_class
+from svmbands.selection.constraints import Candidates
+from svmbands.study.plans import DatasetPlan
 
 _log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, eq=False)
-class Dataset:
+class Dataset(Generic[B]):
     """The pixels that are trained and tested on. Each band owes nothing to the others."""
 
-    classes: list[str]
-    bands: Bands
-    target: Target
-    simulated: bool
+    plan: DatasetPlan
+    task: Task[B]
     pixels: PixelSet
     is_test: Bools
     group: Ints  # what cross-validation holds out together
     unit: Ints  # what intervals resample
-    gas: GasData | None
+    background: B
     preprocessing: Preprocessing  # over all used bands
-    constraints: Constraints
     specimen: Ints | None  # what each pixel is part of, where that gets one decision
-    backdrop: Floats  # pixels around the training specimens
-    reading: Reading
+
+    @property
+    def classes(self) -> list[str]:
+        return self.plan.classes
+
+    @property
+    def bands(self) -> Bands:
+        return self.plan.bands
+
+    @property
+    def candidates(self) -> Candidates:
+        return self.plan.constraints.of_bands(self.bands, self.used)
 
     @property
     def used(self) -> Ints:
@@ -84,11 +78,11 @@ class DatasetSummary:
 
     classes: list[str]
     bands: Bands
-    target: Target
+    target: str
     simulated: bool
     provenance: Provenance
-    computed: bool  # the gases were put into plume-free pixels
-    clear_class: int | None  # the plume-free pixels that a lone gas is paired with
+    computed: bool  # from spectra, and not measured
+    clear_class: int | None  # a class that is mere background
     excluded: list[int]  # band numbers, as are the bad ones
     bad: list[int]
     split_by: list[str]
@@ -98,7 +92,7 @@ class DatasetSummary:
     gap: Ints
     means: Floats  # classes × bands, of the training pixels; NaN for unused bands
     scaling: Scaling  # widened to all bands
-    steps: list[str]  # of `preprocess`, which the means have been through
+    mean_label: str
     test_files: Ints
 
     @property
@@ -108,146 +102,68 @@ class DatasetSummary:
         return ". ".join(notes)
 
 
-def fit_gas_preprocessing(
-    spectra: Floats, labels: Ints, scaling: str, physics: Physics, covariance: Floats
-) -> Preprocessing:
-    """Learn from training pixels. A label past the gases is that of plume-free pixels."""
-    gases = np.where(labels < len(physics.gases), labels, -1)
-    gas = GasSignatures.fit(spectra, gases, covariance, physics.light.two_sided)
-    return Preprocessing([gas, Scaling.fit(gas.apply(spectra), scaling)])
-
-
 def split_dataset(
-    pixels: PixelSet,
-    *,
-    classes: list[str],
-    bands: Bands,
-    target: Target,
-    simulated: bool,
-    exclude: list[int],
-    constraints: Constraints,
-    split: SplitSettings,
-    splits: tuple[str, ...],
-    standardize: str,
-    physics: Physics | None,
-    notices: list[Notice],
-    specimen: str | None,
-    test_cubes: list[str],
-    reading: Reading,
-    preprocess: list[str | dict[str, int]],
-    seed: int,
-) -> tuple[Dataset, DatasetSummary]:
+    pixels: PixelSet, task: Task[B], plan: DatasetPlan, seed: int
+) -> tuple[Dataset[B], DatasetSummary]:
     """Split the pixels, and learn the preprocessing from the training side."""
-    n_gases = len(physics.gases) if physics else len(classes)
-    _refuse_faults(pixels, classes[:n_gases])
-    is_backdrop = pixels.label == BACKDROP
-    backdrop = with_classes(pixels.take(is_backdrop))
-    pixels = pixels.take(~is_backdrop) if is_backdrop.any() else pixels
-    given = _given_sides(pixels, classes[:n_gases], test_cubes, target) if split.test else None
-    divide = split_specimens if specimen == "cube" else split_pixels
-    division = divide(pixels, classes[:n_gases], split, named_seed(seed, "split"), given)
-    if physics:
-        physics = physics.take(pixels.provenance.used)
-        pixels = replace(pixels, clear=with_sides(pixels, division, split, seed))
-        physics = physics.with_spans(training_part(pixels.clear))
-    if physics and n_gases < len(classes):
-        pixels, division = _with_clear_class(pixels, division, physics, classes[-1], split, seed)
-    kept, is_test = pixels.take(division.kept), division.is_test[division.kept]
-    X, y, gas = kept.spectra[~is_test], kept.label[~is_test], None
-    check_precision(X, standardize)
-    if physics:
-        clear = training_part(pixels.clear)
-        covariance = mean_covariance(clear)
-        preprocessing = fit_gas_preprocessing(X, y, standardize, physics, covariance)
-        learned = None if physics.computed else preprocessing.step(GasSignatures)
-        targets = physics.targets(clear, learned.signatures if learned else None)
-        shapes = physics.shapes(
-            clear, targets.signatures, log_wavelengths(bands)[pixels.provenance.used]
-        )
-        gas = GasData(physics, targets, shapes, pixels.clear, covariance, split.block)
-    else:
-        notices = notices + absorbance_notices(X) if "absorbance" in preprocess else notices
-        steps, X = fit_steps(preprocess, X, bands, pixels.provenance.used)
-        preprocessing = Preprocessing([*steps, Scaling.fit(X, standardize)])
+    _refuse_faults(pixels.provenance)
+    prepared = task.prepare(pixels, plan, seed)
+    split = prepared.split
     data = Dataset(
-        *(classes, bands, target, simulated),
-        pixels=replace(kept, clear=[]),
-        is_test=is_test,
-        group=division.group[division.kept],
-        unit=division.unit[division.kept],
-        gas=gas,
-        preprocessing=preprocessing,
-        constraints=constraints,
-        specimen=specimen_numbers(kept, specimen),
-        backdrop=backdrop.spectra[np.isin(backdrop.file, kept.file[~is_test])],
-        reading=reading,
+        plan=plan,
+        task=task,
+        pixels=replace(prepared.pixels.take(split.kept), clear=[]),
+        is_test=split.is_test[split.kept],
+        group=split.group[split.kept],
+        unit=split.unit[split.kept],
+        background=prepared.background,
+        preprocessing=prepared.preprocessing,
+        specimen=None if prepared.specimen is None else prepared.specimen[split.kept],
     )
-    _log.info("%d training and %d test pixels", len(y), is_test.sum())
-
-    training, scaling = data.unscaled()[~is_test], data.scaling
-    means = np.array([training[y == label].mean(axis=0) for label in range(len(classes))])
-    unused = np.setdiff1d(np.arange(bands.count), data.used)
-    means[:, unused] = np.nan
-    if scaling.centre is not None and scaling.spread is not None:
-        scaling = Scaling("band", data.widen(scaling.centre), data.widen(scaling.spread - 1) + 1)
-    bad = np.setdiff1d(unused + 1, exclude).tolist()
-    tested = np.bincount(kept.label[is_test], minlength=len(classes))
-    notices = notices + pixels.provenance.notices + backdrop_notices(pixels, backdrop)
-    notices += data_notices(pixels, division, splits, bad, reading) + untested(classes, tested)
-    in_gap = ~division.kept & (specimen != "cube")
-    return data, DatasetSummary(
-        *(classes, bands, target, simulated),
-        provenance=replace(pixels.provenance, notices=with_few_outlier_notices(notices)),
-        computed=bool(physics and physics.computed),
-        clear_class=n_gases if n_gases < len(classes) else None,
-        excluded=exclude,
-        bad=bad,
-        split_by=division.by,
-        interval_unit=division.unit_name,
-        training=np.bincount(y),
-        test=tested,
-        gap=np.bincount(pixels.label[in_gap], minlength=len(classes)),
-        means=means,
-        scaling=scaling,
-        steps=step_names(preprocessing),
-        test_files=np.unique(kept.file[is_test]),
-    )
+    _log.info("%d training and %d test pixels", (~data.is_test).sum(), data.is_test.sum())
+    return data, _summary(data, prepared)
 
 
-def _refuse_faults(pixels: PixelSet, classes: list[str]) -> None:
+def _refuse_faults(provenance: Provenance) -> None:
     mistakes = Mistakes("The data")
-    for fault in pixels.provenance.faults:
+    for fault in provenance.faults:
         mistakes.add("", fault)
     if mistakes.lines:
         raise mistakes.error()
-    counts = np.bincount(pixels.label[pixels.label != BACKDROP], minlength=len(classes))
-    require_every_class(dict(zip(classes, counts.tolist(), strict=True)), "any file")
 
 
-def _given_sides(pixels: PixelSet, classes: list[str], cubes: list[str], target: Target) -> Bools:
-    """A table marks its own test rows. A surface's test set may lack a class, but not all."""
-    is_listed = np.isin([file.name for file in pixels.provenance.files], cubes)
-    is_test = is_listed[pixels.file] if pixels.is_test is None else pixels.is_test
-    trained, tested = (np.bincount(pixels.label, side) for side in (~is_test, is_test))
-    if few := [repr(name) for name, count in zip(classes, trained, strict=True) if count < 2]:
-        raise InputError(
-            f"split.test leaves fewer than 2 spectra of {', '.join(few)} to train on. Test on "
-            "fewer, or leave the class out with 'ignore'."
-        )
-    if not (tested.all() if target == "plume" else tested.any()):
-        raise InputError(
-            f"split.test holds no usable pixel of {classes[tested.argmin()]!r}. Choose another."
-        )
-    return is_test
-
-
-def _with_clear_class(
-    pixels: PixelSet, division: Split, physics: Physics, name: str, split: SplitSettings, seed: int
-) -> tuple[PixelSet, Split]:
-    """As many plume-free pixels as the lone gas has. Half of them hold the interferents, if any."""
-    contents = [*physics.interferents, *[None] * max(1, len(physics.interferents))]
-    origin, count = pixels.provenance, len(pixels.label)
-    clear = draw_class(pixels.clear, 1, count, contents, physics.light, origin, seed)
-    found = origin.found | {name: len(clear.label)}
-    pixels = replace(pixels, provenance=replace(origin, found=found))
-    return pixels.plus(clear), with_clear_class(division, clear, split)
+def _summary(data: Dataset[B], prepared: Prepared[B]) -> DatasetSummary:
+    plan, split, provenance = data.plan, prepared.split, data.pixels.provenance
+    n_classes = len(plan.classes)
+    labels = data.pixels.label[~data.is_test]
+    spectra = data.unscaled()[~data.is_test]
+    means = np.array([spectra[labels == label].mean(axis=0) for label in range(n_classes)])
+    unused = np.setdiff1d(np.arange(plan.bands.count), data.used)
+    means[:, unused] = np.nan
+    scaling = data.scaling
+    if scaling.centre is not None and scaling.spread is not None:
+        scaling = Scaling("band", data.widen(scaling.centre), data.widen(scaling.spread - 1) + 1)
+    bad = np.setdiff1d(unused + 1, plan.excluded).tolist()
+    tested = np.bincount(data.pixels.label[data.is_test], minlength=n_classes)
+    notices = plan.notices + provenance.notices + prepared.notices
+    notices += data_notices(prepared.pixels, split, plan, bad) + untested(plan.classes, tested)
+    return DatasetSummary(
+        classes=plan.classes,
+        bands=plan.bands,
+        target=data.task.target,
+        simulated=plan.simulated,
+        provenance=replace(provenance, notices=with_few_outlier_notices(notices)),
+        computed=plan.computed,
+        clear_class=prepared.clear_class,
+        excluded=plan.excluded,
+        bad=bad,
+        split_by=split.by,
+        interval_unit=split.unit_name,
+        training=np.bincount(labels),
+        test=tested,
+        gap=np.bincount(prepared.pixels.label[split.in_gap], minlength=n_classes),
+        means=means,
+        scaling=scaling,
+        mean_label=prepared.mean_label,
+        test_files=np.unique(data.pixels.file[data.is_test]),
+    )

@@ -14,18 +14,17 @@ from svmbands.analysis.results import (
     SharedResult,
     Tolerance,
 )
-from svmbands.analysis.shared import choose_shared, limit_ratios, sensor_model
+from svmbands.analysis.shared import choose_shared, sensor_model
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.bands.substitutes import costs_without
-from svmbands.selection.count import ladder
 from svmbands.selection.crossval import CrossValidation, Tuning
 from svmbands.selection.filters.equal_bins import equal_bins
 from svmbands.selection.filters.search import FilterSearch, choose_filters, overlaps
 from svmbands.selection.filters.space import FilterSpace
-from svmbands.sensor.model import SensorModel
+from svmbands.solver.classifier import Classifier
 from svmbands.study.constraints import refuse
 from svmbands.study.filter_plan import FilterPlan
 from svmbands.study.given_filters import on_bands
@@ -39,13 +38,12 @@ _SHARED_NOISE = 0.6  # as a correlation; a difference of two such filters hides 
 def assess_filters(comparison: Comparison, shared: SharedResult, plan: FilterPlan) -> FilterResult:
     """The sets are named "designed", "bands" and "even", and then as the user named them."""
     data, cv = comparison.data, comparison.cv
-    refuse(plan.conflicts(data.constraints, data.bands, data.used))
-    space = plan.space(data.constraints, data.bands, data.used)
+    refuse(plan.conflicts(data.plan.constraints, data.bands, data.used))
+    space = plan.space(data.plan.constraints, data.bands, data.used)
     chosen, own, designs = shared.filters.within(data.used), dict[str, Filters](), None
     if plan.designs:
         _log.info("Filters: designing")
-        gains = data.gas.physics.light.gains(data.gas.radiance) if data.gas else None
-        designs = cv.following(partial(FilterSearch, space=space, gains=gains))
+        designs = cv.following(partial(FilterSearch, space=space))
         own["designed"] = choose_filters(designs, plan.count)
         count = min(len(own["designed"]), cv.search.counts[-1])
         chosen = chosen if count == len(chosen) else choose_shared(comparison, count)
@@ -80,37 +78,49 @@ def _assess(
     evaluation, preprocessing, classifier = comparison.evaluate(filters, tuning)
     predicted = classifier.predict(preprocessing.apply(spectra))
     model = sensor_model(comparison.data, filters, preprocessing, classifier)
+    tolerance = None
+    if space.tolerance:
+        stored = Preprocessing(preprocessing.steps[1:]), classifier
+        tolerance = _tolerance(comparison, space, filters, stored, tuning)
     result = FilterSet(
-        *(name, is_given, model, evaluation),
+        name=name,
+        is_given=is_given,
+        model=model,
+        evaluation=evaluation,
         difference=None if ours is None else comparison.difference(predicted, ours),
-        tolerance=_tolerance(comparison, space, model, tuning) if space.tolerance else None,
+        tolerance=tolerance,
         costs=costs_without(comparison.cv, filters, tuning),
-        limit_ratios=limit_ratios(comparison, filters),
+        limit_ratios=comparison.cv.search.criterion.limit_ratios(filters),
     )
     return result, predicted
 
 
 def _tolerance(
-    comparison: Comparison, space: FilterSpace, model: SensorModel, tuning: Tuning
+    comparison: Comparison,
+    space: FilterSpace,
+    filters: Filters,
+    stored: tuple[Preprocessing, Classifier],
+    tuning: Tuning,
 ) -> Tolerance:
-    data, (spectra, truth, _) = comparison.data, comparison.test_pixels()
-    channels = model.filters.channels(data.bands)
-    matrix = model.filters.within(data.used).matrix(len(data.used))
+    """`stored` is the model that was trained on the filters' outputs."""
+    data = comparison.data
+    spectra, truth, _ = comparison.test_pixels()
+    preprocessing, classifier = stored
+    channels = filters.among(data.used).channels(data.bands)
+    matrix = filters.matrix(len(data.used))
 
     def built(signs: Floats) -> Filters:
         moved = space.shifted(matrix, channels.positions, signs)
         return Filters.of_matrix(moved, channels.positions, channels.response_widths)
 
-    def as_stored(filters: Filters) -> float:
-        steps = [data.gas.on_changes(filters) if data.gas else filters, *model.preprocessing.steps]
-        return float(
-            (model.classifier.predict(Preprocessing(steps).apply(spectra)) == truth).mean()
-        )
+    def as_stored(sensor: Filters) -> float:
+        outputs = data.task.as_applied(data, sensor).apply(spectra)
+        return float((classifier.predict(preprocessing.apply(outputs)) == truth).mean())
 
     sensors = [built(sign * signs) for signs in _error_patterns(len(matrix)) for sign in (1, -1)]
-    stored = list(map(as_stored, sensors))
+    accuracies = list(map(as_stored, sensors))
     retrained = [comparison.evaluate(each, tuning)[0].scores.accuracy for each in sensors[-4:]]
-    return Tolerance(float(np.mean(stored)), min(stored), float(np.mean(retrained)))
+    return Tolerance(float(np.mean(accuracies)), min(accuracies), float(np.mean(retrained)))
 
 
 def _error_patterns(count: int) -> Floats:
@@ -156,12 +166,13 @@ def _curve(
     kept: int,
 ) -> FilterCurve:
     possible = designs.search.counts if designs else range(1, len(space.used) + 1)
-    counts = sorted({kept, *(n for n in ladder(possible) if n <= max(kept, _CURVE_UP_TO))})
+    most = max(kept, _CURVE_UP_TO)
+    counts = sorted({kept, *(n for n in comparison.curve_counts(possible) if n <= most)})
     curve = FilterCurve(counts, [], [])
     for count in counts:
-        curve.even.append(comparison.cv.tune(equal_bins(space.segments, count)).balanced)
+        curve.even.append(comparison.cv.tune(equal_bins(space.segments, count)).score)
         if designs:
-            curve.designed.append(designs.nested(count).balanced)
+            curve.designed.append(designs.nested(count).score)
             _log.info(
                 "Filters: %d give %.1f %% in cross-validation", count, 100 * curve.designed[-1]
             )

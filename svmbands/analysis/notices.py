@@ -1,40 +1,28 @@
 """What the pixels and their split give cause to warn of."""
 
-from itertools import combinations
-
 import numpy as np
 
 from svmbands.analysis.split import Split
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import PixelSet
-from svmbands.core.provenance import Reading
 from svmbands.errors import InputError
-from svmbands.gas.frames.scenery import scenes_differ
 from svmbands.io.limits import listing
 from svmbands.preprocess.calibration import uncalibrated
+from svmbands.study.plans import DatasetPlan
 
-# Shares of the training values at or below zero. Noise on a dark specimen gives the first.
-_SOME_CLIPPED, _TOO_MANY_CLIPPED = 0.001, 0.2
 _MOST_OUTLIER_FILES = 5  # files that are named; more would bury the other warnings
 # Past these, squares of the values lose the digits that tell spectra apart, or overflow.
 _MOST_OFFSET, _LARGEST, _SMALLEST = 1e7, 1e15, 1e-100
 
 
 def data_notices(
-    pixels: PixelSet, division: Split, splits: tuple[str, ...], bad: list[int], reading: Reading
+    pixels: PixelSet, division: Split, plan: DatasetPlan, bad: list[int]
 ) -> list[Notice]:
-    notices, found = [], sum(pixels.provenance.found.values())
-    for (a, first), (b, second) in combinations(pixels.provenance.thumbnails.items(), 2):
-        if scenes_differ(first, second):
-            message = (
-                f"{a} and {b} were recorded over different backgrounds. A model may tell the "
-                "scenes apart rather than the chemicals, so their accuracy may be too high. "
-                "Record them over the same scene."
-            )
-            notices.append(Notice("backgrounds-differ", message))
+    notices = []
+    found = sum(pixels.provenance.found.values())
     if division.unit_name == "pixel" and "given" not in division.by:
-        remedy = "split by block or cube" if "block" in splits else "name a 'group' column"
+        remedy = "split by block or cube" if "block" in plan.splits else "name a 'group' column"
         message = (
             "Spectra were split one by one, so the accuracy is optimistic wherever neighbouring "
             f"or repeated spectra are near copies. For a fair figure, {remedy}."
@@ -47,10 +35,10 @@ def data_notices(
         )
         notices.append(Notice("bad-bands", message))
     holed = [file for file in pixels.provenance.files if file.no_data_pixels]
-    if reading.calibrated and holed:
+    if plan.reading.calibrated and holed:
         count = sum(file.no_data_pixels for file in holed)
         notices.append(uncalibrated(count, listing((file.name for file in holed), 3)))
-    if len(pixels.label) < found and not pixels.provenance.mask_previews:
+    if len(pixels.label) < found and not division.is_thinned:
         message = (
             f"To bound memory, {len(pixels.label):,} of the {found:,} pixels were drawn at "
             "random. Rare classes were thinned least."
@@ -93,15 +81,3 @@ def check_precision(spectra: Floats, scaling: str) -> None:
             f"standardize: the spectra lie near {size:.3g} but vary by only {spread:.3g}, past the "
             f"limit of 1 in {_MOST_OFFSET:,.0f}. Use 'standardize: band', or subtract the offset."
         )
-
-
-def absorbance_notices(spectra: Floats) -> list[Notice]:
-    share = float((spectra <= 0).mean())
-    fault = f"{100 * share:.2g} % of the values are zero or below, and have no absorbance."
-    if share > _TOO_MANY_CLIPPED:
-        raise InputError(
-            f"preprocess: {fault} It needs reflectance or transmittance: remove the step if the "
-            "spectra are absorbance or were centred already."
-        )
-    message = f"{fault} They were raised to a thousandth of their band's mean."
-    return [Notice("absorbance-clipped", message)] if share > _SOME_CLIPPED else []

@@ -2,31 +2,30 @@
 
 import logging
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from svmbands.analysis.comparison import Comparison
+from svmbands.analysis.comparison import BALANCE, Comparison, search_sample
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.results import Evaluation, PairResult
-from svmbands.config.settings import SvmSettings
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import named_seed
 from svmbands.errors import InputError
 from svmbands.selection.bands.choice import choose_bands, unless_beaten
-from svmbands.selection.families.svm import BASELINES, DenseFamily, SparseFamily
+from svmbands.selection.class_objective import BASELINES, ClassObjective
+from svmbands.selection.criteria.base import Criterion
+from svmbands.selection.criteria.classes import SvmCriterion
+from svmbands.selection.families.svm import DenseFamily, SparseFamily
+from svmbands.selection.sample import Effort
+from svmbands.selection.sampling import TrainingSet
+from svmbands.study.plans import TrainingPlan
 
 _log = logging.getLogger(__name__)
 
 
 def choose_pair(
-    data: Dataset,
-    pair: tuple[int, int],
-    shared: Filters,
-    *,
-    keep: int | None,
-    tolerance: float,
-    svm: SvmSettings,
-    seed: int,
+    data: Dataset[Any], pair: tuple[int, int], shared: Filters, keep: int | None, plan: TrainingPlan
 ) -> tuple[Comparison, Filters]:
     """`keep` is the number of bands, or None for the fewest that hold the accuracy."""
     names = [data.classes[label] for label in pair]
@@ -35,14 +34,18 @@ def choose_pair(
             f"split.test holds no usable pixel of {names[0]!r} or {names[1]!r}. Leave their pair "
             "out of 'pairs'."
         )
+
+    def criterion(pixels: TrainingSet, effort: Effort) -> Criterion:
+        sample = search_sample(data, pixels, effort)
+        return SvmCriterion(sample, BALANCE, plan.svm.solver, may_curve=False)  # nor may its model
+
+    objective = ClassObjective(2, [SparseFamily(plan.svm.C, plan.svm.solver)], criterion)
     comparison = Comparison(
         data,
         pair[::-1],  # a positive score means the later class, and must mean the pair's first
-        [SparseFamily(svm.C, svm.solver)],
-        shared=False,
-        tolerance=tolerance,
-        solver=svm.solver,
-        seed=named_seed(seed, *names),
+        lambda training: objective,
+        plan,
+        seed=named_seed(plan.seed, *names),
     )
     comparison.check_count("bands.keep", keep)
     cv, rival = comparison.cv, shared.within(data.used)

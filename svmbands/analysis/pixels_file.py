@@ -1,6 +1,7 @@
 """pixels.h5, key by key."""
 
 from pathlib import Path
+from typing import Any
 
 import h5py
 import numpy as np
@@ -11,7 +12,7 @@ from svmbands.storage.hdf5 import new_hdf5
 FORMAT = 1
 
 
-def save_pixels(path: str | Path, data: Dataset) -> None:
+def save_pixels(path: str | Path, data: Dataset[Any]) -> None:
     pixels, text = data.pixels, h5py.string_dtype()
     names = [file.name for file in pixels.provenance.files]
     with new_hdf5(Path(path), FORMAT) as file:
@@ -19,5 +20,5 @@ def save_pixels(path: str | Path, data: Dataset) -> None:
         file["row"], file["column"] = pixels.row, pixels.column
         file["label"] = np.array(data.classes, dtype=text)[pixels.label]
         file["source"] = np.array(names, dtype=text)[pixels.file]
-        file.attrs["simulated"] = data.simulated
-        file.attrs["computed"] = bool(data.gas and data.gas.physics.computed)
+        file.attrs["simulated"] = data.plan.simulated
+        file.attrs["computed"] = data.plan.computed

@@ -1,14 +1,16 @@
 """The analysis of the shared bands again, on other splits of the same pixels."""
 
 import logging
+from dataclasses import replace
 from typing import Any
 
 from svmbands.analysis.dataset import split_dataset
 from svmbands.analysis.results import Repeat
 from svmbands.analysis.shared import choose_shared, shared_comparison
-from svmbands.config.settings import SvmSettings
+from svmbands.analysis.task import Task
 from svmbands.core.pixels import PixelSet
 from svmbands.core.seeds import named_seed
+from svmbands.study.plans import DatasetPlan, TrainingPlan
 
 _log = logging.getLogger(__name__)
 
@@ -16,17 +18,15 @@ _log = logging.getLogger(__name__)
 def repeat_analysis(
     pixels: PixelSet,
     number: int,
-    *,
+    task: Task[Any],
+    splitting: DatasetPlan,
+    training: TrainingPlan,
     shared: int | None,
-    tolerance: float,
-    svm: SvmSettings,
-    seed: int,
-    **splitting: Any,
 ) -> Repeat:
     """Nothing is carried over from another split, whose training pixels are tested here."""
-    seed = named_seed(seed, "repeat", str(number))
-    data, _ = split_dataset(pixels, **splitting, seed=seed)
-    comparison = shared_comparison(data, tolerance=tolerance, svm=svm, seed=seed)
+    seed = named_seed(training.seed, "repeat", str(number))
+    data, _ = split_dataset(pixels, task, splitting, seed)
+    comparison = shared_comparison(data, replace(training, seed=seed))
     filters, cv = choose_shared(comparison, shared), comparison.cv
     sensor = comparison.evaluate(filters, cv.simplest(filters))[0]
     best_full = comparison.evaluate(cv.all_bands, cv.best_full)[0]

@@ -3,10 +3,9 @@
 from dataclasses import dataclass
 from math import isnan
 
-from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.arrays import Floats, Ints, Losses
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
-from svmbands.gas.physics.gases import Physics
 from svmbands.selection.bands.substitutes import Substitutes
 from svmbands.sensor.model import SensorModel
 
@@ -102,7 +101,7 @@ class Curve:
     evenly_spaced: list[float]
     all_bands: float
     best_full: float
-    filters: list[Filters]  # for gases: the set of each count, from all training pixels
+    filters: list[Filters]  # each count's set from all training pixels, if the task needs them
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +109,7 @@ class SharedChoice:
     """The shared bands, before they are assessed."""
 
     filters: Filters
-    predicted: dict[int, Ints]  # by count: the points of the curve that the choice has needed
+    losses: dict[int, Losses]  # by count: the points of the curve that the choice has needed
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,7 +117,7 @@ class SharedResult(BandSet):
     """The bands that serve all classes."""
 
     curve: Curve
-    limit_ratios: list[float]  # for gases: how far the worst limit rises without each band
+    limit_ratios: list[float]  # how far the worst limit, if there are any, rises without each band
 
 
 @dataclass(frozen=True, eq=False)
@@ -178,52 +177,3 @@ class FilterResult:
     @property
     def stored(self) -> FilterSet:
         return self.sets[self.stored_place]
-
-
-@dataclass(frozen=True, eq=False)
-class Limits:
-    """How well single test pixels show each gas."""
-
-    # For each gas, None if it is never reached. Without a spectrum, in multiples of its signature.
-    by_count: dict[int, list[float | None]]  # of chosen bands
-    sensor: list[float | None]
-    full_count: int
-    kept_count: int
-    of_filters: bool  # the sensor has filters, and not chosen bands
-    rates: Floats  # of false alarms
-    roc: dict[str, Floats]  # for full and sensor: gases × rates
-
-
-@dataclass(frozen=True)
-class Mixtures:
-    """Whether the kept bands tell a mixture from an intruder."""
-
-    told_apart: bool
-    bands_needed: int | None  # the least count that does, from the kept one up; None if none
-
-
-@dataclass(frozen=True, eq=False)
-class Detection:
-    """What the stored model's maps of held-out cubes showed."""
-
-    physics: Physics
-    moving: bool
-    threshold: float
-    false_pixels: float
-    clear_pixels: int
-    training_clear_pixels: int
-    found: list[float]  # for each gas and then each interferent, as are the plume pixels
-    named: list[float]
-    plume_pixels: list[int]
-    limits: Limits
-    mixtures: Mixtures | None
-
-
-@dataclass(frozen=True, eq=False)
-class SceneMap:
-    """Every step-th row and column of a labelled scene; classes count from 1."""
-
-    step: int
-    labels: Ints
-    predicted: Ints
-    is_test: Bools

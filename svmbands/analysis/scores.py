@@ -1,44 +1,50 @@
 """Accuracy, with 95 % intervals that resample whole cubes, blocks or groups."""
 
 from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
 from scipy.special import stdtrit
 
 from svmbands.analysis.results import Difference, Scores
-from svmbands.core.arrays import Floats, Ints
+from svmbands.core.arrays import Floats, Ints, Losses
+from svmbands.selection.crossval import mean_score
 
 _DRAWS = 1000  # leaves 25 draws beyond each end of an interval
 _MAX_UNITS = 2000  # lumping more independent units together changes nothing but the cost
 _Z = 1.959964  # the normal quantile of a 95 % interval
 
 
-def score(truth: Ints, predicted: Ints, unit: Ints, n_classes: int = 0, rounds: int = 1) -> Scores:
-    """A class that `truth` lacks has no recall. Each pixel is in it `rounds` times."""
+def score(truth: Ints, predicted: Ints, unit: Ints, n_classes: int = 0) -> Scores:
+    """A class that `truth` lacks has no recall."""
     n_classes = max(n_classes, int(truth.max()) + 1)
     confusion = np.zeros((n_classes, n_classes), dtype=int)
     np.add.at(confusion, (truth, predicted), 1)
     sizes = confusion.sum(axis=1)
-    present, recall = sizes > 0, confusion.diagonal() / np.where(sizes > 0, sizes, np.nan)
-    accuracy, balanced = float(confusion.trace() / len(truth)), float(recall[present].mean())
-    even_size = present.sum() ** 2 / sum(1 / sizes[present])  # of a test with that variance
-
-    unit, weights = _bootstrap(unit)
-    totals, hits = np.zeros((2, unit.max() + 1, n_classes))
-    np.add.at(totals, (unit, truth), 1)
-    np.add.at(hits, (unit, truth), truth == predicted)
-    drawn_hits, drawn_totals = weights @ hits[:, present], weights @ totals[:, present]
-    overall = drawn_hits.sum(axis=1) / drawn_totals.sum(axis=1)
-    by_class = (drawn_hits / drawn_totals).mean(axis=1)
+    is_wrong = truth != predicted
     return Scores(
-        accuracy=accuracy,
-        interval=_interval(accuracy, overall, len(totals), len(truth) / rounds),
-        balanced=balanced,
-        balanced_interval=_interval(balanced, by_class, len(totals), even_size / rounds),
-        recall=recall,
+        accuracy=float(confusion.trace() / len(truth)),
+        interval=balanced_interval(np.zeros_like(truth), is_wrong, unit),
+        balanced=mean_score(truth, is_wrong),
+        balanced_interval=balanced_interval(truth, is_wrong, unit),
+        recall=confusion.diagonal() / np.where(sizes > 0, sizes, np.nan),
         confusion=confusion,
         largest_class_share=float(sizes.max() / len(truth)),
     )
+
+
+def balanced_interval(
+    strata: Ints, losses: Losses, unit: Ints, rounds: int = 1
+) -> tuple[float, float]:
+    """Of the `mean_score`. Each pixel is among these `rounds` times."""
+    _, stratum, sizes = np.unique(strata, return_inverse=True, return_counts=True)
+    unit, weights = _bootstrap(unit)
+    totals, hits = np.zeros((2, unit.max() + 1, len(sizes)))
+    np.add.at(totals, (unit, stratum), 1)
+    np.add.at(hits, (unit, stratum), 1.0 - losses)
+    draws = (weights @ hits / (weights @ totals)).mean(axis=1)
+    even_size = len(sizes) ** 2 / sum(1 / sizes)  # of a test with that variance
+    return _interval(mean_score(strata, losses), draws, len(totals), even_size / rounds)
 
 
 def among_specimens(scores: Scores, unit: Ints) -> Scores:
@@ -96,8 +102,13 @@ def paired_difference(
 def _bootstrap(unit: Ints) -> tuple[Ints, Floats]:
     """Each pixel's unit, numbered from 0, and the weights of draws × units."""
     unit = np.unique(unit, return_inverse=True)[1] % _MAX_UNITS
-    # The Bayesian bootstrap weights units rather than drawing them, so it never loses a class.
-    return unit, np.random.default_rng(0).exponential(size=(_DRAWS, unit.max() + 1))
+    return unit, _weights(int(unit.max()) + 1)
+
+
+@lru_cache(maxsize=2)  # the units of pixels, and those of specimens
+def _weights(n_units: int) -> Floats:
+    """The Bayesian bootstrap weights units rather than drawing them, so it never loses a class."""
+    return np.random.default_rng(0).exponential(size=(_DRAWS, n_units))
 
 
 def _widened(value: float, draws: Floats, n_units: int) -> Floats:

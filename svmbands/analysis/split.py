@@ -6,7 +6,6 @@ from itertools import islice
 
 import numpy as np
 
-from svmbands.analysis.specimens import equal_shares
 from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.pixels import PixelSet
@@ -14,6 +13,8 @@ from svmbands.core.seeds import identify, uniform_hash
 from svmbands.errors import InputError
 from svmbands.gas.detection.clear import block_ids
 from svmbands.selection.sampling import NEARLY_HALF, rarest_first
+from svmbands.sources.base import require_every_class
+from svmbands.study.plans import DatasetPlan
 
 _MIN_TRAINING = 2  # pixels a class, so that cross-validation can hold one out
 _ATTEMPTS = 20  # where classes share blocks, the best of these suits them all fairly well
@@ -25,11 +26,46 @@ class Split:
     """Each pixel's side, and the groups that later steps keep whole."""
 
     by: list[str]  # for each class
-    kept: Bools  # False in the gaps between training and test blocks
+    kept: Bools  # False in the gaps between training and test blocks, or where pixels were thinned
     is_test: Bools
     group: Ints  # what cross-validation holds out together
     unit: Ints  # what intervals resample
     unit_name: str
+    is_thinned: bool = False  # so that specimens weigh the same
+
+    @property
+    def in_gap(self) -> Bools:
+        return ~self.kept & (not self.is_thinned)
+
+    @property
+    def is_training(self) -> Bools:
+        return self.kept & ~self.is_test
+
+
+def require_pixels(pixels: PixelSet, classes: list[str]) -> None:
+    counts = np.bincount(pixels.label, minlength=len(classes))
+    require_every_class(dict(zip(classes, counts.tolist(), strict=True)), "any file")
+
+
+def given_sides(
+    pixels: PixelSet, classes: list[str], plan: DatasetPlan, *, tests_every_class: bool
+) -> Bools | None:
+    """Which pixels are in the user's own test set, if there is one. A table marks its own rows."""
+    if not plan.split.test:
+        return None
+    is_listed = np.isin([file.name for file in pixels.provenance.files], plan.test_cubes)
+    is_test = is_listed[pixels.file] if pixels.is_test is None else pixels.is_test
+    trained, tested = (np.bincount(pixels.label, side) for side in (~is_test, is_test))
+    if few := [repr(name) for name, count in zip(classes, trained, strict=True) if count < 2]:
+        raise InputError(
+            f"split.test leaves fewer than 2 spectra of {', '.join(few)} to train on. Test on "
+            "fewer, or leave the class out with 'ignore'."
+        )
+    if not (tested.all() if tests_every_class else tested.any()):
+        raise InputError(
+            f"split.test holds no usable pixel of {classes[tested.argmin()]!r}. Choose another."
+        )
+    return is_test
 
 
 def split_pixels(
@@ -52,7 +88,7 @@ def split_pixels(
         by, group = ("pixel", pixels.identity) if own is None else ("group", own)
         if given is not None:
             return Split(["given"] * len(classes), everything, given, group, group, by)
-        is_test = _split_groups(label, group, classes, settings, by, seed)
+        is_test = split_groups(label, group, classes, settings, by, seed)
         return Split([by] * len(classes), everything, is_test, group, group, by)
     share_cubes = len(np.unique(pixels.file * len(classes) + label)) > len(np.unique(pixels.file))
     if settings.by == "auto" and share_cubes and given is None:
@@ -61,22 +97,6 @@ def split_pixels(
             return _split_images(pixels, classes, settings.model_copy(update={"by": "cube"}), seed)
         settings = settings.model_copy(update={"by": "block"})
     return _split_images(pixels, classes, settings, seed, given)
-
-
-def split_specimens(
-    pixels: PixelSet, classes: list[str], settings: SplitSettings, seed: int, given: Bools | None
-) -> Split:
-    """Whole specimens or groups of them, each of which counts once, whatever its size."""
-    assert pixels.group is not None
-    by, is_test = settings.by, given
-    if is_test is None:
-        wholes, whole_of = np.unique(
-            pixels.group * len(classes) + pixels.label, return_inverse=True
-        )
-        group, label = np.divmod(wholes, len(classes))
-        is_test = _split_groups(label, group, classes, settings, by, seed)[whole_of]
-    sides: list[str] = [by if given is None else "given"] * len(classes)
-    return Split(sides, equal_shares(pixels, is_test), is_test, pixels.group, pixels.group, by)
 
 
 def _split_images(
@@ -95,12 +115,12 @@ def _split_images(
         )
     by_cube = (np.array(cubes) > 1) & (settings.by != "block") | (given is not None)
     whole, cut = by_cube[label], ~by_cube[label]
-    blocks = _block_ids(pixels, np.full(len(label), settings.block))
+    blocks = cube_block_ids(pixels, np.full(len(label), settings.block))
     kept, is_test, group = everything.copy(), ~everything, pixels.file.astype(np.int64)
     if given is not None:
         is_test = given
     elif whole.any():
-        is_test[whole] = _split_groups(label[whole], group[whole], classes, settings, "cube", seed)
+        is_test[whole] = split_groups(label[whole], group[whole], classes, settings, "cube", seed)
     if cut.any():
         kept[cut], is_test[cut], blocks[cut] = _split_blocks(
             pixels.take(cut), classes, settings, seed
@@ -116,27 +136,7 @@ def _split_images(
     return Split(sides, kept, is_test, group, unit, name)
 
 
-def with_clear_class(division: Split, clear: PixelSet, settings: SplitSettings) -> Split:
-    """For the same pixels followed by plume-free ones, which already have their sides."""
-    assert clear.is_test is not None
-    blocks = _block_ids(clear, np.full(len(clear.label), settings.block))
-    if division.unit_name == "block" and (division.group == division.unit).all():
-        group = unit = block_ids(clear.row, clear.column, settings.block)
-    else:
-        is_whole = division.by[0] in ("cube", "given")
-        group = clear.file if is_whole and division.group.min() >= 0 else -1 - blocks
-        unit = clear.file if division.unit_name == "cube" else blocks
-    return Split(
-        by=division.by[:1] * 2,
-        kept=np.append(division.kept, np.ones(len(group), dtype=bool)),
-        is_test=np.append(division.is_test, clear.is_test),
-        group=np.append(division.group, group),
-        unit=np.append(division.unit, unit),
-        unit_name=division.unit_name,
-    )
-
-
-def _split_groups(
+def split_groups(
     label: Ints,
     group: Ints,
     classes: list[str],
@@ -162,7 +162,7 @@ def _split_blocks(
     """Blocks are halved, but only where a class is too compact to lie on both sides."""
     size = np.full(len(pixels.label), settings.block)
     while True:
-        blocks, fewest = _block_ids(pixels, size), None
+        blocks, fewest = cube_block_ids(pixels, size), None
         for is_test in _candidates(pixels.label, blocks, settings.test_fraction, seed):
             kept = is_test | _far_from(pixels, is_test, settings.gap)
             failed = _one_sided(pixels.label, is_test, kept & ~is_test)
@@ -180,7 +180,7 @@ def _split_blocks(
         size[crowded] = (size[crowded] + 1) // 2
 
 
-def _block_ids(pixels: PixelSet, size: Ints) -> Ints:
+def cube_block_ids(pixels: PixelSet, size: Ints) -> Ints:
     """Unique across cubes and block sizes, and the same whichever other pixels there are."""
     ids = pixels.file.astype(np.int64)
     for part in (size, pixels.row // size, pixels.column // size):

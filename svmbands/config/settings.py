@@ -46,7 +46,7 @@ _LARGEST_C = 1e100  # far past where the margin is hard; its square must not ove
 _LARGEST_SEED = 2**128  # NumPy's own seeds have this many bits
 
 
-class Section(BaseModel):
+class ConfigSection(BaseModel):
     """A part of a config. Unknown keys are mistakes."""
 
     model_config = ConfigDict(
@@ -62,7 +62,7 @@ class Section(BaseModel):
         return choices.get(value.lower(), value) if isinstance(value, str) else value
 
 
-class FileSettings(Section):
+class FileSettings(ConfigSection):
     """A path alone stands for {file: path}."""
 
     file: Name
@@ -98,7 +98,7 @@ class ReferenceSettings(FileSettings):
     ) = None
 
 
-class GasSettings(Section):
+class GasSettings(ConfigSection):
     """A gas or an interferent. Without a spectrum it is a built-in one."""
 
     spectrum: ReferenceSettings | None = None
@@ -115,7 +115,7 @@ Gases = Annotated[
 ]
 
 
-class RangeSettings(Section):
+class RangeSettings(ConfigSection):
     """The centres of a simulated instrument's first and last band."""
 
     first: Position = Field(alias="from")
@@ -123,7 +123,7 @@ class RangeSettings(Section):
     count: int = Field(default=20, ge=2, le=512)
 
 
-class SimulateSettings(Section):
+class SimulateSettings(ConfigSection):
     """The `simulate` input."""
 
     gases: Annotated[Gases, Field(min_length=1)] = dict.fromkeys(
@@ -143,7 +143,7 @@ class SimulateSettings(Section):
         return list(gases) if set(gases.values()) == {GasSettings()} else dump(gases)
 
 
-class LibrarySettings(Section):
+class LibrarySettings(ConfigSection):
     """The `library` input."""
 
     gases: Annotated[Gases, Field(min_length=1)]
@@ -152,7 +152,7 @@ class LibrarySettings(Section):
     contrast: Contrast | None = None
 
 
-class ReleaseSettings(Section):
+class ReleaseSettings(ConfigSection):
     """One entry of the `releases` input."""
 
     cubes: Annotated[list[CubeSettings], BeforeValidator(as_list), Field(min_length=1)]
@@ -160,7 +160,7 @@ class ReleaseSettings(Section):
     masks: Annotated[list[ImageSettings], BeforeValidator(as_list)] = []
 
 
-class SceneSettings(Section):
+class SceneSettings(ConfigSection):
     """The `scene` input."""
 
     cube: CubeSettings
@@ -177,7 +177,7 @@ class SheetSettings(CubeSettings):
     group: Name | None = None
 
 
-class SpecimenSettings(Section):
+class SpecimenSettings(ConfigSection):
     """The `specimens` input."""
 
     cubes: dict[Name, Annotated[list[CubeSettings], BeforeValidator(as_list)]] = {}
@@ -190,14 +190,14 @@ class SpecimenSettings(Section):
         return dump(mask) if mask.dataset else mask.file
 
 
-class CalibrationSettings(Section):
+class CalibrationSettings(ConfigSection):
     """The references, as paths or as patterns with each cube's {stem} or {folder}."""
 
     white: CubeSettings
     dark: CubeSettings | None = None
 
 
-class TableSettings(Section):
+class TableSettings(ConfigSection):
     """The `table` input."""
 
     file: Name
@@ -209,7 +209,7 @@ class TableSettings(Section):
     ignore: Names = []
 
 
-class GivenSplitSettings(Section):
+class GivenSplitSettings(ConfigSection):
     """A given test set. Globs alone stand for {cubes: globs}."""
 
     cubes: Names = []
@@ -231,7 +231,7 @@ class GivenSplitSettings(Section):
         return self
 
 
-class SplitSettings(Section):
+class SplitSettings(ConfigSection):
     """How pixels are divided into training and test sets."""
 
     by: Literal["auto", "cube", "block", "group", "pixel"] = "auto"
@@ -242,7 +242,7 @@ class SplitSettings(Section):
     test: GivenSplitSettings | None = None
 
 
-class BandSettings(Section):
+class BandSettings(ConfigSection):
     """How many bands to keep, and which must or must not be among them."""
 
     keep: Count = None
@@ -253,7 +253,7 @@ class BandSettings(Section):
     tolerance: float = Field(default=0.005, ge=0, lt=0.5)
 
 
-class GivenFilterSettings(Section):
+class GivenFilterSettings(ConfigSection):
     """A Gaussian filter, a measured curve, or one of the cubes' bands."""
 
     centre: Position | None = None
@@ -279,7 +279,7 @@ GivenSet = Annotated[
 ]
 
 
-class FilterSettings(Section):
+class FilterSettings(ConfigSection):
     """The filters to design, and those to score."""
 
     design: Annotated[int | str | None, BeforeValidator(filter_count)] = None
@@ -289,14 +289,14 @@ class FilterSettings(Section):
     use: Name | None = None
 
 
-class SvmSettings(Section):
+class SvmSettings(ConfigSection):
     """How the L1 SVMs are fitted."""
 
     C: Annotated[float | None, auto_or(float, "a number above 0, up to 1e100", _LARGEST_C)] = None
     solver: Literal["auto", "highs"] = "auto"
 
 
-class DetectionSettings(Section):
+class DetectionSettings(ConfigSection):
     """When a gas counts as found, and against what background its limit holds."""
 
     false_alarm_rate: float = Field(default=1e-3, ge=1e-9, le=0.1)
@@ -304,7 +304,7 @@ class DetectionSettings(Section):
     contrast: Contrast | None = None
 
 
-class Settings(Section):
+class Settings(ConfigSection):
     """None stands for `auto`, for `all` pairs, or for a default that depends on the input."""
 
     simulate: SimulateSettings | None = None

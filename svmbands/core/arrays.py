@@ -8,3 +8,12 @@ from numpy.typing import NDArray
 Floats: TypeAlias = NDArray[np.floating[Any]]
 Ints: TypeAlias = NDArray[np.integer[Any]]
 Bools: TypeAlias = NDArray[np.bool_]
+
+
+Truth: TypeAlias = NDArray[Any]  # what is predicted for each sample, such as its class
+
+
+Losses: TypeAlias = NDArray[Any]  # for each sample, in the smallest type that holds them
+
+
+Tree: TypeAlias = dict[str, Any]  # of a stored file, as JSON with arrays

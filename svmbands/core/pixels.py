@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import reduce
-from typing import Any, Literal, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -12,7 +12,6 @@ from svmbands.core.provenance import Provenance
 from svmbands.core.seeds import identify
 from svmbands.errors import InputError
 
-Target: TypeAlias = Literal["plume", "surface"]  # a change against a background, or what is seen
 BACKDROP = -1  # the label of pixels around a specimen, which the split sets aside
 
 

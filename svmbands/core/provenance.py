@@ -15,7 +15,7 @@ class FileCount:
     name: str
     pixels: int
     no_data_pixels: int
-    intruder_pixels: int = 0
+    intruder_pixels: int | None = None  # None where nobody looks for any
 
 
 @dataclass(frozen=True)

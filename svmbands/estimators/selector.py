@@ -1,6 +1,5 @@
 """The band selector as a scikit-learn transformer."""
 
-from functools import partial
 from numbers import Integral
 from typing import Any, Self
 
@@ -17,9 +16,14 @@ from svmbands.estimators.validation import as_input_error, encode_classes
 from svmbands.preprocess.scaling import Scaling
 from svmbands.selection.bands.choice import choose_bands
 from svmbands.selection.bands.search import BandSearch
+from svmbands.selection.class_objective import BASELINES, ClassObjective, surface_families
+from svmbands.selection.criteria.base import Criterion
+from svmbands.selection.criteria.classes import DiscriminantCriterion, SvmCriterion
 from svmbands.selection.criteria.discriminant_score import is_collinear
-from svmbands.selection.crossval import CrossValidation, band_by_band
-from svmbands.selection.families.svm import BASELINES, linear_and_rbf, with_lda
+from svmbands.selection.crossval import CrossValidation
+from svmbands.selection.families.svm import SparseFamily
+from svmbands.selection.features import FeatureSets, band_by_band
+from svmbands.selection.sample import Effort, Sample
 from svmbands.selection.sampling import TrainingSet
 
 
@@ -33,14 +37,15 @@ def cross_validation(
     seed = int(check_random_state(random_state).randint(2**31))
     training = TrainingSet.shuffled(X, codes, units, np.arange(len(codes)), seed)
     collinear = is_collinear(training)
-    return CrossValidation(
-        training,
-        partial(BandSearch, criterion="discriminant" if collinear else "auto"),
-        with_lda(linear_and_rbf(len(classes)), collinear=collinear),
-        [band_by_band(Scaling.fit(X, "band"))],
-        baselines=list(BASELINES.values()),
-        seed=seed,
-    )
+
+    def criterion(pixels: TrainingSet, effort: Effort) -> Criterion:
+        sample = Sample.of(pixels, effort)
+        return DiscriminantCriterion(sample) if collinear else SvmCriterion(sample)
+
+    families = surface_families(SparseFamily(), len(classes), collinear=collinear)
+    objective = ClassObjective(len(classes), families, criterion, BASELINES)
+    features = FeatureSets([band_by_band(Scaling.fit(X, "band"))])
+    return CrossValidation(training, objective, BandSearch, features, seed=seed)
 
 
 class BandSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]

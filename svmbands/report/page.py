@@ -6,23 +6,20 @@ from collections import defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from re import fullmatch
-from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 from PIL import Image
-from ruamel.yaml import YAML
 
 from svmbands.analysis.dataset import DatasetSummary
+from svmbands.core.arrays import Tree
 from svmbands.core.bands import unit_symbol
 from svmbands.core.names import figure_stem, rounded, safe_ids
-from svmbands.report.filters import Order
 from svmbands.report.look import colour
+from svmbands.report.section import Section
 from svmbands.report.stored import (
     KIND_TITLES,
     MODEL_TITLES,
     Stored,
-    laboratory_sentences,
-    mixtures_sentence,
     titled_sets,
 )
 
@@ -30,7 +27,7 @@ _FEW_PAIRS = 6  # these are shown open, and in full colour
 
 
 def render_page(
-    data: DatasetSummary, summary: dict[str, Any], order: Order, figures: list[str], threads: int
+    data: DatasetSummary, sections: list[Section], summary: Tree, figures: list[str], threads: int
 ) -> str:
     files = {Path(file).name: Path(file) for file in figures}
     ids = dict(zip(data.classes, safe_ids(data.classes), strict=True))
@@ -48,7 +45,7 @@ def render_page(
     for warning in summary["warnings"]:
         warnings[warning["code"]].append(warning["message"])
     environment = Environment(
-        loader=PackageLoader("svmbands.report", "."),
+        loader=PackageLoader("svmbands.report"),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,
@@ -57,24 +54,20 @@ def render_page(
     environment.filters["percent"] = lambda share: f"{100 * share:z.1f}"
     environment.filters["points"] = lambda share: f"{100 * share:+z.1f}"
     environment.filters["rounded"] = rounded
+    context = {key: value for each in sections for key, value in each.context(summary).items()}
     return environment.get_template("page.html").render(
-        summary,
+        summary | context,
+        sections=sections,
+        lead=next(section for section in sections if section.has_lead),
         warnings=warnings,
-        detection=summary.get("detection"),
-        mixtures=mixtures_sentence(summary),
         stored=Stored.of(summary),
         sets=titled_sets(summary),
-        order=order.rows(data.bands),
         picture=picture,
-        drawn=[Path(name).stem for name in files],
         titles=MODEL_TITLES,
         kinds=KIND_TITLES,
-        findings=laboratory_sentences(summary),
-        plumes=list(data.provenance.previews),
         few_pairs=not many,
         colour=colour,
         unit=unit_symbol(data.bands.unit),
-        config_text=_yaml(summary["config"]),
     )
 
 
@@ -84,10 +77,3 @@ def _with_palette(png: Path) -> bytes:
     with Image.open(png) as image:
         image.convert("RGB").quantize(32, Image.Quantize.FASTOCTREE).save(buffer, "png")
     return buffer.getvalue()
-
-
-def _yaml(config: dict[str, Any]) -> str:
-    writer, text = YAML(typ="safe", pure=True), io.StringIO()
-    writer.representer.sort_base_mapping_type_on_output = False
-    writer.dump(config, text)
-    return text.getvalue()

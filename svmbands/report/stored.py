@@ -73,14 +73,5 @@ def laboratory_sentences(summary: dict[str, Any]) -> list[str]:
     return sentences
 
 
-def mixtures_sentence(summary: dict[str, Any]) -> str:
-    """Empty unless there are gases to mix."""
-    mixtures, (count, noun, _) = summary.get("detection", {}).get("mixtures"), Stored.of(summary)
-    if not mixtures:
-        return ""
-    if mixtures["told_from_intruders"]:
-        return f"The {count} kept {noun}s tell a mixture from an intruder."
-    needed = mixtures["bands_needed"]
-    kept = f"One {noun} is" if count == 1 else f"The {count} kept {noun}s are"
-    remedy = f"{needed} bands would do" if needed else "no number of these bands would do"
-    return f"{kept} too few to tell a mixture from an intruder; {remedy}."
+def printable(name: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in name)

@@ -14,7 +14,7 @@ from typing import Any
 from urllib.parse import quote, unquote
 
 from svmbands.errors import InputError
-from svmbands.report.console import closing_table
+from svmbands.report.console.closing import closing_table
 from svmbands.runner.folder import OutputFolder
 from svmbands.runner.home import HOME, PACKAGE
 from svmbands.runner.lifeline import stop_on_sigterm, watch_lifeline
@@ -22,10 +22,16 @@ from svmbands.runner.locks import BOOKKEEPING, was_left
 from svmbands.runner.options import CONFIG_VARIABLE, MODE_VARIABLE, report_path
 from svmbands.storage.atomic import write_text, writing
 from svmbands.storage.work import decode, encode
-from svmbands.study.load import Study, load_study
+from svmbands.study.load import load_study
+from svmbands.study.study import Study
 
-CHECKED: dict[Path | None, Study] = {}  # by its config: what `svmbands run` has just checked
+_CHECKED: dict[Path | None, Study] = {}  # by its config
 _SNAKEMAKE_LOG = logging.getLogger("snakemake.logging")
+
+
+def hand_over(config: Path, study: Study) -> None:
+    """The Snakefile that this process reads next takes this study for that config."""
+    _CHECKED[config] = study
 
 
 def study_for(workflow: Any, config: Mapping[str, Any]) -> Study:
@@ -49,8 +55,8 @@ def study_for(workflow: Any, config: Mapping[str, Any]) -> Study:
         if len(files) > 1:
             raise InputError("Configs are never merged. Give one --configfile.")
         path = Path(files[0]) if files else None
-        is_checked = path in CHECKED and not overrides
-        study = CHECKED.pop(path) if is_checked else load_study(path, overrides)
+        is_checked = path in _CHECKED and not overrides
+        study = _CHECKED.pop(path) if is_checked else load_study(path, overrides)
         if workflow.modifier.is_main_snakefile():
             # Snakemake is about to make this folder, and would not explain a failure.
             with writing(Path(study.output, ".snakemake", "log")):

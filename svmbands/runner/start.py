@@ -9,9 +9,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from svmbands.report.console import closing_table
+from svmbands.report.console.closing import closing_table
 from svmbands.runner.options import CONFIG_VARIABLE, MODE_VARIABLE
-from svmbands.runner.snakefile import CHECKED, errors_as_messages, frozen_study
+from svmbands.runner.snakefile import errors_as_messages, frozen_study, hand_over
 from svmbands.runner.warm import warm_starts
 from svmbands.study.load import load_study
 
@@ -25,7 +25,8 @@ def around_snakemake() -> Iterator[None]:
     if not (config.is_file() and {"--config", "-C", "--configfile"} & set(sys.argv)):
         with errors_as_messages(), warnings.catch_warnings():
             warnings.showwarning = lambda text, *_: print(f"Warning: {text}", file=sys.stderr)
-            study = CHECKED[config.absolute()] = load_study(config)
+            study = load_study(config)
+        hand_over(config.absolute(), study)
         output = Path(study.output)
         has_work = not (frozen_study(study)[0].exists() and (output / "summary.json").exists())
     os.environ[CONFIG_VARIABLE] = str(config.absolute())

@@ -1,1 +1,1 @@
-"""Choosing bands, and how many, from training pixels."""
+"""Choosing bands or filters, and how many, from training pixels and an `Objective`."""

@@ -1,10 +1,10 @@
-"""Folds and subsamples that keep every class, keep groups whole, and go by identity."""
+"""Folds and subsamples that keep every stratum, keep groups whole, and go by identity."""
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.arrays import Bools, Floats, Ints, Truth
 from svmbands.core.seeds import uniform_hash
 
 # A group goes where its middle falls. Groups of equal size would put the exact middle on a cut,
@@ -17,43 +17,53 @@ class TrainingSet:
     """Pixels in an order drawn by identity, so that those which come first are a random sample."""
 
     X: Floats
-    y: Ints  # from 0, with no class missing
+    y: Truth
     group: Ints  # what is held out together
     identity: Ints
+    strata: Ints  # which every fold and subsample must hold; from 0, with none missing
 
     @classmethod
     def shuffled(
-        cls, X: Floats, y: Ints, group: Ints | None, identity: Ints, seed: int
+        cls,
+        X: Floats,
+        y: Truth,
+        group: Ints | None,
+        identity: Ints,
+        seed: int,
+        strata: Ints | None = None,
     ) -> "TrainingSet":
-        """Without `group`, each pixel stands alone."""
-        pixels = cls(X, y, identity if group is None else group, identity)
+        """Without `group`, each pixel stands alone. Without `strata`, they are the classes `y`."""
+        group = identity if group is None else group
+        pixels = cls(X, y, group, identity, y if strata is None else strata)
         return pixels.take(np.argsort(uniform_hash(identity, seed)))
 
     def take(self, rows: Ints | Bools) -> "TrainingSet":
-        return TrainingSet(self.X[rows], self.y[rows], self.group[rows], self.identity[rows])
+        return TrainingSet(
+            self.X[rows], self.y[rows], self.group[rows], self.identity[rows], self.strata[rows]
+        )
 
     def subsample(self, most: int) -> "TrainingSet":
-        return self if len(self.y) <= most else self.take(first_of_each_class(self.y, most))
+        return self if len(self.y) <= most else self.take(first_of_each_class(self.strata, most))
 
     def resample(self, share: float, seed: int) -> "TrainingSet":
-        """A share of each class's groups, in a new order."""
+        """A share of each stratum's groups, in a new order."""
         hashes, kept = uniform_hash(self.group, seed), np.zeros(len(self.y), dtype=bool)
-        for label in np.unique(self.y):
-            own = np.unique(hashes[self.y == label])
-            kept |= (self.y == label) & (hashes <= own[max(1, round(share * len(own))) - 1])
+        for label in np.unique(self.strata):
+            own = np.unique(hashes[self.strata == label])
+            kept |= (self.strata == label) & (hashes <= own[max(1, round(share * len(own))) - 1])
         part = self.take(kept)
-        return self.shuffled(part.X, part.y, part.group, part.identity, seed + 1)
+        return self.shuffled(part.X, part.y, part.group, part.identity, seed + 1, part.strata)
 
     def folds(self, n_folds: int, seed: int) -> Ints:
-        """A fold for each pixel. Only a class that would lie in one fold has its groups cut.
+        """A fold for each pixel. Only a stratum that would lie in one fold has its groups cut.
 
-        Rarest class first, its groups are lined up at random and the line is cut where the folds
+        Rarest stratum first, its groups are lined up at random and the line is cut where the folds
         are full. Unlike dealing them out in turn, this lets no small change move all later groups.
         """
         ids, group = np.unique(self.group, return_inverse=True)
         hashes, fold_of_group = uniform_hash(ids, seed), np.full(len(ids), -1)
-        for label in rarest_first(self.y):
-            own, sizes = np.unique(group[self.y == label], return_counts=True)
+        for label in rarest_first(self.strata):
+            own, sizes = np.unique(group[self.strata == label], return_counts=True)
             placed = fold_of_group[own] >= 0
             load = np.bincount(fold_of_group[own[placed]], sizes[placed], minlength=n_folds)
             turn = np.roll(np.arange(n_folds), label)  # so that no fold is always the odd one
@@ -64,8 +74,8 @@ class TrainingSet:
                 ends = np.cumsum(room) * sizes[waiting].sum() / room.sum()
                 fold_of_group[own[waiting]] = turn[np.searchsorted(ends, middles)]
         folds = fold_of_group[group]
-        for label in np.unique(self.y):
-            members = np.flatnonzero(self.y == label)
+        for label in np.unique(self.strata):
+            members = np.flatnonzero(self.strata == label)
             if np.ptp(folds[members]) == 0:
                 members = members[np.argsort(self.identity[members])]  # neighbours stay together
                 folds[members] = np.arange(len(members)) * n_folds // len(members)

@@ -1,4 +1,4 @@
-"""New cubes as a stored model sees them: their filters' outputs, and their reference image."""
+"""New cubes as a stored model sees them: the outputs of its filters."""
 
 from dataclasses import dataclass
 
@@ -11,22 +11,18 @@ from svmbands.core.notice import Notice
 from svmbands.errors import InputError
 from svmbands.files.images import as_reflectance
 from svmbands.files.refs import bands_of
-from svmbands.gas.frames.background import Background, from_plume_free
-from svmbands.gas.frames.own_frames import MIN_OWN_FRAMES, from_own_frames
-from svmbands.gas.frames.registration import camera_moved
-from svmbands.gas.frames.scenery import one_scene
 from svmbands.io.cube import CubeFile
 from svmbands.sensor.built import built_channels, channel_notices
-from svmbands.sensor.likeness import band_notices, scale_notices
+from svmbands.sensor.heads.base import View
+from svmbands.sensor.likeness import band_notices
 from svmbands.sensor.model import SensorModel
-from svmbands.sensor.plume_map import without_intruders
 
 _MOST_NAMED = 12  # bands in a message; wide filters read hundreds
 
 
 def sensor_view(
     model: SensorModel, cube: CubeFile, white: CubeFile | None = None, dark: CubeFile | None = None
-) -> tuple[Image, list[Notice]]:
+) -> View:
     """The outputs of the model's filters, from all bands or from a sensor that has the filters."""
     found = locate_bands(model, str(cube.path), bands_of(cube))
     image = _watched(cube, as_reflectance(cube, found.columns, white, dark), found)
@@ -37,7 +33,7 @@ def sensor_view(
             "had theirs subtracted, the map is wrong: add --dark."
         )
         notices.append(Notice("no-dark", message))
-    return image if found.is_built else model.filters.outputs(image), notices
+    return View(cube.path, image if found.is_built else model.filters.outputs(image), notices)
 
 
 @dataclass(frozen=True, eq=False)
@@ -102,73 +98,3 @@ def _watched(cube: CubeFile, image: Image, found: Located) -> Image:
     if cube.good_bands is not None:
         refuse(~cube.good_bands[columns])
     return Image(image.shape, read)
-
-
-def reference_image(
-    model: SensorModel, cubes: list[CubeFile], plume_free: list[CubeFile]
-) -> tuple[Background | None, list[Notice]]:
-    """None where each cube stands alone."""
-    if model.target != "plume":
-        if plume_free:
-            raise InputError("This model is not for gases, so it takes no background. Omit it.")
-        return None, []
-    sensing, opened = model.sensing, [sensor_view(model, cube) for cube in plume_free or cubes]
-    images = [image for image, _ in opened]
-    notices = [notice for _, own in opened for notice in own] if plume_free else []
-    for cube, image in list(zip(plume_free, images, strict=False))[:1]:
-        notices += scale_notices(model, str(cube.path), image)
-    if sensing.moving and not plume_free:
-        return None, []
-    if sensing.moving and not one_scene([*images[:1], *(sensor_view(model, c)[0] for c in cubes)]):
-        message = "The background shows another scene, so it was not used: each cube stands alone."
-        return None, [Notice("background-unused", message)]
-    if not plume_free and len(cubes) < MIN_OWN_FRAMES:
-        message = (
-            "With no reference image, each cube stands alone, and far less gas is found than the "
-            f"report says. Give a plume-free cube with --background, or {MIN_OWN_FRAMES} or more "
-            "frames of the release."
-        )
-        return None, [Notice("no-reference", message)]
-    for cube in cubes + plume_free:
-        if cube.shape[:2] != cubes[0].shape[:2]:
-            raise InputError(
-                f"{cube.path} is {cube.shape[0]} × {cube.shape[1]} pixels, but {cubes[0].path} is "
-                f"{cubes[0].shape[0]} × {cubes[0].shape[1]}. The frames and the background must "
-                "show one scene: predict each scene apart."
-            )
-    signals = list(map(sensing.light.signal, images))
-    frames, clear = ([], signals) if plume_free else (signals, [])
-    return reference_for(model, frames, clear), notices
-
-
-def facing_reference(
-    model: SensorModel, cube: CubeFile, frame: Image, background: Background | None
-) -> tuple[Background | None, list[Notice]]:
-    """The reference image, moved to where this frame points."""
-    if background is None:
-        return None, []
-    motion = background.motion(frame)
-    if motion.shift.any() and not model.registers:
-        message = (
-            f"The camera moved by {np.hypot(*motion.shift):.2g} pixels in {cube.path}, which a "
-            "model of format 1 does not undo. Faint gas is missed. Train the model again."
-        )
-        return background, [Notice("camera-moved", message)]
-    background = background.after(motion)
-    return background, [camera_moved(str(cube.path))] * (not background.aligned)
-
-
-def reference_for(
-    model: SensorModel, frames: list[Image], plume_free: list[Image]
-) -> Background | None:
-    """What is subtracted: plume-free cubes, else the frames' own background, if they have one."""
-    if plume_free:
-        return from_plume_free(plume_free, register=model.registers)
-    if len(frames) < MIN_OWN_FRAMES:
-        return None
-
-    def blank(registered: list[Image], rough: Background) -> list[Image]:
-        return [without_intruders(model, frame, rough) for frame in registered]
-
-    signatures = model.sensing.targets.signatures
-    return from_own_frames(frames, signatures, register=model.registers, blank=blank)

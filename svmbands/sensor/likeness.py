@@ -4,36 +4,27 @@ import numpy as np
 
 from svmbands.core.arrays import Ints
 from svmbands.core.bands import Bands, convert, unit_symbol
-from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 from svmbands.gas.detection import clutter
 from svmbands.preprocess.quality import has_data
-from svmbands.preprocess.scaling import Scaling
+from svmbands.sensor.heads.base import View
 from svmbands.sensor.model import SensorModel
-from svmbands.sensor.training_range import TrainingRange
 
 OFF_CENTRE = 0.04  # of a band's width; a line on its flank then changes by a tenth
 OTHER_WIDTH = 1.15  # as a ratio; a narrow line's depth changes by as much
-_OTHER_UNIT = 5  # as a ratio; sun and ground change reflected light by less
 
 
-def scale_notices(
-    model: SensorModel, name: str, image: Image, *, is_table: bool = False
-) -> list[Notice]:
-    """`image` holds the filters' outputs."""
-    level, is_gas = _level(model), model.target == "plume"
-    if level is None:
+def scale_notices(model: SensorModel, view: View, *, is_table: bool = False) -> list[Notice]:
+    known = model.head.training_range
+    if known is None:
         return []
-    slabs = image.slabs()
+    slabs = view.image.slabs()
     spectra = clutter.sample(slabs, has_data(slabs))
-    if not (level.differs(spectra, weather=is_gas) or (is_table and level.is_far_from(spectra))):
+    if not model.head.is_unlike_training(spectra, is_table=is_table):
         return []
-    ratio = level.ratio(spectra)
-    # No gain changes a map made from logarithms, but another unit may be another quantity.
-    if is_gas and not model.sensing.light.two_sided and 1 / _OTHER_UNIT < ratio < _OTHER_UNIT:
-        return []
+    ratio = known.ratio(spectra)
     message = (
-        f"The values in {name} are unlike those of the training pixels, and about {ratio:.3g} "
+        f"The values in {view.path} are unlike those of the training pixels, and about {ratio:.3g} "
         "times as large. If its unit, gain or calibration differs, the classes may be wrong: "
         "convert it, or train on data like it."
     )
@@ -68,13 +59,3 @@ def band_notices(model: SensorModel, name: str, theirs: Bands, columns: Ints) ->
         for fault, which in faults.items()
         if which.any()
     ]
-
-
-def _level(model: SensorModel) -> TrainingRange | None:
-    """Before format 3, only a model that scales a surface's bands knows its training values."""
-    scaling = model.preprocessing.step(Scaling)
-    if model.level or model.target == "plume" or scaling is None:
-        return model.level
-    if scaling.centre is None or scaling.spread is None:
-        return None
-    return TrainingRange(scaling.centre - 2 * scaling.spread, scaling.centre + 2 * scaling.spread)

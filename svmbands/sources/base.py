@@ -1,21 +1,18 @@
 """What every kind of input tells the rest of the package."""
 
 from dataclasses import dataclass, field
-from typing import Literal, Protocol
+from typing import Any, Protocol
 
 from svmbands.config.mistakes import Mistakes, suggest
 from svmbands.config.settings import MAX_CLASSES
 from svmbands.core.bands import Bands
 from svmbands.core.notice import Notice
-from svmbands.core.pixels import Target
 from svmbands.core.provenance import Reading
 from svmbands.core.text import folded
 from svmbands.errors import InputError
-from svmbands.files.refs import Stamp
+from svmbands.files.refs import FileRef, Stamp
 from svmbands.io.limits import listing
-from svmbands.sources.gases.spectra import Gas
-
-CLEAR = "clear"
+from svmbands.sources.references import Reference
 
 
 class Source(Protocol):
@@ -26,36 +23,35 @@ class Source(Protocol):
 
 
 @dataclass(frozen=True)
+class TaskChoice:
+    """A name in `tasks.registry`, and that task's arguments."""
+
+    name: str
+    settings: dict[str, Any]
+
+
+@dataclass(frozen=True)
 class Input:
     """A config's input, checked by its files' headers. What has a mistake is left out."""
 
-    target: Target
+    task: TaskChoice
+    takes: tuple[str, ...]  # of the keys that only some inputs take, as `study.checks` lists them
     splits: tuple[str, ...]  # the values of split.by that it allows; `auto` takes the first
-    scaling: str  # the default of standardize
+    split_fault: str = ""  # what any other would do, unless it merely lacks the data for it
+    scaling: str = "band"  # the default of standardize
     classes: list[str] = field(default_factory=list)
     bands: Bands | None = None
     bad: list[int] = field(default_factory=list)  # the bands that are known beforehand to be so
     sources: dict[str, Source] = field(default_factory=dict)  # by an id that is fit for paths
-    figures: list[str] = field(default_factory=list)  # "plume" for each class, "map" or "masks"
+    job_settings: dict[str, Any] = field(default_factory=dict)  # for its own rules, by name
+    references: dict[str, Reference] = field(default_factory=dict)  # spectra to draw, by class
+    other_files: list[FileRef] = field(default_factory=list)  # that were read, beside the sources'
     simulated: bool = False
-    simulated_frames: list[str] = field(default_factory=list)  # what the workflow has to make
-    gases: dict[str, Gas | None] = field(default_factory=dict)  # with their spectra, where known
-    contrast: float | None = None  # in kelvin, if the input states one
-    computed: bool = False  # the gases are put into plume-free pixels, not released
-    specimen: Literal["cube", "group"] | None = None  # what gets one decision of its own
+    computed: bool = False  # its classes are made from spectra, and not measured
     test_cubes: list[str] = field(default_factory=list)  # the names of those in split.test
     untested: list[str] = field(default_factory=list)  # the classes that it lacks
     reading: Reading = field(default_factory=Reading)
     notices: list[Notice] = field(default_factory=list)
-
-
-def gas_classes(key: str, gases: list[str], mistakes: Mistakes) -> list[str]:
-    """A lone gas is told from plume-free pixels."""
-    if gases == [CLEAR]:
-        mistakes.add(key, f"a lone gas is paired with {CLEAR!r}, so it needs another name.")
-    if not gases:
-        mistakes.add(key, "give at least one chemical.")
-    return [*gases, CLEAR] if len(gases) == 1 else gases
 
 
 def chosen_classes(key: str, names: list[str], ignore: list[str], mistakes: Mistakes) -> list[str]:

@@ -24,7 +24,7 @@ from svmbands.files.survey import survey
 from svmbands.io.labels import LabelImage, read_labels
 from svmbands.preprocess.quality import has_data
 from svmbands.selection.sampling import class_quotas
-from svmbands.sources.base import Input, chosen_classes, require_every_class
+from svmbands.sources.base import Input, TaskChoice, chosen_classes, require_every_class
 from svmbands.sources.dropped import dropped_notices
 from svmbands.sources.given_split import cubes_to_test
 
@@ -122,12 +122,11 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         )
     bands = headers.common_bands()
     found = Input(
-        "surface",
-        ("block", "pixel") if len(scenes) == 1 else ("auto", "cube", "block", "pixel"),
-        "band",
+        task=TaskChoice("classes", {"preprocess": settings.preprocess}),
+        takes=("calibration", "preprocess", "split.test", "split.repeats"),
+        splits=("block", "pixel") if len(scenes) == 1 else ("auto", "cube", "block", "pixel"),
         bands=bands,
         bad=headers.bad_bands(bands),
-        figures=["map"],
         simulated=headers.simulated,
         test_cubes=cubes_to_test(settings.split.test, refs, folder, mistakes),
         reading=reading_of(settings.calibration, headers),

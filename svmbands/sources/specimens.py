@@ -25,7 +25,7 @@ from svmbands.io.cube import CubeFile
 from svmbands.io.labels import read_labels
 from svmbands.io.limits import listing
 from svmbands.io.sheet import read_sheet
-from svmbands.sources.base import Input, chosen_classes, spellings
+from svmbands.sources.base import Input, TaskChoice, chosen_classes, spellings
 from svmbands.sources.given_split import check_groups_stay_whole, cubes_to_test, rows_to_test
 from svmbands.sources.specimen_pixels import Specimen, SpecimenSource
 
@@ -50,11 +50,10 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     own, test, headers = settings.specimens, settings.split.test, Headers(folder, mistakes)
     assert own is not None
     found = Input(
-        "surface",
-        ("group",) if own.sheet and own.sheet.group else ("cube", "group"),
-        "band",
-        figures=["masks"],
-        specimen="cube",
+        task=TaskChoice("specimens", {"preprocess": settings.preprocess}),
+        takes=("calibration", "preprocess", "split.test", "split.repeats"),
+        splits=("group",) if own.sheet and own.sheet.group else ("cube", "group"),
+        split_fault="would split a specimen or group",
     )
     if bool(own.cubes) == bool(own.sheet):
         mistakes.add("specimens", "give either 'cubes', with a glob for each class, or a 'sheet'.")

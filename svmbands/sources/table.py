@@ -23,7 +23,13 @@ from svmbands.io.limits import listing
 from svmbands.io.table import Table, read_table
 from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.selection.sampling import first_of_each_class
-from svmbands.sources.base import Input, chosen_classes, require_every_class, similar_names
+from svmbands.sources.base import (
+    Input,
+    TaskChoice,
+    chosen_classes,
+    require_every_class,
+    similar_names,
+)
 from svmbands.sources.dropped import dropped_notices
 from svmbands.sources.given_split import check_groups_stay_whole, rows_to_test
 
@@ -106,8 +112,12 @@ class TableSource:
 def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
     own, test = settings.table, settings.split.test
     assert own is not None
-    splits = ("group", "pixel") if own.group else ("pixel",)
-    found = Input("surface", splits, "band", specimen="group", reading=Reading(no_data=own.no_data))
+    found = Input(
+        task=TaskChoice("samples", {"preprocess": settings.preprocess}),
+        takes=("preprocess", "split.test", "split.repeats"),
+        splits=("group", "pixel") if own.group else ("pixel",),
+        reading=Reading(no_data=own.no_data),
+    )
     with mistakes.under("table"):
         source = TableSource(*_files(own.file, own.labels, folder), own, test)
         table, is_test = source.read()

@@ -45,8 +45,8 @@ def save_tree(path: Path, kind: str, format: int, tree: Any) -> None:
 
 
 @contextmanager
-def open_tree(path: Path, kind: str, newest_format: int) -> Iterator[Any]:
-    """Yield the tree. A key that the block misses in it is reported as damage to the file."""
+def open_tree(path: Path, kind: str, newest_format: int) -> Iterator[tuple[Any, int]]:
+    """Yield the tree and its format. A key that the block misses is reported as damage."""
     name = kind.lower()
 
     def get(node: dict[str, Any]) -> Any:
@@ -61,7 +61,7 @@ def open_tree(path: Path, kind: str, newest_format: int) -> Iterator[Any]:
                     f"{path} has format {file.attrs['format']}, and this svmbands reads up to "
                     f"{newest_format}. Upgrade svmbands."
                 )
-            yield json.loads(file["header"][()], object_hook=get)
+            yield json.loads(file["header"][()], object_hook=get), int(file.attrs["format"])
     except InputError:
         raise
     except FileNotFoundError:

@@ -19,7 +19,7 @@ def save(path: str | Path, value: Any) -> None:
 
 
 def load(path: str | Path) -> Any:
-    with open_tree(Path(path), _KIND, 0) as tree:
+    with open_tree(Path(path), _KIND, 0) as (tree, _):
         return decode(tree)
 
 

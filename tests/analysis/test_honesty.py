@@ -5,10 +5,13 @@ import pytest
 
 from svmbands import InputError, read_cube
 from svmbands.analysis.comparison import Comparison
+from svmbands.config.settings import SvmSettings
 from svmbands.core.filters import Filters
+from svmbands.selection.class_objective import ClassObjective
 from svmbands.selection.families.svm import DenseFamily, SparseFamily
 from svmbands.sensor.model_file import load_model
 from svmbands.storage.work import encode, load
+from svmbands.study.plans import TrainingPlan
 from tests.workflow.helpers import (
     pixels_of,
     run_rules,
@@ -42,9 +45,9 @@ def masked_releases(folder):
 def predictions(output, bands, sensor):
     data, filters = load(output / "work" / "dataset.h5"), Filters.of_bands(bands)
     families = [SparseFamily(), DenseFamily("rbf", 300)]
-    comparison = Comparison(
-        data, (0, 1), families, shared=False, tolerance=0.005, solver="auto", seed=0
-    )
+    objective = ClassObjective(2, families, criterion=None)  # no bands are searched for
+    plan = TrainingPlan(0.005, SvmSettings(), seed=0)
+    comparison = Comparison(data, (0, 1), lambda training: objective, plan, seed=0)
     tuning = comparison.cv.tune(filters, families, sensor=sensor)
     _, preprocessing, classifier = comparison.evaluate(filters, tuning)
     predicted = classifier.predict(preprocessing.apply(data.pixels.spectra[data.is_test]))

@@ -1,5 +1,6 @@
 """How many bands `auto` keeps, and when another set takes their place."""
 
+from dataclasses import replace
 from types import SimpleNamespace
 
 import numpy as np
@@ -10,8 +11,12 @@ from svmbands.preprocess.scaling import Scaling
 from svmbands.selection import count
 from svmbands.selection.bands import choice
 from svmbands.selection.bands.search import BandSearch
-from svmbands.selection.crossval import CrossValidation, band_by_band
+from svmbands.selection.class_objective import ClassObjective
+from svmbands.selection.criteria.classes import SvmCriterion
+from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.svm import SparseFamily
+from svmbands.selection.features import FeatureSets, band_by_band
+from svmbands.selection.sample import Sample
 from svmbands.selection.sampling import TrainingSet
 
 
@@ -21,8 +26,14 @@ def cv():
     rng, y = np.random.default_rng(0), np.arange(3000) % 2
     X = rng.standard_normal((3000, 10)) + np.outer(y, [0, 0, 3, 0, 0, 3, 0, 2, 0, 0])
     training = TrainingSet.shuffled(X, y, None, np.arange(3000), 0)
-    scaling = band_by_band(Scaling.fit(X, "band"))
-    return CrossValidation(training, BandSearch, [SparseFamily()], [scaling], seed=0)
+    features = FeatureSets([band_by_band(Scaling.fit(X, "band"))])
+    objective = ClassObjective(2, [SparseFamily()], lambda *given: SvmCriterion(Sample.of(*given)))
+    return CrossValidation(training, objective, BandSearch, features, seed=0)
+
+
+class WithoutBand5(SvmCriterion):
+    def allows(self, before, after):
+        return 5 not in after.support
 
 
 def curve(full, *scores, size=3000):
@@ -30,10 +41,10 @@ def curve(full, *scores, size=3000):
     return SimpleNamespace(
         search=SimpleNamespace(counts=range(1, 11)),
         tolerance=0.005,
-        heeds_reduced=False,
+        features=FeatureSets([]),
         pixels=SimpleNamespace(y=np.zeros(size)),
-        best_full=SimpleNamespace(balanced=full),
-        nested=lambda n, sensor: SimpleNamespace(balanced=by_count[n]),
+        best_full=SimpleNamespace(score=full),
+        nested=lambda n, sensor: SimpleNamespace(score=by_count[n]),
     )
 
 
@@ -63,10 +74,12 @@ def test_in_a_small_study_one_lucky_count_does_not_win(scores):
 
 
 def test_a_clearly_better_substitute_is_taken_unless_it_is_vetoed(cv):
-    mixing = CrossValidation(cv.training, BandSearch, cv.families, cv.sensor, cv.sensor[0], seed=0)
+    features = replace(cv.features, reduced=cv.features.sensor[0], heeds_reduced=True)
+    mixing = CrossValidation(cv.training, cv.objective, BandSearch, features, seed=0)
     poor = Filters.of_bands([2, 9])
     assert choice.polished(mixing, poor).support.tolist() == [2, 5]
-    spared = choice.polished(mixing, poor, lambda first, changed: 5 not in changed.support)
+    vetoing = replace(cv.objective, criterion=lambda *given: WithoutBand5(Sample.of(*given)))
+    spared = choice.polished(mixing.searching(vetoing, BandSearch), poor)
     assert spared.support.tolist() == [2, 7]
 
 

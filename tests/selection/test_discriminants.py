@@ -59,8 +59,8 @@ def test_the_score_is_the_sum_over_mahalanobis_distances():
 def test_only_spectra_with_little_noise_count_as_collinear():
     X, y, groups = collinear(60)
     noisy = np.random.default_rng(0).standard_normal(X.shape) + 2 * np.eye(40)[y]
-    assert is_collinear(TrainingSet(X, y, groups, groups))
-    assert not is_collinear(TrainingSet(noisy, y, groups, groups))
+    assert is_collinear(TrainingSet(X, y, groups, groups, y))
+    assert not is_collinear(TrainingSet(noisy, y, groups, groups, y))
 
 
 @pytest.mark.parametrize("seed", range(3))

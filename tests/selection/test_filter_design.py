@@ -8,14 +8,21 @@ from sklearn.datasets import make_circles
 from svmbands import FilterDesigner, InputError
 from svmbands.core.bands import Bands, Extent
 from svmbands.core.coverage import segments
+from svmbands.gas.selection.criterion import DetectionLoss
 from svmbands.gas.selection.detection_score import DetectionScore
-from svmbands.selection.bands.search import QUICK, BandSearch
+from svmbands.selection.bands.search import BandSearch
 from svmbands.selection.constraints import Constraints
+from svmbands.selection.criteria.classes import SvmCriterion
+from svmbands.selection.criteria.pixel_losses import (
+    DiscriminantLoss,
+    LinearLoss,
+    RbfLoss,
+)
 from svmbands.selection.criteria.rbf_score import FOR_BANDS, LeaveOneOut
 from svmbands.selection.filters.equal_bins import equal_bins
-from svmbands.selection.filters.loss import GasLoss, PixelLoss
 from svmbands.selection.filters.search import FilterSearch
 from svmbands.selection.filters.space import FilterSpace
+from svmbands.selection.sample import QUICK, Sample
 from svmbands.selection.sampling import TrainingSet
 from tests.gas.field import bump
 
@@ -31,9 +38,8 @@ def planted(axis, features, n=2000, seed=0):
 
 def designed(X, y, count, space):
     pixels = TrainingSet.shuffled(X[:, space.used], y, None, np.arange(len(y)), 0)
-    bands = BandSearch(
-        pixels, QUICK, candidates=space.constraints.of_bands(space.bands, space.used)
-    )
+    sample = Sample.of(pixels, QUICK, space.constraints.of_bands(space.bands, space.used))
+    bands = BandSearch(SvmCriterion(sample))
     return FilterSearch(bands, space).best(count).among(space.used)
 
 
@@ -179,11 +185,11 @@ def test_a_gradient_equals_the_differences(kind, versions):
     X -= 90  # so that the charge for slopes is neither nothing nor at its bound
     if kind == "gas":
         covariance = np.cov(ndimage.gaussian_filter1d(X, 0.6).T)
-        loss = GasLoss(DetectionScore(signatures, covariance, 3), rng.uniform(1, 2, 12))
+        loss = DetectionLoss(DetectionScore(signatures, covariance, 3), rng.uniform(1, 2, 12))
     else:
         groups = np.arange(120) // (3 if kind == "repeats" else 1)
-        kind = "rbf" if kind == "repeats" else kind
-        loss = PixelLoss.of(TrainingSet(X, y, groups, np.arange(120)), 0.5, kind, 120)
+        own = {"linear": LinearLoss, "discriminant": DiscriminantLoss}.get(kind, RbfLoss)
+        loss = own.of(TrainingSet(X, y, groups, np.arange(120), y))
     matrices = rng.standard_normal((3, 12)) + 0.1 * rng.standard_normal((versions, 3, 12))
     gradient = loss(matrices, gradient=True)[1]
     step = 0.01 * gradient / np.linalg.norm(gradient)

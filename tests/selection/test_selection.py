@@ -87,7 +87,7 @@ def test_folds_keep_groups_whole_and_every_class_in_training(seed):
     rng = np.random.default_rng(seed)
     groups = rng.integers(0, 12, 300)
     y = np.where(groups == 0, 3, rng.integers(0, 3, 300))
-    folds = TrainingSet(y[:, None], y, groups, np.arange(300)).folds(3, seed)
+    folds = TrainingSet(y[:, None], y, groups, np.arange(300), y).folds(3, seed)
     assert all(np.ptp(folds[groups == group]) == 0 for group in range(1, 12))
     assert all(set(y[folds != fold]) == {0, 1, 2, 3} for fold in range(3))
 

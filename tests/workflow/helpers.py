@@ -6,6 +6,7 @@ import os
 import runpy
 import subprocess
 import sys
+from dataclasses import replace
 from functools import cache
 from importlib import import_module
 from pathlib import Path
@@ -16,8 +17,8 @@ from PIL import Image
 from spectral import envi
 
 from svmbands import InputError, snakefile
-from svmbands.analysis import comparison, filter_sets, shared
 from svmbands.report.figures.style import draw_once
+from svmbands.runner.snakefile import hand_over
 from svmbands.selection.compile import compile_loops
 from svmbands.study.load import load_study
 from tests.gas.strangers import strange_release
@@ -78,7 +79,10 @@ def run_rules(folder, until=None, *, draw=False, curve=(), **config):
     that are not in `curve`, and most resamples.
     """
     path = save_config(folder, **config)
-    output = Path(load_study(path).output)
+    study = load_study(path)
+    if not draw:
+        study = replace(study, training=replace(study.training, curve_counts=curve, resamples=2))
+    output = Path(study.output)
     _warm_up()
     arguments = [
         "-s",
@@ -92,7 +96,7 @@ def run_rules(folder, until=None, *, draw=False, curve=(), **config):
     ]
     arguments += ["--until", *until.split()] if until else []
     child = multiprocessing.get_context("fork").Process(
-        target=_snakemake, args=[folder, arguments, draw, curve]
+        target=_snakemake, args=[path, study, arguments, draw]
     )
     child.start()
     child.join()
@@ -104,7 +108,7 @@ def run_rules(folder, until=None, *, draw=False, curve=(), **config):
 @cache
 def _warm_up():
     import_module("snakemake.cli").get_argument_parser()  # which loads the plugins
-    modules = "snakemake.workflow smart_open sklearn.svm svmbands.report.page scipy.optimize"
+    modules = "snakemake.workflow smart_open sklearn.svm svmbands.report.build scipy.optimize"
     for module in modules.split():
         import_module(module)
     import_module("skimage.registration").phase_cross_correlation  # noqa: B018  it loads lazily
@@ -112,7 +116,7 @@ def _warm_up():
     draw_once()
 
 
-def _snakemake(folder, arguments, draw, curve):
+def _snakemake(config, study, arguments, draw):
     from matplotlib.figure import Figure
     from snakemake import cli, script
 
@@ -127,10 +131,9 @@ def _snakemake(folder, arguments, draw, curve):
 
     script.PythonScript.execute_script = run_here
     if not draw:
-        shared.ladder = filter_sets.ladder = lambda possible: curve
-        comparison._RESAMPLES = 2
         Figure.savefig = lambda self, file, **_: Image.new("RGB", (1, 1)).save(file, "png")
-    os.chdir(folder)
+    os.chdir(config.parent)
+    hand_over(config, study)
     cli.main(arguments)
 
 

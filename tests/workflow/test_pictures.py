@@ -9,7 +9,7 @@ from PIL import Image
 from svmbands.report.figures.font import font_families
 from svmbands.report.figures.style import new_figure, save_figure, styled
 from svmbands.report.look import map_colours
-from svmbands.report.map_picture import map_picture
+from svmbands.report.maps.picture import map_picture
 
 
 def shares(classes, present, names):

@@ -51,9 +51,7 @@ def user_files(source):
 
 
 def files_of(source):
-    if STUDY.input.simulated_frames:
-        return expand(rules.simulate.output, source=source)
-    return [RECORDS, *user_files(source)]
+    return MADE_FILES.get(source) or [RECORDS, *user_files(source)]
 
 
 def source_files(wildcards):
@@ -86,18 +84,6 @@ def figures(*names):
     return [file for name in names for file in figure(name)]
 
 
-def data_figures():
-    drawn = STUDY.input.figures
-    plumes = [file for source in SOURCES for file in figure("plume", source)]
-    return figures("masks") * ("masks" in drawn) + plumes * ("plume" in drawn)
-
-
-def overview_figures():
-    names = ["accuracy"] + ["matrix"] * bool(STUDY.pairs) + ["repeats"] * bool(STUDY.repeat_batches)
-    names += ["map"] * ("map" in STUDY.input.figures)
-    return figures(*names, *["limits", "roc"] * (STUDY.input.target == "plume"))
-
-
 def planned_files():
     """Every file that the rules write for this study."""
     own = [rule for rule in workflow.rules if rule not in PARENT_RULES]
@@ -109,3 +95,11 @@ def planned_files():
         for wildcards in [job for job in jobs if set(job) == set(rule.wildcard_names)]
         for path in rule.products()
     ]
+
+
+# The rules of the study's input add to these.
+MADE_FILES = {}  # by source, where the workflow makes them
+DATA_FIGURES = []  # which need no training
+REPORT_INPUTS = {}  # work files, by the names under which sections ask for them
+REPORT_FIGURES = figures("accuracy")
+TABLES = ["accuracy", "weights", "bands", "substitutes", "filters", "filter_curves"]

@@ -1,10 +1,11 @@
 """From results to figures, tables and the page."""
 
 PAIR_FIGURES = [str(file) for file in pair_figures(STUDY.pairs)]
-TABLES = ["accuracy", "weights", "bands", "substitutes", "filters", "filter_curves"]
-TABLES += ["detection"] if STUDY.input.target == "plume" else []
-TABLES += ["repeats"] if STUDY.repeat_batches else []
-TABLES += ["specimens"] if STUDY.input.specimen == "cube" else []
+if STUDY.pairs:
+    REPORT_FIGURES += figures("matrix")
+if STUDY.repeat_batches:
+    REPORT_FIGURES += figures("repeats")
+    TABLES += ["repeats"]
 
 # A wildcard cannot choose a job's list of outputs, so each batch has a rule of its own.
 for batch, pairs in STUDY.batches.items():
@@ -14,7 +15,7 @@ for batch, pairs in STUDY.batches.items():
         name:
             f"pair_figures_{batch}"
         input:
-            results=out(f"work/pairs/{batch}.h5"),
+            pairs=out(f"work/pairs/{batch}.h5"),
             overview=rules.split.output.overview,
         output:
             figures=pair_figures(pairs),
@@ -29,17 +30,17 @@ for batch, pairs in STUDY.batches.items():
         resources:
             mem_mb=600,
         script:
-            "../../scripts/report/pair_figures.py"
+            "../../scripts/report/figures.py"
 
 
-if data_figures():
+if DATA_FIGURES:
 
     rule data_figures:
         """Draw the plumes or the specimens' masks."""
         input:
             overview=rules.split.output.overview,
         output:
-            figures=data_figures(),
+            figures=DATA_FIGURES,
         params:
             settings=settings(),
         log:
@@ -52,7 +53,7 @@ if data_figures():
         resources:
             mem_mb=1000,
         script:
-            "../../scripts/report/data_figures.py"
+            "../../scripts/report/figures.py"
 
 
 rule shared_figures:
@@ -74,22 +75,21 @@ rule shared_figures:
     resources:
         mem_mb=1000,
     script:
-        "../../scripts/report/shared_figures.py"
+        "../../scripts/report/figures.py"
 
 
 rule report:
     """Write the summary, the tables, the remaining figures and the page."""
     input:
-        figures=[*PAIR_FIGURES, *map(str, data_figures()), *rules.shared_figures.output],
+        **REPORT_INPUTS,
+        figures=[*PAIR_FIGURES, *map(str, DATA_FIGURES), *rules.shared_figures.output],
         pairs=expand(rules.train_pairs.output.results, batch=STUDY.batches),
         shared=rules.train_shared.output.result,
         repeats=expand(rules.train_repeats.output.results, part=STUDY.repeat_batches),
         filters=FILTER_SETS,
         overview=rules.split.output.overview,
-        scene=rules.map_scene.output if "map" in STUDY.input.figures else [],
-        detection=rules.detect.output if STUDY.input.target == "plume" else [],
     output:
-        figures=overview_figures(),
+        figures=REPORT_FIGURES,
         tables=expand(out("tables/{name}.csv"), name=TABLES),
         summary=out("summary.json"),
         page=out("report.html"),

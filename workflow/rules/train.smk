@@ -1,7 +1,5 @@
 """From pixels to bands and models."""
 
-SPLITTING = "classes bands target simulated exclude constraints split splits standardize".split()
-SPLITTING += "physics notices specimen test_cubes reading preprocess seed".split()
 # One for each fold. They gain less than other jobs would, so they take only cores to spare.
 FOLD_THREADS = 3 if (workflow.resource_settings.cores or 1) > 4 else 1
 
@@ -15,7 +13,7 @@ rule split:
         overview=out("work/overview.h5"),
         pixels=out("pixels.h5"),
     params:
-        settings=settings(*SPLITTING),
+        settings=settings("splitting", "seed"),
     log:
         out("logs/split.log"),
     benchmark:
@@ -35,7 +33,7 @@ rule choose_shared:
     output:
         choice=out("work/shared_choice.h5"),
     params:
-        settings=settings("shared", "tolerance", "svm", "seed"),
+        settings=settings("shared", "training"),
     log:
         out("logs/choose_shared.log"),
     benchmark:
@@ -57,7 +55,7 @@ rule even_bands:
     output:
         scores=out("work/even_bands.h5"),
     params:
-        settings=settings("tolerance", "svm", "seed"),
+        settings=settings("training"),
     log:
         out("logs/even_bands.log"),
     benchmark:
@@ -81,7 +79,7 @@ rule train_shared:
         result=out("work/shared.h5"),
         model=out("work/shared_model.h5" if STUDY.filter_plan else "model.h5"),
     params:
-        settings=settings("tolerance", "svm", "seed"),
+        settings=settings("training"),
     log:
         out("logs/train_shared.log"),
     benchmark:
@@ -104,7 +102,7 @@ rule train_pairs:
     output:
         results=out("work/pairs/{batch}.h5"),
     params:
-        settings=settings("pairs", "keep", "tolerance", "svm", "seed"),
+        settings=settings("pairs", "keep", "training"),
     log:
         out("logs/train_pairs_{batch}.log"),
     benchmark:
@@ -126,7 +124,7 @@ rule train_repeats:
     output:
         results=out("work/repeats/{part}.h5"),
     params:
-        settings=settings(*SPLITTING, "repeats", "shared", "tolerance", "svm"),
+        settings=settings("splitting", "repeats", "shared", "training"),
     log:
         out("logs/train_repeats_{part}.log"),
     benchmark:
@@ -150,7 +148,7 @@ if STUDY.filter_plan:
             result=out("work/filters.h5"),
             model=out("model.h5"),
         params:
-            settings=settings("filter_plan", "tolerance", "svm", "seed"),
+            settings=settings("filter_plan", "training"),
         log:
             out("logs/train_filters.log"),
         benchmark:
@@ -166,53 +164,3 @@ if STUDY.filter_plan:
 
 
 FILTER_SETS = [rules.train_filters.output.result] if STUDY.filter_plan else []
-
-if STUDY.input.target == "plume":
-
-    rule detect:
-        """Run each set's model on the held-out cubes, and find each gas's detection limit."""
-        input:
-            cubes=[file for source in SOURCES for file in files_of(source)],
-            model=out("model.h5"),
-            filters=FILTER_SETS,
-            shared=rules.train_shared.output.result,
-            dataset=rules.split.output.dataset,
-        output:
-            detection=out("work/detection.h5"),
-        params:
-            settings=settings("sources", "seed"),
-        log:
-            out("logs/detect.log"),
-        benchmark:
-            out("logs/detect.tsv")
-        conda:
-            starting_environment
-        priority: 2
-        resources:
-            mem_mb=1500,
-        script:
-            "../../scripts/train/detect.py"
-
-
-if "map" in STUDY.input.figures:
-
-    rule map_scene:
-        """Apply the stored model to the first labelled scene."""
-        input:
-            files=user_files(SOURCES[0]),
-            model=out("model.h5"),
-            dataset=rules.split.output.dataset,
-        output:
-            scene=out("work/map.h5"),
-        params:
-            settings=settings("source", source=SOURCES[0]),
-        log:
-            out("logs/map_scene.log"),
-        benchmark:
-            out("logs/map_scene.tsv")
-        conda:
-            starting_environment
-        resources:
-            mem_mb=1000,
-        script:
-            "../../scripts/train/map_scene.py"

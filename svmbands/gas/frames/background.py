@@ -50,11 +50,9 @@ class Background:
 Subtract: TypeAlias = Callable[[list[Image], list[Image]], Background | None]
 
 
-def from_plume_free(cubes: Sequence[Image], *, register: bool = True) -> Background:
+def from_plume_free(cubes: Sequence[Image]) -> Background:
     """The mean of plume-free cubes, and how they differ from it."""
-    registered = (
-        RegisteredFrames.of(cubes, stack_mean) if register else RegisteredFrames.as_they_are(cubes)
-    )
+    registered = RegisteredFrames.of(cubes, stack_mean)
     cubes = registered.frames
 
     def mean(rows: slice) -> Floats:

@@ -71,16 +71,11 @@ def from_own_frames(
     frames: Sequence[Image],
     signatures: Floats | None = None,
     *,
-    register: bool = True,
     blank: Blank | None = None,
 ) -> Background:
     """`signatures` are the gases to expect. In few bands, a gas cannot be found without them."""
     frames = spread_out(frames, MAX_OWN_FRAMES)
-    registered = (
-        RegisteredFrames.of(frames, stack_median)
-        if register
-        else RegisteredFrames.as_they_are(frames)
-    )
+    registered = RegisteredFrames.of(frames, stack_median)
     frames = registered.frames
     if blank:
         frames = blank(frames, Background(_median_image(frames)))

@@ -32,14 +32,10 @@ class RegisteredFrames:
     undone: bool  # all motion was
 
     @classmethod
-    def as_they_are(cls, frames: Sequence[Image]) -> "RegisteredFrames":
-        return cls(list(frames), np.zeros((len(frames), 2)), None, True)
-
-    @classmethod
     def of(cls, frames: Sequence[Image], average: Callable[[Floats], Floats]) -> "RegisteredFrames":
         """`average` takes a stack of frames with NaN in it to one frame."""
         if len(frames) == 1:
-            return cls.as_they_are(frames)
+            return cls(list(frames), np.zeros((1, 2)), None, True)
         middle_first = sorted(range(len(frames)), key=lambda n: abs(n - len(frames) // 2))
         for number in middle_first:
             anchor = BandPassImage.of(frames[number])

@@ -88,33 +88,13 @@ class Physics:
 
         `bands` are the logarithms of the wavelengths.
         """
-        grounds, thin, thick = self._grounds(clear[0].signal), [], []
-        for gas, signature in zip(self.gases, signatures, strict=True):
-            if gas and gas.span:
-                low, high = gas.span
-                amounts = [low, np.sqrt(low * high), _THICKEST * high]
-                depths = gas.depth(amounts)
-            else:  # as if the learned signature were a thin plume's, with no lines inside a band
-                pull = np.abs(self.light.change(np.ones(len(signature)), grounds[0], grounds[0]))
-                shape = signature * np.sign((signature**3).sum()) / (pull + 1e-300)
-                depths = np.outer(_LEARNED_DEPTHS, shape.clip(0) / (np.abs(shape).max() + 1e-300))
-            looks = [self.light.change(depths[0], ground, grounds[0]) for ground in grounds]
-            looks += [self.light.change(depth, grounds[0], grounds[0]) for depth in depths[1:]]
-            rows = np.array([signature, *looks])
-            rows *= np.where(rows @ signature < 0, -1, 1)[:, None]
-            thin.append(rows[:-1])
-            thick.append(rows[-1])
-        signal, grey = (
-            clear[0].signal,
-            self.light.change(np.ones(len(bands)), grounds[0], grounds[0]),
-        )
-        scene, noise = (
-            clutter.covariance(signal - signal.mean(axis=0)),
-            Gaussian(clear[0].covariance).unexplained_spread,
-        )
-        return GasShapes(
-            np.array(thin), np.array(thick), intruder_covariance(bands, grey, scene, noise)
-        )
+        signal = clear[0].signal
+        grounds = self._grounds(signal)
+        thin, thick = looks_of(self.light, self.gases, signatures, grounds)
+        grey = self.light.change(np.ones(len(bands)), grounds[0], grounds[0])
+        scene = clutter.covariance(signal - signal.mean(axis=0))
+        noise = Gaussian(clear[0].covariance).unexplained_spread
+        return GasShapes(thin, thick, intruder_covariance(bands, grey, scene, noise))
 
     def expected(self, signal: Floats) -> dict[str, Floats]:
         """What each gas that has a spectrum would change over these pixels, thin and thick."""
@@ -146,6 +126,29 @@ class Physics:
         if limit is None:
             return None
         return replace(absorber, span=(limit, min(SPAN * limit, absorber.amounts[-1])))
+
+
+def looks_of(
+    light: RadianceModel, gases: list[Absorber | None], signatures: Floats, grounds: Floats
+) -> tuple[Floats, Floats]:
+    """The `thin` and `thick` of `GasShapes`. The first of the `grounds` is the usual one."""
+    usual = grounds[0]
+    thin, thick = [], []
+    for gas, signature in zip(gases, signatures, strict=True):
+        if gas and gas.span:
+            low, high = gas.span
+            depths = gas.depth([low, np.sqrt(low * high), _THICKEST * high])
+        else:  # as if the learned signature were a thin plume's, with no lines inside a band
+            pull = np.abs(light.change(np.ones(len(signature)), usual, usual))
+            shape = signature * np.sign((signature**3).sum()) / (pull + 1e-300)
+            depths = np.outer(_LEARNED_DEPTHS, shape.clip(0) / (np.abs(shape).max() + 1e-300))
+        looks = [light.change(depths[0], ground, usual) for ground in grounds]
+        looks += [light.change(depth, usual, usual) for depth in depths[1:]]
+        rows = np.array([signature, *looks])
+        rows *= np.where(rows @ signature < 0, -1, 1)[:, None]
+        thin.append(rows[:-1])
+        thick.append(rows[-1])
+    return np.array(thin), np.array(thick)
 
 
 def _thickest(absorber: Absorber) -> Absorber:

@@ -1,1 +1,1 @@
-"""The figures. Each function returns a Figure, and writes nothing."""
+"""What the figures share, and the larger ones. Each function returns a Figure."""

@@ -6,10 +6,10 @@ from matplotlib.lines import Line2D
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.analysis.results import Detection
 from svmbands.core.names import rounded
 from svmbands.report.figures.style import class_name, count_axis, new_figure, styled
 from svmbands.report.look import GREY, INK, colour
+from svmbands.tasks.gases.results import Detection
 
 
 @styled

@@ -6,12 +6,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.analysis.results import SceneMap
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands
 from svmbands.core.provenance import PlumePreview
 from svmbands.report.figures.style import axis_label, class_name, new_figure, styled
 from svmbands.report.look import INK, PALE, colour, map_colours, shorten
+from svmbands.tasks.scene_map import SceneMap
 
 
 @styled

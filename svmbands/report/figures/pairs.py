@@ -1,6 +1,5 @@
 """The two figures of each pair."""
 
-from collections.abc import Iterator
 from typing import Any
 
 import numpy as np
@@ -13,31 +12,12 @@ from matplotlib.transforms import offset_copy
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import PairResult
 from svmbands.core.arrays import Floats, Ints
-from svmbands.core.names import figure_stem, safe_ids
-from svmbands.core.progress import counted
-from svmbands.report.figures.style import (
-    class_name,
-    mean_label,
-    new_figure,
-    pair_name,
-    spectral_axis,
-    styled,
-)
+from svmbands.report.figures.style import class_name, new_figure, pair_name, spectral_axis, styled
 from svmbands.report.look import GREY, INK, PALE, colour
 from svmbands.sources.references import Reference
 
 _HEIGHT = 3.1  # inches
 _TITLE_PLACE: dict[str, Any] = {"y": 1, "pad": 20}  # above the bands' numbers
-
-
-def pair_figures(
-    data: DatasetSummary, pairs: list[PairResult], references: dict[int, Reference | None]
-) -> Iterator[tuple[str, Figure]]:
-    ids = safe_ids(data.classes)
-    for pair in counted(pairs, "Figures: drawing pair"):
-        names = [ids[label] for label in pair.classes]
-        yield figure_stem("weights", names), weights_figure(data, pair)
-        yield figure_stem("spectra", names), spectra_figure(data, pair, references)
 
 
 @styled
@@ -92,7 +72,7 @@ def spectra_figure(
         half = (data.bands.spacing if widths is None else widths[band]) / 2
         axes.axvspan(positions[band] - half, positions[band] + half, color=PALE, lw=0.5, zorder=0)
     _number_bands(axes, data, pair.kept)
-    axes.set_ylabel("Relative to each peak" if rescale else mean_label(data))
+    axes.set_ylabel("Relative to each peak" if rescale else data.mean_label)
     axes.set_title(f"{pair_name(data, pair.classes)}: spectra and kept bands", **_TITLE_PLACE)
     figure.legend([*handles, Patch(color=PALE)], [*names, "Kept band"], loc="lower center", ncols=3)
     return figure

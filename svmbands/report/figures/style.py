@@ -2,7 +2,7 @@
 
 import io
 import warnings
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import wraps
 from itertools import pairwise
 from pathlib import Path
@@ -74,10 +74,6 @@ def pair_name(data: DatasetSummary, pair: tuple[int, int]) -> str:
     return " vs ".join(class_name(data, label) for label in pair)
 
 
-def mean_label(data: DatasetSummary) -> str:
-    return f"Mean after {', '.join(data.steps)}" if data.steps else "Mean value (the data's unit)"
-
-
 def spectral_axis(axes: Axes, bands: Bands) -> None:
     axes.set_xlim(bands.positions.min() - bands.spacing, bands.positions.max() + bands.spacing)
     axes.set_xlabel(axis_label(bands))
@@ -119,7 +115,5 @@ def draw_once() -> None:
         figure.savefig(io.BytesIO(), format=kind)
 
 
-def save_figures(figures: Iterable[tuple[str, Figure]], files: list[str]) -> None:
-    """Save each figure to the files whose stem is its name."""
-    for stem, figure in figures:
-        save_figure(figure, *(path for path in map(Path, files) if path.stem == stem))
+def band_count(count: int) -> str:
+    return f"{count} band{'s' * (count != 1)}"

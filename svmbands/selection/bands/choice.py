@@ -1,8 +1,5 @@
 """From the search's bands to the final set, by the accuracy of the sensor itself."""
 
-from collections.abc import Callable
-from typing import TypeAlias
-
 import numpy as np
 
 from svmbands.core.filters import Filters
@@ -11,41 +8,35 @@ from svmbands.selection.bands.substitutes import N_SUBSTITUTES
 from svmbands.selection.count import LEAST_GAIN, fewest_that_hold, ladder, nested_score
 from svmbands.selection.crossval import CrossValidation
 
-# Whether a set may be changed into another, for reasons that accuracy does not show.
-Allows: TypeAlias = Callable[[Filters, Filters], bool]
+
+def choose_bands(cv: CrossValidation[BandSearch], count: int | None) -> Filters:
+    """`count` bands, or else the fewest that hold the accuracy and satisfy the criterion."""
+    search = cv.search
+    if count is not None:
+        return polished(cv, search.best(count))
+    least = search.criterion.fewest(search)
+    if not cv.held_out:
+        return polished(cv, search.best(max(least, search.counts[0])))
+    filters = polished(cv, search.best(max(least, fewest_that_hold(cv))))
+    return without_idle_bands(cv, filters, guarded=True)
 
 
-def _always(before: Filters, after: Filters) -> bool:
-    return True
-
-
-def choose_bands(
-    cv: CrossValidation[BandSearch], count: int | None, allows: Allows = _always, least: int = 1
-) -> Filters:
-    """`count` bands, or else the fewest that hold the accuracy, starting from `least`."""
-    if count is None and not cv.held_out:
-        count = max(least, cv.search.counts[0])
-    filters = polished(cv, cv.search.best(count or max(least, fewest_that_hold(cv))), allows)
-    return filters if count else without_idle_bands(cv, filters, allows, guarded=True)
-
-
-def polished(
-    cv: CrossValidation[BandSearch], filters: Filters, allows: Allows = _always
-) -> Filters:
+def polished(cv: CrossValidation[BandSearch], filters: Filters) -> Filters:
     """Take substitutes that beat a kept band by more than the tolerance, and lose no fold.
 
     The search does not model preprocessing that mixes bands, so it can miss a band that only
     cancels clutter.
     """
-    if not cv.heeds_reduced:
+    if not cv.features.heeds_reduced:
         return filters
     first = filters
+    allows = cv.search.criterion.allows
     for _ in range(len(first)):
         sensor, better = cv.simplest(filters), {}
         for band in filters.support.tolist()[::-1]:
             for other in sorted(cv.search.substitutes(filters, band, N_SUBSTITUTES)):
                 tuning = cv.retry(changed := filters.exchanged(band, other), sensor)
-                gain = tuning.balanced - sensor.balanced
+                gain = tuning.score - sensor.score
                 if gain > cv.tolerance and cv.loses_no_fold(tuning, sensor):
                     better[changed] = gain
         better = {
@@ -71,11 +62,11 @@ def unless_beaten(
     gain = LEAST_GAIN * cv.tolerance
 
     def merit(filters: Filters) -> float:
-        return cv.tune(filters).balanced - gain * len(filters)
+        return cv.tune(filters).score - gain * len(filters)
 
     if count is not None:
         rival = cv.search.resized(rival, count)
-    elif cv.tune(rival).balanced > merit(own) + gain:  # else no part of it can win
+    elif cv.tune(rival).score > merit(own) + gain:  # else no part of it can win
         rival = without_idle_bands(cv, rival, guarded=False)
     mark = merit(rival) - gain  # a near-tie goes to the search
     if merit(own) >= mark:
@@ -85,7 +76,7 @@ def unless_beaten(
 
 
 def without_idle_bands(
-    cv: CrossValidation[BandSearch], filters: Filters, allows: Allows = _always, *, guarded: bool
+    cv: CrossValidation[BandSearch], filters: Filters, *, guarded: bool
 ) -> Filters:
     """Drop bands that buy nothing, the idlest first, while the total loss stays as small.
 
@@ -93,11 +84,12 @@ def without_idle_bands(
     stays if the folds, which choose their own, would miss it by more than the tolerance.
     """
     start, sensor = filters, cv.tune(filters)
+    allows = cv.search.criterion.allows
     while len(filters) > 1:
         allowed = LEAST_GAIN * cv.tolerance * (len(start) - len(filters) + 1)
         loose = np.setdiff1d(filters.support, cv.search.candidates.included)
         fewer = [filters.without(band) for band in loose[::-1]]
-        losses = [sensor.balanced - cv.retry(each, sensor, rescale=True).balanced for each in fewer]
+        losses = [sensor.score - cv.retry(each, sensor, rescale=True).score for each in fewer]
         idle = [fewer[n] for n in np.argsort(losses, kind="stable") if losses[n] <= allowed]
         idle = [f for f in idle if allows(start, f) and _reduced_loss(cv, start, f) <= allowed]
         if not idle or (
@@ -109,7 +101,7 @@ def without_idle_bands(
 
 
 def _reduced_loss(cv: CrossValidation[BandSearch], filters: Filters, changed: Filters) -> float:
-    if not cv.heeds_reduced:
+    if not cv.features.heeds_reduced:
         return 0.0
     reduced = cv.tune(filters, sensor=False)
-    return reduced.balanced - cv.retry(changed, reduced).balanced
+    return reduced.score - cv.retry(changed, reduced).score

@@ -11,7 +11,7 @@ N_SUBSTITUTES = 3  # for each band; each costs a fit in every fold
 
 @dataclass(frozen=True)
 class Substitutes:
-    """Costs are losses of the sensor's cross-validated balanced accuracy; a gain is negative."""
+    """Costs are losses of the sensor's cross-validated score; a gain is negative."""
 
     band: int
     cost_without: float
@@ -25,7 +25,7 @@ def find_substitutes(
     found, losses = [], costs_without(cv, filters, sensor)
     for band, cost in zip(filters.support.tolist(), losses, strict=True):
         costs = {
-            other: sensor.balanced - cv.retry(filters.exchanged(band, other), sensor).balanced
+            other: sensor.score - cv.retry(filters.exchanged(band, other), sensor).score
             for other in cv.search.substitutes(filters, band, N_SUBSTITUTES)
         }
         by_cost = dict(sorted(costs.items(), key=lambda item: (item[1], item[0])))
@@ -36,6 +36,6 @@ def find_substitutes(
 def costs_without(cv: CrossValidation[BandSearch], filters: Filters, sensor: Tuning) -> list[float]:
     """What the sensor loses without each of its filters in turn."""
     if len(filters) == 1:
-        return [sensor.balanced - 1 / (int(cv.pixels.y.max()) + 1)]
+        return [sensor.score - cv.objective.score_without_bands(cv.pixels.y)]
     fewer = map(filters.without_filter, range(len(filters)))
-    return [sensor.balanced - cv.retry(each, sensor, rescale=True).balanced for each in fewer]
+    return [sensor.score - cv.retry(each, sensor, rescale=True).score for each in fewer]

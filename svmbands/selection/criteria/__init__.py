@@ -1,1 +1,1 @@
-"""What the searches minimise, for classes."""
+"""What the searches minimise."""

@@ -12,6 +12,8 @@ from scipy.linalg import blas, lapack
 from svmbands.core.arrays import Floats, Ints
 from svmbands.selection.criteria.gaussian_score import LOSS_FLOOR, GaussianScore
 
+SCREEN_FOLDS = 5  # the Gaussian screen refits nothing, so folds are cheap
+
 
 class Kernel(NamedTuple):
     """The settings of the SVM and of its softmax."""
@@ -30,7 +32,10 @@ class RbfScore:
 
     def __init__(self, X: Floats, y: Ints, weights: Floats, folds: Ints) -> None:
         self.X, self.y, self.weights = X.astype(np.float32), y, weights
-        self.losses_with_each_band = GaussianScore(X, y, weights, folds).losses_with_each_band
+        self.screen = GaussianScore(X, y, weights, folds)
+
+    def losses_with_each_band(self, bands: list[int]) -> Floats:
+        return self.screen.losses_with_each_band(bands)
 
     def loss(self, bands: list[int]) -> float:
         return LeaveOneOut(self.X[:, bands], self.y, self.weights, FOR_BANDS).loss

@@ -1,4 +1,4 @@
-"""The families of model that bands are scored with, each with its grid of settings."""
+"""The L1 and the L2 SVMs, each with its grid of settings."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -6,7 +6,6 @@ from itertools import combinations
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
-from svmbands.selection.families.discriminants import LdaFamily, PlsFamily
 from svmbands.selection.sampling import first_of_each_class
 from svmbands.solver.classifier import Classifier
 from svmbands.solver.kernel.functions import Kernel, exponential
@@ -33,7 +32,6 @@ class SparseFamily:
     solver: str = "auto"
 
     def fit(self, X: Floats, y: Ints, only: int | None = None) -> list[Classifier]:
-        """One for each setting, from the most regularised on, or for `only` that one."""
         Cs = (np.array(_L1_C) / _spread(X)).tolist() if self.C is None else [self.C]
         Cs = Cs if only is None else [Cs[only]]
         paths, by_class = [], [X[y == label] for label in range(y.max() + 1)]
@@ -106,19 +104,8 @@ class DenseFamily:
         return Classifier(coefficients, intercepts, C, X[fitted.support_], gamma)
 
 
-Family = SparseFamily | DenseFamily | LdaFamily | PlsFamily
-BASELINES: dict[str, Family] = {"lda": LdaFamily(), "pls_da": PlsFamily()}  # for all bands
-
-
-def linear_and_rbf(n_classes: int, C: float | None = None, solver: str = "auto") -> list[Family]:
-    """The SVMs that compete when one set of bands serves all classes."""
-    most = max(_TUNING_PIXELS, _TUNING_PIXELS_A_CLASS * n_classes)
-    return [SparseFamily(C, solver), DenseFamily("rbf", most)]
-
-
-def with_lda(svms: list[Family], *, collinear: bool) -> list[Family]:
-    """The first family keeps its place unless another is clearly better."""
-    return [LdaFamily(), *svms] if collinear else [svms[0], LdaFamily(), *svms[1:]]
+def rbf_family(n_classes: int) -> DenseFamily:
+    return DenseFamily("rbf", max(_TUNING_PIXELS, _TUNING_PIXELS_A_CLASS * n_classes))
 
 
 def _spread(X: Floats) -> float:

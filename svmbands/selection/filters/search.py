@@ -1,18 +1,20 @@
 """The search for the best K Gaussian filters: several starts, gradient steps, and relocations."""
 
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 
 from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
-from svmbands.gas.selection.detection_score import DetectionScore
-from svmbands.selection.bands.search import THOROUGH, BandSearch, far_better, forward, screened
-from svmbands.selection.count import fewest_that_detect, fewest_that_hold
+from svmbands.selection.bands.search import BandSearch
+from svmbands.selection.count import fewest_that_hold
+from svmbands.selection.criteria.base import FilterLoss
 from svmbands.selection.crossval import CrossValidation
-from svmbands.selection.filters.loss import FilterLoss, GasLoss, Kind, PixelLoss
 from svmbands.selection.filters.space import Design, FilterSpace
+from svmbands.selection.moves import Moves
+from svmbands.selection.sample import THOROUGH
 from svmbands.selection.ties import ranked
 
 
@@ -30,14 +32,10 @@ _MOMENTUM, _MEMORY = 0.6, 0.9  # Adam's two averages, short because the runs are
 _NUDGE = 1e-5  # of a width, for the slope of a filter's weights
 _START_WIDTH = 3  # times the narrowest: wide enough to feel the way to a feature nearby
 _ROUNDS, _RELOCATIONS = 2, 4  # each round tries so many other places for each filter
-# Where width helps, a filter that is e times as wide is worth this share of the loss. Without it,
-# filters narrow onto bands whose noise happens to suit the training pixels.
-_WIDTH_REWARD = 0.015
 # Filters that overlap share the bands' noise, which then cancels between them as it would not in
 # a built sensor. Past this correlation, the square of the excess is charged, times the second.
 _FREE_OVERLAP, _OVERLAP_CHARGE = 0.5, 4.0
 _TIE = 1e-3  # of the loss; many steps in single precision leave less than this to rounding
-_CURVE_PIXELS = 400  # enough to show a loss that halves
 _ELSEWHERE = 0.7  # widths from a place that was tried; gradient steps reach what is nearer
 _NO_LOSS = 1e-9  # keeps the logarithm finite
 
@@ -45,9 +43,10 @@ _NO_LOSS = 1e-9  # keeps the logarithm finite
 class FilterSearch:
     """Designs on the pixels, and by the criterion, of a search for bands."""
 
-    def __init__(self, bands: BandSearch, space: FilterSpace, gains: Floats | None = None) -> None:
-        self.bands, self.space, self.counts = bands, space, space.counts
-        self.gains = np.ones(len(space.used)) if gains is None else gains
+    def __init__(self, bands: BandSearch, space: FilterSpace) -> None:
+        self.bands = bands
+        self.space = space
+        self.counts = space.counts
         self._best: dict[int, Filters] = {}
 
     def best(self, count: int) -> Filters:
@@ -56,15 +55,15 @@ class FilterSearch:
         return self._best[count]
 
     def _search(self, count: int) -> Design:
-        space, is_thorough = self.space, self.bands.effort == THOROUGH
+        space, is_thorough = self.space, self.bands.sample.effort == THOROUGH
         chosen = self.bands.best(int(np.clip(count, self.bands.counts[0], self.bands.counts[-1])))
-        loss = self._loss(count)
+        loss = self.bands.criterion.filter_loss(count, partial(self._rough_design, count))
         fit = _Fit(space, loss, count)
         narrow = fit.completed(space.nearest(space.bands.positions[space.used[chosen.support]]))
         wide = space.moved(narrow, narrow.centres, _START_WIDTH * narrow.widths)
         width_helps = fit.loss_of(wide) < (1 - _TIE) * fit.loss_of(narrow)
-        if width_helps and isinstance(loss, PixelLoss):  # a gas's loss rests on far more pixels
-            fit = replace(fit, width_reward=_WIDTH_REWARD)
+        if width_helps:
+            fit = replace(fit, width_reward=loss.width_reward)
         starts = [wide if width_helps else narrow, fit.completed(narrow.take([]))]
         starts += [fit.completed(space.evenly(count))] if is_thorough else []
         best = fit.least([fit.descend(start, _EXPLORE) for start in starts])
@@ -78,36 +77,17 @@ class FilterSearch:
         gain = (1 - _TIE) * fit.loss_of(narrow) - fit.loss_of(best)
         return best if gain > loss.luck(2 * count, fit.loss_of(narrow)) else narrow
 
-    def _loss(self, count: int) -> FilterLoss:
-        bands = self.bands
-        if isinstance(bands.criterion, DetectionScore):
-            return GasLoss(bands.criterion.for_count(count), self.gains)
-        kind: Kind = "rbf"
-        if bands.criterion == "discriminant":
-            kind = "discriminant"
-        elif bands.measured.y.max() == 1 and not self._is_curved(count):
-            kind = "linear"
-        return PixelLoss.of(bands.measured, bands.balance, kind, bands.effort.rbf_pixels)
-
-    def _is_curved(self, count: int) -> bool:
-        """Whether two classes need the RBF score, as when one lies inside the other."""
-        pixels, nothing = (
-            self.bands.measured.subsample(_CURVE_PIXELS),
-            self.space.catalogue.take([]),
-        )
-        linear = _Fit(self.space, PixelLoss.of(pixels, 0, "linear", len(pixels.y)), count)
-        rbf = _Fit(self.space, PixelLoss.of(pixels, 0, "rbf", len(pixels.y)), count)
-        flat, curved = (rbf.loss_of(fit.completed(nothing)) for fit in (linear, rbf))
-        return far_better(curved, flat, len(pixels.y))
+    def _rough_design(self, count: int, loss: FilterLoss) -> Floats:
+        fit = _Fit(self.space, loss, count)
+        return fit.versions(fit.completed(self.space.catalogue.take([])))
 
 
 def choose_filters(cv: CrossValidation[FilterSearch], count: int | None) -> Filters:
-    """`count` filters, or else the fewest that hold the accuracy and, for gases, the limits."""
-    search, score = cv.search, cv.search.bands.criterion
+    """`count` filters, or else the fewest that hold the accuracy and satisfy the criterion."""
+    search = cv.search
     if count is None:
         count = fewest_that_hold(cv) if cv.held_out else search.counts[0]
-        if isinstance(score, DetectionScore):
-            count = max(count, fewest_that_detect(search, score, search.gains))
+        count = max(count, search.bands.criterion.fewest(search))
     return search.best(count)
 
 
@@ -127,7 +107,7 @@ class _Fit:
     width_reward: float = 0.0
 
     def loss_of(self, design: Design) -> float:
-        return self.loss(self._versions(design), gradient=False)[0] + _NO_LOSS
+        return self.loss(self.versions(design), gradient=False)[0] + _NO_LOSS
 
     def least(self, designs: list[Design]) -> Design:
         return designs[int(ranked(np.exp(list(map(self._cost, designs))), _TIE)[0])]
@@ -138,19 +118,20 @@ class _Fit:
         pool, first = catalogue.plus(start), len(catalogue.centres)
         apart = ~np.isin(start.centres, self.space.included.centres)
         distinct = np.intersect1d(np.unique(start.centres, return_index=True)[1], apart.nonzero())
-        screen = self.loss.screen(self._versions(pool))
-        return pool.take(
-            forward(screen, self.space.candidates(pool), (first + distinct).tolist(), self.count)
-        )
+        screen = self.loss.screen(self.versions(pool))
+        moves = Moves(screen, self.space.candidates(pool), self.count)
+        return pool.take(moves.forward((first + distinct).tolist()))
 
     def relocated(self, design: Design) -> Design:
         """Each filter in turn gives way to a better one elsewhere in the catalogue."""
         pool, fixed = design.plus(self.space.catalogue), len(self.space.included.centres)
-        screen, candidates = self.loss.screen(self._versions(pool)), self.space.candidates(pool)
+        moves = Moves(
+            self.loss.screen(self.versions(pool)), self.space.candidates(pool), self.count
+        )
         kept, least = list(range(self.count)), self._cost(design)
         for place in range(fixed, self.count):
             tried, others = [kept[place]], kept[:place] + kept[place + 1 :]
-            for new in screened(screen, candidates, others, self.count):
+            for new in moves.screened(others):
                 reach = np.maximum(pool.widths[tried], pool.widths[new])
                 if (np.abs(pool.centres[tried] - pool.centres[new]) < _ELSEWHERE * reach).any():
                     continue
@@ -175,7 +156,7 @@ class _Fit:
         return design
 
     def _cost(self, design: Design) -> float:
-        loss, excess = self.loss_of(design), _excess_overlap(self._versions(design).mean(axis=0))[0]
+        loss, excess = self.loss_of(design), _excess_overlap(self.versions(design).mean(axis=0))[0]
         return float(np.log(loss) + excess - self.width_reward * np.log(design.widths).sum())
 
     def _slopes(self, design: Design, loss: FilterLoss) -> Floats:
@@ -183,14 +164,14 @@ class _Fit:
         centres, widths, windows = design
         moved = Design(centres + _NUDGE * widths, widths, windows)
         widened = Design(centres, (1 + _NUDGE) * widths, windows)
-        matrices, *nudged = np.split(self._versions(design.plus(moved).plus(widened)), 3, axis=1)
+        matrices, *nudged = np.split(self.versions(design.plus(moved).plus(widened)), 3, axis=1)
         value, gradient = loss(matrices, gradient=True)
         crowding = _excess_overlap(matrices.mean(axis=0))[1] / len(matrices)
         gradient = gradient / (value + _NO_LOSS) + crowding
         slopes = np.einsum("pvkb,vkb->pk", np.array(nudged) - matrices, gradient) / _NUDGE
         return np.asarray(slopes - [[0], [self.width_reward]])
 
-    def _versions(self, design: Design) -> Floats:
+    def versions(self, design: Design) -> Floats:
         matrix = self.space.matrix(design)
         if self.space.tolerance is None:
             return matrix[None]

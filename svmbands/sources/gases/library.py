@@ -33,7 +33,8 @@ from svmbands.gas.physics.gases import Physics
 from svmbands.gas.physics.implant import implanted_pixels
 from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.preprocess.quality import blank_spikes, has_data
-from svmbands.sources.base import Input, gas_classes
+from svmbands.sources.base import Input
+from svmbands.sources.gases.input import GasInput
 from svmbands.sources.gases.spectra import Gas, gas_spectra
 
 _log = logging.getLogger(__name__)
@@ -97,9 +98,8 @@ class LibrarySource:
             sample = clear_sample(file, residual, view, *masks, step, most, stands_alone=not still)
             sides = is_test[sample.row // step, sample.column // step]
             samples.append(replace(sample, is_test=sides))
-            counts.append(
-                FileCount(self.frames[file].name, len(sides), step**2 * int((~valid).sum()))
-            )
+            no_data = step**2 * int((~valid).sum())
+            counts.append(FileCount(self.frames[file].name, len(sides), no_data, intruder_pixels=0))
         samples = [sample for sample in samples if len(sample.row)]
         _require_enough(samples, len(used))
         if len(self.cubes) > len(images):
@@ -172,20 +172,23 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     if by == "cube" and opened:
         with mistakes.under(""):
             _held_out_cubes(len(cubes), library.camera == "still", settings.split)
-    return Input(
-        target="plume",
-        splits=("auto", "cube", "block"),
-        scaling="pixel" if len(library.gases) > 1 else "band",
-        classes=gas_classes("library.gases", list(library.gases), mistakes),
+    if library.contrast and settings.detection.contrast:
+        mistakes.add("detection.contrast", "library.contrast is set too. Give only one.")
+    given = GasInput(
+        key="library.gases",
+        gases={name: spectra.get(name) for name in library.gases},
         bands=bands,
+        splits=("auto", "cube", "block"),
+        contrast=library.contrast,
+        computed=True,
+    ).checked(settings, folder, mistakes)
+    return replace(
+        given,
         bad=headers.bad_bands(bands),
         sources={"background": LibrarySource(cubes, library.camera)},
         simulated=headers.simulated,
-        gases={name: spectra.get(name) for name in library.gases},
-        contrast=library.contrast,
-        computed=True,
         reading=reading_of(None, headers),
-        notices=headers.notices,
+        notices=headers.notices + given.notices,
     )
 
 

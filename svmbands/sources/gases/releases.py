@@ -38,13 +38,16 @@ from svmbands.gas.physics.gases import Physics
 from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.io.cube import CubeFile
 from svmbands.preprocess.quality import has_data
-from svmbands.sources.base import Input, gas_classes
+from svmbands.sources.base import Input
+from svmbands.sources.gases.input import GasInput
 from svmbands.sources.gases.plume_pixels import SurveyedFrame, without_intruders
 from svmbands.sources.gases.release_checks import frame_notices, reference_notices
 from svmbands.sources.gases.reservoir import Reservoir
 from svmbands.sources.given_split import cubes_to_test
 
 _log = logging.getLogger(__name__)
+
+RELEASE_SPLITS = ("auto", "cube", "block", "pixel")
 
 
 @dataclass(frozen=True)
@@ -182,36 +185,31 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         if settings.split.by == "cube" and len(release.cubes) == 1:
             mistakes.add("split.by", f"{release.name} has one cube. Use 'auto' or 'block'.")
     bands = headers.common_bands()
-    found = gas_input("releases", releases, bands, headers.simulated, mistakes)
+    takes = ("split.test", "split.repeats")
+    own = GasInput("releases", dict.fromkeys(settings.releases), bands, RELEASE_SPLITS, takes)
+    found = with_releases(own.checked(settings, folder, mistakes), releases)
     frames = [ref for release in releases for ref in release.cubes]
     tested = cubes_to_test(settings.split.test, frames, folder, mistakes)
     for release in releases if tested else []:
         if len({ref.name in tested for ref in release.cubes}) < 2:
             message = f"{release.name} needs cubes on both sides. Match some of its cubes, not all."
             mistakes.add("split.test", message)
-    found = replace(found, reading=reading_of(None, headers), notices=headers.notices)
-    return replace(found, bad=headers.bad_bands(bands), test_cubes=tested)
+    return replace(
+        found,
+        bad=headers.bad_bands(bands),
+        simulated=headers.simulated,
+        test_cubes=tested,
+        reading=reading_of(None, headers),
+        notices=headers.notices + found.notices,
+    )
 
 
-def gas_input(
-    key: str,
-    releases: list[ReleaseSource],
-    bands: Bands | None,
-    simulated: bool,
-    mistakes: Mistakes,
-) -> Input:
-    gases = [release.name for release in releases]
-    classes = gas_classes(key, gases, mistakes)
-    return Input(
-        target="plume",
-        splits=("auto", "cube", "block", "pixel"),
-        scaling="pixel" if len(gases) > 1 else "band",  # size is all that tells gas from none
-        classes=classes,
-        bands=bands,
-        sources=dict(zip(safe_ids(classes), releases, strict=False)),
-        figures=["plume"],
-        simulated=simulated,
-        gases=dict.fromkeys(gases),
+def with_releases(given: Input, releases: list[ReleaseSource]) -> Input:
+    n_frames = sum(len(release.cubes) for release in releases)
+    return replace(
+        given,
+        sources=dict(zip(safe_ids(given.classes), releases, strict=False)),
+        job_settings=given.job_settings | {"n_frames": n_frames},
     )
 
 
@@ -269,4 +267,4 @@ def _references(scene: Image, physics: Physics) -> dict[str, Floats]:
 
 def _interest(count: FileCount) -> int:
     """The figure shows the frame with the most in it, but one with a plume."""
-    return count.pixels and count.pixels + count.intruder_pixels
+    return count.pixels and count.pixels + (count.intruder_pixels or 0)

@@ -21,8 +21,9 @@ from svmbands.io.formats.envi.write import write_cube
 from svmbands.simulate.instrument import Instrument
 from svmbands.simulate.release import release_frames
 from svmbands.simulate.scene import CONTRAST_K
-from svmbands.sources.base import Input, gas_classes
-from svmbands.sources.gases.releases import ReleaseSource, gas_input
+from svmbands.sources.base import Input
+from svmbands.sources.gases.input import GasInput, gas_classes
+from svmbands.sources.gases.releases import RELEASE_SPLITS, ReleaseSource, with_releases
 from svmbands.sources.gases.spectra import Gas, gas_spectra
 
 _log = logging.getLogger(__name__)
@@ -68,12 +69,11 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         gas = spectra[name].absorber(instrument.grid) if name in spectra else None
         files = cubes(id, frames), cubes(id, clear)
         releases.append(SimulatedSource(name, label, *files, [], instrument, gas))
-    return replace(
-        gas_input(_KEY, releases, bands, True, mistakes),
-        simulated_frames=clear + frames,
-        gases={name: Gas.of(spectra[name], bands) if name in spectra else None for name in names},
-        contrast=CONTRAST_K,
-    )
+    gases = {name: Gas.of(spectra[name], bands) if name in spectra else None for name in names}
+    own = GasInput(_KEY, gases, bands, RELEASE_SPLITS, ("split.repeats",), CONTRAST_K)
+    found = with_releases(own.checked(settings, folder, mistakes), releases)
+    job_settings = found.job_settings | {"simulate": simulate, "frames": clear + frames}
+    return replace(found, simulated=True, job_settings=job_settings)
 
 
 def _instrument(simulate: SimulateSettings, mistakes: Mistakes) -> Instrument:

@@ -1,0 +1,88 @@
+"""What is told alike of the shared bands and of each pair's."""
+
+from typing import Any
+
+from svmbands.analysis.results import BandSet
+from svmbands.core.notice import Notice
+
+_CLEARLY_BETTER = 1.2  # times a guess's balanced accuracy; below it bands are of no use to anyone
+
+
+def band_set_summary(result: BandSet) -> dict[str, Any]:
+    scores = {name: evaluation.scores for name, evaluation in result.evaluations.items()}
+    best = result.evaluations[result.best_full]
+    named = {**result.evaluations, "best_full": best}
+    wholes = {name: each.by_specimen for name, each in named.items() if each.by_specimen}
+    by_specimen = {
+        "specimen_accuracy": {name: each.accuracy for name, each in wholes.items()},
+        "specimen_interval": {name: each.interval for name, each in wholes.items()},
+        "test_specimens": sum(each.confusion.sum() for each in list(wholes.values())[:1]),
+    }
+    return {
+        "kept": result.kept + 1,
+        "best_full": {
+            "model": result.best_full,
+            "kind": best.kind,
+            "accuracy": best.scores.accuracy,
+            "interval": best.scores.interval,
+            "balanced_accuracy": best.scores.balanced,
+            "loss": result.loss.value,
+            "loss_interval": result.loss.interval,
+        },
+        **(by_specimen if wholes else {}),
+        "accuracy": {name: each.accuracy for name, each in scores.items()},
+        "interval": {name: each.interval for name, each in scores.items()},
+        "balanced_accuracy": {name: each.balanced for name, each in scores.items()},
+        "balanced_interval": {name: each.balanced_interval for name, each in scores.items()},
+        "recall": {name: each.recalls for name, each in scores.items()},
+        "confusion": {name: each.confusion for name, each in scores.items()},
+        "largest_class_share": scores["full"].largest_class_share,
+        "models": {
+            name: {
+                "kind": each.kind,
+                "scaling": each.scaling,
+                "C": each.C,
+                "gamma": each.gamma,
+                "solvers": each.solvers,
+                "duality_gap": each.duality_gap,
+                "training_pixels": each.training_pixels,
+                "preprocess": each.steps,
+                "shrinkage": each.shrinkage,
+                "components": each.components,
+            }
+            for name, each in result.evaluations.items()
+        },
+        "substitutes": [
+            {
+                "band": each.band + 1,
+                "cost_without": each.cost_without,
+                "options": [{"band": band + 1, "cost": cost} for band, cost in each.costs.items()],
+            }
+            for each in result.substitutes
+        ],
+        "stability": {
+            "by_band": result.stability.by_band,
+            "by_region": result.stability.by_region,
+            "resamples": result.stability.resamples,
+            "reach": result.stability.reach,
+        },
+    }
+
+
+def chance_notices(names: str, result: BandSet) -> list[Notice]:
+    for model, bands in ((result.best_full, "all bands"), ("sensor", "the kept bands alone")):
+        scores = result.evaluations[model].scores
+        (low, high), tested = (
+            scores.balanced_interval,
+            len(scores.recalls) - scores.recalls.count(None),
+        )
+        is_poor = scores.balanced < _CLEARLY_BETTER / tested
+        if tested > 1 and (low <= 1 / tested or is_poor):
+            advice = "Its test pixels come from too few blocks or groups to be sure."
+            message = (
+                f"{names} is not clearly better than guessing with {bands}: balanced accuracy "
+                f"{100 * scores.balanced:.0f} % (95 % interval {100 * low:.0f} to "
+                f"{100 * high:.0f} %). {'Do not rely on its bands.' if is_poor else advice}"
+            )
+            return [Notice("chance-level", message)]
+    return []

@@ -1,0 +1,64 @@
+"""The report's sections in their order, and the files that are written from them."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from pathlib import Path
+
+from svmbands.core.progress import counted
+from svmbands.report.figures.style import save_figure
+from svmbands.report.results import Results
+from svmbands.report.section import Section
+from svmbands.report.sections.confusion import ConfusionSection
+from svmbands.report.sections.curve import CurveSection
+from svmbands.report.sections.data import DataSection
+from svmbands.report.sections.detection import DetectionSection
+from svmbands.report.sections.filter_sets import FilterSetsSection
+from svmbands.report.sections.masks import MasksSection
+from svmbands.report.sections.order_sheet import OrderSheetSection
+from svmbands.report.sections.pairs import PairsSection
+from svmbands.report.sections.plumes import PlumesSection
+from svmbands.report.sections.provenance import ProvenanceSection
+from svmbands.report.sections.repeats import RepeatsSection
+from svmbands.report.sections.scene_map import SceneMapSection
+from svmbands.report.sections.shared import SharedSection
+from svmbands.report.sections.stability import StabilitySection
+from svmbands.report.sections.substitutes import SubstitutesSection
+from svmbands.storage.atomic import write_text
+
+_SECTIONS = (
+    DetectionSection,
+    FilterSetsSection,
+    SharedSection,
+    SubstitutesSection,
+    OrderSheetSection,
+    DataSection,
+    MasksSection,
+    SceneMapSection,
+    PlumesSection,
+    PairsSection,
+    RepeatsSection,
+    CurveSection,
+    StabilitySection,
+    ConfusionSection,
+    ProvenanceSection,
+)
+
+
+def sections_of(results: Results) -> list[Section]:
+    return [section for kind in _SECTIONS if (section := kind(results)).is_present()]
+
+
+def write_figures(sections: list[Section], files: Sequence[str]) -> None:
+    """A file's stem names its figure, and its suffix the format."""
+    drawings = {stem: draw for section in sections for stem, draw in section.figures().items()}
+    by_stem = defaultdict(list)
+    for path in map(Path, files):
+        by_stem[path.stem].append(path)
+    for stem in counted(by_stem, "Figures: drawing number"):
+        save_figure(drawings[stem](), *by_stem[stem])
+
+
+def write_tables(sections: list[Section], files: Sequence[str]) -> None:
+    texts = {stem: text for section in sections for stem, text in section.tables().items()}
+    for file in files:
+        write_text(file, texts[Path(file).stem])

@@ -1,0 +1,1 @@
+"""The end of a run, from summary.json alone. Nothing here imports anything heavy."""

@@ -1,0 +1,1 @@
+"""Writing what `predict` finds. Nothing here imports matplotlib until it must."""

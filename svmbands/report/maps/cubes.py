@@ -1,0 +1,132 @@
+"""Writing a cube's predicted classes, scores and amounts."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import chain
+from pathlib import Path
+
+import numpy as np
+
+from svmbands.errors import InputError
+from svmbands.io.cube import CubeFile
+from svmbands.io.formats.envi.map_info import map_fields
+from svmbands.io.formats.envi.write import write_classification, writing_layers
+from svmbands.io.metadata.grid import Grid
+from svmbands.report.look import map_colours
+from svmbands.report.maps.picture import map_picture
+from svmbands.sensor.heads.base import Layer, MapStrip
+from svmbands.sensor.model import SensorModel
+from svmbands.storage.atomic import atomic_path, write_bytes
+
+_MARK = "Predicted by svmbands"  # in the header, so that our maps can be told from users' files
+
+
+@dataclass(frozen=True)
+class MapFiles:
+    """The files in `folder` that hold one cube's maps."""
+
+    folder: Path
+    cube: CubeFile
+    model: SensorModel
+
+    def header(self, kind: str) -> Path:
+        step = "" if self.cube.frame is None else f"_{self.cube.frame + 1}"
+        return self.folder / f"{self.cube.path.stem}{step}_{kind}.hdr"
+
+    @cached_property
+    def map_info(self) -> dict[str, str]:
+        return map_fields(self.cube.georeference)
+
+    @property
+    def needs_geotiff(self) -> bool:
+        """Whether the cube has a grid that no ENVI header can state."""
+        return bool(self.cube.georeference) and not self.map_info
+
+    @property
+    def layers(self) -> dict[str, Layer]:
+        """Those that get a file beside the classes."""
+        return {kind: each for kind, each in self.model.head.layers.items() if each.is_written}
+
+    def passing(self, strips: Iterator[MapStrip]) -> Iterator[MapStrip]:
+        """The same strips, whose layers are written on the way."""
+        first = next(strips)  # most refusals come by then, and should leave no folder behind
+        with ExitStack() as stack:
+            writers = {
+                kind: stack.enter_context(
+                    writing_layers(
+                        self.header(kind),
+                        self.cube.shape[:2],
+                        names=layer.names,
+                        map_info=self.map_info,
+                        description=self._description(layer.note),
+                    )
+                )
+                for kind, layer in self.layers.items()
+            }
+            for strip in chain([first], strips):
+                for kind, write in writers.items():
+                    write(strip.layers[kind])
+                yield strip
+
+    def write_classes(self, whole: MapStrip) -> None:
+        classes, names = whole.classes, self.model.head.legend
+        present = whole.layers.get("present", np.zeros((*classes.shape, 0), dtype=bool))
+        shades = map_colours(len(names) - 1, self.model.head.has_unknown)
+        colours = (255 * shades).round().astype(int).tolist()
+        write_classification(
+            self.header("classes"),
+            classes,
+            names=names,
+            colours=[(0, 0, 0), *((red, green, blue) for red, green, blue in colours[1:])],
+            map_info=self.map_info,
+            description=self._description(),
+        )
+        picture = map_picture(
+            classes, present, names, shades, self.cube.path.name, self.model.simulated
+        )
+        write_bytes(self.header("classes").with_suffix(".png"), picture)
+        if self.needs_geotiff:
+            self._copy_as_geotiffs()
+
+    def _copy_as_geotiffs(self) -> None:
+        from svmbands.io.stored.gdal import copy_as_geotiff
+
+        assert isinstance(self.cube.georeference, Grid)
+        for header in map(self.header, ("classes", *self.layers)):
+            with atomic_path(header.with_suffix(".tif")) as scratch:
+                copy_as_geotiff(header.with_suffix(".img"), scratch, self.cube.georeference, _MARK)
+
+    def _description(self, note: str = "") -> str:
+        text = _MARK + (" with a model trained on simulated data" if self.model.simulated else "")
+        return f"{text}; {note}" if note else text
+
+
+def _is_ours(path: Path) -> bool:
+    return path.is_file() and _MARK.encode() in path.read_bytes()
+
+
+def check_destinations(maps: list[MapFiles]) -> None:
+    """Only an earlier prediction may be replaced."""
+    taken: dict[Path, Path] = {}
+    for files in maps:
+        for kind in ("classes", *files.layers):
+            header, cube = files.header(kind), files.cube.path
+            if header in taken:
+                raise InputError(
+                    f"{cube} and {taken[header]} would both be written as {header.name}. "
+                    "Predict them into different folders."
+                )
+            taken[header] = cube
+            suffixes = [".hdr", ".img", ".png"] if kind == "classes" else [".hdr", ".img"]
+            if _is_ours(header):
+                suffixes = []
+            if files.needs_geotiff and not _is_ours(header.with_suffix(".tif")):
+                suffixes.append(".tif")
+            for suffix in suffixes:
+                if (path := header.with_suffix(suffix)).exists():
+                    raise InputError(
+                        f"{path} is not part of a map that svmbands finished writing, and will not "
+                        "be overwritten. Move or delete it, or choose another output folder."
+                    )

@@ -1,0 +1,65 @@
+"""The stored model's filters or bands, as they are ordered from a maker."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from svmbands.analysis.results import FilterResult, FilterSet, SharedResult
+from svmbands.core.bands import Bands, convert
+from svmbands.core.filters import Filters
+from svmbands.report.stored import SET_TITLES
+
+_DIGITS = 7  # a change of unit leaves noise beyond these
+
+
+@dataclass(frozen=True, eq=False)
+class Order:
+    """The filters of the stored model, and what is lost without each."""
+
+    title: str
+    filters: Filters
+    costs: list[float]
+    limit_ratios: list[float]
+
+    @classmethod
+    def of(cls, shared: SharedResult, result: FilterResult | None) -> "Order":
+        if result is None:
+            costs = [each.cost_without for each in shared.substitutes]
+            return cls(SET_TITLES["bands"], shared.filters, costs, shared.limit_ratios)
+        stored = result.stored
+        return cls(set_title(stored), stored.filters, stored.costs, stored.limit_ratios)
+
+    def rows(self, bands: Bands) -> list[dict[str, Any]]:
+        """What the axis cannot tell is None."""
+        channels, rows = self.filters.channels(bands), []
+        for place, weights in enumerate(self.filters.matrix(bands.count)):
+            centre, width = channels.positions[place], channels.response_widths[place]
+            own = np.array([centre, centre - width / 2, centre + width / 2])
+            nm = convert(own, bands.unit, "nm")
+            in_nm = [nm[0], np.ptp(nm[1:]), *np.sort(nm[1:])]
+            known = bands.unit is not None and bands.centres is not None and own[1] > 0
+            names, (read,) = ("centre", "width", "low_edge", "high_edge"), weights.nonzero()
+            rows.append(
+                {"filter": place + 1}
+                | dict(zip(names, map(_tidy, (centre, width, *own[1:])), strict=True))
+                | {"unit": "band" if bands.centres is None else bands.unit}
+                | {
+                    f"{n}_nm": _tidy(v) if known else None
+                    for n, v in zip(names, in_nm, strict=True)
+                }
+                | {
+                    "band": int(read[0]) + 1 if len(read) == 1 else None,
+                    "cost_without": self.costs[place],
+                    "limit_ratio_without": self.limit_ratios[place] if self.limit_ratios else None,
+                }
+            )
+        return rows
+
+
+def set_title(filter_set: FilterSet) -> str:
+    return filter_set.name if filter_set.is_given else SET_TITLES[filter_set.name]
+
+
+def _tidy(value: Any) -> float:
+    return float(f"{value:.{_DIGITS}g}")

@@ -1,0 +1,53 @@
+"""The bands, the classes and the files, and how their pixels were split."""
+
+from svmbands.core.arrays import Tree
+from svmbands.core.provenance import FileCount
+from svmbands.report.section import Section
+
+
+class DataSection(Section):
+    name = "data"
+    menu = "Data"
+
+    def summary(self) -> Tree:
+        data, bands = self.data, self.data.bands
+        return {
+            "simulated": data.simulated,
+            "target": data.target,
+            "bands": {
+                "centres": bands.centres,
+                "widths": bands.widths,
+                "unit": bands.unit,
+                "count": bands.count,
+                "excluded": data.excluded,
+                "bad": data.bad,
+            },
+            "classes": {
+                name: {
+                    "pixels": data.provenance.found[name],
+                    "training": data.training[label],
+                    "test": data.test[label],
+                    "gap": data.gap[label],
+                    "split_by": data.split_by[label],
+                }
+                for label, name in enumerate(data.classes)
+            },
+            "split": {
+                "by": " and ".join(sorted(set(data.split_by))),
+                "optimistic": "pixel" in data.split_by,
+                "intervals_resample": data.interval_unit,
+            },
+            "standardize": {
+                "by": data.scaling.by,
+                "centre": data.scaling.centre,
+                "spread": data.scaling.spread,
+            },
+            "sources": list(map(_source, data.provenance.files)),
+        }
+
+
+def _source(file: FileCount) -> Tree:
+    counts = {"name": file.name, "pixels": file.pixels, "no_data_pixels": file.no_data_pixels}
+    if file.intruder_pixels is not None:
+        counts["intruder_pixels"] = file.intruder_pixels
+    return counts

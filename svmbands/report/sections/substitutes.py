@@ -1,0 +1,30 @@
+"""What each kept band could be exchanged for."""
+
+from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.results import PairResult, SharedResult
+from svmbands.report.section import Section
+from svmbands.report.tables import band_cells, marked_csv, scopes
+
+
+class SubstitutesSection(Section):
+    name = "substitutes"
+    menu = "Substitutes"
+
+    def tables(self) -> dict[str, str]:
+        return {
+            "substitutes": substitutes_table(self.data, self.results.pairs, self.results.shared)
+        }
+
+
+def substitutes_table(data: DatasetSummary, pairs: list[PairResult], shared: SharedResult) -> str:
+    """A row with no substitute gives the cost of dropping the band."""
+    rows = []
+    for names, result in scopes(data, pairs, shared):
+        for each in result.substitutes:
+            kept = [*names, *band_cells(data, each.band)]
+            rows += [
+                [*kept, *band_cells(data, band)[:2], cost] for band, cost in each.costs.items()
+            ]
+            rows.append([*kept, "", "", each.cost_without])
+    header = "scope class_a class_b band centre unit substitute substitute_centre cost"
+    return marked_csv(data, header, rows)

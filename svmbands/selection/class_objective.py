@@ -1,0 +1,57 @@
+"""The objective of telling classes apart, whose score is the balanced accuracy."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from svmbands.core.arrays import Losses, Truth
+from svmbands.selection.criteria.base import Criterion
+from svmbands.selection.families.base import Family
+from svmbands.selection.families.discriminants import LdaFamily, PlsFamily
+from svmbands.selection.families.svm import SparseFamily, rbf_family
+from svmbands.selection.sample import Effort
+from svmbands.selection.sampling import TrainingSet
+
+_MANY_CLASSES = 5  # beyond this, a family that lost on all bands is too dear to try at every count
+
+BASELINES: dict[str, Family] = {"lda": LdaFamily(), "pls_da": PlsFamily()}
+
+
+@dataclass(frozen=True, eq=False)
+class ClassObjective:
+    """An `Objective`. Classes are numbered from 0."""
+
+    n_classes: int
+    families: Sequence[Family]
+    criterion: Callable[[TrainingSet, Effort], Criterion]
+    baselines: Mapping[str, Family] = field(default_factory=dict)
+
+    @property
+    def full_families(self) -> Sequence[Family]:
+        return [family for family in self.families if family != LdaFamily()]
+
+    @property
+    def is_closed_form(self) -> bool:
+        return self.families[0] == LdaFamily()
+
+    def loss(self, truth: Truth, predicted: Truth) -> Losses:
+        return np.asarray(truth != predicted)
+
+    def score_without_bands(self, truth: Truth) -> float:
+        return 1 / self.n_classes
+
+    def contenders(self, full: Family, *, full_is_best: bool) -> Sequence[Family]:
+        if self.is_closed_form:
+            return self.families[:1]
+        families = self.full_families if full_is_best else self.families
+        if self.n_classes > _MANY_CLASSES:
+            return [family for family in families if family in (full, LdaFamily())]
+        return families
+
+
+def surface_families(sparse: SparseFamily, n_classes: int, *, collinear: bool) -> list[Family]:
+    """Those that compete when one set of bands serves all classes of some surface."""
+    if collinear:
+        return [LdaFamily(), sparse, rbf_family(n_classes)]
+    return [sparse, LdaFamily(), rbf_family(n_classes)]

@@ -1,0 +1,134 @@
+"""The two criteria for classes: how well SVMs part them, and how well LDA does."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from svmbands.core.arrays import Ints
+from svmbands.selection.criteria.base import Criterion, FilterLoss, RoughDesign
+from svmbands.selection.criteria.discriminant_score import DiscriminantScore
+from svmbands.selection.criteria.elimination import rank_bands
+from svmbands.selection.criteria.linear_score import LinearScore
+from svmbands.selection.criteria.pixel_losses import DiscriminantLoss, LinearLoss, RbfLoss
+from svmbands.selection.criteria.rbf_score import SCREEN_FOLDS, RbfScore
+from svmbands.selection.moves import MAX_FORWARD, Moves, RememberingScore, Score
+from svmbands.selection.sample import QUICK, Sample
+from svmbands.selection.sampling import TrainingSet, balancing_weights
+
+_CURVE_PIXELS = 400  # enough to show a loss that halves
+
+
+@dataclass(eq=False)
+class SvmCriterion(Criterion):
+    """The RBF score for more than two classes, and else the linear one.
+
+    Elimination by L1 SVMs and forward selection propose sets, and swaps refine them.
+    """
+
+    sample: Sample
+    balance: float = 0.0  # from 0 to 1: how far the RBF score evens out the classes' weights
+    solver: str = "auto"
+    may_curve: bool = True  # two classes that no plane parts get the RBF score too
+
+    def score(self, count: int) -> Score:
+        return RememberingScore(self._linear) if self._is_pair else self._rbf
+
+    def best_columns(self, count: int) -> list[int]:
+        if not self._is_pair:
+            return self._refined(self.moves(count), every_start=False)
+        flat = self._refined(self.moves(count), every_start=True)
+        if self.may_curve and count <= MAX_FORWARD:
+            moves = Moves(self._rbf, self.sample.candidates, count)
+            curved = self._rbf.loss(moves.forward([]))
+            if _far_better(curved, self._rbf.loss(flat), len(self._rbf_pixels.y)):
+                return self._refined(moves, every_start=False)
+        return flat
+
+    def filter_loss(self, count: int, rough_design: RoughDesign) -> FilterLoss:
+        if self._is_pair and not self._needs_curve(rough_design):
+            return LinearLoss.of(self.sample.measured)
+        return RbfLoss.of(self.sample.measured, self.balance, self.sample.effort.rbf_pixels)
+
+    def _refined(self, moves: Moves, *, every_start: bool) -> list[int]:
+        """Only the linear score is cheap enough to refine every start."""
+        starts = [moves.candidates.taken(each.tolist(), moves.count) for each in self._rankings]
+        if moves.count > MAX_FORWARD:
+            return self._swapped(moves, starts[0])
+        starts.append(moves.forward([]))
+        if every_start:
+            return moves.least([self._swapped(moves, start) for start in starts])
+        return self._swapped(moves, moves.least(starts))
+
+    def _swapped(self, moves: Moves, start: list[int]) -> list[int]:
+        effort = self.sample.effort
+        return moves.swapped(
+            start, passes=effort.passes, tried=max(2, effort.trials // moves.count)
+        )
+
+    def _needs_curve(self, rough_design: RoughDesign) -> bool:
+        """Whether two classes need the RBF score, as when one lies inside the other."""
+        pixels = self.sample.measured.subsample(_CURVE_PIXELS)
+        rbf = RbfLoss.of(pixels, balance=0)
+        flat = rbf(rough_design(LinearLoss.of(pixels)), gradient=False)[0]
+        curved = rbf(rough_design(rbf), gradient=False)[0]
+        return _far_better(curved, flat, len(pixels.y))
+
+    @property
+    def _is_pair(self) -> bool:
+        return bool(self.sample.measured.y.max() == 1)
+
+    @cached_property
+    def _rankings(self) -> list[Ints]:
+        return rank_bands(self.sample.standardized.X, self.sample.standardized.y, self.solver)
+
+    @cached_property
+    def _linear(self) -> LinearScore:
+        pixels = self.sample.standardized
+        return LinearScore(pixels.X, pixels.y, balancing_weights(pixels.y, 0.5))
+
+    @cached_property
+    def _rbf_pixels(self) -> TrainingSet:
+        return self.sample.standardized.subsample(self.sample.effort.rbf_pixels)
+
+    @cached_property
+    def _rbf(self) -> Score:
+        pixels = self._rbf_pixels
+        weights = balancing_weights(pixels.y, self.balance)
+        return RememberingScore(
+            RbfScore(pixels.X, pixels.y, weights, pixels.folds(SCREEN_FOLDS, 0))
+        )
+
+
+@dataclass(eq=False)
+class DiscriminantCriterion(Criterion):
+    """For collinear spectra, with any number of classes."""
+
+    sample: Sample
+
+    def score(self, count: int) -> Score:
+        return RememberingScore(self._score)
+
+    def best_columns(self, count: int) -> list[int]:
+        """Bands that only cancel a baseline are worth nothing alone, so it starts from all over."""
+        moves, effort = self.moves(count), self.sample.effort
+        starts = [moves.forward([])]
+        if count <= MAX_FORWARD:
+            firsts = (np.arange(effort.starts) + 0.5) * len(self.sample.useful) / effort.starts
+            starts += [moves.forward([int(first)]) for first in firsts]
+        elif effort == QUICK:  # among so many, swaps are dear and idle
+            return starts[0]
+        # The screen is exact, and cheap.
+        return moves.least([moves.swapped(s, passes=2 * effort.passes, tried=1) for s in starts])
+
+    def filter_loss(self, count: int, rough_design: RoughDesign) -> FilterLoss:
+        return DiscriminantLoss.of(self.sample.measured)
+
+    @cached_property
+    def _score(self) -> DiscriminantScore:
+        return DiscriminantScore(self.sample.standardized.X, self.sample.standardized.y)
+
+
+def _far_better(loss: float, other: float, n_pixels: int) -> bool:
+    """Whether an RBF loss is under half the other, and that one is not nearly nothing."""
+    return loss < 0.5 * other - 0.02 * n_pixels

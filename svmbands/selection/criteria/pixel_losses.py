@@ -1,0 +1,161 @@
+"""The scores of classes as losses of filters: on their standardized outputs, with gradients."""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.seeds import uniform_hash
+from svmbands.selection.criteria.discriminant_score import DiscriminantScore
+from svmbands.selection.criteria.linear_score import LinearScore
+from svmbands.selection.criteria.rbf_score import FOR_FILTERS, SCREEN_FOLDS, LeaveOneOut, RbfScore
+from svmbands.selection.moves import Score
+from svmbands.selection.sampling import TrainingSet, balancing_weights
+
+# Groups of up to this many rows, on average, are repeats of a sample, and are left out together.
+# Larger ones are blocks or cubes: so few that leaving them out only makes the loss noisy.
+_MOST_REPEATS = 10
+_RIDGE = 1e-6  # of a filter's variance; classes may have no spread of their own
+_ERROR_REACH = 3**0.5  # tolerances; even errors that reach so far have the variance of ±1
+
+
+# Where width helps, a filter that is e times as wide is worth this share of the loss. Without it,
+# filters narrow onto bands whose noise happens to suit the training pixels.
+_WIDTH_REWARD = 0.015
+
+
+@dataclass(eq=False)
+class PixelLoss(ABC):
+    """What the three scores share: the filters' outputs, and the maker's errors."""
+
+    pixels: TrainingSet
+    mean: Floats  # spectrum, which `pixels` are without
+    weights: Floats
+    most: int  # pixels in one evaluation
+
+    @classmethod
+    def of(cls, pixels: TrainingSet, balance: float = 0.5, most: int | None = None) -> Self:
+        repeats = len(pixels.y) <= _MOST_REPEATS * len(np.unique(pixels.group))
+        mean = pixels.X.mean(axis=0)
+        centred = replace(
+            pixels, X=pixels.X - mean, group=pixels.group if repeats else pixels.identity
+        )
+        return cls(centred, mean, balancing_weights(pixels.y, balance), most or len(pixels.y))
+
+    @property
+    def width_reward(self) -> float:
+        return _WIDTH_REWARD
+
+    def batch(self, share: float, seed: int) -> Self:
+        return self
+
+    def luck(self, parameters: int, loss: float) -> float:
+        """As Akaike's criterion has it."""
+        groups = self.pixels.group[: self.most]
+        return parameters * len(groups) / len(np.unique(groups))
+
+    def screen(self, matrices: Floats) -> Score:
+        pixels = self.pixels.subsample(self.most)
+        errors = _errors(pixels.identity, matrices.shape[1])
+        offsets = errors * ((matrices[-1] - matrices[0]) @ self.mean)
+        return self._score(_standardized(pixels.X @ matrices.mean(axis=0).T + offsets)[0], pixels)
+
+    def __call__(self, matrices: Floats, *, gradient: bool) -> tuple[float, Floats]:
+        """Each pixel meets each filter with an error of its own, blended from the two matrices.
+
+        Given just two errors, the SVM would learn both, as the stored model cannot.
+        """
+        X, y = self.pixels.X[: self.most], self.pixels.y[: self.most]
+        errors = _errors(self.pixels.identity[: self.most], matrices.shape[1])
+        meets = np.array([0.5 - errors, 0.5 + errors]) if len(matrices) == 2 else np.ones((1, 1, 1))
+        outputs, spread = _standardized((meets * (X @ matrices.transpose(0, 2, 1))).sum(axis=0))
+        loss, slopes = self._loss(outputs, y, gradient=gradient)
+        slopes = (slopes - slopes.mean(axis=0) - outputs * (slopes * outputs).mean(axis=0)) / spread
+        slopes = (meets * slopes).transpose(0, 2, 1) @ X
+        if len(matrices) == 1:
+            return loss, slopes
+        factor, factor_slopes = _offset_charge(matrices, X, y, self.mean)
+        return loss * factor, slopes * factor + loss * factor_slopes
+
+    @abstractmethod
+    def _score(self, outputs: Floats, pixels: TrainingSet) -> Score: ...
+
+    @abstractmethod
+    def _loss(self, outputs: Floats, y: Ints, *, gradient: bool) -> tuple[float, Floats]:
+        """With its gradient in the outputs."""
+
+
+@dataclass(eq=False)
+class LinearLoss(PixelLoss):
+    inside: Bools | None = None  # the last model's margin, from which the next one starts
+
+    def _score(self, outputs: Floats, pixels: TrainingSet) -> Score:
+        return LinearScore(outputs, pixels.y, self.weights)
+
+    def _loss(self, outputs: Floats, y: Ints, *, gradient: bool) -> tuple[float, Floats]:
+        score = LinearScore(outputs, y, self.weights)
+        if self.inside is not None:
+            score.inside = self.inside
+        result = score.loss_and_gradient()
+        self.inside = score.inside
+        return result
+
+
+class RbfLoss(PixelLoss):
+    def batch(self, share: float, seed: int) -> Self:
+        size = int(share * self.most)
+        if size >= len(self.weights):
+            return self
+        rows = np.argsort(uniform_hash(self.pixels.identity, seed))[:size]
+        return replace(self, pixels=self.pixels.take(rows), weights=self.weights[rows], most=size)
+
+    def _score(self, outputs: Floats, pixels: TrainingSet) -> Score:
+        class_weights = self.weights[np.unique(self.pixels.y, return_index=True)[1]]
+        return RbfScore(outputs, pixels.y, class_weights[pixels.y], pixels.folds(SCREEN_FOLDS, 0))
+
+    def _loss(self, outputs: Floats, y: Ints, *, gradient: bool) -> tuple[float, Floats]:
+        groups = self.pixels.group[: self.most]
+        svm = LeaveOneOut(outputs, y, self.weights[: self.most], FOR_FILTERS, groups)
+        return svm.loss, svm.gradient() if gradient else np.zeros_like(outputs)
+
+
+class DiscriminantLoss(PixelLoss):
+    def luck(self, parameters: int, loss: float) -> float:
+        """This loss goes as a variance, and not as a sum over pixels."""
+        return 2 * loss * parameters / len(np.unique(self.pixels.group))
+
+    def _score(self, outputs: Floats, pixels: TrainingSet) -> Score:
+        return DiscriminantScore(outputs, pixels.y)
+
+    def _loss(self, outputs: Floats, y: Ints, *, gradient: bool) -> tuple[float, Floats]:
+        return DiscriminantScore(outputs, y).loss_and_gradient()
+
+
+def _errors(identity: Ints, count: int) -> Floats:
+    """Pixels × filters, as shares of the way from a centre that is too low to one too high."""
+    return _ERROR_REACH * (uniform_hash(count * identity[:, None] + np.arange(count), 0) - 0.5)
+
+
+def _offset_charge(matrices: Floats, X: Floats, y: Ints, mean: Floats) -> tuple[float, Floats]:
+    """A factor from 1 to 2 for filters on the mean spectrum's slopes, and its gradient.
+
+    There, an error moves all pixels of a built sensor the same way, which hurts a stored model
+    more than noise of that size. q is the squared Mahalanobis length of that move, for each filter.
+    """
+    outputs, members = X @ matrices.mean(axis=0).T, np.eye(y.max() + 1)[y]
+    within = outputs - members @ (members.T @ outputs / members.sum(axis=0).clip(1)[:, None])
+    ridge = np.diag(_RIDGE * outputs.var(axis=0) + 1e-300)
+    precision = np.linalg.inv(within.T @ within / len(y) + ridge)
+    offsets = (matrices[1] - matrices[0]) @ mean / 2
+    q = offsets**2 @ precision.diagonal() / len(offsets)
+    by_spread = -(precision * offsets**2) @ precision @ within.T @ X / len(y)
+    by_offset = np.outer(offsets * precision.diagonal(), mean)
+    slopes = np.array([by_spread - by_offset, by_spread + by_offset]) / len(offsets)
+    return float(1 + q / (1 + q)), slopes / (1 + q) ** 2
+
+
+def _standardized(outputs: Floats) -> tuple[Floats, Floats]:
+    spread = np.where(np.ptp(outputs, axis=0) > 0, outputs.std(axis=0), 1)
+    return (outputs - outputs.mean(axis=0)) / spread, spread

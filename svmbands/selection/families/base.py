@@ -1,0 +1,17 @@
+"""What the cross-validation asks of a kind of model."""
+
+from collections.abc import Sequence
+from typing import Protocol
+
+from svmbands.core.arrays import Floats, Truth
+
+
+class Predictor(Protocol):
+    def predict(self, X: Floats) -> Truth: ...
+
+
+class Family(Protocol):
+    """A kind of model, with its grid of settings. Equal families must hash alike."""
+
+    def fit(self, X: Floats, y: Truth, only: int | None = None) -> Sequence[Predictor]:
+        """One for each setting, from the most regularised on, or for `only` that one."""

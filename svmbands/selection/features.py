@@ -1,0 +1,47 @@
+"""The ways from all bands to what a model is given."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from svmbands.core.arrays import Floats
+from svmbands.core.filters import Filters
+from svmbands.preprocess.chain import Preprocessing
+from svmbands.preprocess.scaling import Scaling
+from svmbands.selection.sampling import TrainingSet
+
+# Fits the steps that lead from all bands to a model's features, given what the sensor measures.
+Features: TypeAlias = Callable[[TrainingSet, Filters], Preprocessing]
+
+
+SENSOR_SCALINGS = ("band", "length", "pixel")  # the latter two each cost a dimension
+
+
+@dataclass(frozen=True, eq=False)
+class FeatureSets:
+    sensor: Sequence[Features]  # of the kept bands alone. With K bands, the first K are tried.
+    reduced: Features | None = (
+        None  # over all bands, where that carries dropped ones into kept ones
+    )
+    heeds_reduced: bool = False  # the reduced model has a say in the choice of bands
+
+
+def band_by_band(scaling: Scaling) -> Features:
+    """A scaling of all bands that treats each alone, and so holds for any few of them."""
+
+    def fit(training: TrainingSet, filters: Filters) -> Preprocessing:
+        if filters.response is not None:
+            return Preprocessing([filters, Scaling.fit(filters.apply(training.X), scaling.by)])
+
+        def kept(values: Floats | None) -> Floats | None:
+            return None if values is None else values[filters.support]
+
+        own = Scaling(scaling.by, kept(scaling.centre), kept(scaling.spread))
+        return Preprocessing([filters, own])
+
+    return fit
+
+
+def after_all_bands(preprocessing: Preprocessing) -> Features:
+    """The kept bands, taken from spectra that were preprocessed whole."""
+    return lambda training, filters: Preprocessing([*preprocessing.steps, filters])

@@ -1,0 +1,70 @@
+"""The pixels that one search works on, and how much it may spend."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from svmbands.core.arrays import Floats, Ints
+from svmbands.selection.constraints import Candidates
+from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.ties import tie_groups
+
+_COPY_TIE = 1e-11  # rounding in double precision, summed over the pixels
+
+
+class Effort(NamedTuple):
+    """How much a search may spend. The RBF score's cost is cubic in its pixels."""
+
+    lp_pixels: int
+    rbf_pixels: int
+    trials: int  # exact scores spent on one pass of swaps
+    passes: int
+    starts: int  # first bands to try, for the discriminant score
+
+
+THOROUGH = Effort(lp_pixels=4000, rbf_pixels=1100, trials=120, passes=2, starts=16)  # the answer
+QUICK = Effort(lp_pixels=1500, rbf_pixels=600, trials=30, passes=1, starts=2)  # in each fold
+
+
+@dataclass(frozen=True, eq=False)
+class Sample:
+    """A search chooses among the `useful` bands, and calls their places in that list columns."""
+
+    measured: TrainingSet  # in all bands
+    standardized: TrainingSet  # in the useful ones
+    useful: Ints
+    spare: Ints  # copies of other bands, and then constant bands
+    original: Ints  # for each band, the first of which it is a copy
+    candidates: Candidates  # among the columns
+    effort: Effort
+
+    @classmethod
+    def of(
+        cls, pixels: TrainingSet, effort: Effort, candidates: Candidates | None = None
+    ) -> "Sample":
+        pixels = pixels.subsample(effort.lp_pixels)
+        varies = np.ptp(pixels.X, axis=0) > 0
+        X = (pixels.X - pixels.X.mean(axis=0)) / np.where(varies, pixels.X.std(axis=0), 1)
+        original = _first_copy(X * varies)
+        is_new = varies & (original == np.arange(len(varies)))
+        spare = np.append(np.flatnonzero(varies & ~is_new), np.flatnonzero(~varies))
+        if candidates is None or candidates.are_free:
+            candidates = Candidates.free(int(is_new.sum()))
+        else:  # a copy may be included, or fit where its original does not
+            is_new[:] = True
+            original = np.arange(len(varies))
+        standardized = replace(pixels, X=np.ascontiguousarray(X[:, is_new]))
+        return cls(
+            pixels, standardized, np.flatnonzero(is_new), spare, original, candidates, effort
+        )
+
+    def columns(self, bands: list[int]) -> list[int]:
+        return np.flatnonzero(np.isin(self.useful, self.original[bands])).tolist()
+
+
+def _first_copy(X: Floats) -> Ints:
+    """For each standardized band, the first that equals it, but for sign and rounding."""
+    # Copies have the same projection on any direction, and other bands hardly ever do.
+    ties = tie_groups(np.abs(np.random.default_rng(0).standard_normal(len(X)) @ X), _COPY_TIE)
+    return np.unique(ties, return_index=True)[1][ties]

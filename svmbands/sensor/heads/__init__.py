@@ -1,0 +1,1 @@
+"""What a stored model makes of its filters' outputs: one head for each task."""

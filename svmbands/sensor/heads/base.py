@@ -1,0 +1,67 @@
+"""What `predict` and the model's file ask of a head."""
+
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
+
+from numpy.typing import NDArray
+
+from svmbands.core.arrays import Floats, Ints
+from svmbands.core.image import Image
+from svmbands.core.notice import Notice
+from svmbands.sensor.inputs import Inputs
+from svmbands.sensor.training_range import TrainingRange
+
+
+class MapStrip(NamedTuple):
+    """Some rows of a map."""
+
+    classes: Ints  # indices into the head's legend
+    layers: dict[str, NDArray[Any]]  # rows × columns × each layer's names
+
+
+class Layer(NamedTuple):
+    """An image beside the classes. It fills the field of `Prediction` that has its key."""
+
+    names: list[str]
+    is_written: bool = True  # to a file of its own
+    note: str = ""  # for that file's header
+
+
+class View(NamedTuple):
+    """A cube, or a table as an image of one column, as the sensor sees it."""
+
+    path: Path
+    image: Image  # of the filters' outputs
+    notices: list[Notice]
+
+
+# It adds its warnings to the view's, at the latest after the last strip.
+Mapper: TypeAlias = Callable[[View], Iterator[MapStrip]]
+
+
+class Head(Protocol):
+    """From the filters' outputs to the layers of a map."""
+
+    kind: ClassVar[str]  # its name in model.h5
+    needs_whole_frames: ClassVar[bool]  # else it takes each pixel alone
+    has_unknown: ClassVar[bool]  # as the last of its legend
+
+    @property
+    def training_range(self) -> TrainingRange | None:
+        """None for some models that were stored before format 3."""
+
+    @property
+    def legend(self) -> list[str]:
+        """What the numbers in a map stand for, from 0."""
+
+    @property
+    def layers(self) -> dict[str, Layer]: ...
+
+    def check(self, given: Inputs, model_name: str) -> None:
+        """Refuse the inputs that it cannot take."""
+
+    def is_unlike_training(self, spectra: Floats, *, is_table: bool) -> bool: ...
+
+    def mapper(self, views: list[View], backgrounds: list[View]) -> Mapper:
+        """For any of these views."""

@@ -1,0 +1,47 @@
+"""When a score raises an alarm."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from svmbands.core.pixels import BackgroundSample
+from svmbands.gas.detection.clear import standing_alone
+from svmbands.gas.detection.matched import Targets
+from svmbands.gas.physics.gases import Physics
+from svmbands.gas.physics.limits import ScoredSample, alarm_threshold, gaussian_threshold
+
+
+@dataclass(frozen=True)
+class AlarmRule:
+    false_alarm_rate: float
+    single_pixels: bool  # raise alarms as well as clusters do
+    moving: bool  # it was set on cubes that each stood alone
+    threshold_alone: float
+    threshold_with_reference: float
+
+    @classmethod
+    def fit(cls, clear: list[BackgroundSample], physics: Physics, targets: Targets) -> "AlarmRule":
+        """On plume-free training pixels."""
+        rate = physics.false_alarm_rate
+
+        def threshold(samples: list[BackgroundSample]) -> float:
+            scored = [ScoredSample.fit(each, targets, physics.light) for each in samples]
+            return alarm_threshold(scored, rate)
+
+        stand_alone = all(sample.stands_alone for sample in clear)
+        if stand_alone:
+            alone = threshold(clear)
+            with_reference = gaussian_threshold(rate, len(physics.gases))
+        else:
+            alone = threshold(list(map(standing_alone, clear)))
+            with_reference = threshold(clear)
+        moving = stand_alone and physics.computed
+        return cls(rate, physics.single_pixels, moving, alone, with_reference)
+
+    def threshold(self, has_reference: bool) -> float:
+        return self.threshold_with_reference if has_reference else self.threshold_alone
+
+    def caution(self, has_reference: bool, n_gases: int) -> float:
+        """How much heavier than Gaussian the tail of the scores was."""
+        gaussian = gaussian_threshold(self.false_alarm_rate, n_gases)
+        return float(np.maximum(1, self.threshold(has_reference) / gaussian))

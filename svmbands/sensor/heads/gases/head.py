@@ -1,0 +1,137 @@
+"""The part of a stored model that finds gases, names them and measures them."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import ClassVar
+
+import numpy as np
+
+from svmbands.core.arrays import Floats
+from svmbands.core.notice import Notice
+from svmbands.errors import InputError
+from svmbands.gas.detection.matched import Targets
+from svmbands.gas.detection.shapes import GasShapes
+from svmbands.gas.detection.signatures import GasSignatures
+from svmbands.gas.frames.background import Background
+from svmbands.gas.frames.registration import camera_moved
+from svmbands.gas.physics.absorber import Absorber
+from svmbands.gas.physics.radiance import RadianceModel
+from svmbands.preprocess.chain import Preprocessing
+from svmbands.sensor.heads.base import Layer, Mapper, MapStrip, View
+from svmbands.sensor.heads.gases.alarms import AlarmRule
+from svmbands.sensor.heads.gases.plume_map import map_plume
+from svmbands.sensor.heads.gases.reference import reference_image
+from svmbands.sensor.inputs import Inputs
+from svmbands.sensor.training_range import TrainingRange
+from svmbands.solver.classifier import Classifier
+
+_SURE_SIGMAS = 6  # plume-free pixels hardly ever score this, so the sign of the amount is the gas's
+_FEWEST_SURE = 20  # pixels
+_OTHER_UNIT = 5  # as a ratio; sun and ground change reflected light by less
+
+
+@dataclass(frozen=True, eq=False)
+class GasHead:
+    """A `Head`. All that it holds is on the sensor's channels."""
+
+    kind: ClassVar[str] = "gases"
+    needs_whole_frames: ClassVar[bool] = True
+    has_unknown: ClassVar[bool] = True
+
+    classes: list[str]  # the classifier's; a lone gas is followed by the plume-free class
+    preprocessing: Preprocessing  # of residuals
+    classifier: Classifier
+    training_range: TrainingRange | None
+    light: RadianceModel
+    targets: Targets
+    shapes: GasShapes
+    spectra: list[Absorber | None]  # one a gas
+    alarms: AlarmRule
+
+    @property
+    def gases(self) -> list[str]:
+        return self.classes[: len(self.spectra)]
+
+    @property
+    def measured(self) -> list[int]:
+        """The gases whose amounts are known in ppm·m."""
+        return [gas for gas, each in enumerate(self.spectra) if each and each.quantitative]
+
+    @property
+    def signatures(self) -> GasSignatures:
+        signatures = self.preprocessing.step(GasSignatures)
+        assert signatures is not None
+        return signatures
+
+    @property
+    def legend(self) -> list[str]:
+        unknown = "unknown"
+        while unknown in self.gases:
+            unknown = f"other {unknown}"
+        return ["background", *self.gases, unknown]
+
+    @property
+    def layers(self) -> dict[str, Layer]:
+        contrast = self.light.contrast
+        unit = "in ppm m" + (f", at a contrast of {contrast:g} K" if contrast else "")
+        measured = [self.gases[gas] for gas in self.measured]
+        return {
+            "scores": Layer(self.legend[1:]),
+            "amounts": Layer(measured, is_written=bool(measured), note=unit),
+            "present": Layer(self.gases, is_written=len(self.gases) > 1),
+        }
+
+    def check(self, given: Inputs, model_name: str) -> None:
+        if given.tables:
+            fault = "takes cubes, since a plume is found against its surroundings"
+        elif any(given.references):
+            fault = "needs radiance. Omit the white and dark references"
+        else:
+            return
+        raise InputError(f"{model_name} is a model of gases, and {fault}.")
+
+    def is_unlike_training(self, spectra: Floats, *, is_table: bool) -> bool:
+        known = self.training_range
+        if known is None or not known.differs(spectra, weather=True):
+            return False
+        # No gain changes a map made from logarithms, but another unit may be another quantity.
+        return self.light.two_sided or not 1 / _OTHER_UNIT < known.ratio(spectra) < _OTHER_UNIT
+
+    def mapper(self, views: list[View], backgrounds: list[View]) -> Mapper:
+        background, notices = reference_image(self, views, backgrounds)
+
+        def strips(view: View) -> Iterator[MapStrip]:
+            view.notices.extend(notices)
+            return self._strips(view, background)
+
+        return strips
+
+    def _strips(self, view: View, background: Background | None) -> Iterator[MapStrip]:
+        frame = self.light.signal(view.image).cached()
+        if background:
+            background = background.after(background.motion(frame))
+            if not background.aligned:
+                view.notices.append(camera_moved(str(view.path)))
+        positive = negative = 0
+        for strip in map_plume(self, frame, background):
+            amounts = self._sure_amounts(strip)
+            positive += int((amounts > 0).sum())
+            negative += int((amounts < 0).sum())
+            yield strip
+        if negative >= max(positive, _FEWEST_SURE):
+            view.notices.append(self._other_contrast(view.path))
+
+    def _sure_amounts(self, strip: MapStrip) -> Floats:
+        """Of the pixels that surely hold a gas."""
+        own = strip.classes[..., None] == np.array(self.measured, dtype=int) + 1
+        is_sure = strip.layers["scores"][..., self.measured] > _SURE_SIGMAS
+        return np.asarray(strip.layers["amounts"][own & is_sure])
+
+    def _other_contrast(self, cube: Path) -> Notice:
+        message = (
+            f"Most of the plume in {cube} has negative amounts: it emits where it should absorb, "
+            f"or the reverse. The model assumes a contrast of {self.light.contrast} K, which "
+            "does not hold here, or the background holds gas. The amounts are wrong."
+        )
+        return Notice("contrast-differs", message)

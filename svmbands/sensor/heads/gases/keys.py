@@ -1,0 +1,98 @@
+"""The keys of model.h5 that hold a head of gases."""
+
+from svmbands.core.arrays import Tree
+from svmbands.gas.detection.matched import Targets
+from svmbands.gas.detection.shapes import GasShapes
+from svmbands.gas.detection.signatures import GasSignatures
+from svmbands.gas.physics.absorber import Absorber
+from svmbands.gas.physics.radiance import RadianceModel
+from svmbands.preprocess.chain import Preprocessing
+from svmbands.sensor.heads.gases.alarms import AlarmRule
+from svmbands.sensor.heads.gases.head import GasHead
+from svmbands.sensor.heads.keys import classifier_in, classifier_keys, scaling_in, training_range_in
+
+
+def gas_keys(head: GasHead) -> Tree:
+    light, targets, alarms = head.light, head.targets, head.alarms
+    tree = classifier_keys(head.preprocessing, head.classifier)
+    tree["classes"] = head.classes
+    tree["recipe"]["gas"] = {
+        "signatures": head.signatures.signatures,
+        "matched": head.signatures.matched,
+        "damping": head.signatures.damping,
+    }
+    tree["sensing"] = {
+        "light": {"air": light.air, "logarithmic": light.logarithmic, "contrast": light.contrast},
+        "targets": {
+            "signatures": targets.signatures,
+            "variants": targets.variants,
+            "nulls": targets.nulls,
+            "lookalikes": targets.lookalikes,
+        },
+        "spectra": [_absorber_tree(each) if each else None for each in head.spectra],
+        "false_alarm_rate": alarms.false_alarm_rate,
+        "single_pixels": alarms.single_pixels,
+        "moving": alarms.moving,
+        "threshold_alone": alarms.threshold_alone,
+        "threshold_with_reference": alarms.threshold_with_reference,
+        "shapes": shapes_tree(head.shapes),
+    }
+    return tree
+
+
+def gas_head_in(tree: Tree) -> GasHead:
+    gas, sensing = tree["recipe"]["gas"], tree["sensing"]
+    targets, shapes = sensing["targets"], sensing["shapes"]
+    light = radiance_model_in(sensing)
+    signatures = GasSignatures(gas["signatures"], gas["matched"], gas["damping"], light.two_sided)
+    return GasHead(
+        classes=tree["classes"],
+        preprocessing=Preprocessing([signatures, scaling_in(tree)]),
+        classifier=classifier_in(tree),
+        training_range=training_range_in(tree),
+        light=light,
+        targets=Targets(
+            signatures=targets["signatures"],
+            variants=targets["variants"],
+            nulls=targets["nulls"],
+            lookalikes=targets["lookalikes"],
+            two_sided=light.two_sided,
+        ),
+        shapes=GasShapes(shapes["thin"], shapes["thick"], shapes["intruder"]),
+        spectra=absorbers_in(sensing),
+        alarms=AlarmRule(
+            false_alarm_rate=sensing["false_alarm_rate"],
+            single_pixels=sensing["single_pixels"],
+            moving=sensing["moving"],
+            threshold_alone=sensing["threshold_alone"],
+            threshold_with_reference=sensing["threshold_with_reference"],
+        ),
+    )
+
+
+def shapes_tree(shapes: GasShapes) -> Tree:
+    return {"thin": shapes.thin, "thick": shapes.thick, "intruder": shapes.intruder}
+
+
+def radiance_model_in(sensing: Tree) -> RadianceModel:
+    light = sensing["light"]
+    return RadianceModel(light["air"], light["logarithmic"], light["contrast"])
+
+
+def absorbers_in(sensing: Tree) -> list[Absorber | None]:
+    return [_absorber(each) if each else None for each in sensing["spectra"]]
+
+
+def _absorber_tree(absorber: Absorber) -> Tree:
+    return {
+        "name": absorber.name,
+        "amounts": absorber.amounts,
+        "depths": absorber.depths,
+        "quantitative": absorber.quantitative,
+        "span": absorber.span,
+    }
+
+
+def _absorber(tree: Tree) -> Absorber:
+    span = tree["span"] and tuple(tree["span"])
+    return Absorber(tree["name"], tree["amounts"], tree["depths"], tree["quantitative"], span)

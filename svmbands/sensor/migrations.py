@@ -1,0 +1,95 @@
+"""For each older format of model.h5, what brings its tree to the next. None removes a value."""
+
+import numpy as np
+
+from svmbands.core.arrays import Tree
+from svmbands.core.bands import Bands
+from svmbands.gas.detection.shapes import GasShapes
+from svmbands.gas.detection.smooth import intruder_covariance, log_wavelengths
+from svmbands.gas.physics.gases import looks_of
+from svmbands.gas.physics.limits import gaussian_threshold
+from svmbands.sensor.heads.gases.keys import absorbers_in, radiance_model_in, shapes_tree
+
+_FIRST_FALSE_ALARM_RATE = 1e-3  # the default, since format 1 stated none
+
+
+def _to_format_2(tree: Tree) -> None:
+    """A model of gases held their signatures alone, and marked only clusters."""
+    if not tree["recipe"]["gas"]:
+        return
+    signatures = tree["recipe"]["gas"]["signatures"]
+    n_gases, n_bands = signatures.shape
+    threshold = gaussian_threshold(_FIRST_FALSE_ALARM_RATE, n_gases)
+    tree["sensing"] = {
+        "light": {
+            "air": np.zeros(n_bands),
+            "logarithmic": np.zeros(n_bands, bool),
+            "contrast": None,
+        },
+        "targets": {
+            "signatures": signatures,
+            "variants": signatures,
+            "nulls": signatures[:0],
+            "lookalikes": signatures[:0],
+        },
+        "spectra": [None] * n_gases,
+        "false_alarm_rate": _FIRST_FALSE_ALARM_RATE,
+        "single_pixels": False,
+        "moving": False,
+        "threshold_alone": threshold,
+        "threshold_with_reference": threshold,
+    }
+
+
+def _to_format_3(tree: Tree) -> None:
+    """The training range, where the scaling shows it, and how the gases may look."""
+    recipe = tree["recipe"]
+    tree["bands"].setdefault("widths", None)
+    tree["level"] = None
+    if recipe["gas"]:
+        tree["sensing"]["shapes"] = shapes_tree(_shapes_over_grey_ground(tree))
+    elif recipe["centre"] is not None:
+        reach = 2 * recipe["spread"]
+        tree["level"] = {"low": recipe["centre"] - reach, "high": recipe["centre"] + reach}
+
+
+def _to_format_4(tree: Tree) -> None:
+    tree["filters"] = {"response": None, "centres": None, "widths": None}
+
+
+def _to_format_5(tree: Tree) -> None:
+    tree["laboratory"] = {}
+
+
+def _to_format_6(tree: Tree) -> None:
+    """The head is named, and no key is left out for having its default."""
+    tree["head"] = "gases" if tree["recipe"]["gas"] else "classes"
+    # Format 5 left this out for single bands.
+    tree.setdefault("filters", {"response": None, "centres": None, "widths": None})
+    defaults: Tree = {
+        "steps": [],
+        "shrinkage": None,
+        "calibrated": False,
+        "with_dark": False,
+        "no_data": [],
+        "backdrop": None,
+    }
+    tree["laboratory"] = defaults | tree["laboratory"]
+
+
+MIGRATIONS = {1: _to_format_2, 2: _to_format_3, 3: _to_format_4, 4: _to_format_5, 5: _to_format_6}
+
+
+def _shapes_over_grey_ground(tree: Tree) -> GasShapes:
+    """The training ground was not stored. Shapes have no scale, and allow for other ground."""
+    sensing = tree["sensing"]
+    light = radiance_model_in(sensing)
+    grey = np.ones(len(tree["kept"]))
+    thin, thick = looks_of(
+        light, absorbers_in(sensing), sensing["targets"]["signatures"], grey[None]
+    )
+    positions = log_wavelengths(Bands(tree["bands"]["count"], tree["bands"]["centres"]))
+    intruder = intruder_covariance(
+        positions[tree["kept"]], grey, scene=np.zeros((len(grey), len(grey))), noise=grey
+    )
+    return GasShapes(thin, thick, intruder)

@@ -1,0 +1,95 @@
+"""What all inputs of gases share: their classes, spectra, interferents and rule for an alarm."""
+
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from svmbands.config.mistakes import Mistakes
+from svmbands.config.settings import GasSettings, Settings
+from svmbands.core.bands import Bands
+from svmbands.errors import InputError
+from svmbands.gas.physics.gases import Physics
+from svmbands.gas.physics.radiance import RadianceModel
+from svmbands.sources.base import Input, TaskChoice
+from svmbands.sources.gases.spectra import Gas, gas_spectra, gas_spectrum
+
+CLEAR = "clear"
+_CONTRAST_K = 5.0  # a modest one, so that a limit errs on the high side
+_MAX_BANDS = 4096  # several covariances of 134 MB; imaging interferometers have up to 2,000
+
+
+def gas_classes(key: str, gases: list[str], mistakes: Mistakes) -> list[str]:
+    """A lone gas is told from plume-free pixels."""
+    if gases == [CLEAR]:
+        mistakes.add(key, f"a lone gas is paired with {CLEAR!r}, so it needs another name.")
+    if not gases:
+        mistakes.add(key, "give at least one chemical.")
+    return [*gases, CLEAR] if len(gases) == 1 else gases
+
+
+@dataclass(frozen=True)
+class GasInput:
+    """What each kind knows for itself."""
+
+    key: str  # under which the config names the gases
+    gases: dict[str, Gas | None]  # with their spectra, where known
+    bands: Bands | None
+    splits: tuple[str, ...]
+    takes: tuple[str, ...] = ()
+    contrast: float | None = None  # in kelvin, if the input states one
+    computed: bool = False  # the gases are put into plume-free pixels, and not released
+
+    def checked(self, settings: Settings, folder: Path, mistakes: Mistakes) -> Input:
+        """Without its sources."""
+        given = Input(
+            task=TaskChoice("gases", {}),
+            takes=("interferents", "detection", *self.takes),
+            splits=self.splits,
+            scaling="pixel" if len(self.gases) > 1 else "band",  # size alone tells gas from none
+            classes=gas_classes(self.key, list(self.gases), mistakes),
+            bands=self.bands,
+            computed=self.computed,
+        )
+        if self.bands is None:
+            return given
+        if self.bands.count > _MAX_BANDS:
+            message = f"The cubes have {self.bands.count:,} bands, and the limit for gases is "
+            mistakes.add("", f"{message}{_MAX_BANDS:,}. Crop or bin their spectra.")
+        gases = self._with_references(settings, self.bands, folder)
+        for name in settings.interferents.keys() & gases.keys():
+            mistakes.add(f"interferents.{name}", "this is also a gas to find. Give it only once.")
+        spectra = gas_spectra("interferents", settings.interferents, self.bands, folder, mistakes)
+        interferents = [Gas.of(spectrum, self.bands) for spectrum in spectra.values()]
+        detection = settings.detection
+        contrast = detection.contrast or self.contrast or _CONTRAST_K
+        alarms = "pixels" if self.computed else "clusters"
+        physics = Physics(
+            light=RadianceModel.of(self.bands, contrast, logarithms=self.computed),
+            gases=[gas.absorber if gas else None for gas in gases.values()],
+            interferents=[each.absorber for each in interferents],
+            false_alarm_rate=detection.false_alarm_rate,
+            single_pixels=(alarms if detection.alarms == "auto" else detection.alarms) == "pixels",
+            computed=self.computed,
+        )
+        read = [*filter(None, gases.values()), *interferents]
+        return replace(
+            given,
+            task=TaskChoice("gases", {"physics": physics}),
+            job_settings={"physics": physics},
+            references={name: gas.reference for name, gas in self.gases.items() if gas},
+            other_files=[file for gas in read for file in gas.files],
+            notices=[notice for gas in read for notice in gas.notices],
+        )
+
+    def _with_references(
+        self, settings: Settings, bands: Bands, folder: Path
+    ) -> dict[str, Gas | None]:
+        """A gas without a spectrum takes its reference spectrum for one."""
+        gases = dict(self.gases)
+        for name, entry in settings.references.items():
+            if name in gases and gases[name] is None:
+                # A spectrum that can only be drawn is still a valid reference.
+                with suppress(InputError):
+                    spectrum = gas_spectrum(name, GasSettings(spectrum=entry), bands, folder)
+                    gases[name] = Gas.of(spectrum, bands)
+        return gases

@@ -1,0 +1,61 @@
+"""Whether the rest of a config suits its input."""
+
+from svmbands.config.mistakes import Mistakes
+from svmbands.config.settings import Settings, SplitSettings
+from svmbands.config.steps import window_of
+from svmbands.sources.base import Input
+
+_FOR_GASES = "this is for gases, under library, releases or simulate. Remove it."
+# The keys that only some inputs take, each with what the others say of it.
+_REFUSALS = {
+    "split.test": "this input makes its own test pixels. Remove the key.",
+    "split.repeats": "'library' fixes the split, so it cannot be drawn again.",
+    "calibration": (
+        "it applies to 'specimens' and 'scene'. A gas needs radiance, and a table has no "
+        "references. Remove the key."
+    ),
+    "preprocess": (
+        "it applies to surfaces and tables, and not to a plume's residuals. Remove it; "
+        "'standardize: pixel' does what snv does."
+    ),
+    "detection": _FOR_GASES,
+    "interferents": _FOR_GASES,
+}
+_SPLIT_NEEDS = {
+    "group": "a table with a 'group' column",
+    "cube": "several cubes",
+    "block": "images",
+    "pixel": "another input than 'library'",
+}
+
+
+def check_suits_input(settings: Settings, given: Input, mistakes: Mistakes) -> None:
+    is_set = {
+        "split.test": bool(settings.split.test),
+        "split.repeats": settings.split.repeats > 1,
+        "calibration": bool(settings.calibration),
+        "preprocess": bool(settings.preprocess),
+        "detection": "detection" in settings.model_fields_set,
+        "interferents": "interferents" in settings.model_fields_set,
+    }
+    for key, refusal in _REFUSALS.items():
+        if is_set[key] and key not in given.takes:
+            mistakes.add(key, refusal)
+    _check_split(settings.split, given, mistakes)
+    window = max(map(window_of, settings.preprocess), default=0)
+    if given.bands and window > given.bands.count:
+        message = f"a window of {window} is wider than the {given.bands.count} bands. Narrow it."
+        mistakes.add("preprocess", message)
+
+
+def _check_split(split: SplitSettings, given: Input, mistakes: Mistakes) -> None:
+    allowed = list(dict.fromkeys(["auto", *given.splits]))
+    if split.by not in allowed:
+        fault = given.split_fault or f"needs {_SPLIT_NEEDS[split.by]}"
+        mistakes.add("split.by", f"'{split.by}' {fault}. Use one of: {', '.join(allowed)}.")
+    if not split.test or "split.test" not in given.takes:
+        return
+    if split.by == "block":
+        mistakes.add("split.by", "split.test holds out whole cubes, not blocks. Remove one key.")
+    if split.repeats > 1:
+        mistakes.add("split.repeats", "split.test fixes the split, so it cannot be drawn again.")

@@ -1,0 +1,136 @@
+"""Everything that a run needs to know, and what each job is told of it."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from svmbands.config.settings import Settings
+from svmbands.core.bands import Bands
+from svmbands.core.names import safe_ids
+from svmbands.core.notice import Notice
+from svmbands.files.refs import FileRef
+from svmbands.selection.constraints import Constraints
+from svmbands.sources.base import Input
+from svmbands.sources.references import Reference
+from svmbands.study.filter_plan import FilterPlan
+from svmbands.study.plans import DatasetPlan, TrainingPlan
+
+# Starting a job costs as much as training a pair, so many pairs go in batches.
+_PAIRS_A_JOB = 10
+_FEW_PAIRS = 3
+_REPEAT_JOBS = 8  # enough to fill a workstation, and few enough that starting them costs little
+# Spectra are held in memory from the split on, several times over.
+_MAX_VALUES = 12_000_000
+_MAX_PIXELS = 600_000
+
+
+@dataclass(frozen=True)
+class Study:
+    """Settings that were checked against the files."""
+
+    settings: Settings
+    config_file: str | None
+    output: str
+    kind: str  # the input's key in the config, and the name of its file of rules
+    input: Input
+    bands: Bands
+    pairs: list[tuple[int, int]]  # indices into the classes
+    references: list[Reference | None]  # one a class
+    reference_files: list[FileRef]  # and those of the gases' spectra and the filters' curves
+
+    notices: list[Notice]
+    excluded: list[int]  # band numbers
+    constraints: Constraints
+    filter_plan: FilterPlan | None
+    training: TrainingPlan
+
+    @property
+    def classes(self) -> list[str]:
+        return self.input.classes
+
+    @property
+    def batches(self) -> dict[str, list[tuple[int, int]]]:
+        """The pairs of each job, by its number."""
+        size = 1 if len(self.pairs) <= _FEW_PAIRS else _PAIRS_A_JOB
+        starts = enumerate(range(0, len(self.pairs), size), 1)
+        return {str(number): self.pairs[start : start + size] for number, start in starts}
+
+    @property
+    def repeat_batches(self) -> dict[str, list[int]]:
+        """The further splits of each job, by its number. Split 1 is the study's own."""
+        numbers = range(2, self.settings.split.repeats + 1)
+        jobs = min(_REPEAT_JOBS, -(-len(numbers) // 3))
+        parts = np.array_split(numbers, jobs) if jobs else []
+        return {str(job): part.tolist() for job, part in enumerate(parts, 1)}
+
+    def ids(self, labels: tuple[int, ...]) -> list[str]:
+        """The classes' names as paths hold them."""
+        ids = safe_ids(self.classes)
+        return [ids[label] for label in labels]
+
+    @property
+    def files(self) -> set[Path]:
+        """The user's files that the run reads."""
+        holders = [*self.input.sources.values(), *self.reference_files]
+        paths = {self.config_file, *(stamp.path for each in holders for stamp in each.stamps)}
+        return {Path(path).resolve() for path in paths if path}
+
+    def job_settings(self, source: str = "", batch: str = "", part: str = "") -> dict[str, Any]:
+        """All that a rule may ask for by name, for the job with these wildcards."""
+        settings, given = self.settings, self.input
+        pairs = self.batches.get(batch, [])
+        involved = sorted({label for pair in pairs for label in pair})
+        splitting = self._dataset_plan()
+        return given.job_settings | {
+            "source": given.sources.get(source),
+            "sources": list(given.sources.values()),
+            "max_pixels": min(_MAX_PIXELS, _MAX_VALUES // self.bands.count) // len(given.sources),
+            "classes": self.classes,
+            "bands": self.bands,
+            "exclude": self.excluded,
+            "split": splitting.split,
+            "test_cubes": given.test_cubes,
+            "seed": settings.seed,
+            "splitting": splitting,
+            "training": self.training,
+            "shared": settings.bands.shared,
+            "keep": settings.bands.keep,
+            "pairs": pairs,
+            "repeats": self.repeat_batches.get(part),
+            "filter_plan": self.filter_plan,
+            "references": {label: self.references[label] for label in involved},
+            "reference_files": self.reference_files,
+            "config": self._config_with_defaults(),
+        }
+
+    def _dataset_plan(self) -> DatasetPlan:
+        given, split = self.input, self.settings.split
+        by = given.splits[0] if split.by == "auto" else split.by
+        return DatasetPlan(
+            task=given.task,
+            classes=self.classes,
+            bands=self.bands,
+            excluded=self.excluded,
+            constraints=self.constraints,
+            split=split.model_copy(update={"by": by, "repeats": 1}),  # more repeats redo no split
+            splits=given.splits,
+            test_cubes=given.test_cubes,
+            standardize=self.settings.standardize or given.scaling,
+            reading=given.reading,
+            simulated=given.simulated,
+            computed=given.computed,
+            notices=self.notices,
+        )
+
+    def _config_with_defaults(self) -> dict[str, Any]:
+        config = self.settings.model_dump(mode="json", exclude_none=True, by_alias=True)
+        config["output"] = self.settings.output or f"results/{Path(self.output).name}"
+        config["standardize"] = self.settings.standardize or self.input.scaling
+        for key in {"detection", "interferents"} - set(self.input.takes):
+            del config[key]
+        config["pairs"] = config.get("pairs", "all") or "none"
+        for section, key in (("bands", "keep"), ("bands", "shared"), ("svm", "C")):
+            config[section].setdefault(key, "auto")
+        return config

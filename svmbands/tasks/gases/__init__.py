@@ -1,0 +1,1 @@
+"""Finding gases and naming them."""

@@ -1,0 +1,71 @@
+"""The plume-free pixels of a study: their sides, and the class that a lone gas is told from."""
+
+from dataclasses import replace
+
+import numpy as np
+
+from svmbands.analysis.split import Split, cube_block_ids
+from svmbands.config.settings import SplitSettings
+from svmbands.core.pixels import BackgroundSample, PixelSet
+from svmbands.errors import InputError
+from svmbands.gas.detection.clear import block_ids, held_out_blocks
+from svmbands.gas.physics.gases import Physics
+from svmbands.gas.physics.implant import draw_class
+from svmbands.study.plans import DatasetPlan
+
+_FEWEST_CLEAR = 20  # pixels on each side; fewer show no spread at all
+
+
+def with_sides(
+    pixels: PixelSet, division: Split, split: SplitSettings, seed: int
+) -> list[BackgroundSample]:
+    """A release's plume-free pixels go where their cube's plume went, or else by blocks."""
+    if pixels.is_test is not None:
+        return pixels.clear
+    samples = []
+    for sample in pixels.clear:
+        sides = np.unique(division.is_test[pixels.file == sample.file])
+        if len(sides) == 1 and len(sample.row):
+            samples.append(replace(sample, is_test=np.full(len(sample.row), sides[0])))
+        elif len(sides) and len(sample.row):
+            own, in_gap = held_out_blocks(sample.row, sample.column, split, seed)
+            samples.append(replace(sample, is_test=own).take(~in_gap))
+    tested = sum(int(sample.is_test.sum()) for sample in samples)
+    if min(tested, sum(len(sample.row) for sample in samples) - tested) < _FEWEST_CLEAR:
+        raise InputError(
+            "releases: hardly any pixel lies outside the plumes, so the background cannot be "
+            "measured. Check the 'masks', or use frames in which the plume covers less."
+        )
+    return samples
+
+
+def with_clear_class(
+    pixels: PixelSet, division: Split, physics: Physics, plan: DatasetPlan, seed: int
+) -> tuple[PixelSet, Split]:
+    """As many plume-free pixels as the lone gas has. Half of them hold the interferents, if any."""
+    contents = [*physics.interferents, *[None] * max(1, len(physics.interferents))]
+    origin = pixels.provenance
+    clear = draw_class(pixels.clear, 1, len(pixels.label), contents, physics.light, origin, seed)
+    found = origin.found | {plan.classes[-1]: len(clear.label)}
+    pixels = replace(pixels, provenance=replace(origin, found=found))
+    return pixels.plus(clear), _extended(division, clear, plan.split)
+
+
+def _extended(division: Split, clear: PixelSet, settings: SplitSettings) -> Split:
+    """For the same pixels followed by plume-free ones, which already have their sides."""
+    assert clear.is_test is not None
+    blocks = cube_block_ids(clear, np.full(len(clear.label), settings.block))
+    if division.unit_name == "block" and (division.group == division.unit).all():
+        group = unit = block_ids(clear.row, clear.column, settings.block)
+    else:
+        is_whole = division.by[0] in ("cube", "given")
+        group = clear.file if is_whole and division.group.min() >= 0 else -1 - blocks
+        unit = clear.file if division.unit_name == "cube" else blocks
+    return Split(
+        by=division.by[:1] * 2,
+        kept=np.append(division.kept, np.ones(len(group), dtype=bool)),
+        is_test=np.append(division.is_test, clear.is_test),
+        group=np.append(division.group, group),
+        unit=np.append(division.unit, unit),
+        unit_name=division.unit_name,
+    )

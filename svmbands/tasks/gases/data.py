@@ -1,0 +1,94 @@
+"""What a dataset of gases holds beside its plume pixels, and its search for shared bands."""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from svmbands.core.arrays import Floats, Ints
+from svmbands.core.filters import Filters
+from svmbands.core.pixels import BackgroundSample
+from svmbands.gas.detection.clear import block_ids, covariance_of, training_part
+from svmbands.gas.detection.matched import Targets
+from svmbands.gas.detection.shapes import GasShapes
+from svmbands.gas.physics.channels import FilteredBands
+from svmbands.gas.physics.gases import Physics
+from svmbands.gas.physics.limits import gaussian_threshold
+from svmbands.gas.selection.detection_score import DetectionScore
+
+_INTRUDER_SIGMAS = 1  # in each band; this costs the limits some 3 %, and 3 would cost 20 %
+
+
+@dataclass(frozen=True, eq=False)
+class GasData:
+    """All on the used bands. Only `clear` holds anything of the test pixels."""
+
+    physics: Physics
+    targets: Targets
+    shapes: GasShapes
+    clear: list[BackgroundSample]
+    covariance: Floats  # noise and clutter in the training cubes
+    block: int  # the side of the blocks that cross-validation holds out of a computed dataset
+
+    def in_bands(self, bands: Ints) -> "GasData":
+        physics, clear = self.physics.take(bands), [each.in_bands(bands) for each in self.clear]
+        targets = self.targets.take(bands, physics.light.two_sided)
+        covariance = self.covariance[np.ix_(bands, bands)]
+        return GasData(physics, targets, self.shapes.take(bands), clear, covariance, self.block)
+
+    def through(self, filters: Filters) -> "GasData":
+        """As a sensor with these filters has it."""
+        read = self.in_bands(filters.support)
+        if filters.response is None:
+            return read
+        channels = self._channels(filters)
+        return GasData(
+            channels.physics(read.physics),
+            channels.targets(read.targets),
+            channels.shapes(read.shapes),
+            list(map(channels.clear, read.clear)),
+            self.on_changes(filters).covariance(self.covariance),
+            self.block,
+        )
+
+    def on_changes(self, filters: Filters) -> Filters:
+        """The filters as they act on residuals: to first order, where those are logarithms."""
+        if filters.response is None:
+            return filters
+        return replace(filters, response=self._channels(filters).slopes)
+
+    def _channels(self, filters: Filters) -> FilteredBands:
+        assert filters.response is not None
+        light = self.physics.light.take(filters.support)
+        return FilteredBands(filters.response, light, self.radiance[filters.support])
+
+    @cached_property
+    def radiance(self) -> Floats:
+        """Of the usual background in training."""
+        light = self.physics.light
+        return light.radiance(light.usual(training_part(self.clear)[0].signal))
+
+    def detection_score(self, files: Ints, groups: Ints) -> DetectionScore:
+        """Over the background of those training files and groups alone."""
+        clear = training_part(self.clear)
+        clear = [sample for sample in clear if (files == sample.file).any()] or clear
+        covariance = mean_covariance(clear)
+        if self.physics.computed:
+            inside = [np.isin(block_ids(s.row, s.column, self.block), groups) for s in clear]
+            own = [sample.residual[rows] for sample, rows in zip(clear, inside, strict=True)]
+            if np.concatenate(inside).mean() < 0.95:  # else the cubes' covariances know more
+                covariance = covariance_of(np.concatenate(own), clear[0].stands_alone)
+        threshold = gaussian_threshold(self.physics.false_alarm_rate, len(self.physics.gases))
+        clutter = self.targets.clutter(covariance) + mean_intruders(clear)
+        # Without a reference image, the scene itself is such clutter already.
+        unseen = None if clear[0].stands_alone else _INTRUDER_SIGMAS**2 * self.shapes.intruder
+        return DetectionScore(self.targets.signatures, clutter, threshold, unseen)
+
+
+def mean_covariance(samples: list[BackgroundSample]) -> Floats:
+    return np.asarray(sum(sample.covariance for sample in samples) / len(samples))
+
+
+def mean_intruders(samples: list[BackgroundSample]) -> Floats | float:
+    moments = [sample.intruders for sample in samples if sample.intruders is not None]
+    return sum(moments) / max(1, len(moments))

@@ -1,0 +1,153 @@
+"""End-to-end figures for gases: the stored model on held-out cubes, run as `predict` runs it."""
+
+import logging
+from collections.abc import Iterator
+from typing import Protocol
+
+import numpy as np
+
+from svmbands.analysis.dataset import Dataset
+from svmbands.analysis.results import SharedResult
+from svmbands.core.arrays import Ints
+from svmbands.core.bands import Bands
+from svmbands.core.filters import Filters
+from svmbands.core.image import Image
+from svmbands.core.pixels import BackgroundSample
+from svmbands.core.progress import counted
+from svmbands.core.seeds import named_seed
+from svmbands.gas.frames.background import Background, Subtract
+from svmbands.gas.physics.absorber import Absorber
+from svmbands.gas.physics.implant import Puffs
+from svmbands.gas.physics.radiance import RadianceModel
+from svmbands.sensor.heads.gases.head import GasHead
+from svmbands.sensor.heads.gases.plume_map import map_plume
+from svmbands.sensor.heads.gases.reference import reference_for
+from svmbands.sensor.model import SensorModel
+from svmbands.tasks.gases.data import GasData
+from svmbands.tasks.gases.limits import held_out_limits
+from svmbands.tasks.gases.mixtures import assess_mixtures
+from svmbands.tasks.gases.results import Detection, Limits
+
+_log = logging.getLogger(__name__)
+_PUFF_PIXELS = 2000  # for each gas; they fix a share to about a point
+_MOST_MAPS = 4  # of one cube for one gas, which is enough for all but tiny cubes
+
+
+class GasSource(Protocol):
+    """A source whose frames can be mapped again."""
+
+    @property
+    def frames(self) -> list[object]: ...
+
+    def held_out(
+        self,
+        files: list[int],
+        bands: Bands,
+        filters: Filters,
+        light: RadianceModel,
+        subtract: Subtract,
+    ) -> Iterator[tuple[Image, Background | None]]: ...
+
+
+def assess_detection(
+    models: list[SensorModel],
+    data: Dataset[GasData],
+    shared: SharedResult,
+    sources: list[GasSource],
+    seed: int,
+) -> list[Detection]:
+    limits = held_out_limits(data, shared, [model.filters for model in models])
+    pairs = zip(models, limits, strict=True)
+    return [_detection(model, own, data, shared, sources, seed) for model, own in pairs]
+
+
+def _detection(
+    model: SensorModel,
+    limits: Limits,
+    data: Dataset[GasData],
+    shared: SharedResult,
+    sources: list[GasSource],
+    seed: int,
+) -> Detection:
+    head = model.head
+    assert isinstance(head, GasHead)
+    kept, pixels = data.background.through(model.filters.within(data.used)), data.pixels
+    physics, n_gases = kept.physics, len(kept.physics.gases)
+    tested = {sample.file: sample for sample in kept.clear if sample.is_test.any()}
+    files = sorted({*tested, *pixels.file[data.is_test].tolist()})
+    false: list[Ints] = []
+    mapped: list[list[Ints]] = [[] for _ in (*physics.gases, *physics.interferents)]
+    frames = counted(_frames(model, head, sources, files), "Detection: mapping cube", len(files))
+    for file, frame, background in frames:
+        classes = _classes(head, frame, background)
+        for gas in range(0 if physics.computed else n_gases):
+            own = data.is_test & (pixels.file == file) & (pixels.label == gas)
+            mapped[gas].append(classes[pixels.row[own], pixels.column[own]])
+        if sample := tested.get(file):
+            false.append(classes[sample.row, sample.column][sample.is_test])
+            for index, absorber in enumerate([*physics.gases, *physics.interferents]):
+                if absorber and (physics.computed or index >= n_gases):
+                    draw = named_seed(seed, absorber.name, str(file))
+                    wanted = _PUFF_PIXELS / len(tested)
+                    mapped[index] += _under_puffs(
+                        head, frame, background, sample, absorber, wanted, draw
+                    )
+    names = [np.concatenate(each) for each in mapped]
+    alarms = np.concatenate(false) > 0
+    _log.info("Detection: mapped %d held-out cube(s)", len(files))
+    return Detection(
+        physics=physics,
+        moving=head.alarms.moving,
+        threshold=head.alarms.threshold(not head.alarms.moving),
+        false_pixels=float(alarms.mean()),
+        clear_pixels=len(alarms),
+        training_clear_pixels=sum(int((~sample.is_test).sum()) for sample in data.background.clear),
+        found=[float((each > 0).mean()) for each in names],
+        named=[float((each == gas + 1).mean()) for gas, each in enumerate(names[:n_gases])],
+        plume_pixels=[len(each) for each in names],
+        limits=limits,
+        mixtures=assess_mixtures(data, shared, model.filters),
+    )
+
+
+def _frames(
+    model: SensorModel, head: GasHead, sources: list[GasSource], files: list[int]
+) -> Iterator[tuple[int, Image, Background | None]]:
+    """Files are numbered through all sources."""
+    first = 0
+
+    def subtract(frames: list[Image], plume_free: list[Image]) -> Background | None:
+        return None if head.alarms.moving else reference_for(head, frames, plume_free)
+
+    for source in sources:
+        own = [file - first for file in files if 0 <= file - first < len(source.frames)]
+        held = source.held_out(own, model.bands, model.filters, head.light, subtract)
+        for file, (frame, background) in zip(own, held, strict=True):
+            frame = frame.cached()
+            yield first + file, frame, background and background.after(background.motion(frame))
+        first += len(source.frames)
+
+
+def _classes(head: GasHead, frame: Image, background: Background | None) -> Ints:
+    """The gases alone, since `unknown` raises no alarm."""
+    classes = np.vstack([strip.classes for strip in map_plume(head, frame, background)])
+    return np.where(classes > len(head.gases), 0, classes)
+
+
+def _under_puffs(
+    head: GasHead,
+    frame: Image,
+    background: Background | None,
+    sample: BackgroundSample,
+    absorber: Absorber,
+    wanted: float,
+    seed: int,
+) -> list[Ints]:
+    """What the map shows at the test pixels within puffs that are put into the frame."""
+    light, found = head.light, list[Ints]()
+    rows, columns = sample.row[sample.is_test], sample.column[sample.is_test]
+    while sum(map(len, found)) < wanted and len(found) < _MOST_MAPS:
+        puffs = Puffs.scattered(absorber, frame.shape, rows, columns, seed + len(found))
+        classes = _classes(head, puffs.over(frame, light, light.usual(sample.signal)), background)
+        found.append(classes[rows, columns][puffs.reach(rows, columns) <= 1])
+    return found

@@ -1,0 +1,85 @@
+"""Detection limits and ROC curves. Thresholds come from training pixels, and all else from test."""
+
+from functools import cached_property
+
+import numpy as np
+
+from svmbands.analysis.dataset import Dataset
+from svmbands.analysis.results import SharedResult
+from svmbands.core.arrays import Floats
+from svmbands.core.filters import Filters
+from svmbands.gas.detection.clear import training_part
+from svmbands.gas.physics.limits import ScoredSample, alarm_threshold, detection_limit
+from svmbands.tasks.gases.data import GasData
+from svmbands.tasks.gases.results import Limits
+
+_ROC_POINTS = 60  # a smooth line over five decades
+
+
+def held_out_limits(
+    data: Dataset[GasData], shared: SharedResult, sets: list[Filters]
+) -> list[Limits]:
+    """For each set, beside those of all bands and of each count of chosen bands."""
+    chosen = [*shared.curve.filters, shared.filters, Filters(data.used)]
+    everything = {each.key: each for each in (*chosen, *sets)}
+    trials = {key: _Trial(data, each.within(data.used)) for key, each in everything.items()}
+    by_count = {len(each): trials[each.key].limits for each in chosen}
+    full = trials[chosen[-1].key]
+    rates = np.geomspace(1 / sum(len(sample.residual) for sample in full.clear), 1, _ROC_POINTS)
+    full_roc = full.roc(rates)
+    return [
+        Limits(
+            by_count=dict(sorted(by_count.items())),
+            sensor=trials[each.key].limits,
+            full_count=len(data.used),
+            kept_count=len(each),
+            of_filters=each.response is not None,
+            rates=rates,
+            roc={"full": full_roc, "sensor": trials[each.key].roc(rates)},
+        )
+        for each in sets
+    ]
+
+
+class _Trial:
+    """Matched filters on some channels, fitted to each test cube as `predict` fits them."""
+
+    def __init__(self, data: Dataset[GasData], filters: Filters) -> None:
+        self.data, self.on_changes, gas = (
+            data,
+            data.background.on_changes(filters),
+            data.background.through(filters),
+        )
+        self.physics, self.targets, samples = gas.physics, gas.targets, gas.clear
+        light, rate = self.physics.light, self.physics.false_alarm_rate
+        training = [ScoredSample.fit(each, self.targets, light) for each in training_part(samples)]
+        self.threshold = alarm_threshold(training, rate)
+        self.by_file = {
+            each.file: ScoredSample.fit(each, self.targets, light).take(each.is_test)
+            for each in samples
+            if each.is_test.any()
+        }
+        self.clear = list(self.by_file.values())
+
+    @cached_property
+    def limits(self) -> list[float | None]:
+        return [
+            detection_limit(
+                self.clear, gas, absorber or self.targets.signatures[gas], self.threshold
+            )
+            for gas, absorber in enumerate(self.physics.gases)
+        ]
+
+    def roc(self, rates: Floats) -> Floats:
+        """Gases × false-alarm rates: the share of test plume pixels above the threshold."""
+        pixels, curves = self.data.pixels, []
+        clear = np.concatenate([each.filters.scores(each.residual) for each in self.clear])
+        for gas in range(clear.shape[1]):
+            own, scores = self.data.is_test & (pixels.label == gas), []
+            for file in np.unique(pixels.file[own]).tolist():
+                filters = self.by_file.get(file, self.clear[0]).filters
+                residual = self.on_changes.apply(pixels.spectra[own & (pixels.file == file)])
+                scores.append(filters.scores(residual)[:, gas])
+            thresholds = np.quantile(clear[:, gas], 1 - rates)
+            curves.append((np.concatenate(scores) > thresholds[:, None]).mean(axis=1))
+        return np.array(curves)

@@ -1,0 +1,40 @@
+"""The stored model's map of the first labelled scene, for the report."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from svmbands.analysis.dataset import Dataset
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.image import Image
+from svmbands.files.images import open_through
+from svmbands.sensor.heads.base import View
+from svmbands.sensor.model import SensorModel
+from svmbands.sources.scene import SceneSource
+
+_MAP_SIDE = 700  # pixels: about what half a figure can show
+
+
+@dataclass(frozen=True, eq=False)
+class SceneMap:
+    """Every step-th row and column of a labelled scene; classes count from 1."""
+
+    step: int
+    labels: Ints
+    predicted: Ints
+    is_test: Bools
+
+
+def map_scene(model: SensorModel, data: Dataset[Floats], source: SceneSource) -> SceneMap:
+    image = open_through(source.cube, model.bands, model.filters)
+    step = 1 + max(image.shape[:2]) // _MAP_SIDE
+    labels = source.class_numbers(
+        source.labels.labels_on(source.cube.open()).values[::step, ::step]
+    )
+    is_test = np.zeros(labels.shape, dtype=bool)
+    tested = data.pixels.take(data.is_test & (data.pixels.file == 0))
+    is_test[tested.row // step, tested.column // step] = True
+    view = View(Path(source.cube.path), Image.of(image.view(step)), [])
+    strips = model.head.mapper([view], [])(view)
+    return SceneMap(step, labels, np.vstack([strip.classes for strip in strips]), is_test)

@@ -1,0 +1,8 @@
+"""Specimens also get a contact sheet, and a table of decisions."""
+
+
+include: "labelled.smk"
+
+
+DATA_FIGURES += figures("masks")
+TABLES += ["specimens"]

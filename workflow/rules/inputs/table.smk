@@ -1,0 +1,4 @@
+"""A table needs nothing of its own."""
+
+
+include: "labelled.smk"
