@@ -13,26 +13,26 @@ from svmbands.files.images import as_image
 from svmbands.files.outliers import outlier_notices, screen_table
 from svmbands.files.refs import bands_of
 from svmbands.io.cube import CubeFile, open_cubes
+from svmbands.io.formats.registry import likely_contents
 from svmbands.io.labels import read_labels
-from svmbands.io.spectrum import NoSingleSpectrum, read_spectrum
+from svmbands.io.spectrum import read_spectrum
+from svmbands.io.stored.spectrum import NoSingleSpectrum
 from svmbands.io.table import read_table
 from svmbands.preprocess.quality import has_data, live_bands
 
-TABLE_SUFFIXES = (".csv", ".tsv")
-_SPECTRUM_SUFFIXES = (".jdx", ".dx", ".jcm", ".sli", ".txt")
 _FEWEST_UNLABELLED = 5  # bands; fewer columns of mere numbers are likelier a reference spectrum
 _MAX_PLOTTED = 12  # cubes; more would not be legible in one figure
 
 
 def describe(path: Path, settings: dict[str, Any]) -> str:
     """Tries each kind of file; if none fits, the error is that of the likeliest."""
-    kinds = [_cube, _labels, _spectrum]
-    if path.suffix.lower() in (*TABLE_SUFFIXES, *_SPECTRUM_SUFFIXES):
-        kinds = (
-            [_table, _spectrum] if path.suffix.lower() in TABLE_SUFFIXES else [_spectrum, _table]
-        )
+    kinds = {
+        "raster": [_cube, _labels, _spectrum],
+        "table": [_table, _spectrum],
+        "spectrum": [_spectrum, _table],
+    }
     errors = []
-    for kind in kinds:
+    for kind in kinds[likely_contents(path)[0]]:
         try:
             facts = kind(path, settings)
         except InputError as error:

@@ -13,13 +13,13 @@ from numpy.typing import NDArray
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Unit
 from svmbands.errors import InputError
-from svmbands.io.formats.detect import open_raster
 from svmbands.io.limits import MAX_BANDS, MAX_FRAMES, check_memory, reading, shape_text
 from svmbands.io.metadata.axes import CUBE_AXES, settle_axes
 from svmbands.io.metadata.centres import Centres
 from svmbands.io.metadata.grid import Georeference
 from svmbands.io.metadata.wavelengths import given_centres, given_unit
-from svmbands.io.stored.array import Packing, Raster, Variable
+from svmbands.io.raster import open_raster
+from svmbands.io.stored.array import Packing, Raster, RasterRequest, Variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -124,7 +124,7 @@ def open_cubes(
     """Check a file's header, and describe its cube, or one cube for each time step."""
     stated_unit = given_unit(path, unit)
     stated, centre_files = given_centres(path, wavelengths)
-    raster = open_raster(path, "cube", dataset=dataset, centres=stated)
+    raster = open_raster(path, RasterRequest("cube", dataset, stated))
     variable, centres = raster.variable, stated or raster.centres
     if len(variable.shape) < 3:
         raise InputError(

@@ -9,12 +9,12 @@ from svmbands.core.arrays import Ints
 from svmbands.core.notice import Notice
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
-from svmbands.io.formats.detect import open_raster
 from svmbands.io.formats.envi.map_info import grid_of
 from svmbands.io.limits import check_memory, reading, shape_text
 from svmbands.io.metadata.axes import axis_role
 from svmbands.io.metadata.grid import Georeference, Grid, lay_on
-from svmbands.io.stored.array import Variable
+from svmbands.io.raster import open_raster
+from svmbands.io.stored.array import RasterRequest, Variable
 
 _LARGEST_LABEL = 2**32 - 1  # the widest integer that label images use
 
@@ -67,7 +67,7 @@ def _grid(image: LabelImage | CubeFile) -> Grid | None:
 
 def read_labels(path: Path, *, dataset: str | None = None) -> LabelImage:
     """Read a label image or a mask. No-data becomes 0."""
-    raster = open_raster(path, "label image", dataset=dataset)
+    raster = open_raster(path, RasterRequest("label image", dataset))
     variable = raster.variable
     image_axes = _image_axes(path, variable)
     check_memory(path, variable.shape, 2 * variable.dtype.itemsize)

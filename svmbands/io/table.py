@@ -13,20 +13,18 @@ from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands, Unit
 from svmbands.core.text import folded
 from svmbands.errors import InputError
+from svmbands.io.formats.registry import format_of
 from svmbands.io.limits import MAX_BANDS, listing
 from svmbands.io.metadata.centres import find_unit, names_spectral_axis, without_unit
 from svmbands.io.metadata.wavelengths import given_unit
-from svmbands.io.sheet import MOST_TITLE_ROWS, SEPARATORS, Sheet
+from svmbands.io.sheet import MOST_TITLE_ROWS, Sheet
 from svmbands.io.text.decoding import (
     GROUPED,
     MISSING,
     NUMBER,
     NumberReader,
     Row,
-    find_separator,
-    read_text,
     resembles_number,
-    split_rows,
     to_float,
     trimmed,
 )
@@ -124,9 +122,7 @@ def text_columns(path: Path) -> Sheet:
 
 
 def _find_header(path: Path, names: Sequence[str] = (), fewest_bands: int = 2) -> _Unread:
-    text = read_text(path)
-    separator = find_separator(text, SEPARATORS)
-    rows = split_rows(path, text, separator)
+    separator, rows = format_of(path, "table").reader("table")(path)
     top = list(islice(rows, MOST_TITLE_ROWS))
     spectral = [_spectral_columns(row.cells) for row in top]
     # A title may hold a number or two, but far fewer than the header.

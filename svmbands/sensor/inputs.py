@@ -11,9 +11,9 @@ from svmbands.files.images import check_reference
 from svmbands.files.paths import expand
 from svmbands.files.patterns import file_for
 from svmbands.io.cube import CubeFile, open_cubes
+from svmbands.io.formats.registry import likely_contents
 
 PathName: TypeAlias = str | PathLike[str]
-_TABLE_SUFFIXES = (".csv", ".tsv", ".txt")
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,7 +45,7 @@ def open_inputs(
 ) -> Inputs:
     """`hints` are the arguments of `open_cubes`."""
     found = _expand(paths)
-    tables = [path for path in found if path.suffix.lower() in _TABLE_SUFFIXES]
+    tables = [path for path in found if "table" in likely_contents(path)]
     cubes = _open([path for path in found if path not in tables], hints)
     if dark and not white:
         raise InputError("A dark reference needs a white one. Give --white too.")

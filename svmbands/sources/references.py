@@ -9,7 +9,8 @@ from svmbands.config.settings import ReferenceSettings
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import Bands, Unit, convert, unit_symbol
 from svmbands.errors import InputError
-from svmbands.io.spectrum import Spectrum, read_spectrum
+from svmbands.io.spectrum import read_spectrum
+from svmbands.io.stored.spectrum import Spectrum
 
 _MAX_POINTS = 3000  # more than a figure can show
 

@@ -11,9 +11,9 @@ from typing import Any
 from svmbands.errors import InputError
 from svmbands.files.paths import expand, natural_key
 from svmbands.io.cube import open_cubes
+from svmbands.io.formats.registry import usual_suffixes
 from svmbands.io.labels import read_labels
 
-IMAGE_SUFFIXES = (".hdr", ".h5", ".hdf5", ".he5", ".nc", ".mat", ".npy", ".npz", ".tif", ".tiff")
 PLUME_FREE = re.compile(
     r"background|clear|clean|blank|baseline|before|empty|plume.?free|no.?(gas|plume)"
     r"|(?<![a-z])(bg|bkg|bgd|pre|ref|reference)(?![a-z])",
@@ -51,7 +51,7 @@ def files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
 def images_in(folder: Path, guess: Guess) -> tuple[dict[Path, Any], dict[Path, Any]]:
     """The cubes and the label images, each with its rows and columns. One file may be both."""
     cubes, labels = {}, {}
-    for path in files_in(folder, (*IMAGE_SUFFIXES, ".png")):
+    for path in files_in(folder, usual_suffixes("raster")):
         problem = None
         try:
             shape = open_cubes(path)[0].shape

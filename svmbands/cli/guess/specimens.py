@@ -9,7 +9,6 @@ from pathlib import Path
 from typing import Any
 
 from svmbands.cli.guess.folder import (
-    IMAGE_SUFFIXES,
     PLUME_FREE,
     Guess,
     files_in,
@@ -18,11 +17,11 @@ from svmbands.cli.guess.folder import (
     subfolders,
 )
 from svmbands.cli.guess.tables import filled_columns, group_key, label_column
-from svmbands.cli.inspect import TABLE_SUFFIXES
 from svmbands.core.bands import convert
 from svmbands.errors import InputError
 from svmbands.files.patterns import file_for
 from svmbands.io.cube import open_cubes
+from svmbands.io.formats.registry import usual_suffixes
 from svmbands.io.sheet import read_sheet
 
 # As scanners name them: WHITEREF_x, whiteReference, x_white, dark. Not white_grape_1.
@@ -41,7 +40,7 @@ _FEWEST = 3  # specimens a class
 
 
 def guess_sheet(root: Path, folder: Path, guess: Guess) -> None:
-    for path in files_in(folder, TABLE_SUFFIXES):
+    for path in files_in(folder, usual_suffixes("table")):
         columns = {}
         with suppress(InputError):
             columns = filled_columns(read_sheet(path))
@@ -63,7 +62,7 @@ def guess_sheet(root: Path, folder: Path, guess: Guess) -> None:
 
 def _named_cubes(folder: Path, cells: list[str]) -> list[Path]:
     paths = (folder / cell.replace("\\", "/") for cell in cells)
-    suffixes = (*IMAGE_SUFFIXES, ".raw", ".img", ".bil", ".dat")
+    suffixes = {*usual_suffixes("raster"), ".raw", ".img", ".bil", ".dat"} - {".png"}
     return [path for path in paths if path.suffix.lower() in suffixes and os.path.isfile(path)]  # noqa: PTH113
 
 

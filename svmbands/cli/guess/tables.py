@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from svmbands.cli.guess.folder import LABELS, Guess, files_in
-from svmbands.cli.inspect import TABLE_SUFFIXES
 from svmbands.core.text import folded
 from svmbands.errors import InputError
+from svmbands.io.formats.registry import usual_suffixes
 from svmbands.io.label_file import labels_beside
 from svmbands.io.sheet import Sheet, read_sheet
 from svmbands.io.table import text_columns
@@ -22,7 +22,7 @@ _SIDES = re.compile(
 
 
 def guess_table(root: Path, folder: Path, guess: Guess) -> None:
-    paths, problems = files_in(folder, TABLE_SUFFIXES), []
+    paths, problems = files_in(folder, usual_suffixes("table")), []
     for path in paths:
         try:
             own = text_columns(path)

@@ -1,1 +1,1 @@
-"""Each file format, as a stored array with its attributes."""
+"""One module for each format, and the registry that lists them."""

@@ -11,12 +11,21 @@ from numpy.typing import NDArray
 
 from svmbands.io.formats.hdf5_axes import axis_names, nexus_axes, prisma_attributes
 from svmbands.io.metadata.annotations import as_unsigned, is_inherited, plain_attributes
-from svmbands.io.stored.array import Box, Variable, fetch_span
+from svmbands.io.metadata.containers import pick_raster
+from svmbands.io.stored.array import Box, Raster, RasterRequest, Variable, fetch_span
 
 _BARE_DIMENSION = "This is a netCDF dimension but not a netCDF variable"
 _LONGEST_MATLAB_TEXT = 200  # characters; the text that we look for is a name or a unit
 _ELSEWHERE = "keeps its values in other files. Copy them into one data set."
 _NO_FILTER = "needs HDF5 filter"
+
+
+def open_hdf5(path: Path, request: RasterRequest) -> Raster:
+    return pick_raster(path, "HDF5", list_hdf5(path, matlab=False), request)
+
+
+def open_mat73(path: Path, request: RasterRequest) -> Raster:
+    return pick_raster(path, "MAT v7.3", list_hdf5(path, matlab=True), request)
 
 
 def list_hdf5(path: Path, *, matlab: bool) -> list[Variable]:

@@ -14,7 +14,10 @@ from svmbands.core.arrays import Floats
 from svmbands.errors import InputError
 from svmbands.io.formats.jcamp_numbers import Lines, decode_ordinates, decode_pairs
 from svmbands.io.limits import MAX_SPECTRUM_POINTS
-from svmbands.io.text.decoding import NUMBER, to_float
+from svmbands.io.metadata.centres import Centres
+from svmbands.io.metadata.quantities import find_quantity
+from svmbands.io.stored.spectrum import Spectrum, checked_spectrum, choose_block
+from svmbands.io.text.decoding import NUMBER, read_text, to_float
 
 _TABLES = ("XYDATA", "XYPOINTS")
 
@@ -67,6 +70,16 @@ class Block:
                 f"{MAX_SPECTRUM_POINTS:,}. Export it again."
             )
         return int(count)
+
+
+def read_jcamp(path: Path, block: int | str | None) -> Spectrum:
+    blocks = spectrum_blocks(path, read_text(path))
+    chosen = blocks[choose_block(path, [each.records.get("TITLE", "") for each in blocks], block)]
+    x, y = chosen.points()
+    across, up = (chosen.records.get(key, "") for key in ("XUNITS", "YUNITS"))
+    # These records hold a unit alone, which a heading would put in brackets.
+    headings = f"({across})", up if find_quantity(up) or not up else f"({up})"
+    return checked_spectrum((path,), Centres(x, across), y, find_quantity(up), headings)
 
 
 def is_jcamp(text: str) -> bool:

@@ -12,7 +12,8 @@ from scipy.io import loadmat, whosmat
 
 from svmbands.errors import InputError
 from svmbands.io.limits import check_memory
-from svmbands.io.stored.array import Box, Variable
+from svmbands.io.metadata.containers import pick_raster
+from svmbands.io.stored.array import Box, Raster, RasterRequest, Variable
 from svmbands.io.stored.last_loaded import load_once
 
 _NUMERIC = {"double": "f8", "single": "f4", "logical": "u1"} | {
@@ -23,7 +24,11 @@ _MATRIX = 14
 _VALUE_TYPES = frozenset({1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18})
 
 
-def list_mat5(path: Path) -> list[Variable]:
+def open_mat5(path: Path, request: RasterRequest) -> Raster:
+    return pick_raster(path, "MAT v5", _list_mat5(path), request)
+
+
+def _list_mat5(path: Path) -> list[Variable]:
     """The arrays in a file, those in structs and cells included."""
     _check_complete(path)
     variables = []

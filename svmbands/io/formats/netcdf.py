@@ -18,7 +18,12 @@ from numpy.typing import NDArray
 
 from svmbands.errors import InputError
 from svmbands.io.metadata.annotations import as_unsigned, is_inherited, plain_attributes
-from svmbands.io.stored.array import Box, Variable, fetch_span
+from svmbands.io.metadata.containers import pick_raster
+from svmbands.io.stored.array import Box, Raster, RasterRequest, Variable, fetch_span
+
+
+def open_netcdf(path: Path, request: RasterRequest) -> Raster:
+    return pick_raster(path, "NetCDF", list_netcdf(path, {}), request)
 
 
 def list_netcdf(path: Path, faults: dict[str, str]) -> list[Variable]:

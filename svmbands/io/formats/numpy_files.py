@@ -11,12 +11,22 @@ from numpy.typing import NDArray
 
 from svmbands.errors import InputError
 from svmbands.io.limits import check_memory
-from svmbands.io.stored.array import Box, Variable
+from svmbands.io.metadata.containers import pick_raster
+from svmbands.io.stored.array import Box, Raster, RasterRequest, Variable
 from svmbands.io.stored.last_loaded import load_once
 from svmbands.io.stored.uncompressed import FlatArray
 
 
-def open_npy(path: Path) -> Variable:
+def open_npy(path: Path, request: RasterRequest) -> Raster:
+    request.refuse_dataset(path, "NPY")
+    return Raster("NPY", (path,), _npy_array(path))
+
+
+def open_npz(path: Path, request: RasterRequest) -> Raster:
+    return pick_raster(path, "NPZ", _list_npz(path), request)
+
+
+def _npy_array(path: Path) -> Variable:
     """The array in a .npy file."""
     with path.open("rb") as stream:
         array = _read_header(path, stream, path.stat().st_size)
@@ -28,7 +38,7 @@ def open_npy(path: Path) -> Variable:
     return Variable("", array.shape, array.dtype, array.fetch)
 
 
-def list_npz(path: Path) -> list[Variable]:
+def _list_npz(path: Path) -> list[Variable]:
     """The arrays in a .npz file."""
     variables = []
     with zipfile.ZipFile(path) as archive:

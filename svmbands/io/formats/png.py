@@ -8,12 +8,13 @@ from PIL import Image
 
 from svmbands.errors import InputError
 from svmbands.io.limits import first_bytes
-from svmbands.io.stored.array import Packing, Raster, Variable
+from svmbands.io.stored.array import Packing, Raster, RasterRequest, Variable
 from svmbands.io.stored.side_files import side_files
 
 
-def open_png(path: Path) -> Raster:
+def open_png(path: Path, request: RasterRequest) -> Raster:
     """Palette indices or grey levels; fully transparent pixels are 0."""
+    request.refuse_dataset(path, "PNG")
     with Image.open(path, formats=["PNG"]) as image:
         values = np.atleast_3d(np.asarray(image))
         mode, clear = image.mode, image.info.get("transparency")

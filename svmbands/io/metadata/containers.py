@@ -22,14 +22,22 @@ from svmbands.io.metadata.annotations import (
 from svmbands.io.metadata.axes import CUBE_AXES, axis_role
 from svmbands.io.metadata.centres import Centres
 from svmbands.io.metadata.coordinates import dimension_names, find_georeference
-from svmbands.io.stored.array import Box, Raster, Variable, indices
+from svmbands.io.stored.array import Box, Raster, RasterRequest, Variable, indices
 
 _COORDINATES = re.compile(r"lat|lon|latitude|longitude|.*(?:bnds|bounds)")
 _SIZE_NAMES = {"h": "row", "nr": "row", "nl": "row", "w": "column", "nc": "column", "ns": "column"}
 _BLOCK_VALUES = 2**22  # read at a time, which bounds the memory
 
 
-def pick_cube(
+def pick_raster(
+    path: Path, format_name: str, variables: list[Variable], request: RasterRequest
+) -> Raster:
+    if request.kind == "cube":
+        return _pick_cube(path, format_name, variables, request.dataset, request.centres)
+    return _pick_labels(path, format_name, variables, request.dataset)
+
+
+def _pick_cube(
     path: Path,
     format_name: str,
     variables: list[Variable],
@@ -58,7 +66,7 @@ def pick_cube(
     )
 
 
-def pick_labels(
+def _pick_labels(
     path: Path, format_name: str, variables: list[Variable], dataset: str | None
 ) -> Raster:
     """The data set that is named, or else the only one that can be a label image."""

@@ -4,12 +4,13 @@ import math
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.errors import InputError
 from svmbands.io.metadata.centres import Centres
 from svmbands.io.metadata.grid import Georeference
 
@@ -105,6 +106,21 @@ class Raster:
     georeference: Georeference = None
     class_names: dict[int, str] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class RasterRequest:
+    """What is wanted of a file."""
+
+    kind: Literal["cube", "label image"]
+    dataset: str | None
+    centres: Centres | None = None  # that replace the file's own
+
+    def refuse_dataset(self, path: Path, format_name: str) -> None:
+        if self.dataset is not None:
+            raise InputError(
+                f"{path} is {format_name}, which holds one array only. Remove 'dataset'."
+            )
 
 
 def fetch_span(stored: Any, dtype: np.dtype[Any], box: Box) -> NDArray[Any]:

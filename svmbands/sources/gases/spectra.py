@@ -16,7 +16,8 @@ from svmbands.files.refs import FileRef, stamps
 from svmbands.gas.physics.absorber import Absorber, peak_within
 from svmbands.io.metadata.centres import find_unit
 from svmbands.io.metadata.quantities import per_ppm_m, unknown_unit
-from svmbands.io.spectrum import Spectrum, read_spectrum
+from svmbands.io.spectrum import read_spectrum
+from svmbands.io.stored.spectrum import Spectrum
 from svmbands.simulate.gases import FITTED_CM1, PER_PPM_M, absorption, gas_names
 from svmbands.sources.references import Reference, as_fraction, distinct_points, drawn_part
 

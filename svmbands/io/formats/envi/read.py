@@ -20,10 +20,10 @@ from svmbands.io.formats.envi.header import (
     read_header,
     starts_header,
 )
-from svmbands.io.formats.envi.pair import find_data, find_header
+from svmbands.io.formats.envi.pair import find_data, find_header, find_tiff
 from svmbands.io.limits import first_bytes
 from svmbands.io.metadata.centres import Centres, centres_from_names
-from svmbands.io.stored.array import Packing, Raster, Variable
+from svmbands.io.stored.array import Packing, Raster, RasterRequest, Variable
 from svmbands.io.stored.uncompressed import FlatArray
 
 _INTERLEAVES = {
@@ -33,6 +33,21 @@ _INTERLEAVES = {
 }
 _LENGTH_KEYS = {"row": "lines", "column": "samples", "band": "bands"}
 _COMPLEX_TYPES = (6, 9)
+
+
+def open_image(path: Path, request: RasterRequest) -> Raster:
+    """From either file of a pair."""
+    request.refuse_dataset(path, "ENVI")
+    header = header_of(path)
+    if is_library(header):
+        raise InputError(
+            f"{path} is a spectral library, not a {request.kind}. Give it under 'references'."
+        )
+    if annotates_tiff(header):
+        from svmbands.io.formats.tiff.read import open_tiff
+
+        return open_tiff(find_tiff(header.path), request)
+    return open_envi(path, header, with_centres=request.kind == "cube" and request.centres is None)
 
 
 def header_of(path: Path) -> Header:

@@ -6,6 +6,7 @@ that ImageJ and OME give it.
 
 import logging
 import math
+import re
 import shutil
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -19,11 +20,15 @@ import numpy as np
 import tifffile
 from numpy.typing import NDArray
 
+from svmbands.core.text import decode
 from svmbands.errors import InputError
+from svmbands.io.formats.envi.header import read_header
+from svmbands.io.formats.envi.pair import find_header
+from svmbands.io.formats.envi.read import with_header
 from svmbands.io.formats.tiff import geotiff
 from svmbands.io.limits import check_memory, shape_text
 from svmbands.io.metadata.centres import Centres, centres_from_names
-from svmbands.io.stored.array import Box, Raster, Variable, indices
+from svmbands.io.stored.array import Box, Raster, RasterRequest, Variable, indices
 from svmbands.io.stored.gdal import checked_side_files
 from svmbands.io.stored.last_loaded import load_once
 from svmbands.io.stored.side_files import side_files
@@ -37,7 +42,17 @@ _GDAL_RECOLOURS = (5, 8)  # CMYK and CIELAB, which it would turn into RGB
 _GEOTIFF_TAGS = (33550, 33922, 34264, 34735, 34736, 34737, 42112, 42113)
 
 
-def open_tiff(path: Path, n_given: int | None) -> Raster:
+def open_tiff(path: Path, request: RasterRequest) -> Raster:
+    request.refuse_dataset(path, "TIFF")
+    raster = _open_pages(path, None if request.centres is None else request.centres.values.size)
+    beside = find_header(path)
+    # A header of the same stem may as well describe a data file, of which the TIFF is a copy.
+    if beside and re.search(r"(?im)^\s*file.type\s*=.*tiff", decode(beside.read_bytes())):
+        return with_header(raster, read_header(beside))
+    return raster
+
+
+def _open_pages(path: Path, n_given: int | None) -> Raster:
     """The full-size pages of a file as one array, with the axes that tifffile would give it."""
     with _open(path) as tiff:
         every_page = [page.aspage() for page in tiff.pages]
