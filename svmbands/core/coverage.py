@@ -80,15 +80,24 @@ def segments(bands: Bands, used: Ints) -> list[Segment]:
     return found
 
 
-def _gaps(steps: Floats, widths: Floats | None) -> Bools:
+def unbroken_runs(bands: Bands, used: Ints) -> list[Segment]:
+    """Like `segments`, but by the centres alone, for a line or a window across the bands."""
+    return segments(Bands(bands.count, bands.centres), used)
+
+
+def is_gap(steps: Floats, place: int, ratio: float = _GAP) -> bool:
+    """Whether a step is `ratio` times what is usual on both sides, as a change of spacing is not."""
+
     def usual(near: Floats) -> float:
         return float(np.sort(near)[3 * (len(near) - 1) // 4]) if len(near) else 0.0
 
-    sides = [
-        max(usual(steps[max(0, n - _NEIGHBOURS) : n]), usual(steps[n + 1 : n + 1 + _NEIGHBOURS]))
-        for n in range(len(steps))
-    ]
-    gaps: Bools = (steps > _GAP * np.array(sides)) & (len(steps) > 1)
+    before = usual(steps[max(0, place - _NEIGHBOURS) : place])
+    after = usual(steps[place + 1 : place + 1 + _NEIGHBOURS])
+    return len(steps) > 1 and bool(steps[place] > ratio * max(before, after))
+
+
+def _gaps(steps: Floats, widths: Floats | None) -> Bools:
+    gaps = np.array([is_gap(steps, place) for place in range(len(steps))], dtype=bool)
     if widths is None:
         return gaps
     narrow, wide = np.sort([widths[:-1], widths[1:]], axis=0)

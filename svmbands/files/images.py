@@ -1,15 +1,21 @@
 """Cubes as images: in the study's band order, without outliers, and calibrated."""
 
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
-from svmbands.core.image import Image
+from svmbands.core.image import Image, row_strips
 from svmbands.errors import InputError
 from svmbands.files.outliers import read_screened
 from svmbands.files.refs import CubeRef, band_order, bands_of
 from svmbands.io.cube import CubeFile
 from svmbands.preprocess.calibration import reflectance
 from svmbands.preprocess.quality import blank_dead_pixels
+
+_highest_counts: WeakKeyDictionary[CubeFile, float] = WeakKeyDictionary()
 
 
 def as_image(cube: CubeFile, columns: Ints) -> Image:
@@ -45,7 +51,24 @@ def as_reflectance(
         )
 
     image = as_image(cube, columns)
-    return reflectance(image, beside(white), beside(dark) if dark else None) if white else image
+    if white is None:
+        return image
+
+    def highest() -> float:
+        return max(_highest_count(white), _highest_count(cube))
+
+    return reflectance(image, beside(white), beside(dark) if dark else None, highest)
+
+
+def _highest_count(cube: CubeFile) -> float:
+    """In all good bands, so that neither the strip nor the bands that are read decide it."""
+    if cube not in _highest_counts:
+        good = np.ones(cube.shape[2], bool) if cube.good_bands is None else cube.good_bands
+        strips = (
+            read_screened(cube, rows, np.flatnonzero(good)) for rows in row_strips(cube.shape)
+        )
+        _highest_counts[cube] = max(np.nanmax(strip, initial=-np.inf) for strip in strips)
+    return _highest_counts[cube]
 
 
 def open_image(ref: CubeRef, bands: Bands, used: Ints) -> Image:

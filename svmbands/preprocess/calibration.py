@@ -12,9 +12,15 @@ from svmbands.core.notice import Notice
 _CEILINGS = (2**10 - 1, 2**12 - 1, 2**14 - 1)
 
 
-def reflectance(image: Image, white: Image, dark: Image | None) -> Image:
-    """(image − dark) / (white − dark), and no data where white is not above dark."""
-    image, bright = _unclipped(image), _beside(image, _unclipped(white))
+def reflectance(
+    image: Image, white: Image, dark: Image | None, highest: Callable[[], float]
+) -> Image:
+    """(image − dark) / (white − dark), and no data where white is not above dark.
+
+    `highest` gives the greatest count in the whole cube and its white reference, in any band.
+    """
+    image = _unclipped(image, highest)
+    bright = _beside(image, _unclipped(white, highest))
     black = _beside(image, dark) if dark else lambda rows: np.zeros(1)
 
     def read(rows: slice) -> Floats:
@@ -35,13 +41,15 @@ def uncalibrated(count: int, where: str) -> Notice:
     return Notice("uncalibrated-pixels", message)
 
 
-def _unclipped(image: Image) -> Image:
+def _unclipped(image: Image, highest: Callable[[], float]) -> Image:
     """Without the counts that stop at a camera's ceiling, which lies below their data type's."""
 
     def read(rows: slice) -> Floats:
         counts = image.read(rows)
         top = np.fmax.reduce(counts, axis=None)
-        return np.where(counts == top, np.nan, counts) if top in _CEILINGS else counts
+        # Only a suspect strip has the files searched.
+        is_clipped = top in _CEILINGS and top == highest()
+        return np.where(counts == top, np.nan, counts) if is_clipped else counts
 
     return Image(image.shape, read)
 

@@ -1,17 +1,19 @@
 """The steps of `preprocess`. All but absorbance mix the bands."""
 
 from dataclasses import dataclass
+from math import factorial
 from typing import ClassVar, TypeAlias
 
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands
+from svmbands.core.coverage import unbroken_runs
+from svmbands.errors import InputError
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
 
 _FLOOR = 1e-3  # of a band's usual value: three more units of absorbance, past any camera's range
-_GAP = 4  # band spacings; a window does not reach across more
 _LEAST_GAIN = 1e-6  # a spectrum that is this unlike the mean one has no scatter to correct
 
 
@@ -72,14 +74,18 @@ class SavitzkyGolay:
     window: int
     degree: int
     runs: list[Ints]  # columns, by rising position
+    positions: Floats  # of each column, in usual band steps
 
     @classmethod
     def on(cls, bands: Bands, used: Ints, order: int, window: int, degree: int) -> "SavitzkyGolay":
-        ranks = np.argsort(np.argsort(bands.positions, kind="stable"))[used]
-        columns = np.argsort(ranks)
-        is_far = np.diff(bands.positions[used][columns]) > _GAP * bands.spacing
-        cuts = np.flatnonzero(is_far | (np.diff(ranks[columns]) > 1)) + 1
-        return cls(order, window, degree, np.split(columns, cuts))
+        positions = bands.positions[used] / bands.spacing
+        if (count := len(np.unique(positions))) <= order:
+            raise InputError(
+                f"preprocess: a derivative of order {order} needs {order + 1} bands, and {count} "
+                "hold data. Remove the step, or exclude fewer bands."
+            )
+        runs = [run.columns for run in unbroken_runs(bands, used)]
+        return cls(order, window, degree, runs, positions)
 
     @property
     def name(self) -> str:
@@ -91,9 +97,22 @@ class SavitzkyGolay:
         result = np.empty_like(spectra)
         for run in self.runs:
             window = min(self.window, len(run) - 1 + len(run) % 2)
-            degree = min(self.degree, window - 1)
-            result[:, run] = savgol_filter(spectra[:, run], window, degree, self.order, axis=1)
+            if window > self.order:
+                degree = min(self.degree, window - 1)
+                result[:, run] = savgol_filter(spectra[:, run], window, degree, self.order, axis=1)
+            else:
+                for column in run:
+                    result[:, column] = self._finite_difference(spectra, column)
         return result
+
+    def _finite_difference(self, spectra: Floats, column: int) -> Floats:
+        """A run that is too short for a window takes the nearest bands, however far they lie."""
+        offsets, columns = np.unique(self.positions - self.positions[column], return_index=True)
+        columns[offsets == 0] = column
+        # Rounded, so that the lower of two neighbours that lie equally far wins on any processor.
+        nearest = np.argsort(np.abs(offsets).round(6), kind="stable")[: self.order + 1]
+        terms = np.linalg.inv(np.vander(offsets[nearest], increasing=True))
+        return np.asarray(spectra[:, columns[nearest]] @ terms[self.order] * factorial(self.order))
 
 
 SensorStep: TypeAlias = Absorbance | Snv | Msc  # those that a sensor can do on its own channels

@@ -11,7 +11,15 @@ from svmbands import InputError, predict, read_cube
 from svmbands.sensor.model_file import load_model
 from svmbands.storage.work import encode, load
 from svmbands.study.load import load_study
-from tests.laboratory import CALIBRATION, LAMP, PLANTED, light, save_cube, save_specimens, specimen
+from tests.laboratory import (
+    CALIBRATION,
+    LAMP,
+    PLANTED,
+    light,
+    save_cube,
+    save_specimens,
+    specimen,
+)
 from tests.workflow.helpers import pixels_of, run_rules, save_config, save_scene, summary_of
 from tests.workflow.test_commands import invoke
 

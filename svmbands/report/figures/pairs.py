@@ -12,7 +12,15 @@ from matplotlib.transforms import offset_copy
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import PairResult
 from svmbands.core.arrays import Floats, Ints
-from svmbands.report.figures.style import class_name, new_figure, pair_name, spectral_axis, styled
+from svmbands.core.coverage import unbroken_runs
+from svmbands.report.figures.style import (
+    broken_line,
+    class_name,
+    new_figure,
+    pair_name,
+    spectral_axis,
+    styled,
+)
 from svmbands.report.look import GREY, INK, PALE, colour
 from svmbands.sources.references import Reference
 
@@ -90,11 +98,12 @@ def _framed(data: DatasetSummary, legend_rows: int) -> tuple[Figure, Axes]:
 
 
 def _class_mean(data: DatasetSummary, mean: Floats) -> Reference:
-    order = np.argsort(data.bands.positions, kind="stable")
-    positions = data.bands.positions[order]
-    gaps = np.flatnonzero(np.diff(positions) > 4 * data.bands.spacing) + 1  # no line across them
-    x, y = (np.insert(values, gaps, np.nan) for values in (positions, mean[order]))
-    return Reference(x, y, "class mean")
+    used = np.flatnonzero(np.isfinite(mean))
+    runs = unbroken_runs(data.bands, used)
+    positions = broken_line([run.positions for run in runs])
+    return Reference(
+        positions, broken_line([mean[used[run.columns]] for run in runs]), "class mean"
+    )
 
 
 def _number_bands(axes: Axes, data: DatasetSummary, kept: Ints) -> None:

@@ -9,12 +9,14 @@ from pathlib import Path
 from typing import Any, ParamSpec, TypeVar
 
 import matplotlib as mpl
+import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
 from matplotlib.ticker import NullLocator
 
 from svmbands.analysis.dataset import DatasetSummary
+from svmbands.core.arrays import Floats
 from svmbands.core.bands import Bands, unit_symbol
 from svmbands.report.figures.font import font_families
 from svmbands.report.look import GREY, shorten
@@ -117,3 +119,8 @@ def draw_once() -> None:
 
 def band_count(count: int) -> str:
     return f"{count} band{'s' * (count != 1)}"
+
+
+def broken_line(parts: list[Floats]) -> Floats:
+    """Joined so that no line is drawn from one part to the next."""
+    return np.concatenate([np.append(part, np.nan) for part in parts])

@@ -8,7 +8,7 @@ from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.arrays import Floats, Tree
 from svmbands.core.bands import gaussian
 from svmbands.core.coverage import segments
-from svmbands.report.figures.style import class_name, new_figure, spectral_axis, styled
+from svmbands.report.figures.style import broken_line, class_name, new_figure, spectral_axis, styled
 from svmbands.report.look import ACCENT, PALE, colour, shorten
 from svmbands.report.order import Order
 from svmbands.report.results import Results
@@ -61,10 +61,10 @@ def filters_figure(data: DatasetSummary, order: Order) -> Figure:
     above, below = figure.subplots(2, sharex=True, height_ratios=(3, 1))
     used = np.flatnonzero(np.isfinite(data.means[0]))
     parts = segments(bands, used)
-    positions = _broken([part.positions for part in parts])
+    positions = broken_line([part.positions for part in parts])
     dots = ".-" if any(len(part.columns) == 1 for part in parts) else "-"
     for label in labels:
-        means = _broken([data.means[label, used[part.columns]] for part in parts])
+        means = broken_line([data.means[label, used[part.columns]] for part in parts])
         above.plot(
             positions, means, dots, c=colour(label), lw=1, ms=3, label=class_name(data, label)
         )
@@ -76,7 +76,10 @@ def filters_figure(data: DatasetSummary, order: Order) -> Figure:
         if np.count_nonzero(row) == 1:
             x, y = centre + width * _ACROSS, gaussian(_ACROSS, 0, 1)
         else:
-            x, y = positions, _broken([row[part.columns] / np.diff(part.edges) for part in parts])
+            x, y = (
+                positions,
+                broken_line([row[part.columns] / np.diff(part.edges) for part in parts]),
+            )
         below.fill_between(x, y / np.nanmax(y), color=ACCENT, alpha=0.15, lw=0)
         below.plot(x, y / np.nanmax(y), c=ACCENT, lw=0.9)
     _number_filters(below, channels.positions, float(np.ptp(bands.positions)))
@@ -87,11 +90,6 @@ def filters_figure(data: DatasetSummary, order: Order) -> Figure:
     if named:
         figure.legend(loc="outside lower center", ncols=4, columnspacing=1)
     return figure
-
-
-def _broken(parts: list[Floats]) -> Floats:
-    """Joined so that no line is drawn from one part to the next."""
-    return np.concatenate([np.append(part, np.nan) for part in parts])
 
 
 def _number_filters(axes: Axes, centres: Floats, span: float) -> None:

@@ -9,6 +9,7 @@ from svmbands.config.mistakes import Mistakes, suggest
 from svmbands.config.settings import GasSettings, ReferenceSettings
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.bands import Bands, convert, unit_symbol
+from svmbands.core.coverage import is_gap
 from svmbands.core.notice import Notice
 from svmbands.errors import InputError
 from svmbands.files.paths import expand_one
@@ -22,7 +23,7 @@ from svmbands.simulate.gases import FITTED_CM1, PER_PPM_M, absorption, gas_names
 from svmbands.sources.references import Reference, as_fraction, distinct_points, drawn_part
 
 _NOISE_FLOOR = 1e-3  # of a spectrum's own peak; measured spectra are noise below about this
-_GAP_STEPS = 10  # a step this many times the usual one is a hole in the spectrum
+_GAP_STEPS = 10  # typed spectra are uneven, so a hole in one is wider than a gap between bands
 _TAILS_CM1 = 30  # a fitted shape is followed this far out, so that an outer band sees no edge
 
 
@@ -181,8 +182,9 @@ def _absorption(
 def _covered(positions: Floats, bands: Bands) -> Bools:
     """The bands whose centre lies neither beyond the spectrum nor in a hole of it."""
     centres, steps = bands.positions, np.diff(positions)
-    step = steps[(np.searchsorted(positions, centres) - 1).clip(0, len(steps) - 1)]
-    in_hole = step > np.maximum(_GAP_STEPS * np.median(steps), 2 * bands.response_widths)
+    places = (np.searchsorted(positions, centres) - 1).clip(0, len(steps) - 1)
+    in_gap = np.array([is_gap(steps, place, _GAP_STEPS) for place in places])
+    in_hole = in_gap & (steps[places] > 2 * bands.response_widths)
     slack = 0.1 * bands.response_widths  # as when the spectrum was saved at the bands' centres
     inside = (centres >= positions[0] - slack) & (centres <= positions[-1] + slack)
     return np.asarray(inside & ~in_hole)
