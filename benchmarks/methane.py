@@ -52,7 +52,10 @@ def main():
     rows, notes = {}, []
     for count in COUNTS:
         study = trained(data, count)
-        summary, absorption = Path(study.output, "summary.json"), study.physics.gases[0].thin
+        summary, absorption = (
+            Path(study.output, "summary.json"),
+            study.input.task.settings["physics"].gases[0].thin,
+        )
         kept = np.array(json.loads(summary.read_text())["shared"]["kept"]) - 1
         even = ((np.arange(count) + 0.5) * cube.shape[2] / count).astype(int)
         (result,) = predict(summary.with_name("model.h5"), data / "plume.hdr", output=study.output)

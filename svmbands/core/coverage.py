@@ -86,7 +86,7 @@ def unbroken_runs(bands: Bands, used: Ints) -> list[Segment]:
 
 
 def is_gap(steps: Floats, place: int, ratio: float = _GAP) -> bool:
-    """Whether a step is `ratio` times what is usual on both sides, as a change of spacing is not."""
+    """Whether a step is `ratio` times the usual on both sides. A change of spacing is no gap."""
 
     def usual(near: Floats) -> float:
         return float(np.sort(near)[3 * (len(near) - 1) // 4]) if len(near) else 0.0

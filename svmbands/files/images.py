@@ -67,7 +67,7 @@ def _highest_count(cube: CubeFile) -> float:
         strips = (
             read_screened(cube, rows, np.flatnonzero(good)) for rows in row_strips(cube.shape)
         )
-        _highest_counts[cube] = max(np.nanmax(strip, initial=-np.inf) for strip in strips)
+        _highest_counts[cube] = float(max(np.nanmax(each, initial=-np.inf) for each in strips))
     return _highest_counts[cube]
 
 

@@ -3,7 +3,8 @@
 from pathlib import Path
 
 PACKAGE = Path(__file__).parents[1]
-HOME = PACKAGE / "_bundle" if (PACKAGE / "_bundle").is_dir() else PACKAGE.parent
+BUNDLE = PACKAGE / "_bundle"  # where a wheel holds them
+HOME = BUNDLE if BUNDLE.is_dir() else PACKAGE.parent
 
 
 def snakefile() -> str:

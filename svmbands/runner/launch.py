@@ -24,7 +24,9 @@ def run_workflow(config: Path, cores: int | None, slurm: bool, options: Sequence
     if cores or not slurm:
         command += ["--cores", str(cores or "all")]
     # A profile may leave out params, and then a changed config would keep its old results.
-    command += ["--rerun-triggers", "mtime", "params", "input", "code", "software-env"]
+    # These are the triggers of the workflow's own profile, which Snakemake would announce.
+    command += ["--rerun-triggers", "mtime", "params", "input", "software-env"]
+    command += ["--workflow-profile", "none"]
     # The Snakefile takes a lock of its own, and so few jobs need no solver to order them.
     command += ["--rerun-incomplete", "--nolock", "--scheduler", "greedy", *options]
     if report_path(options) == "report.html":

@@ -16,7 +16,7 @@ from urllib.parse import quote, unquote
 from svmbands.errors import InputError
 from svmbands.report.console.closing import closing_table
 from svmbands.runner.folder import OutputFolder
-from svmbands.runner.home import HOME, PACKAGE
+from svmbands.runner.home import BUNDLE, HOME, PACKAGE
 from svmbands.runner.lifeline import stop_on_sigterm, watch_lifeline
 from svmbands.runner.locks import BOOKKEEPING, was_left
 from svmbands.runner.options import CONFIG_VARIABLE, MODE_VARIABLE, report_path
@@ -65,7 +65,7 @@ def study_for(workflow: Any, config: Mapping[str, Any]) -> Study:
 
 
 def job_param(study: Study, names: Sequence[str], **wildcards: str) -> dict[str, Any]:
-    """A rule's one param: the named settings, and a digest of the package.
+    """A rule's one param: the named settings, and a digest of the code.
 
     It is a single dict of plain values because Snakemake overlooks changes in other objects, in
     the middle of arrays, and between two params that swap their values.
@@ -155,9 +155,11 @@ def _study_variable(workflow: Any, config: Mapping[str, Any]) -> str:
 
 @cache
 def _code_digest() -> str:
-    """Snakemake watches a script, but not what it imports."""
-    files = [path for path in PACKAGE.rglob("*") if path.suffix in (".py", ".csv", ".html", ".css")]
-    return _digest(b"".join(path.read_bytes() for path in sorted(files)))
+    """Of the package, the rules and the scripts. A checkout and an installation have the same."""
+    package = (path for path in PACKAGE.rglob("*") if BUNDLE not in path.parents)
+    files = sorted(path for path in package if path.suffix in (".py", ".csv", ".html", ".css"))
+    files += sorted(HOME.glob("scripts/**/*.py")) + sorted(HOME.glob("workflow/rules/**/*.smk"))
+    return _digest(b"".join(path.read_bytes() for path in [*files, HOME / "Snakefile"]))
 
 
 def _digest(content: bytes) -> str:

@@ -11,6 +11,7 @@ from svmbands.gas.physics.limits import gaussian_threshold
 from svmbands.sensor.heads.gases.keys import absorbers_in, radiance_model_in, shapes_tree
 
 _FIRST_FALSE_ALARM_RATE = 1e-3  # the default, since format 1 stated none
+_TILT = 4.0  # times more contrast at one end of the bands than at the other
 
 
 def _to_format_2(tree: Tree) -> None:
@@ -47,7 +48,7 @@ def _to_format_3(tree: Tree) -> None:
     tree["bands"].setdefault("widths", None)
     tree["level"] = None
     if recipe["gas"]:
-        tree["sensing"]["shapes"] = shapes_tree(_shapes_over_grey_ground(tree))
+        tree["sensing"]["shapes"] = shapes_tree(_shapes_over_any_ground(tree))
     elif recipe["centre"] is not None:
         reach = 2 * recipe["spread"]
         tree["level"] = {"low": recipe["centre"] - reach, "high": recipe["centre"] + reach}
@@ -80,16 +81,19 @@ def _to_format_6(tree: Tree) -> None:
 MIGRATIONS = {1: _to_format_2, 2: _to_format_3, 3: _to_format_4, 4: _to_format_5, 5: _to_format_6}
 
 
-def _shapes_over_grey_ground(tree: Tree) -> GasShapes:
-    """The training ground was not stored. Shapes have no scale, and allow for other ground."""
-    sensing = tree["sensing"]
-    light = radiance_model_in(sensing)
-    grey = np.ones(len(tree["kept"]))
+def _shapes_over_any_ground(tree: Tree) -> GasShapes:
+    """The training ground was not stored, so a gas may look as it does over grey or tilted ground.
+
+    With narrower shapes, a plume that the model always named could now be called unknown.
+    """
+    sensing, bands = tree["sensing"], tree["bands"]
+    positions = log_wavelengths(Bands(bands["count"], bands["centres"]))[tree["kept"]]
+    grey = np.ones(len(positions))
+    signatures = sensing["targets"]["signatures"]
     thin, thick = looks_of(
-        light, absorbers_in(sensing), sensing["targets"]["signatures"], grey[None]
+        radiance_model_in(sensing), absorbers_in(sensing), signatures, grey[None]
     )
-    positions = log_wavelengths(Bands(tree["bands"]["count"], tree["bands"]["centres"]))
-    intruder = intruder_covariance(
-        positions[tree["kept"]], grey, scene=np.zeros((len(grey), len(grey))), noise=grey
-    )
-    return GasShapes(thin, thick, intruder)
+    across = (positions - positions.mean()) / (np.ptp(positions) or 1.0)
+    tilted = signatures[:, None] * _TILT ** np.array([across, -across])
+    intruder = intruder_covariance(positions, grey, scene=np.diag(0 * grey), noise=grey)
+    return GasShapes(np.concatenate([thin, tilted], axis=1), thick, intruder)

@@ -12,6 +12,10 @@ LINE = 1e-3 * np.exp(-(((WAVENUMBERS - 1000) / 60) ** 2))  # per ppm·m, to base
 PER_PPM_M = "wavenumber (cm-1),absorption (1/(ppm m))"
 
 
+def absorbers(study):
+    return study.input.task.settings["physics"].gases
+
+
 def study_with(folder, heading=PER_PPM_M, x=WAVENUMBERS, y=LINE, entry="gas.csv", **more):
     rows = np.column_stack([x, y])
     np.savetxt(folder / "gas.csv", rows, delimiter=",", header=heading, comments="")
@@ -35,8 +39,8 @@ def study_with(folder, heading=PER_PPM_M, x=WAVENUMBERS, y=LINE, entry="gas.csv"
     ],
 )
 def test_every_quantitative_unit_gives_the_same_gas(tmp_path, heading, x, y):
-    (expected,) = study_with(tmp_path).physics.gases
-    (gas,) = study_with(tmp_path, heading, x, y).physics.gases
+    (expected,) = absorbers(study_with(tmp_path))
+    (gas,) = absorbers(study_with(tmp_path, heading, x, y))
     assert gas.unit == expected.unit == "ppm m"
     assert 0.9e-3 < expected.thin.max() < 1e-3
     np.testing.assert_allclose(gas.thin, expected.thin, atol=2e-6)
@@ -49,15 +53,15 @@ def test_a_jcamp_file_in_nists_unit_and_a_stated_quantity_are_quantitative(tmp_p
         f"##YFACTOR=1e-9\n##FIRSTX=700\n##LASTX=1398\n##NPOINTS=350\n##XYDATA=(X++(Y..Y))\n"
         f"700 {values}\n##END=\n"
     )
-    (expected,) = study_with(tmp_path).physics.gases
+    (expected,) = absorbers(study_with(tmp_path))
     for entry in ("gas.jdx", {"file": "gas.csv", "quantity": "absorption-per-ppm-m"}):
-        (gas,) = study_with(tmp_path, "cm-1,k", entry=entry).physics.gases
+        (gas,) = absorbers(study_with(tmp_path, "cm-1,k", entry=entry))
         np.testing.assert_allclose(gas.thin, expected.thin, atol=1e-8)
 
 
 def test_a_shape_alone_counts_in_peak_optical_depth(tmp_path):
-    (first,) = study_with(tmp_path, "cm-1,absorbance", y=300 * LINE).physics.gases
-    (second,) = study_with(tmp_path, "cm-1,%T", y=100 * np.exp(-900 * LINE)).physics.gases
+    (first,) = absorbers(study_with(tmp_path, "cm-1,absorbance", y=300 * LINE))
+    (second,) = absorbers(study_with(tmp_path, "cm-1,%T", y=100 * np.exp(-900 * LINE)))
     assert first.unit == second.unit == "peak optical depth"
     assert 0.9 < first.thin.max() < 1
     np.testing.assert_allclose(first.thin, second.thin, atol=1e-6)
@@ -95,12 +99,12 @@ def test_a_spectrum_that_misses_some_bands_warns_and_is_zero_there(tmp_path):
     ((code, message),) = ((each.code, each.message) for each in study.notices)
     assert code == "spectrum-incomplete"
     assert "1, 2, 3, 4, 5, 6, 7, 8, 9 (8, " in message
-    assert ((study.physics.gases[0].thin > 0) == ~missed).all()
+    assert ((absorbers(study)[0].thin > 0) == ~missed).all()
 
 
 def test_built_in_gases_have_their_strengths_where_those_are_known(tmp_path):
     simulate = {"gases": ["SF6", "TEP"], "bands": {"from": "10 um", "to": "11 um", "count": 200}}
-    known, unknown = load_study(save_config(tmp_path, simulate=simulate)).physics.gases
+    known, unknown = absorbers(load_study(save_config(tmp_path, simulate=simulate)))
     assert known.thin.max() == pytest.approx(4.85e-2, rel=0.05)
     assert (known.unit, unknown.unit) == ("ppm m", "peak optical depth")
 

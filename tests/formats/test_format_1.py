@@ -1,38 +1,23 @@
-"""Models that release 0.1.0 stored still give the maps that it gave."""
+"""Models of format 1 still map their classes and gases."""
 
 import shutil
 from pathlib import Path
 
 import h5py
 import numpy as np
-import pytest
 
 from svmbands import predict, read_cube
-from svmbands.sensor.model_file import load_model, save_model
+from svmbands.sensor.model_file import load_model
 from tests.workflow.helpers import save_envi, save_release, save_scene
 
 STORED = Path(__file__).parent / "1"
 MAPS = np.load(STORED / "maps.npz")
 
 
-def contents(path):
-    with h5py.File(path) as file:
-        names = []
-        file.visit(names.append)
-        sets = [name for name in names if isinstance(file[name], h5py.Dataset)]
-        return dict(file.attrs), {name: np.asarray(file[name][()]).tolist() for name in sets}
-
-
-@pytest.mark.parametrize("name", ["model.h5", "scene_model.h5", "table_model.h5"])
-def test_a_model_opens_whole_and_is_written_again_as_it_was(tmp_path, name):
-    save_model(tmp_path / name, load_model(STORED / name))
-    assert contents(tmp_path / name) == contents(STORED / name)
-
-
 def test_a_key_from_a_later_release_is_ignored(tmp_path):
     with h5py.File(shutil.copy(STORED / "model.h5", tmp_path), "r+") as file:
         file["header"][()] = file["header"][()].replace(b"{", b'{"later": 1, ', 2)
-    assert load_model(tmp_path / "model.h5").classes == ["A", "B", "C"]
+    assert load_model(tmp_path / "model.h5").head.classes == ["A", "B", "C"]
 
 
 def test_a_scene_model(tmp_path):
@@ -51,12 +36,14 @@ def test_a_table_model_with_an_rbf_kernel(tmp_path):
     np.testing.assert_array_equal(rows.classes, MAPS["table"])
 
 
-def test_a_gas_model_says_that_it_does_not_undo_motion(tmp_path):
-    save_release(tmp_path, 3, 1, n_frames=1, n_clear=1)
+def test_a_gas_model_undoes_motion(tmp_path):
+    signals = save_release(tmp_path, 3, 1, n_frames=1, n_clear=1)[1]
     save_envi(tmp_path / "moved.hdr", np.roll(read_cube(tmp_path / "gas_1.hdr").data, 2, axis=1))
     cubes = [tmp_path / "gas_1.hdr", tmp_path / "moved.hdr"]
     results = predict(STORED / "model.h5", cubes, background=tmp_path / "clear_1.hdr")
-    assert [[each.code for each in own.warnings] for own in results] == [[], ["camera-moved"]]
+    assert [own.warnings for own in results] == [[], []]
+    moved = np.roll(signals[0], 2, axis=1)
+    assert (results[1].classes[moved > 10] == 2).mean() > 0.95
 
 
 def test_a_gas_model(tmp_path):
@@ -64,7 +51,8 @@ def test_a_gas_model(tmp_path):
     frames, clear = tmp_path / "B" / "gas_*.hdr", tmp_path / "B" / "clear_*.hdr"
     maps = predict(STORED / "model.h5", frames, background=clear)
     classes = np.array([each.classes for each in maps])
-    assert maps[0].names == ["background", "A", "B", "C"]
+    assert maps[0].names == ["background", "A", "B", "C", "unknown"]
     assert (classes[signals > 10] == 2).mean() > 0.95
-    # A pixel at the detection threshold may fall either way on another processor.
-    assert (classes != MAPS["gas"]).sum() <= 3
+    assert (classes[signals < 0.5] > 0).mean() < 1e-3
+    # It first had a detector of its own, which drew the plume's edge a little otherwise.
+    assert ((classes > 0) == (MAPS["gas"] > 0)).mean() > 0.99

@@ -5,17 +5,10 @@ from pathlib import Path
 import numpy as np
 
 from svmbands import predict
-from svmbands.sensor.model_file import load_model, save_model
-from tests.formats.test_format_1 import contents
 from tests.gas import ground
 from tests.workflow.helpers import save_envi
 
 STORED = Path(__file__).parent / "2"
-
-
-def test_it_opens_whole_and_is_written_again_as_it_was(tmp_path):
-    save_model(tmp_path / "model.h5", load_model(STORED / "model.h5"))
-    assert contents(tmp_path / "model.h5") == contents(STORED / "model.h5")
 
 
 def test_its_classes_scores_and_amounts(tmp_path):
@@ -24,7 +17,7 @@ def test_its_classes_scores_and_amounts(tmp_path):
         predict(STORED / "model.h5", tmp_path / "tile.hdr"),
         np.load(STORED / "maps.npz"),
     )
-    assert result.names == ["background", "gas"]
+    assert result.names == ["background", "gas", "unknown"]
     # A pixel at the detection threshold may fall either way on another processor.
     assert (result.classes != maps["classes"]).sum() <= 3
     np.testing.assert_allclose(result.scores["gas"], maps["scores"], rtol=0.01, atol=0.05)

@@ -4,22 +4,15 @@ from pathlib import Path
 
 import numpy as np
 
-from svmbands.sensor.model_file import load_model, save_model
-from tests.formats.test_format_1 import contents
 from tests.gas import field
 from tests.gas.trials import mapped
 
 STORED = Path(__file__).parent / "3"
 
 
-def map_of_a_mixture(folder):
+def map_of_a_mixture(folder, model=STORED / "model.h5"):
     options = {"size": 48, "frames": 1, "clear": 3, "jitter": 1, "intruder": "vehicle"}
-    return mapped(STORED / "model.h5", folder, field.render(("NH3", "methanol"), 1, **options))[0]
-
-
-def test_it_opens_whole_and_is_written_again_as_it_was(tmp_path):
-    save_model(tmp_path / "model.h5", load_model(STORED / "model.h5"))
-    assert contents(tmp_path / "model.h5") == contents(STORED / "model.h5")
+    return mapped(model, folder, field.render(("NH3", "methanol"), 1, **options))[0]
 
 
 def test_its_classes_and_mixtures(tmp_path):

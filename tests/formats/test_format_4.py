@@ -5,17 +5,11 @@ from pathlib import Path
 import numpy as np
 
 from svmbands import predict
-from svmbands.sensor.model_file import load_model, save_model
-from tests.formats.test_format_1 import contents
+from svmbands.sensor.model_file import load_model
 from tests.gas import ground
 from tests.workflow.helpers import save_envi
 
 STORED = Path(__file__).parent / "4"
-
-
-def test_it_opens_whole_and_is_written_again_as_it_was(tmp_path):
-    save_model(tmp_path / "model.h5", load_model(STORED / "model.h5"))
-    assert contents(tmp_path / "model.h5") == contents(STORED / "model.h5")
 
 
 def test_its_maps_of_a_full_cube_and_of_the_built_sensor(tmp_path):

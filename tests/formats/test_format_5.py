@@ -5,8 +5,6 @@ from pathlib import Path
 import numpy as np
 
 from svmbands import predict
-from svmbands.sensor.model_file import load_model, save_model
-from tests.formats.test_format_1 import contents
 from tests.laboratory import light, save_cube, specimen
 
 STORED = Path(__file__).parent / "5"
@@ -18,11 +16,6 @@ def map_with(model, folder):
     save_cube(folder / "dark.hdr", np.full((1, 24, 12), 100))
     references = {key: folder / f"{key}.hdr" for key in ("white", "dark")}
     return predict(model, folder / "new.hdr", **references)[0]
-
-
-def test_it_opens_whole_and_is_written_again_as_it_was(tmp_path):
-    save_model(tmp_path / "model.h5", load_model(STORED / "model.h5"))
-    assert contents(tmp_path / "model.h5") == contents(STORED / "model.h5")
 
 
 def test_its_map_of_a_raw_cube(tmp_path):

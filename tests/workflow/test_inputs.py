@@ -14,7 +14,7 @@ from ruamel.yaml import YAML
 from svmbands import read_cube
 from svmbands.files import refs as files
 from svmbands.report.console.closing import closing_table
-from svmbands.study import load as study
+from svmbands.study import study
 from tests.workflow.helpers import (
     MICRONS,
     ROOT,

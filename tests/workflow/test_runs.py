@@ -73,6 +73,16 @@ def test_an_unchanged_run_does_nothing_by_either_command(finished):
     assert ages(folder / "out {b}") == before
 
 
+def test_the_config_may_be_named_by_any_path(finished, tmp_path):
+    folder = finished[0]
+    (tmp_path / "link").symlink_to(folder)
+    roundabout = folder / "out {b}" / ".." / "config.yaml"
+    before = ages(folder / "out {b}")
+    assert snakemake(folder, "--configfile", roundabout).returncode == 0
+    run(tmp_path, "link/out {b}/../config.yaml")
+    assert ages(folder / "out {b}") == before
+
+
 def test_only_a_whole_run_prints_the_table(finished):
     for options in (["-np"], ["model.h5"], ["--until", "split"]):
         assert "Test accuracy" not in run(finished[0], "--", *options).stdout
@@ -242,3 +252,21 @@ def test_jobs_that_cannot_be_forked_start_afresh_and_end_on_the_same_numbers(fin
     assert result.returncode == 0, result.stderr
     assert "Traceback" not in result.stderr
     assert summary_of(fresh / "out {b}") == finished[1]
+
+
+def test_jobs_start_as_usual_if_snakemake_lacks_the_function_that_warm_starts_replace(fresh):
+    (fresh / "snakemake").write_text(
+        "import inspect, textwrap\n"
+        "from snakemake import cli, script\n"
+        "if __name__ == '__main__':\n"
+        "    script.PythonScript.renamed = script.PythonScript.execute_script\n"
+        "    del script.PythonScript.execute_script, script.ScriptBase.execute_script\n"
+        "    source = textwrap.dedent(inspect.getsource(script.ScriptBase.evaluate))\n"
+        "    exec(source.replace('execute_script', 'renamed'), vars(script))\n"
+        "    script.ScriptBase.evaluate = script.evaluate\n"
+        "    cli.main()\n"
+    )
+    words = [sys.executable, "snakemake", "-s", SNAKEFILE, "-c", "1", "--until", "load_labelled"]
+    result = subprocess.run(words, cwd=fresh, capture_output=True, text=True)
+    assert result.returncode == 0, result.stderr
+    assert (fresh / "out {b}" / "work/sources/table/pixels.h5").exists()

@@ -14,6 +14,7 @@ from svmbands.study.load import load_study
 from tests.laboratory import (
     CALIBRATION,
     LAMP,
+    NM,
     PLANTED,
     light,
     save_cube,
@@ -101,6 +102,18 @@ def test_predict_calibrates_and_leaves_out_the_backdrop(study, tmp_path):
     assert "need --white and --dark" in invoke(*arguments)
     assert "(no-dark)" in invoke(*arguments, "--white", white)
     assert "Warning" not in invoke(*arguments, "--white", white, "--dark", dark)
+
+
+def test_a_tables_backdrop_rows_are_background_as_a_cubes_pixels_are(study, tmp_path):
+    counts, mask = specimen(np.random.default_rng(9), label=1)
+    spectra = (counts - 100) / light(1)
+    rows = [spectra[~mask][0], spectra[mask][0], np.r_[np.nan * NM[:6], spectra[0, 0, 6:]]]
+    header = ",".join(f"{nm} nm" for nm in NM)
+    np.savetxt(tmp_path / "rows.csv", rows, delimiter=",", header=header, comments="")
+    (result,) = predict(study[1] / "model.h5", tmp_path / "rows.csv", output=tmp_path)
+    assert [result.names[n] for n in result.classes[:2]] == ["background", "bruised"]
+    written = csv.DictReader((tmp_path / "rows_classes.csv").read_text().splitlines())
+    assert [row["predicted_class"] for row in written] == ["background", "bruised", ""]
 
 
 @pytest.mark.parametrize(

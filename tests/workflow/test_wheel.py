@@ -5,10 +5,12 @@ import re
 import subprocess
 import sys
 import sysconfig
+import tomllib
 import venv
 
 import numpy as np
 import pytest
+from packaging.requirements import Requirement
 from ruamel.yaml import YAML
 
 from svmbands import read_cube
@@ -31,6 +33,7 @@ def demo(tmp_path_factory, request):
     # Borrow the dependencies; a plain path does not bring the editable checkout along.
     packages = home / "env/lib" / f"python3.{sys.version_info.minor}" / "site-packages"
     (packages / "borrowed.pth").write_text(sysconfig.get_path("purelib"))
+    (home / "env/conda-meta").mkdir()  # as micromamba leaves it, with no `conda` command
     (home / "empty").mkdir()
     for step in ("init", "run"):
         result = subprocess.run(
@@ -42,6 +45,28 @@ def demo(tmp_path_factory, request):
             save_config(home / "empty", **written | request.param)
     assert "SIMULATED" in result.stdout
     return home / "empty" / "results" / "demo"
+
+
+def test_the_checkout_and_the_wheel_do_not_redo_each_others_jobs(demo):
+    folder = demo.parents[1]
+    for script in folder.parent.glob("env/lib/*/site-packages/svmbands/_bundle/scripts/*/*.py"):
+        script.touch()  # as if it were installed after the run
+    installed = folder.parent / "env/bin"
+    snakefile = next(folder.parent.glob("env/lib/*/site-packages/svmbands/_bundle/Snakefile"))
+    for words in (
+        [sys.executable, "-m", "snakemake", "-s", ROOT / "Snakefile", "-n"],
+        [installed / "python", "-m", "snakemake", "-s", snakefile, "-n"],
+        [installed / "svmbands", "run", "--", "-n"],
+    ):
+        result = subprocess.run(words, cwd=folder, capture_output=True, text=True)
+        assert "Nothing to be done" in result.stdout + result.stderr
+
+
+def test_the_lower_bounds_exclude_the_wheels_of_hdf5_that_clash():
+    needed = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["dependencies"]
+    bounds = {each.name: each.specifier for each in map(Requirement, needed)}
+    assert "3.11.0" not in bounds["h5py"]
+    assert "1.7.2" not in bounds["netCDF4"]
 
 
 @whole_demo_only

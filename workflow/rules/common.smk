@@ -6,6 +6,8 @@ import sys
 import time
 from pathlib import Path
 
+from snakemake.settings.types import DeploymentMethod
+
 from svmbands.core.names import figure_stem
 from svmbands.runner.snakefile import job_param
 
@@ -59,8 +61,12 @@ def source_files(wildcards):
 
 
 def starting_environment(wildcards):
-    """Under --use-conda too, jobs run in the environment that holds svmbands."""
-    return sys.prefix if os.path.isdir(os.path.join(sys.prefix, "conda-meta")) else None
+    """Under --use-conda too, jobs run in the environment that holds svmbands.
+
+    Without it none is named, since Snakemake would call `conda`, which micromamba does not bring.
+    """
+    uses_conda = DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+    return sys.prefix if uses_conda and Path(sys.prefix, "conda-meta").is_dir() else None
 
 
 def figure(name, *ids):

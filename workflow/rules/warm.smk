@@ -5,9 +5,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-from snakemake.benchmark import benchmarked
-from snakemake.script import PythonScript
-
 from svmbands.runner.options import MODE_VARIABLE
 from svmbands.runner.warm import warm_starts
 
@@ -17,14 +14,26 @@ def use_warm_starts():
     is_command = "snakemake" in Path(sys.argv[0]).parts[-2:] or MODE_VARIABLE in os.environ
     if not (is_command and workflow.modifier.is_main_snakefile() and workflow.local_exec):
         return
-    starts, start_afresh = warm_starts(), PythonScript.execute_script
+    # All that follows is private to Snakemake. Where any of it is missing, jobs start as usual.
+    try:
+        from snakemake.benchmark import benchmarked
+        from snakemake.script import PythonScript
 
-    def execute_script(script, path, edit=False):
-        is_elsewhere = script.conda_env or script.container_img or script.env_modules
-        job = None if is_elsewhere else starts.start(path)
+        start_afresh = PythonScript.execute_script
+    except (ImportError, AttributeError):
+        return
+    starts = warm_starts()
+
+    def execute_script(script, path, *args, **kwargs):
+        try:
+            is_here = not (script.conda_env or script.container_img or script.env_modules)
+            record = script.bench_record
+        except AttributeError:
+            is_here = False
+        job = starts.start(path) if is_here else None
         if job is None:
-            return start_afresh(script, path, edit)
-        with benchmarked(job.pid, script.bench_record):
+            return start_afresh(script, path, *args, **kwargs)
+        with benchmarked(job.pid, record):
             status = starts.status(job)
         if status:
             raise subprocess.CalledProcessError(status, path)
