@@ -2,22 +2,17 @@
 
 from contextlib import suppress
 from dataclasses import dataclass
-from itertools import islice
 
 import numpy as np
 
 from svmbands.config.settings import SplitSettings
-from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.arrays import Bools, Ints
 from svmbands.core.pixels import PixelSet
-from svmbands.core.seeds import identify, uniform_hash
 from svmbands.errors import InputError
-from svmbands.gas.detection.clear import block_ids
-from svmbands.selection.sampling import NEARLY_HALF, rarest_first
+from svmbands.selection.holdout import Places, block_ids, cube_block_ids, split_blocks, split_groups
 from svmbands.sources.base import require_every_class
 from svmbands.study.plans import DatasetPlan
 
-_MIN_TRAINING = 2  # pixels a class, so that cross-validation can hold one out
-_ATTEMPTS = 20  # where classes share blocks, the best of these suits them all fairly well
 _ENOUGH_CUBES = 4  # test cubes a class, for intervals that resample whole cubes
 
 
@@ -115,7 +110,7 @@ def _split_images(
         )
     by_cube = (np.array(cubes) > 1) & (settings.by != "block") | (given is not None)
     whole, cut = by_cube[label], ~by_cube[label]
-    blocks = cube_block_ids(pixels, np.full(len(label), settings.block))
+    blocks = cube_block_ids(places_of(pixels), settings.block)
     kept, is_test, group = everything.copy(), ~everything, pixels.file.astype(np.int64)
     if given is not None:
         is_test = given
@@ -136,105 +131,19 @@ def _split_images(
     return Split(sides, kept, is_test, group, unit, name)
 
 
-def split_groups(
-    label: Ints,
-    group: Ints,
-    classes: list[str],
-    settings: SplitSettings,
-    by: str,
-    seed: int,
-) -> Bools:
-    for is_test in _candidates(label, group, settings.test_fraction, seed):
-        failed = _one_sided(label, is_test, ~is_test)
-        if not failed:
-            return is_test
-    members = label == failed[0]
-    raise InputError(
-        f"Class {classes[failed[0]]!r} cannot be split by {by}: it has {members.sum()} spectra in "
-        f"{len(np.unique(group[members]))} {by}(s), and needs {_MIN_TRAINING} to train and 1 to "
-        "test. Add data, leave the class out with 'ignore', or change split.by."
-    )
+def places_of(pixels: PixelSet) -> Places:
+    return Places(pixels.file, pixels.row, pixels.column)
 
 
 def _split_blocks(
     pixels: PixelSet, classes: list[str], settings: SplitSettings, seed: int
 ) -> tuple[Bools, Bools, Ints]:
-    """Blocks are halved, but only where a class is too compact to lie on both sides."""
-    size = np.full(len(pixels.label), settings.block)
-    while True:
-        blocks, fewest = cube_block_ids(pixels, size), None
-        for is_test in _candidates(pixels.label, blocks, settings.test_fraction, seed):
-            kept = is_test | _far_from(pixels, is_test, settings.gap)
-            failed = _one_sided(pixels.label, is_test, kept & ~is_test)
-            if not failed:
-                return kept, is_test, blocks
-            fewest = min(failed, fewest or failed, key=len)
-        crowded = np.isin(blocks, blocks[np.isin(pixels.label, fewest or [])]) & (size > 2)
-        if not crowded.any():
-            names = ", ".join(repr(classes[c]) for c in fewest or [])
-            raise InputError(
-                f"Class {names} cannot be split into blocks with a gap of {settings.gap} pixels: "
-                "it is too small or compact. Label more of it, leave it out with scene.ignore, "
-                "lower split.gap, or accept an optimistic score with split: {by: pixel}."
-            )
-        size[crowded] = (size[crowded] + 1) // 2
-
-
-def cube_block_ids(pixels: PixelSet, size: Ints) -> Ints:
-    """Unique across cubes and block sizes, and the same whichever other pixels there are."""
-    ids = pixels.file.astype(np.int64)
-    for part in (size, pixels.row // size, pixels.column // size):
-        ids = (uniform_hash(identify(part, 0) ^ ids, 0) * 2**52).astype(np.int64)
-    return ids
-
-
-def _candidates(label: Ints, group: Ints, fraction: float, seed: int) -> list[Bools]:
-    """Random test sets; where classes share groups, those that suit them all best come first."""
-    (ids, group), totals = np.unique(group, return_inverse=True), np.bincount(label)
-    draws = (_assign(label, group, fraction, uniform_hash(ids, seed + n)) for n in range(_ATTEMPTS))
-    if len(np.unique(group * len(totals) + label)) == group.max() + 1:
-        return list(islice(draws, 3))
-
-    def misfit(is_test: Bools) -> float:
-        excess = np.bincount(label, is_test) - fraction * totals
-        return float((excess**2 / np.maximum(totals, 1)).sum())
-
-    # The misfit is a chi-square, so all within 1 of the best are as good, and keep their order.
-    tests = list(draws)
-    misfits = np.array([misfit(is_test) for is_test in tests])
-    return [tests[n] for n in np.argsort(misfits.clip(misfits.min() + 1), kind="stable")]
-
-
-def _assign(label: Ints, group: Ints, fraction: float, hashes: Floats) -> Bools:
-    """Rarest class first, send groups to the test side while that nears the class's share."""
-    side = np.full(group.max() + 1, -1)
-    for c in rarest_first(label):
-        own, sizes = np.unique(group[label == c], return_counts=True)
-        total, tested = sizes.sum(), sizes[side[own] == 1].sum()
-        waiting = np.flatnonzero(side[own] < 0)
-        waiting = waiting[np.argsort(hashes[own[waiting]])]
-        side[own[waiting]] = 0
-        for index, count in zip(waiting.tolist(), sizes[waiting].tolist(), strict=True):
-            is_nearer = tested + NEARLY_HALF * count <= fraction * total
-            if is_nearer and total - tested - count >= _MIN_TRAINING:
-                side[own[index]], tested = 1, tested + count
-        if tested == 0 and len(waiting):
-            is_small = sizes[waiting] < 1.1 * sizes[waiting].min()
-            side[own[waiting[is_small][0]]] = 1
-    return np.asarray(side[group] == 1)
-
-
-def _far_from(pixels: PixelSet, is_test: Bools, gap: int) -> Bools:
-    """More than `gap` rows or columns from every test pixel of the same cube."""
-    from scipy.spatial import KDTree  # slow to import, and few jobs split
-
-    places = np.column_stack([pixels.file * (gap + 1.0), pixels.row, pixels.column])
-    tree = KDTree(places[is_test])
-    return np.asarray(np.isinf(tree.query(places, p=np.inf, distance_upper_bound=gap + 0.5)[0]))
-
-
-def _one_sided(label: Ints, is_test: Bools, is_training: Bools) -> list[int]:
-    """Classes with no test pixels, or too few left for training."""
-    totals, tested, trained = (np.bincount(label, w) for w in (None, is_test, is_training))
-    enough = np.maximum(_MIN_TRAINING, 0.2 * (totals - tested))
-    return np.flatnonzero((totals > 0) & ((tested == 0) | (trained < enough))).tolist()
+    split = split_blocks(places_of(pixels), pixels.label, settings, seed)
+    if split.failed:
+        names = ", ".join(repr(classes[label]) for label in split.failed)
+        raise InputError(
+            f"Class {names} cannot be split into blocks with a gap of {settings.gap} pixels: "
+            "it is too small or compact. Label more of it, leave it out with scene.ignore, "
+            "lower split.gap, or accept an optimistic score with split: {by: pixel}."
+        )
+    return split.kept, split.is_test, split.blocks

@@ -7,7 +7,7 @@ from scipy.special import fdtrc
 
 from svmbands.analysis.comparison import search_sample
 from svmbands.analysis.dataset import Dataset
-from svmbands.analysis.split import Split, split_groups
+from svmbands.analysis.split import Split
 from svmbands.analysis.task import Prepared
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.notice import Notice
@@ -20,6 +20,7 @@ from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.criteria.classes import DiscriminantCriterion
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.discriminants import LdaFamily
+from svmbands.selection.holdout import split_groups
 from svmbands.selection.objective import Objective
 from svmbands.selection.sample import Effort
 from svmbands.selection.sampling import TrainingSet

@@ -1,19 +1,14 @@
-"""Samples of a cube's plume-free pixels, and their division into training and test."""
+"""Samples of a cube's plume-free pixels."""
 
 from dataclasses import replace
 from itertools import count
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.arrays import Bools, Floats
 from svmbands.core.pixels import BackgroundSample
-from svmbands.core.seeds import identify, uniform_hash
 from svmbands.gas.detection import clutter
 from svmbands.gas.frames.alone import ground_covariance
-
-if TYPE_CHECKING:  # `predict` reads no config
-    from svmbands.config.settings import SplitSettings
 
 # In a study: enough to count false alarms at the usual rate, and fewer where bands are many.
 _MOST_PIXELS, _MOST_VALUES, _PIXELS_A_BAND = 150_000, 3_000_000, 10
@@ -56,30 +51,6 @@ def clear_sample(
 
 def covariance_of(residuals: Floats, stands_alone: bool) -> Floats:
     return ground_covariance(residuals) if stands_alone else clutter.covariance(residuals)
-
-
-def block_ids(rows: Ints, columns: Ints, side: int) -> Ints:
-    return identify(rows // side, columns // side)
-
-
-def held_out_blocks(
-    rows: Ints, columns: Ints, split: "SplitSettings", seed: int
-) -> tuple[Bools, Bools]:
-    """Which pixels are for testing, and which lie in the gaps around those. Cubes do not differ."""
-    side = min(split.block, max(1, (1 + max(rows.max(), columns.max())) // 4))
-    blocks = block_ids(rows, columns, side)
-    ids = np.unique(blocks)
-    chosen = ids[
-        np.argsort(uniform_hash(ids, seed))[: max(1, round(split.test_fraction * len(ids)))]
-    ]
-    is_test, near = np.isin(blocks, chosen), np.zeros(rows.shape, dtype=bool)
-    reach = sorted({*range(-split.gap, split.gap, side), 0, split.gap})
-    for down in reach:
-        for across in reach:
-            near |= np.isin(
-                block_ids((rows + down).clip(0), (columns + across).clip(0), side), chosen
-            )
-    return is_test, near & ~is_test
 
 
 def training_part(samples: list[BackgroundSample]) -> list[BackgroundSample]:

@@ -23,7 +23,7 @@ from svmbands.files.headers import Headers
 from svmbands.files.images import open_image, open_through
 from svmbands.files.refs import CubeRef, Stamp
 from svmbands.files.survey import survey
-from svmbands.gas.detection.clear import clear_sample, held_out_blocks, sample_size
+from svmbands.gas.detection.clear import clear_sample, sample_size
 from svmbands.gas.frames.alone import column_means
 from svmbands.gas.frames.background import Background, Subtract, from_plume_free
 from svmbands.gas.frames.drift import Drift
@@ -33,6 +33,7 @@ from svmbands.gas.physics.gases import Physics
 from svmbands.gas.physics.implant import implanted_pixels
 from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.preprocess.quality import blank_spikes, has_data
+from svmbands.selection.holdout import split_background
 from svmbands.sources.base import Input
 from svmbands.sources.gases.input import GasInput
 from svmbands.sources.gases.spectra import Gas, gas_spectra
@@ -81,8 +82,9 @@ class LibrarySource:
             is_test = np.full(view.shape[:2], file >= len(images) - n_test)
             kept = valid = has_data(view)
             if not n_test:
-                is_test, in_gap = held_out_blocks(rows, columns, split, seed)
-                kept = valid & ~in_gap
+                blocks = split_background(rows.ravel(), columns.ravel(), split, seed)
+                is_test = blocks.is_test.reshape(valid.shape)
+                kept = valid & blocks.kept.reshape(valid.shape)
             # A held-out cube is fitted to itself, as `predict` would fit it.
             fitted = kept if is_test.all() else kept & ~is_test
             if still:

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmbands.analysis.split import Split, cube_block_ids
+from svmbands.analysis.split import Split, places_of
 from svmbands.config.settings import SplitSettings
 from svmbands.core.pixels import BackgroundSample, PixelSet
 from svmbands.errors import InputError
-from svmbands.gas.detection.clear import block_ids, held_out_blocks
 from svmbands.gas.physics.gases import Physics
 from svmbands.gas.physics.implant import draw_class
+from svmbands.selection.holdout import block_ids, cube_block_ids, split_background
 from svmbands.study.plans import DatasetPlan
 
 _FEWEST_CLEAR = 20  # pixels on each side; fewer show no spread at all
@@ -28,8 +28,8 @@ def with_sides(
         if len(sides) == 1 and len(sample.row):
             samples.append(replace(sample, is_test=np.full(len(sample.row), sides[0])))
         elif len(sides) and len(sample.row):
-            own, in_gap = held_out_blocks(sample.row, sample.column, split, seed)
-            samples.append(replace(sample, is_test=own).take(~in_gap))
+            blocks = split_background(sample.row, sample.column, split, seed)
+            samples.append(replace(sample, is_test=blocks.is_test).take(blocks.kept))
     tested = sum(int(sample.is_test.sum()) for sample in samples)
     if min(tested, sum(len(sample.row) for sample in samples) - tested) < _FEWEST_CLEAR:
         raise InputError(
@@ -54,7 +54,7 @@ def with_clear_class(
 def _extended(division: Split, clear: PixelSet, settings: SplitSettings) -> Split:
     """For the same pixels followed by plume-free ones, which already have their sides."""
     assert clear.is_test is not None
-    blocks = cube_block_ids(clear, np.full(len(clear.label), settings.block))
+    blocks = cube_block_ids(places_of(clear), settings.block)
     if division.unit_name == "block" and (division.group == division.unit).all():
         group = unit = block_ids(clear.row, clear.column, settings.block)
     else:

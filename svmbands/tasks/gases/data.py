@@ -8,13 +8,14 @@ import numpy as np
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.core.pixels import BackgroundSample
-from svmbands.gas.detection.clear import block_ids, covariance_of, training_part
+from svmbands.gas.detection.clear import covariance_of, training_part
 from svmbands.gas.detection.matched import Targets
 from svmbands.gas.detection.shapes import GasShapes
 from svmbands.gas.physics.channels import FilteredBands
 from svmbands.gas.physics.gases import Physics
 from svmbands.gas.physics.limits import gaussian_threshold
 from svmbands.gas.selection.detection_score import DetectionScore
+from svmbands.selection.holdout import block_ids
 
 _INTRUDER_SIGMAS = 1  # in each band; this costs the limits some 3 %, and 3 would cost 20 %
 

@@ -1,0 +1,151 @@
+"""Holding out whole groups or blocks for testing, so that every class lies on both sides."""
+
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from svmbands.config.settings import SplitSettings
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.seeds import identify, uniform_hash
+from svmbands.errors import InputError
+from svmbands.selection.sampling import NEARLY_HALF, rarest_first
+
+_MIN_TRAINING = 2  # pixels a class, so that cross-validation can hold one out
+_ATTEMPTS = 20  # where classes share blocks, the best of these suits them all fairly well
+_FEWEST_ACROSS = 4  # blocks of a background, so that even a small cube has some on each side
+
+
+class Places(NamedTuple):
+    """Where some pixels lie."""
+
+    file: Ints
+    row: Ints
+    column: Ints
+
+
+class BlockSplit(NamedTuple):
+    kept: Bools  # False in the gaps around the test blocks
+    is_test: Bools
+    blocks: Ints
+    failed: list[int]  # the classes that no blocks put on both sides
+
+
+def split_groups(
+    label: Ints,
+    group: Ints,
+    classes: list[str],
+    settings: SplitSettings,
+    by: str,
+    seed: int,
+) -> Bools:
+    for is_test in _candidates(label, group, settings.test_fraction, seed):
+        failed = _one_sided(label, is_test, ~is_test)
+        if not failed:
+            return is_test
+    members = label == failed[0]
+    raise InputError(
+        f"Class {classes[failed[0]]!r} cannot be split by {by}: it has {members.sum()} spectra in "
+        f"{len(np.unique(group[members]))} {by}(s), and needs {_MIN_TRAINING} to train and 1 to "
+        "test. Add data, leave the class out with 'ignore', or change split.by."
+    )
+
+
+def split_blocks(places: Places, label: Ints, settings: SplitSettings, seed: int) -> BlockSplit:
+    """Blocks are halved, but only where a class is too compact to lie on both sides."""
+    size = np.full(len(label), settings.block)
+    while True:
+        blocks = cube_block_ids(places, size)
+        attempts = []
+        for is_test in _candidates(label, blocks, settings.test_fraction, seed):
+            kept = is_test | ~_near(places, is_test, settings.gap)
+            attempts.append(
+                BlockSplit(kept, is_test, blocks, _one_sided(label, is_test, kept & ~is_test))
+            )
+            if not attempts[-1].failed:
+                return attempts[-1]
+        best = min(reversed(attempts), key=lambda attempt: len(attempt.failed))
+        crowded = np.isin(blocks, blocks[np.isin(label, best.failed)]) & (size > 2)
+        if not crowded.any():
+            return best
+        size[crowded] = (size[crowded] + 1) // 2
+
+
+def split_background(rows: Ints, columns: Ints, settings: SplitSettings, seed: int) -> BlockSplit:
+    """Of one cube's unlabelled pixels. Cubes of one shape get the same blocks."""
+    extent = 1 + int(max(rows.max(), columns.max()))
+    side = min(settings.block, max(1, extent // _FEWEST_ACROSS))
+    zeros = np.zeros(len(rows), dtype=int)
+    smaller = settings.model_copy(update={"block": side})
+    return split_blocks(Places(zeros, rows, columns), zeros, smaller, seed)
+
+
+def block_ids(rows: Ints, columns: Ints, side: int) -> Ints:
+    """The same in every cube, as the ground is for a still camera."""
+    return identify(rows // side, columns // side)
+
+
+def cube_block_ids(places: Places, size: Ints | int) -> Ints:
+    """Unique across cubes and block sizes, and the same whichever other pixels there are."""
+    ids = places.file.astype(np.int64)
+    for part in (size, places.row // size, places.column // size):
+        ids = (uniform_hash(identify(part, 0) ^ ids, 0) * 2**52).astype(np.int64)
+    return ids
+
+
+def _near(places: Places, is_test: Bools, gap: int) -> Bools:
+    """Within `gap` rows and columns of a test pixel of the same cube."""
+    near = np.zeros(len(is_test), dtype=bool)
+    for file in np.unique(places.file[is_test]):
+        own = places.file == file
+        rows, columns = (each[own] - each[own].min() for each in (places.row, places.column))
+        tested = np.zeros((rows.max() + 1, columns.max() + 1), dtype=bool)
+        tested[rows[is_test[own]], columns[is_test[own]]] = True
+        near[own] = scipy.ndimage.maximum_filter(tested, 2 * gap + 1, mode="constant")[
+            rows, columns
+        ]
+    return near
+
+
+def _candidates(label: Ints, group: Ints, fraction: float, seed: int) -> list[Bools]:
+    """Random test sets; where classes share groups, those that suit them all best come first."""
+    (ids, group), totals = np.unique(group, return_inverse=True), np.bincount(label)
+    draws = (_assign(label, group, fraction, uniform_hash(ids, seed + n)) for n in range(_ATTEMPTS))
+    if len(np.unique(group * len(totals) + label)) == group.max() + 1:
+        return list(islice(draws, 3))
+
+    def misfit(is_test: Bools) -> float:
+        excess = np.bincount(label, is_test) - fraction * totals
+        return float((excess**2 / np.maximum(totals, 1)).sum())
+
+    # The misfit is a chi-square, so all within 1 of the best are as good, and keep their order.
+    tests = list(draws)
+    misfits = np.array([misfit(is_test) for is_test in tests])
+    return [tests[n] for n in np.argsort(misfits.clip(misfits.min() + 1), kind="stable")]
+
+
+def _assign(label: Ints, group: Ints, fraction: float, hashes: Floats) -> Bools:
+    """Rarest class first, send groups to the test side while that nears the class's share."""
+    side = np.full(group.max() + 1, -1)
+    for c in rarest_first(label):
+        own, sizes = np.unique(group[label == c], return_counts=True)
+        total, tested = sizes.sum(), sizes[side[own] == 1].sum()
+        waiting = np.flatnonzero(side[own] < 0)
+        waiting = waiting[np.argsort(hashes[own[waiting]])]
+        side[own[waiting]] = 0
+        for index, count in zip(waiting.tolist(), sizes[waiting].tolist(), strict=True):
+            is_nearer = tested + NEARLY_HALF * count <= fraction * total
+            if is_nearer and total - tested - count >= _MIN_TRAINING:
+                side[own[index]], tested = 1, tested + count
+        if tested == 0 and len(waiting):
+            is_small = sizes[waiting] < 1.1 * sizes[waiting].min()
+            side[own[waiting[is_small][0]]] = 1
+    return np.asarray(side[group] == 1)
+
+
+def _one_sided(label: Ints, is_test: Bools, is_training: Bools) -> list[int]:
+    """Classes with no test pixels, or too few left for training."""
+    totals, tested, trained = (np.bincount(label, w) for w in (None, is_test, is_training))
+    enough = np.maximum(_MIN_TRAINING, 0.2 * (totals - tested))
+    return np.flatnonzero((totals > 0) & ((tested == 0) | (trained < enough))).tolist()
