@@ -9,13 +9,17 @@ import subprocess
 import sys
 import tempfile
 from collections import Counter
+from functools import partial
 from pathlib import Path
 
 import numpy as np
+from ruamel.yaml import YAML
 
 from benchmarks.commands import header, row, run, svmbands, write_table
+from examples import write_specimens
+from tests.gas.trials import library_config
 
-ROOT, RELEASE = Path(__file__).parents[1], "ce9e7a4"
+ROOT, RELEASE = Path(__file__).parents[1], "fa15af8"
 GASES = ("GAA", "MeS", "TEP")
 
 
@@ -31,10 +35,24 @@ def pines(folder):
     return {"scene": scene, "bands": {"shared": 10}}
 
 
+def specimens(folder):
+    write_specimens.write(folder / "data/apples")
+    config = YAML(typ="safe").load(ROOT / "examples/specimens.yaml")
+    return {key: value for key, value in config.items() if key != "output"}
+
+
+def library(folder):
+    return {"library": library_config(folder, scene_seed=100)}
+
+
 def afresh(folder, config, package):
     output = "old" if package else "new"
     shutil.rmtree(folder / output, ignore_errors=True)
     return run(folder, package=package, output=output, **config).seconds
+
+
+def again(folder, config, package):
+    return run(folder, package=package, output="old" if package else "new", **config).seconds
 
 
 def predicting(folder, cubes, background, package=None):
@@ -55,8 +73,8 @@ def compare(name, measure, release, turns):
     times = [(measure(None), measure(release)) for _ in range(turns)]
     new, old = map(statistics.median, zip(*times, strict=True))
     ratios = sorted(theirs / ours for ours, theirs in times)
-    span = f" ({ratios[0]:.1f} to {ratios[-1]:.1f})" if turns > 1 else ""
-    row(name, f"{old:.1f}", f"{new:.1f}", f"{old / new:.1f}{span}")
+    span = f" ({ratios[0]:.2f} to {ratios[-1]:.2f})" if turns > 1 else ""
+    row(name, f"{old:.1f}", f"{new:.1f}", f"{old / new:.2f}{span}")
 
 
 def frames_a_second(folder):
@@ -84,6 +102,8 @@ def main():
     cases = {
         "table": ("A table of 80 × 8", table, 5),
         "demo": ("The demo", lambda _: {"simulate": {}}, 3),
+        "specimens": ("36 specimens, five splits", specimens, 3),
+        "library": ("Three gases from their spectra", library, 3),
         "pines": ("Indian Pines, 120 pairs", pines, 1),
     }
     parser = argparse.ArgumentParser(description=__doc__)
@@ -100,14 +120,11 @@ def main():
             (name, prepare, turns), folder = cases[case], Path(scratch, case)
             folder.mkdir()
             config = prepare(folder)
-            compare(name, lambda old, f=folder, c=config: afresh(f, c, old), release, turns)
-            idle = statistics.median(run(folder, output="new", **config).seconds for _ in range(3))
-            notes.append(f"{name}: {idle:.1f} s with nothing to do.")
-            notes.append(f"Its jobs' seconds: {seconds_by_rule(folder / 'new')}.")
+            compare(name, partial(afresh, folder, config), release, turns)
+            compare("Again, with nothing to do", partial(again, folder, config), release, 5)
+            notes.append(f"{name}, the jobs' seconds: {seconds_by_rule(folder / 'new')}.")
             if case == "demo":
-                compare(
-                    "`predict` on its releases", lambda o, f=folder: demo_maps(f, o), release, 3
-                )
+                compare("`predict` on its releases", partial(demo_maps, folder), release, 3)
                 notes.append(f"`predict` maps {frames_a_second(folder):.1f} frames a second.")
     print("", *notes, sep="\n")
 

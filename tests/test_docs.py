@@ -12,7 +12,7 @@ from tests.gas import ground
 from tests.laboratory import save_specimens
 from tests.workflow.helpers import ROOT, command, save_envi, save_release, save_scene, save_table
 
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted((ROOT / "docs").glob("*.md"))]
+PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/*.md")])
 
 
 def blocks(page, language):

@@ -4,5 +4,6 @@ from svmbands.storage.work import load, save
 from svmbands.tasks.scene_map import map_scene
 
 with job(snakemake) as settings:
-    model, dataset = load_model(snakemake.input.model), load(snakemake.input.dataset)
+    model = load_model(snakemake.input.model)
+    dataset = load(snakemake.input.dataset)
     save(snakemake.output.scene, map_scene(model, dataset, **settings))

@@ -3,6 +3,7 @@ from svmbands.runner.job import job
 from svmbands.storage.work import load, save
 
 with job(snakemake) as settings:
-    dataset, count = load(snakemake.input.dataset), settings["shared"]
+    dataset = load(snakemake.input.dataset)
+    count = settings["shared"]
     comparison = shared_comparison(dataset, settings["training"], snakemake.threads)
     save(snakemake.output.choice, shared_choice(comparison, count))

@@ -5,7 +5,8 @@ from svmbands.sensor.model_file import save_model
 from svmbands.storage.work import load, save
 
 with job(snakemake) as settings:
-    dataset, plan = load(snakemake.input.dataset), settings["filter_plan"]
+    dataset = load(snakemake.input.dataset)
+    plan = settings["filter_plan"]
     comparison = shared_comparison(dataset, settings["training"], snakemake.threads)
     result = assess_filters(comparison, load(snakemake.input.shared), plan)
     save(snakemake.output.result, result)

@@ -4,7 +4,8 @@ from svmbands.sensor.model_file import save_model
 from svmbands.storage.work import load, save
 
 with job(snakemake) as settings:
-    dataset, choice = load(snakemake.input.dataset), load(snakemake.input.choice)
+    dataset = load(snakemake.input.dataset)
+    choice = load(snakemake.input.choice)
     comparison = shared_comparison(dataset, settings["training"], snakemake.threads)
     result, model = assess_shared(comparison, choice, load(snakemake.input.even))
     save(snakemake.output.result, result)

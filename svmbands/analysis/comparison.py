@@ -98,7 +98,9 @@ class Comparison:
         self, filters: Filters, tuning: Tuning
     ) -> tuple[Evaluation, Preprocessing, Classifier]:
         """Train on all training pixels, and score on the test pixels."""
-        family, training, data = tuning.family, self.cv.training, self.data
+        family = tuning.family
+        training = self.cv.training
+        data = self.data
         n_pixels = len(training.y)
         if isinstance(family, DenseFamily):
             family = replace(family, most=_FINAL_KERNEL_PIXELS)
@@ -107,12 +109,15 @@ class Comparison:
         (classifier,) = family.fit(preprocessing.apply(training.X), training.y, tuning.setting)
         assert isinstance(classifier, Classifier)
         spectra, truth, unit = self.test_pixels()
-        votes, n_classes = classifier.votes(preprocessing.apply(spectra)), len(self.classes)
+        votes = classifier.votes(preprocessing.apply(spectra))
+        n_classes = len(self.classes)
         scores = score(truth, votes.argmax(axis=1), unit, n_classes)
         by_specimen = decided = None
         if data.specimen is not None:
-            scores, specimen = among_specimens(scores, unit), data.specimen[self._test_rows]
-            decided, first = decisions(votes, specimen), np.unique(specimen, return_index=True)[1]
+            scores = among_specimens(scores, unit)
+            specimen = data.specimen[self._test_rows]
+            decided = decisions(votes, specimen)
+            first = np.unique(specimen, return_index=True)[1]
             by_specimen = score(truth[first], decided, unit[first], n_classes)
         evaluation = Evaluation(
             scores=scores,

@@ -133,7 +133,9 @@ def _refuse_faults(provenance: Provenance) -> None:
 
 
 def _summary(data: Dataset[B], prepared: Prepared[B]) -> DatasetSummary:
-    plan, split, provenance = data.plan, prepared.split, data.pixels.provenance
+    plan = data.plan
+    split = prepared.split
+    provenance = data.pixels.provenance
     n_classes = len(plan.classes)
     labels = data.pixels.label[~data.is_test]
     spectra = data.unscaled()[~data.is_test]

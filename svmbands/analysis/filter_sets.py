@@ -40,7 +40,9 @@ def assess_filters(comparison: Comparison, shared: SharedResult, plan: FilterPla
     data, cv = comparison.data, comparison.cv
     refuse(plan.conflicts(data.plan.constraints, data.bands, data.used))
     space = plan.space(data.plan.constraints, data.bands, data.used)
-    chosen, own, designs = shared.filters.within(data.used), dict[str, Filters](), None
+    chosen = shared.filters.within(data.used)
+    own = dict[str, Filters]()
+    designs = None
     if plan.designs:
         _log.info("Filters: designing")
         designs = cv.following(partial(FilterSearch, space=space))
@@ -49,16 +51,19 @@ def assess_filters(comparison: Comparison, shared: SharedResult, plan: FilterPla
         chosen = chosen if count == len(chosen) else choose_shared(comparison, count)
     count = len(own.get("designed", chosen))
     own |= {"bands": chosen, "even": equal_bins(space.segments, count)}
-    named, notices = [(name, False, filters) for name, filters in own.items()], list[Notice]()
+    named = [(name, False, filters) for name, filters in own.items()]
+    notices = list[Notice]()
     for name, given in plan.given.items():
         filters, cut = on_bands(name, given, data.bands, data.used)
-        named, notices = [*named, (name, True, filters)], notices + cut
+        named = [*named, (name, True, filters)]
+        notices = notices + cut
 
     sets, ours = list[FilterSet](), None
     for name, is_given, filters in named:
         _log.info("Filters: testing %s", name)
         result, predicted = _assess(comparison, space, name, is_given, filters, ours)
-        sets, ours = [*sets, result], predicted if ours is None else ours
+        sets = [*sets, result]
+        ours = predicted if ours is None else ours
         notices += _overlap_notices(name, filters)
     stored = len(own) + list(plan.given).index(plan.use) if plan.use else 0
     notices += _lone_band_notices(space, sets[stored].filters.within(data.used))
@@ -74,7 +79,8 @@ def _assess(
     ours: Ints | None,
 ) -> tuple[FilterSet, Ints]:
     """Also gives its predictions for the test pixels, which `ours` are for our set."""
-    tuning, spectra = comparison.cv.simplest(filters), comparison.test_pixels()[0]
+    tuning = comparison.cv.simplest(filters)
+    spectra = comparison.test_pixels()[0]
     evaluation, preprocessing, classifier = comparison.evaluate(filters, tuning)
     predicted = classifier.predict(preprocessing.apply(spectra))
     model = sensor_model(comparison.data, filters, preprocessing, classifier)

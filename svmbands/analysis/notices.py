@@ -70,7 +70,8 @@ def untested(classes: list[str], tested: Ints) -> list[Notice]:
 
 def check_precision(spectra: Floats, scaling: str) -> None:
     """Refuse training spectra that the classifiers' arithmetic cannot resolve."""
-    size, spread = float(np.abs(spectra).max()), float(np.ptp(spectra, axis=0).max())
+    size = float(np.abs(spectra).max())
+    spread = float(np.ptp(spectra, axis=0).max())
     if size < _SMALLEST or (scaling == "none" and size > _LARGEST):
         raise InputError(
             f"The spectra reach {size:.3g}, but must reach {_SMALLEST:g}, and with 'standardize: "

@@ -53,10 +53,12 @@ def choose_pair(
 
 
 def assess_pair(comparison: Comparison, filters: Filters) -> PairResult:
-    data, (second, first) = comparison.data, comparison.classes
+    data = comparison.data
+    second, first = comparison.classes
     dense = {f"l2_{kernel}": DenseFamily(kernel) for kernel in ("linear", "rbf")}
     result, models = comparison.assess(filters, {**dense, **BASELINES})
-    evaluations, classifiers = result.evaluations, {name: m[1] for name, m in models.items()}
+    evaluations = result.evaluations
+    classifiers = {name: m[1] for name, m in models.items()}
     evaluations.update({name: _first_class_first(each) for name, each in evaluations.items()})
     _log.info("%s against %s: %d band(s)", data.classes[first], data.classes[second], len(filters))
     return PairResult(

@@ -16,7 +16,8 @@ def save_pixels(path: str | Path, data: Dataset[Any]) -> None:
     pixels, text = data.pixels, h5py.string_dtype()
     names = [file.name for file in pixels.provenance.files]
     with new_hdf5(Path(path), FORMAT) as file:
-        file["spectra"], file["is_test"] = data.unscaled(), data.is_test
+        file["spectra"] = data.unscaled()
+        file["is_test"] = data.is_test
         file["row"], file["column"] = pixels.row, pixels.column
         file["label"] = np.array(data.classes, dtype=text)[pixels.label]
         file["source"] = np.array(names, dtype=text)[pixels.file]

@@ -27,7 +27,8 @@ def repeat_analysis(
     seed = named_seed(training.seed, "repeat", str(number))
     data, _ = split_dataset(pixels, task, splitting, seed)
     comparison = shared_comparison(data, replace(training, seed=seed))
-    filters, cv = choose_shared(comparison, shared), comparison.cv
+    filters = choose_shared(comparison, shared)
+    cv = comparison.cv
     sensor = comparison.evaluate(filters, cv.simplest(filters))[0]
     best_full = comparison.evaluate(cv.all_bands, cv.best_full)[0]
     _log.info("Split %d: %d band(s)", number, len(filters))

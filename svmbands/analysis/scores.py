@@ -91,10 +91,8 @@ def paired_difference(
     centre = gains.sum() / count
     half = _Z * np.sqrt(((np.abs(gains).sum() + 1) / count - centre**2) / count)
     if specimens:  # likewise, had the two agreed on every one
-        low, high = (
-            min(low, value - _Z / (len(totals) + 2)),
-            max(high, value + _Z / (len(totals) + 2)),
-        )
+        low = min(low, value - _Z / (len(totals) + 2))
+        high = max(high, value + _Z / (len(totals) + 2))
     ends = max(-1, min(low, centre - half)), min(1, max(high, centre + half))
     return Difference(value, (float(ends[0]), float(ends[1])))
 

@@ -46,7 +46,8 @@ def choose_shared(comparison: Comparison, count: int | None) -> Filters:
 
 
 def shared_choice(comparison: Comparison, count: int | None) -> SharedChoice:
-    filters, cv = choose_shared(comparison, count), comparison.cv
+    filters = choose_shared(comparison, count)
+    cv = comparison.cv
     losses = {each: cv.nested(each).losses for each in cv.nested_counts}
     return SharedChoice(filters.among(comparison.data.used), losses)
 

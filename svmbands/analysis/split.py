@@ -71,7 +71,8 @@ def split_pixels(
     given: Bools | None = None,
 ) -> Split:
     """`given` marks the pixels of the user's own test set."""
-    label, everything = pixels.label, np.ones(len(pixels.label), dtype=bool)
+    label = pixels.label
+    everything = np.ones(len(pixels.label), dtype=bool)
     if pixels.is_test is not None and given is None:
         # One place shows the same ground in every cube of a still camera.
         blocks = block_ids(pixels.row, pixels.column, settings.block)
@@ -101,7 +102,8 @@ def _split_images(
     seed: int,
     given: Bools | None = None,
 ) -> Split:
-    label, everything = pixels.label, np.ones(len(pixels.label), dtype=bool)
+    label = pixels.label
+    everything = np.ones(len(pixels.label), dtype=bool)
     cubes = [len(np.unique(pixels.file[label == c])) for c in range(len(classes))]
     if settings.by == "cube" and min(cubes) < 2 and given is None:
         raise InputError(
@@ -111,7 +113,9 @@ def _split_images(
     by_cube = (np.array(cubes) > 1) & (settings.by != "block") | (given is not None)
     whole, cut = by_cube[label], ~by_cube[label]
     blocks = cube_block_ids(places_of(pixels), settings.block)
-    kept, is_test, group = everything.copy(), ~everything, pixels.file.astype(np.int64)
+    kept = everything.copy()
+    is_test = ~everything
+    group = pixels.file.astype(np.int64)
     if given is not None:
         is_test = given
     elif whole.any():

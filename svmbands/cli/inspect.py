@@ -52,7 +52,8 @@ def plot_cubes(paths: Sequence[Path], settings: dict[str, Any], target: Path) ->
         raise InputError(f"--plot {target} exists, and will not be overwritten. Name a new file.")
     if len(paths) > _MAX_PLOTTED:
         raise InputError(f"--plot draws {_MAX_PLOTTED} cubes at most. Name fewer.")
-    cubes, views = [open_cubes(path, **settings)[0] for path in paths], []
+    cubes = [open_cubes(path, **settings)[0] for path in paths]
+    views = []
     for cube in cubes:
         image = as_image(cube, np.arange(cube.shape[2]))
         step = max(image.step, 1 + max(cube.shape[:2]) // 400)

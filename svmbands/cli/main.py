@@ -135,7 +135,8 @@ def predict(
     gc.freeze()
     gc.enable()
     given = open_inputs(cubes, background, white, dark, settings)
-    maps, opened = predictions(model, given, output, keep_layers=False), given.cubes + given.tables
+    maps = predictions(model, given, output, keep_layers=False)
+    opened = given.cubes + given.tables
     bar = tqdm(maps, total=len(opened), unit="cube", disable=None if len(opened) > 1 else True)
     told = set()
     for number, result in enumerate(bar, 1):

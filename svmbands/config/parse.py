@@ -142,7 +142,8 @@ def _explain(detail: ErrorDetails) -> tuple[str, str]:
     if detail["type"] == "extra_forbidden":
         return key, f"unknown key. {suggest(steps[-1], _keys_at(steps[:-1]))}"
     if detail["type"] == "too_long":
-        count, limit = detail["ctx"]["actual_length"] or len(value), detail["ctx"]["max_length"]
+        count = detail["ctx"]["actual_length"] or len(value)
+        limit = detail["ctx"]["max_length"]
         return key, f"it has {count:,} entries, and the limit is {limit:,}. Give fewer."
     if detail["type"] == "missing":
         return key, "this key is missing. Add it."

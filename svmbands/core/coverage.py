@@ -60,7 +60,8 @@ class Segment:
         count = len(self.positions)
         place = np.interp(self.positions + shift, self.positions, np.arange(count))
         nearest = (place + _NEARLY_HALF).astype(int)
-        below, above = np.maximum(nearest - 1, 0), np.minimum(nearest + 1, count - 1)
+        below = np.maximum(nearest - 1, 0)
+        above = np.minimum(nearest + 1, count - 1)
         rest = weights * (place - nearest) / np.maximum(above - below, 1)
         parts = np.concatenate([weights, rest, -rest])
         return np.bincount(np.concatenate([nearest, above, below]), parts, count).astype(float)
@@ -69,7 +70,8 @@ class Segment:
 def segments(bands: Bands, used: Ints) -> list[Segment]:
     """The used bands, cut at every gap and at every band that is not used."""
     order = np.argsort(bands.positions, kind="stable")
-    positions, is_used = bands.positions[order], np.isin(order, used)
+    positions = bands.positions[order]
+    is_used = np.isin(order, used)
     widths = None if bands.widths is None else bands.widths[order]
     breaks = _gaps(np.diff(positions), widths) | ~is_used[:-1] | ~is_used[1:]
     found = []
@@ -107,7 +109,8 @@ def _gaps(steps: Floats, widths: Floats | None) -> Bools:
 
 
 def _segment(bands: Bands, own: Ints, columns: Ints) -> Segment:
-    positions, alone = bands.positions[own], bands.response_widths[own[0]]
+    positions = bands.positions[own]
+    alone = bands.response_widths[own[0]]
     between = np.diff(positions)
     # Two bands at one position share a cell, so steps are taken between distinct positions.
     distinct, place = np.unique(positions, return_inverse=True)

@@ -13,7 +13,8 @@ def median(values: Floats) -> Floats:
 
 def quantile(values: Floats, share: float) -> Floats:
     """Likewise. Only a partition at one place of contiguous values uses vector instructions."""
-    ordered, place = np.array(values.T, order="C"), share * (len(values) - 1)
+    ordered = np.array(values.T, order="C")
+    place = share * (len(values) - 1)
     above = int(np.ceil(place))
     ordered.partition(above)
     upper = ordered[..., above]

@@ -36,7 +36,8 @@ class BackgroundSample:
         return replace(self, **{name: getattr(self, name)[rows] for name in names})
 
     def in_bands(self, bands: Ints) -> "BackgroundSample":
-        residual, signal = self.residual[:, bands], self.signal[:, bands]
+        residual = self.residual[:, bands]
+        signal = self.signal[:, bands]
         square = np.ix_(bands, bands)
         intruders = None if self.intruders is None else self.intruders[square]
         moments = {"covariance": self.covariance[square], "intruders": intruders}

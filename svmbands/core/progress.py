@@ -12,7 +12,8 @@ _SECONDS = 5  # between two lines; a quicker loop stays silent
 
 def counted(items: Iterable[T], what: str, total: int | None = None) -> Iterator[T]:
     """The same items. `what` is as in "GAA: finding the plume in cube", which a number follows."""
-    total, told = len(items) if isinstance(items, Sized) else total, monotonic()
+    total = len(items) if isinstance(items, Sized) else total
+    told = monotonic()
     for number, item in enumerate(items, 1):
         if monotonic() - told >= _SECONDS:
             _log.info("%s %d%s", what, number, f" of {total}" if total else "")

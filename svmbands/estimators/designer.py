@@ -63,7 +63,8 @@ class FilterDesigner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         """Design filters. Samples of one group, such as a specimen, are held out together."""
         with as_input_error():
             samples, labels = validate_data(self, X, y, dtype=np.float64)
-        n_bands, varies = samples.shape[1], np.ptp(samples, axis=0) > 0
+        n_bands = samples.shape[1]
+        varies = np.ptp(samples, axis=0) > 0
         used = np.flatnonzero(varies | ~varies.any())
         cv = cross_validation(samples[:, used], labels, groups, self.random_state)
         space = FilterSpace(self._bands(n_bands), used, Constraints(), self._widths())
@@ -71,8 +72,10 @@ class FilterDesigner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
             raise InputError(f"widths: {space.why_empty()}")
         count = self._count(min(MOST_FILTERS, space.counts[-1]), n_bands)
         filters = choose_filters(cv.following(lambda bands: FilterSearch(bands, space)), count)
-        self.centres_, self.widths_ = filters.centres, filters.widths
-        self.response_, self._n_features_out = filters.among(used).matrix(n_bands), len(filters)
+        self.centres_ = filters.centres
+        self.widths_ = filters.widths
+        self.response_ = filters.among(used).matrix(n_bands)
+        self._n_features_out = len(filters)
         return self
 
     def transform(self, X: ArrayLike) -> Floats:

@@ -116,7 +116,8 @@ def sparse_svm_path(
     if np.isinf(penalties).any():
         penalties[np.isinf(penalties)] = _hard_margin_C(samples, d) / weights.min()
 
-    coefs, intercepts = np.empty((len(penalties), samples.shape[1])), np.empty(len(penalties))
+    coefs = np.empty((len(penalties), samples.shape[1]))
+    intercepts = np.empty(len(penalties))
     order = np.argsort(penalties)
     solutions = l1_path(samples, d, weights, penalties[order].tolist())
     for place, solution in zip(order, solutions, strict=True):

@@ -38,7 +38,8 @@ _searched: WeakKeyDictionary[CubeFile, _Findings] = WeakKeyDictionary()
 def read_screened(cube: CubeFile, rows: slice, bands: Ints) -> Floats:
     """With saturated and outliers as no-data. Only a suspect strip has its cube searched."""
     stored = cube.stored(rows, bands)
-    values, counts = cube.unpack(stored, bands, mask_saturated=True), np.asarray(stored)
+    values = cube.unpack(stored, bands, mask_saturated=True)
+    counts = np.asarray(stored)
     if cube not in _searched:
         empty = np.isnan(values)
         if not may_hold_outliers(counts[~empty] if empty.any() else counts):

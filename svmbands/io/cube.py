@@ -125,7 +125,8 @@ def open_cubes(
     stated_unit = given_unit(path, unit)
     stated, centre_files = given_centres(path, wavelengths)
     raster = open_raster(path, RasterRequest("cube", dataset, stated))
-    variable, centres = raster.variable, stated or raster.centres
+    variable = raster.variable
+    centres = stated or raster.centres
     if len(variable.shape) < 3:
         raise InputError(
             f"{path} has shape {shape_text(variable.shape) or 1}, but a cube has three dimensions: "

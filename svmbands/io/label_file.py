@@ -77,7 +77,8 @@ def _by_identifiers(
     table: Sheet, sheet: Sheet, pairs: list[tuple[_Column, _Column]]
 ) -> list[int] | None:
     """A column of the same heading in both files, or failing that, one of the same values."""
-    named, unnamed = dict[str, list[int]](), dict[str, list[int]]()
+    named = dict[str, list[int]]()
+    unnamed = dict[str, list[int]]()
     for ours, theirs in pairs:
         if theirs.is_unique and set(ours.keys) <= set(theirs.keys):
             places = {key: place for place, key in enumerate(theirs.keys)}
@@ -97,7 +98,8 @@ def _by_identifiers(
 
 
 def _mismatch(table: Sheet, sheet: Sheet, ours: _Column, theirs: _Column) -> str:
-    known, rows = set(theirs.keys), zip(table.rows, ours.cells, ours.keys, strict=True)
+    known = set(theirs.keys)
+    rows = zip(table.rows, ours.cells, ours.keys, strict=True)
     missing = [f"{cell!r} (row {row.line})" for row, cell, key in rows if key not in known]
     rename = "If that column holds no identifiers, remove it from one file."
     if missing:

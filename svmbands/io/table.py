@@ -83,13 +83,18 @@ def read_table(
 
     The columns ``label``, ``group`` and ``named`` are no bands, whatever they look like.
     """
-    stated_unit, names = given_unit(path, unit), [*filter(None, (label, group)), *named]
+    stated_unit = given_unit(path, unit)
+    names = [*filter(None, (label, group)), *named]
     sheet = _find_header(path, names, fewest_bands)
-    cells, reserved = sheet.header.cells, set(map(folded, names))
+    cells = sheet.header.cells
+    reserved = set(map(folded, names))
     bands = [index for index in sheet.bands if folded(cells[index]) not in reserved]
-    rest, headings = sorted(set(range(len(cells))) - set(bands)), [cells[index] for index in bands]
+    rest = sorted(set(range(len(cells))) - set(bands))
+    headings = [cells[index] for index in bands]
     wavelengths, found_unit = _band_centres(sheet, bands, headings)
-    numbers, spectra, rows = NumberReader(path, sheet.separator), [], []
+    numbers = NumberReader(path, sheet.separator)
+    spectra = []
+    rows = []
     for line, row in sheet.body:
         spectra.append(numbers.convert(line, [row[index] for index in bands], headings))
         rows.append(Row(line, [row[index] for index in rest]))
@@ -188,10 +193,13 @@ def _suspect_columns(
 
     True for those that may also be an index, which holds whole numbers.
     """
-    first, last, wanted = min(bands), max(bands), set(map(folded, named))
+    first = min(bands)
+    last = max(bands)
+    wanted = set(map(folded, named))
     suspects = {}
     for index, heading in enumerate(headings):
-        name, at_edge = folded(heading), index in (first - 1, last + 1)
+        name = folded(heading)
+        at_edge = index in (first - 1, last + 1)
         if index in bands or name in wanted:
             continue
         damaged = at_edge and _SHEET_ERROR.fullmatch(heading)

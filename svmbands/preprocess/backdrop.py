@@ -45,7 +45,8 @@ def outline(image: Image) -> SpecimenMask:
     parts = [_distances(binned.read(rows), backdrop, (0, 1)) for rows in binned.strips()]
     distance, unshaded = np.concatenate(parts, axis=1)
     valid = np.isfinite(distance)
-    distance, unshaded = np.nan_to_num(distance), np.nan_to_num(unshaded)
+    distance = np.nan_to_num(distance)
+    unshaded = np.nan_to_num(unshaded)
     unlike = distance > _threshold(distance[valid])
     # A grey specimen on a white backdrop looks like a shadow, so one needs a colour of its own.
     coloured = unlike & (unshaded > _LIKE_BACKDROP)

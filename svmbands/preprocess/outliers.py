@@ -57,7 +57,8 @@ def valid_range(parts: Iterable[NDArray[Any]]) -> ValidRange:
         distinct = np.unique(part).astype(float)
         ends = np.union1d(ends, distinct[np.abs(distinct) < _ABSURD])
         ends = np.delete(ends, slice(_KEPT, -_KEPT))
-    marks, rest = ends[np.isin(ends, _MARKS)], ends[~np.isin(ends, _MARKS)]
+    marks = ends[np.isin(ends, _MARKS)]
+    rest = ends[~np.isin(ends, _MARKS)]
     sizes = np.sort(np.abs(rest))[::-1]
     for most, gap in _GAPS:
         top = sizes[: min(most, len(sizes) // 4) + 1]

@@ -133,7 +133,8 @@ def fit_steps(
         if isinstance(entry, str):
             steps.append(SENSOR_STEPS[entry].fit(spectra))
         else:
-            order, window = entry.get("derivative", 0), entry.get("smooth") or entry["window"]
+            order = entry.get("derivative", 0)
+            window = entry.get("smooth") or entry["window"]
             steps.append(SavitzkyGolay.on(bands, used, order, window, entry["degree"]))
         spectra = steps[-1].apply(spectra)
     return steps, spectra

@@ -72,10 +72,8 @@ def band_set_summary(result: BandSet) -> dict[str, Any]:
 def chance_notices(names: str, result: BandSet) -> list[Notice]:
     for model, bands in ((result.best_full, "all bands"), ("sensor", "the kept bands alone")):
         scores = result.evaluations[model].scores
-        (low, high), tested = (
-            scores.balanced_interval,
-            len(scores.recalls) - scores.recalls.count(None),
-        )
+        low, high = scores.balanced_interval
+        tested = len(scores.recalls) - scores.recalls.count(None)
         is_poor = scores.balanced < _CLEARLY_BETTER / tested
         if tested > 1 and (low <= 1 / tested or is_poor):
             advice = "Its test pixels come from too few blocks or groups to be sure."

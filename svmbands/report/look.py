@@ -7,8 +7,22 @@ from svmbands.core.arrays import Floats
 INK, GREY, PALE, ACCENT = "#222222", "#777777", "#d4d4d4", "#004488"
 # Okabe and Ito's colours, then Paul Tol's; both are made for colour-blind readers.
 _PALETTE = (
-    *("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#f0e442", "#332288"),
-    *("#882255", "#999933", "#44aa99", "#aa4499", "#117733", "#ddcc77", "#cc6677", "#663333"),
+    "#0072b2",
+    "#e69f00",
+    "#009e73",
+    "#cc79a7",
+    "#d55e00",
+    "#56b4e9",
+    "#f0e442",
+    "#332288",
+    "#882255",
+    "#999933",
+    "#44aa99",
+    "#aa4499",
+    "#117733",
+    "#ddcc77",
+    "#cc6677",
+    "#663333",
 )
 _NO_CLASS, _UNKNOWN = "#f2f2f2", "#555555"
 

@@ -34,12 +34,14 @@ class Order:
         """What the axis cannot tell is None."""
         channels, rows = self.filters.channels(bands), []
         for place, weights in enumerate(self.filters.matrix(bands.count)):
-            centre, width = channels.positions[place], channels.response_widths[place]
+            centre = channels.positions[place]
+            width = channels.response_widths[place]
             own = np.array([centre, centre - width / 2, centre + width / 2])
             nm = convert(own, bands.unit, "nm")
             in_nm = [nm[0], np.ptp(nm[1:]), *np.sort(nm[1:])]
             known = bands.unit is not None and bands.centres is not None and own[1] > 0
-            names, (read,) = ("centre", "width", "low_edge", "high_edge"), weights.nonzero()
+            names = ("centre", "width", "low_edge", "high_edge")
+            (read,) = weights.nonzero()
             rows.append(
                 {"filter": place + 1}
                 | dict(zip(names, map(_tidy, (centre, width, *own[1:])), strict=True))

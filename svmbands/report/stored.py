@@ -40,11 +40,9 @@ def titled_sets(summary: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
 
 def laboratory_sentences(summary: dict[str, Any]) -> list[str]:
     """What the shared bands lose, and how they do by specimen and on other splits."""
-    shared, best, repeats = (
-        summary["shared"],
-        summary["shared"]["best_full"],
-        summary.get("repeats"),
-    )
+    shared = summary["shared"]
+    best = summary["shared"]["best_full"]
+    repeats = summary.get("repeats")
     sign, verb = (1, "lose") if best["loss"] >= 0 else (-1, "gain")
     low, high = (f"{100 * end:z.1f}" for end in sorted(sign * e for e in best["loss_interval"]))
     sentences = [

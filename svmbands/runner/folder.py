@@ -12,7 +12,9 @@ class OutputFolder:
     """`planned` names all that the rules write, from `root`. Making one only checks them."""
 
     def __init__(self, root: Path, planned: set[str], inputs: set[Path]) -> None:
-        self.root, self.planned, self.inputs = root, planned, inputs
+        self.root = root
+        self.planned = planned
+        self.inputs = inputs
         self._list = root / BOOKKEEPING / "files.txt"
         self._check()
 

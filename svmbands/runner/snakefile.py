@@ -87,7 +87,8 @@ class Hooks:
         self, workflow: Any, config: Mapping[str, Any], study: Study, planned: list[str]
     ) -> None:
         self.workflow, self.root = workflow, Path(study.output)
-        self.mode, self.is_claimed = os.environ.get(MODE_VARIABLE), False
+        self.mode = os.environ.get(MODE_VARIABLE)
+        self.is_claimed = False
         if not workflow.is_main_process:
             return
         self.frozen, self.text = frozen_study(study)

@@ -19,7 +19,8 @@ from svmbands.study.load import load_study
 @contextmanager
 def around_snakemake() -> Iterator[None]:
     """The config is checked first, and the jobs' libraries load while Snakemake does."""
-    config, mode = Path(os.environ[CONFIG_VARIABLE]), os.environ[MODE_VARIABLE]
+    config = Path(os.environ[CONFIG_VARIABLE])
+    mode = os.environ[MODE_VARIABLE]
     output, has_work = Path.cwd(), False
     # Overrides may mend the config or move the output, so then the Snakefile has the last word.
     if not (config.is_file() and {"--config", "-C", "--configfile"} & set(sys.argv)):

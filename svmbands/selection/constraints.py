@@ -49,11 +49,14 @@ class Candidates:
 
     def room(self, kept: Sequence[int]) -> int:
         """The size of the largest set that holds these, found by packing from one end."""
-        places, count, at = np.sort(self.places[self.apart_from(kept)]), len(kept), 0
+        places = np.sort(self.places[self.apart_from(kept)])
+        count = len(kept)
+        at = 0
         if not self.spacing:
             return count + len(places)
         while at < len(places):
-            count, at = count + 1, int(np.searchsorted(places, places[at] + _SLACK * self.spacing))
+            count = count + 1
+            at = int(np.searchsorted(places, places[at] + _SLACK * self.spacing))
         return count
 
     def admitted(self, order: Iterable[int], kept: list[int], count: int) -> Iterator[int]:
@@ -62,7 +65,8 @@ class Candidates:
             yield from (int(each) for each in order if each not in kept)
             return
         # A newcomer takes the place of two at the most.
-        apart, is_roomy = self.apart_from(kept), self.room(kept) > count
+        apart = self.apart_from(kept)
+        is_roomy = self.room(kept) > count
         for each in order:
             if apart[each] and (is_roomy or self.room([*kept, each]) >= count):
                 yield int(each)

@@ -45,15 +45,21 @@ def nested_score(cv: CrossValidation[Any], count: int, floor: float = 0.0) -> fl
 
 def fewest_that_hold(cv: CrossValidation[Any]) -> int:
     """The count with the least cost: its shortfall from the mark, plus a charge for each band."""
-    counts, full, size = ladder(cv.search.counts), cv.best_full.score, len(cv.pixels.y)
-    tolerance, gain, is_small = cv.tolerance, LEAST_GAIN * cv.tolerance, size < _SMALL_STUDY
+    counts = ladder(cv.search.counts)
+    full = cv.best_full.score
+    size = len(cv.pixels.y)
+    tolerance = cv.tolerance
+    gain = LEAST_GAIN * cv.tolerance
+    is_small = size < _SMALL_STUDY
     if is_small:
-        tolerance, gain = max(tolerance, 1 / size), max(gain, _SMALL_STUDY_GAIN / size)
+        tolerance = max(tolerance, 1 / size)
+        gain = max(gain, _SMALL_STUDY_GAIN / size)
     second_opinion = nested_score(cv, _nearest(_SECOND_OPINION, cv.search.counts), full)
     mark = max(full, second_opinion) - tolerance
     enough = next((count for count in counts if nested_score(cv, count, mark) >= mark), None)
     if enough is None:
-        enough, mark = counts[-1], max(nested_score(cv, count) for count in counts) - tolerance
+        enough = counts[-1]
+        mark = max(nested_score(cv, count) for count in counts) - tolerance
     counts = counts[: counts.index(enough) + 1]
     scores = np.array([nested_score(cv, count, mark - gain * enough) for count in counts])
     if is_small:  # its curve is so rough that one lucky count would win

@@ -149,7 +149,9 @@ class CrossValidation(Generic[S]):
         Without `families`, dearer families are tried only while the full model is out of reach.
         """
         by_fold = filters if isinstance(filters, list) else [filters] * len(self.held_out)
-        count, enough, tunings = len(by_fold[0]), 1.0, list[Tuning]()
+        count = len(by_fold[0])
+        enough = 1.0
+        tunings = list[Tuning]()
         reduced = self.features.reduced
         ways = self.features.sensor[:count] if sensor or reduced is None else [reduced]
         if families is None:

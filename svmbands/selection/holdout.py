@@ -110,7 +110,8 @@ def _near(places: Places, is_test: Bools, gap: int) -> Bools:
 
 def _candidates(label: Ints, group: Ints, fraction: float, seed: int) -> list[Bools]:
     """Random test sets; where classes share groups, those that suit them all best come first."""
-    (ids, group), totals = np.unique(group, return_inverse=True), np.bincount(label)
+    ids, group = np.unique(group, return_inverse=True)
+    totals = np.bincount(label)
     draws = (_assign(label, group, fraction, uniform_hash(ids, seed + n)) for n in range(_ATTEMPTS))
     if len(np.unique(group * len(totals) + label)) == group.max() + 1:
         return list(islice(draws, 3))

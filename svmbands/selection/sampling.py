@@ -47,7 +47,8 @@ class TrainingSet:
 
     def resample(self, share: float, seed: int) -> "TrainingSet":
         """A share of each stratum's groups, in a new order."""
-        hashes, kept = uniform_hash(self.group, seed), np.zeros(len(self.y), dtype=bool)
+        hashes = uniform_hash(self.group, seed)
+        kept = np.zeros(len(self.y), dtype=bool)
         for label in np.unique(self.strata):
             own = np.unique(hashes[self.strata == label])
             kept |= (self.strata == label) & (hashes <= own[max(1, round(share * len(own))) - 1])
@@ -61,7 +62,8 @@ class TrainingSet:
         are full. Unlike dealing them out in turn, this lets no small change move all later groups.
         """
         ids, group = np.unique(self.group, return_inverse=True)
-        hashes, fold_of_group = uniform_hash(ids, seed), np.full(len(ids), -1)
+        hashes = uniform_hash(ids, seed)
+        fold_of_group = np.full(len(ids), -1)
         for label in rarest_first(self.strata):
             own, sizes = np.unique(group[self.strata == label], return_counts=True)
             placed = fold_of_group[own] >= 0

@@ -17,6 +17,7 @@ def ranked(values: ArrayLike, tie: float = TIE) -> Ints:
 def tie_groups(values: ArrayLike, tie: float) -> Ints:
     """Each value's rank from 0. Neighbours within the share `tie` of each other rank alike."""
     order = np.asarray(values).argsort()
-    rising, ranks = np.asarray(values)[order], np.zeros(len(order), dtype=np.intp)
+    rising = np.asarray(values)[order]
+    ranks = np.zeros(len(order), dtype=np.intp)
     ranks[order[1:]] = (rising[1:] - rising[:-1] > tie * np.abs(rising[1:])).cumsum()
     return ranks

@@ -17,7 +17,8 @@ def built_channels(model: SensorModel, name: str, theirs: Bands) -> Ints | None:
     filters, count = model.filters, len(model.filters)
     if filters.response is None or theirs.count != count:
         return None
-    ours, in_order = filters.channels(model.bands), np.arange(count)
+    ours = filters.channels(model.bands)
+    in_order = np.arange(count)
     if theirs.centres is None or model.bands.centres is None:
         if count == model.bands.count and not np.array_equal(filters.matrix(count), np.eye(count)):
             raise InputError(

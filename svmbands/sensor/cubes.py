@@ -49,10 +49,8 @@ class Located:
 
 def locate_bands(model: SensorModel, name: str, theirs: Bands) -> Located:
     if (channels := built_channels(model, name, theirs)) is not None:
-        ours, notices = (
-            model.filters.channels(model.bands),
-            channel_notices(model, name, theirs, channels),
-        )
+        ours = model.filters.channels(model.bands)
+        notices = channel_notices(model, name, theirs, channels)
         return Located(channels, ours, np.arange(len(channels)), True, notices)
     kept, notices = model.filters.support, []
     columns = model.bands.locate(kept, theirs)
@@ -75,8 +73,11 @@ def locate_bands(model: SensorModel, name: str, theirs: Bands) -> Located:
 
 def _watched(cube: CubeFile, image: Image, found: Located) -> Image:
     """The same image, in which an empty band is refused."""
-    columns, bands, kept = found.columns, found.bands, found.kept
-    unread, empty = np.ones(cube.shape[0], dtype=bool), np.ones(len(kept), dtype=bool)
+    columns = found.columns
+    bands = found.bands
+    kept = found.kept
+    unread = np.ones(cube.shape[0], dtype=bool)
+    empty = np.ones(len(kept), dtype=bool)
 
     def refuse(bad: Bools) -> None:
         if bad.any():
@@ -89,7 +90,8 @@ def _watched(cube: CubeFile, image: Image, found: Located) -> Image:
         """Watches for empty bands on the way, so that no cube is read just to check it."""
         strip = image.read(rows)
         if empty.any():
-            unread[rows], empty[:] = False, empty & ~np.isfinite(strip).any(axis=(0, 1))
+            unread[rows] = False
+            empty[:] = empty & ~np.isfinite(strip).any(axis=(0, 1))
             # A blank cube is all no-data, which is no error.
             if not unread.any() and (not empty.all() or len(kept) == 1):
                 refuse(empty)

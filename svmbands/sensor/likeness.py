@@ -38,8 +38,10 @@ def band_notices(model: SensorModel, name: str, theirs: Bands, columns: Ints) ->
     ours, kept = model.bands, model.filters.support
     if ours.centres is None or theirs.centres is None:
         return []
-    centres, unit = convert(theirs.centres, theirs.unit, ours.unit), unit_symbol(ours.unit)
-    offsets, widths = np.abs(centres[columns] - ours.centres[kept]), ours.response_widths[kept]
+    centres = convert(theirs.centres, theirs.unit, ours.unit)
+    unit = unit_symbol(ours.unit)
+    offsets = np.abs(centres[columns] - ours.centres[kept])
+    widths = ours.response_widths[kept]
     faults = {f"lie up to {offsets.max():.3g} {unit} off": offsets > OFF_CENTRE * widths}
     # A width keeps its share of the centre in any unit.
     stretch = np.abs(centres / np.where(theirs.centres == 0, 1, theirs.centres))

@@ -31,7 +31,9 @@ _HEADS = {
 
 
 def save_model(path: str | Path, model: SensorModel) -> None:
-    bands, filters, reading = model.bands, model.filters, model.reading
+    bands = model.bands
+    filters = model.filters
+    reading = model.reading
     known = model.head.training_range
     tree = _HEADS[model.head.kind].write(model.head)
     tree |= {
@@ -63,7 +65,9 @@ def load_model(path: str | Path) -> SensorModel:
     with open_tree(Path(path), _KIND, FORMAT) as (tree, stored_format):
         for older in range(stored_format, FORMAT):
             MIGRATIONS[older](tree)
-        bands, filters, laboratory = tree["bands"], tree["filters"], tree["laboratory"]
+        bands = tree["bands"]
+        filters = tree["filters"]
+        laboratory = tree["laboratory"]
         return SensorModel(
             bands=Bands(bands["count"], bands["centres"], bands["unit"], bands["widths"]),
             filters=Filters(

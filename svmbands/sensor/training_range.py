@@ -31,13 +31,16 @@ class TrainingRange:
         """
         if len(spectra) < _FEWEST_PIXELS:
             return False
-        theirs, margin = TrainingRange.of(spectra), _MARGIN * (self.high - self.low)
+        theirs = TrainingRange.of(spectra)
+        margin = _MARGIN * (self.high - self.low)
         low, high = self.low - margin, self.high + margin
         if weather:
-            low, high = np.minimum(low, self.low / _GAIN), np.maximum(high, self.high * _GAIN)
+            low = np.minimum(low, self.low / _GAIN)
+            high = np.maximum(high, self.high * _GAIN)
         if ((spectra >= low) & (spectra <= high)).all(axis=1).mean() < _FEWEST_INSIDE:
             return True
-        ours, new = np.array([self.low, self.high]), np.array([theirs.low, theirs.high])
+        ours = np.array([self.low, self.high])
+        new = np.array([theirs.low, theirs.high])
         # An end near zero, such as deep shadow, shows no gain.
         blind = np.abs(ours) < margin
         gains = new / np.where(ours == 0, np.inf, ours)

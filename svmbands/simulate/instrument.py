@@ -35,7 +35,8 @@ class Instrument:
     @property
     def grid(self) -> Bands:
         """The finer bands in which radiance is worked out."""
-        margin, (low, high) = _MARGIN * self._width(self.count), sorted((self.first, self.last))
+        margin = _MARGIN * self._width(self.count)
+        low, high = sorted((self.first, self.last))
         count = _POINTS_A_BAND * (max(self.count, Instrument.count) + 2) + 1
         centres = np.linspace(max(low - margin, low / 2), high + margin, count)
         return Bands(count, centres, self.unit)

@@ -23,7 +23,8 @@ def cover(kind: str, rng: np.random.Generator, size: int, age: float) -> Floats:
     if kind == "dust":
         return _DUST_DEPTH * column_density(rng, size, 0.8 * age, _ROAD)[:, ::-1]
     axis = np.linspace(0, 1, size)
-    down, across = np.abs(axis[:, None] - _ROAD), np.abs(axis - 0.9 + 0.8 * age)
+    down = np.abs(axis[:, None] - _ROAD)
+    across = np.abs(axis - 0.9 + 0.8 * age)
     inside = np.minimum(_VEHICLE[0] - down, _VEHICLE[1] - across) * size  # in pixels
     return np.asarray(scipy.special.ndtr(2 * inside))
 
@@ -32,8 +33,10 @@ def seen_through(kind: str, amount: Floats, behind: Floats, grid_cm1: Floats) ->
     """The radiance that comes from `behind`, with that much of the intruder in the way."""
     if kind == "dust":  # silicates, at the air's temperature
         extinction = 0.4 + 0.6 * gaussian(grid_cm1, 1060, 170)
-        opacity, own = -np.expm1(-amount[..., None] * extinction), planck(AIR_K, grid_cm1)
+        opacity = -np.expm1(-amount[..., None] * extinction)
+        own = planck(AIR_K, grid_cm1)
     else:
         emissivity = 0.93 - 0.06 * gaussian(grid_cm1, 1120, 120)
-        opacity, own = amount[..., None], emissivity * planck(_BODY_K, grid_cm1)
+        opacity = amount[..., None]
+        own = emissivity * planck(_BODY_K, grid_cm1)
     return np.asarray(behind + opacity * (own - behind))

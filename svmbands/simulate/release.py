@@ -49,7 +49,9 @@ def release_frames(
     deviation along each axis. An intruder comes with the plume.
     """
     site = np.random.default_rng([seed, 0])
-    grid, response, noise = instrument.grid_cm1, instrument.response(), instrument.noise
+    grid = instrument.grid_cm1
+    response = instrument.response()
+    noise = instrument.noise
     scene, air = Scene(site, size, grid), planck(AIR_K, grid)
     gain = 1 + 0.003 * site.standard_normal((size, size, len(noise)), dtype=np.float32)
     gain += 0.002 * site.standard_normal((size, len(noise)), dtype=np.float32)
@@ -60,11 +62,9 @@ def release_frames(
         time = 0.4 * (turn % 4 + index / (n_clear + n_frames))
         flicker_k = 0.1 * texture(rng, size, 0.015)
         column: Floats = np.zeros((size, size))
-        shift, age, crossing = (
-            shake * field.standard_normal(2),
-            (index - n_clear + 0.5) / n_frames,
-            None,
-        )
+        shift = shake * field.standard_normal(2)
+        age = (index - n_clear + 0.5) / n_frames
+        crossing = None
         if index >= n_clear:
             crossing = None if intruder == "none" else cover(intruder, field, size, age)
             column = column_density(rng, size, age, height)
@@ -82,7 +82,8 @@ def release_frames(
             clear[rows] = behind @ response
             added[rows][inside] = opacity * (air - behind[inside]) @ response
         if shake:
-            clear, added = _pointed_away(clear, shift), _pointed_away(added, shift)
+            clear = _pointed_away(clear, shift)
+            added = _pointed_away(added, shift)
         offset = 0.5 * rng.standard_normal(len(noise), dtype=np.float32)
         error = noise * (offset + rng.standard_normal(gain.shape, dtype=np.float32))
         radiance = (1 + 0.002 * time) * gain * (clear + added) + error

@@ -48,7 +48,9 @@ def assess(
     iterations: int,
 ) -> Solution:
     """Work out both objectives from the data alone, trusting nothing that a solver claims."""
-    X, alpha, pull = read_only(X), alpha.copy(), np.zeros(len(w))
+    X = read_only(X)
+    alpha = alpha.copy()
+    pull = np.zeros(len(w))
     slack, least_margin, total, imbalance = _tally(X, d, C, np.array(w), float(b), alpha, pull)
     penalty = float(np.abs(w).sum() if norm == "l1" else np.abs(w).max())
     primal = penalty + slack
@@ -107,7 +109,8 @@ class Constant:
     """The model with no weights, and evenly spread multipliers, for any multiple of C."""
 
     def __init__(self, X: Floats, d: Floats, C: Floats) -> None:
-        self.alpha, self.pull = np.empty(len(d)), np.zeros(X.shape[1])
+        self.alpha = np.empty(len(d))
+        self.pull = np.zeros(X.shape[1])
         self.positive, self.negative = _spread_evenly(read_only(X), d, C, self.alpha, self.pull)
 
     def excess(self, norm: Norm = "l1") -> float:
@@ -117,7 +120,8 @@ class Constant:
     def solution(self, multiple: float = 1.0) -> Solution:
         # Balanced classes tie but for rounding.
         b = 1.0 if self.positive > self.negative * (1 + 1e-9) else -1.0
-        alpha, primal = multiple * self.alpha, 2 * multiple * min(self.positive, self.negative)
+        alpha = multiple * self.alpha
+        primal = 2 * multiple * min(self.positive, self.negative)
         return Solution(np.zeros(len(self.pull)), b, alpha, primal, alpha.sum(), "svmbands", 0)
 
 

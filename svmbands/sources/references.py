@@ -27,13 +27,15 @@ class Reference:
 def read_reference(path: Path, entry: ReferenceSettings, bands: Bands) -> Reference:
     """The part of a spectrum that the bands cover, with transmittance turned into absorbance."""
     spectrum = read_spectrum(path, block=entry.block)
-    unit, quantity = entry.unit or spectrum.unit, entry.quantity or spectrum.quantity
+    unit = entry.unit or spectrum.unit
+    quantity = entry.quantity or spectrum.quantity
     if bands.centres is None:
         raise InputError(f"{path} cannot be placed: the cubes need 'wavelengths' and 'unit'.")
     positions = convert(spectrum.wavelengths, unit, bands.unit)
     known = np.isfinite(positions) & np.isfinite(spectrum.values)
     order = np.argsort(positions[known])
-    positions, values = positions[known][order], spectrum.values[known][order]
+    positions = positions[known][order]
+    values = spectrum.values[known][order]
     low, high = bands.centres.min(), bands.centres.max()
     if not len(positions) or positions[-1] <= low or positions[0] >= high:
         theirs = f"{spectrum.wavelengths.min():.6g} to {spectrum.wavelengths.max():.6g}"
@@ -42,7 +44,8 @@ def read_reference(path: Path, entry: ReferenceSettings, bands: Bands) -> Refere
             f"the cubes' {bands.span()}. Check the file, or set its 'unit'."
         )
     if quantity == "transmittance":
-        values, quantity = -np.log10(as_fraction(values)), "absorbance"
+        values = -np.log10(as_fraction(values))
+        quantity = "absorbance"
     name = "absorption" if quantity == "absorption-per-ppm-m" else quantity or "reference"
     return drawn_part(positions, values, name, bands)
 

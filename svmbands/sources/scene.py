@@ -90,7 +90,8 @@ class SceneSource:
 
 
 def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
-    scenes, headers = settings.scene, Headers(folder, mistakes)
+    scenes = settings.scene
+    headers = Headers(folder, mistakes)
     assert scenes is not None
     refs, labels = [], []
     for scene in scenes:
@@ -115,11 +116,9 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     headers.check_each_cube_serves_once(may_repeat=lambda key: False)
     if len(refs) == len(labels) == len(scenes) > 1 and not mistakes.lines:
         kept = _first_of_copies(labels, headers)
-        scenes, refs, labels = (
-            [scenes[n] for n in kept],
-            [refs[n] for n in kept],
-            [labels[n] for n in kept],
-        )
+        scenes = [scenes[n] for n in kept]
+        refs = [refs[n] for n in kept]
+        labels = [labels[n] for n in kept]
     bands = headers.common_bands()
     found = Input(
         task=TaskChoice("classes", {"preprocess": settings.preprocess}),

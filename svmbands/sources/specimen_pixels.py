@@ -58,7 +58,8 @@ class SpecimenSource:
         self, classes: list[str], bands: Bands, exclude: list[int], max_pixels: int
     ) -> PixelSet:
         """A specimen that gives no pixels is a fault in the provenance, and stops no other."""
-        quota, parts = max(1, min(_MOST_PIXELS, int(self.share * max_pixels))), []
+        quota = max(1, min(_MOST_PIXELS, int(self.share * max_pixels)))
+        parts = []
         for specimen in self.specimens:
             try:
                 parts.append(self._pixels(specimen, classes, bands, exclude, quota))
@@ -78,7 +79,8 @@ class SpecimenSource:
     def _pixels(
         self, specimen: Specimen, classes: list[str], bands: Bands, exclude: list[int], quota: int
     ) -> PixelSet:
-        ref, (cube, white, dark) = specimen.cube, specimen.cube.open_with_references()
+        ref = specimen.cube
+        cube, white, dark = specimen.cube.open_with_references()
         good = np.ones(bands.count, dtype=bool) if cube.good_bands is None else cube.good_bands
         used = usable_bands(good[band_order(bands, cube)], exclude, ref.name)
         image = as_reflectance(cube, band_order(bands, cube)[used], white, dark).cached()
@@ -91,7 +93,8 @@ class SpecimenSource:
             )
         image = _in_bands(image, live)
         valid = np.vstack([has_data(image.read(rows)) for rows in image.strips()])
-        own, count = parts.specimen & valid, int((parts.specimen & valid).sum())
+        own = parts.specimen & valid
+        count = int((parts.specimen & valid).sum())
         if not count:
             raise InputError(
                 f"{ref.name} has no pixel with data in every band. Leave its empty bands out with "
@@ -102,16 +105,21 @@ class SpecimenSource:
         notices = [Notice("assumed-format", note) for note in cube.notes]
         notices += [*outlier_notices(cube, white, dark), *(mask.notices if mask else ())]
         provenance = Provenance(
-            *(used[live], {}, notices),
+            used=used[live],
+            checksums={},
+            notices=notices,
             files=[FileCount(ref.name, count, lost)],
             found={classes[specimen.label]: count},
             mask_previews=[_mask_preview(image, own, specimen.label)],
         )
         place = np.flatnonzero(drawn)
         return PixelSet(
-            np.vstack([image.read(rows)[drawn[rows]] for rows in image.strips()]),
-            np.where(own[drawn], specimen.label, BACKDROP),
-            *(0 * place, place // drawn.shape[1], place % drawn.shape[1], place),
+            spectra=np.vstack([image.read(rows)[drawn[rows]] for rows in image.strips()]),
+            label=np.where(own[drawn], specimen.label, BACKDROP),
+            file=np.zeros_like(place),
+            row=place // drawn.shape[1],
+            column=place % drawn.shape[1],
+            place=place,
             provenance=provenance,
             group=np.full(len(place), specimen.group),
         )
@@ -133,10 +141,8 @@ class SpecimenSource:
 
 
 def _failed(bands: Bands, fault: str) -> PixelSet:
-    none, origin = (
-        np.zeros(0, dtype=int),
-        Provenance(np.arange(bands.count), {}, [], faults=[fault]),
-    )
+    none = np.zeros(0, dtype=int)
+    origin = Provenance(np.arange(bands.count), {}, [], faults=[fault])
     return PixelSet(np.zeros((0, bands.count)), none, none, none, none, none, origin, none)
 
 
@@ -145,7 +151,8 @@ def _filled_bands(image: Image, mask: Bools) -> Bools:
     counts, total = np.zeros(image.shape[2], dtype=int), 0
     for rows in image.strips():
         finite = np.isfinite(image.read(rows))[mask[rows]]
-        counts, total = counts + finite.sum(axis=0), total + int(finite.any(axis=1).sum())
+        counts = counts + finite.sum(axis=0)
+        total = total + int(finite.any(axis=1).sum())
     return np.asarray(2 * counts > total)
 
 

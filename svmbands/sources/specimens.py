@@ -47,7 +47,9 @@ class _Entry:
 
 
 def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
-    own, test, headers = settings.specimens, settings.split.test, Headers(folder, mistakes)
+    own = settings.specimens
+    test = settings.split.test
+    headers = Headers(folder, mistakes)
     assert own is not None
     found = Input(
         task=TaskChoice("specimens", {"preprocess": settings.preprocess}),
@@ -58,7 +60,9 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     if bool(own.cubes) == bool(own.sheet):
         mistakes.add("specimens", "give either 'cubes', with a glob for each class, or a 'sheet'.")
         return found
-    entries, sheets, names = list[_Entry](), list[FileRef](), list(own.cubes)
+    entries = list[_Entry]()
+    sheets = list[FileRef]()
+    names = list(own.cubes)
     for name, globs in own.cubes.items():
         key = f"specimens.cubes.{name}"
         cubes = (
@@ -83,7 +87,8 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     if test and not (own.sheet and test.column):
         tested = cubes_to_test(test, [each.ref for each in entries], folder, mistakes)
         entries = [replace(each, is_test=each.ref.name in tested) for each in entries]
-    groups, sides = [each.group for each in entries], [each.is_test for each in entries]
+    groups = [each.group for each in entries]
+    sides = [each.is_test for each in entries]
     check_groups_stay_whole(groups, sides, mistakes)
     bands = headers.common_bands()
     found = replace(found, bands=bands, bad=headers.bad_bands(bands), simulated=headers.simulated)
@@ -115,7 +120,8 @@ def _from_sheet(
     """The sheet's own file, its specimens, and the names of its classes."""
     name, path = expand_one(sheet.file, headers.folder)
     rows, entries = read_sheet(path, sheet.label), []
-    files, labels = rows.column("cube", sheet.cube), rows.column("label", sheet.label)
+    files = rows.column("cube", sheet.cube)
+    labels = rows.column("label", sheet.label)
     groups = rows.column("group", sheet.group) if sheet.group else files
     sides = [False] * len(files)
     if test and test.column:
@@ -198,10 +204,8 @@ def _user_masks(
     for entry in entries:
         with headers.mistakes.under("specimens.mask"):
             name, path = file_for(mask.file, entry.ref.file, headers.folder)
-            image, owner = (
-                read_labels(path, dataset=mask.dataset).on(entry.cube),
-                owners.setdefault(path, entry.ref),
-            )
+            image = read_labels(path, dataset=mask.dataset).on(entry.cube)
+            owner = owners.setdefault(path, entry.ref)
             if "{stem}" in mask.file.lower() and owner.path != entry.ref.path:
                 raise InputError(
                     f"{name} would mask both {owner.name} and {entry.ref.name}. Add {{folder}} to "
@@ -251,7 +255,8 @@ def _batches(
         Specimen(each.ref, classes.index(each.label), groups[each.group], masks.get(each.cube))
         for each in entries
     ]
-    starts, is_auto = range(0, len(specimens), _SPECIMENS_A_JOB), mask.file.lower() == "auto"
+    starts = range(0, len(specimens), _SPECIMENS_A_JOB)
+    is_auto = mask.file.lower() == "auto"
     return {
         f"specimens_{number}": SpecimenSource(
             specimens[start : start + _SPECIMENS_A_JOB],

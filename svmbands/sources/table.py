@@ -54,14 +54,17 @@ class TableSource:
 
     def read(self) -> tuple[Table, list[bool] | None]:
         """With each row's class and group; and whether it is a test row, if the config says."""
-        own, column = self.settings, self.test and self.test.column
+        own = self.settings
+        column = self.test and self.test.column
         names = [name for name in (own.label, own.group, column) if name]
         table = read_table(Path(self.ref.path), named=names, unit=own.unit, no_data=own.no_data)
         sheets = [table.others]
         if self.labels:
             sheets.insert(0, labels_beside(table.others, Path(self.labels.path), own.label))
         homes = {name: next((s for s in sheets if s.has(name)), sheets[0]) for name in names}
-        labels, groups, is_test = homes[own.label].filled_column("label", own.label), None, None
+        labels = homes[own.label].filled_column("label", own.label)
+        groups = None
+        is_test = None
         if own.group and (homes[own.group].has(own.group) or not self.is_test_file):
             groups = homes[own.group].filled_column("group", own.group)
         if self.test and column:
@@ -75,7 +78,8 @@ class TableSource:
     def labelled_pixels(
         self, classes: list[str], bands: Bands, exclude: list[int], max_pixels: int
     ) -> PixelSet:
-        name, numbers = self.ref.file, {each: number for number, each in enumerate(classes)}
+        name = self.ref.file
+        numbers = {each: number for number, each in enumerate(classes)}
         table, is_test = self.read()
         table, notices = screen_table(table, name)
         label = np.array([numbers.get(each, -1) for each in table.labels])
@@ -84,7 +88,8 @@ class TableSource:
         is_short = self.is_test_file
         live = np.isfinite(spectra).any(axis=0) if is_short else live_bands(spectra[label >= 0])
         used = usable_bands(np.asarray(live), exclude, name)
-        spectra, zeros = spectra[:, used], np.zeros(len(label), dtype=int)
+        spectra = spectra[:, used]
+        zeros = np.zeros(len(label), dtype=int)
         rows = np.flatnonzero((label >= 0) & has_data(spectra))
         counts = np.bincount(label[rows], minlength=len(classes)).tolist()
         found = dict(zip(classes, counts, strict=True))

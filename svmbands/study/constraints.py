@@ -17,7 +17,8 @@ def check_constraints(
 ) -> tuple[list[int], Constraints]:
     """Also gives the numbers of the excluded bands."""
     excluded, ranges = exclusions(settings, bands, mistakes)
-    included, spacing = named_bands("bands.include", settings.include, bands, mistakes)[0], None
+    included = named_bands("bands.include", settings.include, bands, mistakes)[0]
+    spacing = None
     for band in [band for band in included if band + 1 in excluded]:
         mistakes.add(
             "bands.include",

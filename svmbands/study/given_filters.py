@@ -57,7 +57,9 @@ def on_bands(
     name: str, given: list[GivenFilter], bands: Bands, used: Ints
 ) -> tuple[Filters, list[Notice]]:
     """A set's filters over the used bands, in the order given."""
-    parts, rows, notices = segments(bands, used), list[Floats](), []
+    parts = segments(bands, used)
+    rows = list[Floats]()
+    notices = []
     for number, each in enumerate(given, 1):
         label = f"filter {number}, at {bands.with_unit(each.centre)},"
         row, unseen = _weights(label, each, parts, bands, used)
@@ -82,7 +84,8 @@ def _weights(
         if given.band not in used:
             raise InputError(f"{label} is band {given.band + 1}, a bad or excluded one. Remove it.")
         return (used == given.band).astype(float), 0.0
-    areas, row = [_areas(given, part) for part in parts], np.zeros(len(used))
+    areas = [_areas(given, part) for part in parts]
+    row = np.zeros(len(used))
     shares = np.array([each.sum() for each in areas])
     if (unseen := 1 - shares.sum()) > _MOST_UNSEEN:
         raise InputError(
@@ -90,7 +93,8 @@ def _weights(
             f"or beyond the {bands.span()}, so they cannot stand in for it. Check its unit, or "
             "remove it."
         )
-    centre, main = np.array([given.centre]), parts[int(shares.argmax())]
+    centre = np.array([given.centre])
+    main = parts[int(shares.argmax())]
     if given.width < _NARROWEST * (narrowest := main.narrowest(centre)[0]):
         raise InputError(
             f"{label} is {bands.with_unit(given.width)} wide, but the bands there show nothing "
@@ -115,7 +119,8 @@ def _areas(given: GivenFilter, segment: Segment) -> Floats:
     """The share of the filter's area in each band's cell."""
     positions, values = given.positions, given.transmission
     if positions is None or values is None:
-        positions, values = given.centre + given.width * _ACROSS, gaussian(_ACROSS, 0, 1)
+        positions = given.centre + given.width * _ACROSS
+        values = gaussian(_ACROSS, 0, 1)
     grid = np.union1d(positions, segment.edges.clip(positions[0], positions[-1]))
     heights = np.interp(grid, positions, values)
     running = np.append(0, np.cumsum(np.diff(grid) * (heights[1:] + heights[:-1]) / 2))
@@ -128,7 +133,8 @@ def _of_band(band: int, bands: Bands) -> GivenFilter:
 
 def _from_file(file: str, entry: GivenFilterSettings, bands: Bands, folder: Path) -> GivenFilter:
     written, path = expand_one(file, folder)
-    spectrum, notices = read_spectrum(path, block=entry.block), []
+    spectrum = read_spectrum(path, block=entry.block)
+    notices = []
     unit = entry.unit or spectrum.unit
     if bands.centres is None or (unit and not bands.unit):
         raise InputError(f"{written} cannot be placed: the spectra need 'wavelengths' and 'unit'.")
@@ -156,7 +162,8 @@ def _from_file(file: str, entry: GivenFilterSettings, bands: Bands, folder: Path
                 f"{100 * values[end]:.0f} % of its peak. It is taken to pass nothing beyond."
             )
             notices.append(Notice("spectrum-incomplete", message))
-    low, high = _half_peak(positions, values), _half_peak(positions[::-1], values[::-1])
+    low = _half_peak(positions, values)
+    high = _half_peak(positions[::-1], values[::-1])
     files = [FileRef(written, str(path), None, stamps(spectrum.files))]
     return GivenFilter((low + high) / 2, high - low, None, positions, values, files, notices)
 

@@ -40,7 +40,7 @@ def test_two_blas_kernels_give_the_same_cubes_and_bands():
     assert under("Haswell") == under("Sandybridge")
 
 
-def test_the_lottery_is_uniform_and_depends_on_identity_and_seed_alone():
+def test_the_hash_is_uniform_and_depends_on_identity_and_seed_alone():
     identity = np.arange(20_000)
     hashes = uniform_hash(identity, 3)
     assert stats.kstest(hashes, "uniform").pvalue > 0.01

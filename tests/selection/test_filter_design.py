@@ -143,16 +143,16 @@ def test_a_makers_error_moves_the_filter_off_a_slope_of_the_mean_spectrum():
 
 @pytest.mark.parametrize("shift", [-7, 1, 2.5, 12])
 def test_a_shift_moves_the_centre_and_averages_no_noise_away(shift):
-    (stretch,) = segments(Bands(100, NM), np.arange(100))
-    moved = stretch.shifted(1.0 * (NM == 600), shift)
+    (segment,) = segments(Bands(100, NM), np.arange(100))
+    moved = segment.shifted(1.0 * (NM == 600), shift)
     assert (moved.sum(), moved @ NM) == pytest.approx((1, 600 + shift))
     assert moved @ moved >= 1
 
 
 def test_overlapping_bands_and_the_weights_add_up_to_the_ordered_width():
     fine = np.arange(400.0, 900, 0.5)
-    (stretch,) = segments(Bands(100, NM, "nm", np.full(100, 20.0)), np.arange(100))
-    response = stretch.weights(np.array([650.0]), np.array([30.0])) @ bump(fine, NM[:, None], 20)
+    (segment,) = segments(Bands(100, NM, "nm", np.full(100, 20.0)), np.arange(100))
+    response = segment.weights(np.array([650.0]), np.array([30.0])) @ bump(fine, NM[:, None], 20)
     assert np.ptp(fine[response[0] >= response.max() / 2]) == pytest.approx(30, abs=1)
 
 

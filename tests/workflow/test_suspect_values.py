@@ -1,4 +1,4 @@
-"""Wild values, thinned classes and copies are named, and do not steer the result."""
+"""Outliers, thinned classes and copies are named, and do not steer the result."""
 
 import shutil
 
@@ -38,7 +38,7 @@ def table(folder, change=lambda spectra: spectra):
 
 
 @pytest.mark.parametrize("seed", range(40))
-def test_marks_and_garbage_are_wild_but_bright_things_are_not(seed):
+def test_marks_and_garbage_are_outliers_but_bright_things_are_not(seed):
     rng = np.random.default_rng(seed)
     level, noise = [(0, 1), (0.4, 0.1), (3000, 900), (1e-7, 1e-9), (1e9, 1)][seed % 5]
     values = rng.normal(level, noise, (rng.integers(40, 4000), 8))
@@ -47,15 +47,15 @@ def test_marks_and_garbage_are_wild_but_bright_things_are_not(seed):
     bright[10:30, 3] += 1e4 * noise
     for tame in (values, bright, values.round(), 0 * values):
         assert not valid_range([tame]).excludes(tame).any()
-    wild = rng.random(values.shape) < rng.choice([0, 0.05])
-    wild[0, :3] = True
-    values[wild] = rng.choice([-9999, -32768, -1.7e308, 9.97e36, 5e4 * np.abs(values).max()])
+    is_outlier = rng.random(values.shape) < rng.choice([0, 0.05])
+    is_outlier[0, :3] = True
+    values[is_outlier] = rng.choice([-9999, -32768, -1.7e308, 9.97e36, 5e4 * np.abs(values).max()])
     assert may_hold_outliers(values)
-    assert_array_equal(valid_range(np.array_split(values, 3)).excludes(values), wild)
+    assert_array_equal(valid_range(np.array_split(values, 3)).excludes(values), is_outlier)
 
 
 @pytest.mark.parametrize(("mark", "typed"), [(-9999, "-9999"), (-1.7e308, "-1.7e+308")])
-def test_wild_cells_are_named_and_count_as_declared_ones_do(tmp_path, mark, typed):
+def test_outlying_cells_are_named_and_count_as_declared_ones_do(tmp_path, mark, typed):
     def marked(spectra):
         spectra[[3, 20, 41], [1, 5, 2]] = mark
         return spectra
@@ -90,12 +90,12 @@ def test_a_mark_is_found_behind_a_scale_factor(tmp_path):
     assert "-9999 at row 5, column 3, band 7" in outlier_notices(cube)[0].message
 
 
-def test_a_scene_with_wild_pixels_trains_and_maps_without_them(tmp_path):
+def test_a_scene_with_outliers_trains_and_maps_without_them(tmp_path):
     scene, cube, labels = save_scene(tmp_path)
     cube[5, 6, 1], cube[40:42] = -9999, -9999
-    save_envi(tmp_path / "wild.hdr", cube, NM, "nm")
-    found = loaded(tmp_path, scene=scene | {"cube": "wild.hdr"})
-    declared = loaded(tmp_path, scene=scene | {"cube": {"file": "wild.hdr", "no_data": -9999}})
+    save_envi(tmp_path / "marked.hdr", cube, NM, "nm")
+    found = loaded(tmp_path, scene=scene | {"cube": "marked.hdr"})
+    declared = loaded(tmp_path, scene=scene | {"cube": {"file": "marked.hdr", "no_data": -9999}})
     assert "row 6, column 7, band 2" in messages(found.provenance.notices, "wild-values")
     assert (len(found.label), declared.provenance.notices) == (48 * 46 - 1, [])
     assert_array_equal(found.spectra, declared.spectra)

@@ -10,8 +10,12 @@ from svmbands.cli.guess.tables import guess_table
 
 # The most telling evidence comes first.
 _ATTEMPTS = (
-    *(guess_sheet, partial(guess_specimens, sure=True), guess_releases),
-    *(guess_scene, guess_table, partial(guess_specimens, sure=False)),
+    guess_sheet,
+    partial(guess_specimens, sure=True),
+    guess_releases,
+    guess_scene,
+    guess_table,
+    partial(guess_specimens, sure=False),
 )
 
 

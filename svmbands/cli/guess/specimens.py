@@ -108,7 +108,8 @@ def _classes(folder: Path, cubes: list[Path]) -> tuple[dict[str, list[Path]], st
         names = inner if is_class and 1 < len(set(inner)) <= len(cubes) / _FEWEST else names
     by, classes = "subfolder", defaultdict(list)
     if len(set(names)) == len(cubes):  # a file or a capture folder for each specimen
-        names, by = [re.sub(r"[\W_]*\d.*", "", n) or n for n in names], "name, without its number,"
+        names = [re.sub(r"[\W_]*\d.*", "", n) or n for n in names]
+        by = "name, without its number,"
     for name, cube in zip(names, cubes, strict=True):
         classes[name].append(cube)
     return classes, by

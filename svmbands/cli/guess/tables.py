@@ -22,20 +22,24 @@ _SIDES = re.compile(
 
 
 def guess_table(root: Path, folder: Path, guess: Guess) -> None:
-    paths, problems = files_in(folder, usual_suffixes("table")), []
+    paths = files_in(folder, usual_suffixes("table"))
+    problems = []
     for path in paths:
         try:
             own = text_columns(path)
         except InputError as error:
             problems.append(str(error))
             continue
-        table, columns = {"file": path.relative_to(root).as_posix()}, filled_columns(own)
+        table = {"file": path.relative_to(root).as_posix()}
+        columns = filled_columns(own)
         label, home = label_column(columns), "its column"
         for other in (each for each in paths if each != path):
             theirs = {} if label and LABELS.search(label) else _paired(own, other)
             if name := label_column(theirs):
-                table["labels"], label = other.relative_to(root).as_posix(), name
-                columns, home = columns | theirs, f"in {table['labels']}, the column"
+                table["labels"] = other.relative_to(root).as_posix()
+                label = name
+                columns = columns | theirs
+                home = f"in {table['labels']}, the column"
                 break
         if label is None:
             problems.append(f"{path} has no column that looks like a class.")

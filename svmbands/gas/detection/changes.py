@@ -62,7 +62,9 @@ class Changes:
 
     @classmethod
     def of(cls, frame: Image, background: Background) -> "Changes":
-        view, reference, step = frame.view(), background.reference.view(), frame.step
+        view = frame.view()
+        reference = background.reference.view()
+        step = frame.step
         clear = valid = has_data(view) & has_data(reference)
         scene = clutter.sample(reference, valid)
         brightness = np.ones(len(scene)) @ scene / max(1, len(scene))
@@ -76,7 +78,8 @@ class Changes:
             clear = clear & has_data(residual)
             if clear.sum() < _FEWEST_PIXELS:
                 return cls([], drift, scene, brightness, scene, scene)
-            smooth, noise = smoothed(residual), clutter.noise_covariance(residual, clear)
+            smooth = smoothed(residual)
+            noise = clutter.noise_covariance(residual, clear)
             usual = _usual_changes(clutter.sample(smooth, clear), noise, scene, background)
             found, changed = _pursue(smooth, usual, reference)
             if not found:
@@ -139,8 +142,10 @@ def _usual_changes(smooth: Floats, noise: Floats, scene: Floats, background: Bac
 def _pursue(smooth: Floats, covariance: Floats, reference: Floats) -> tuple[list[Change], Bools]:
     whiten = Gaussian(covariance).whitener
     whitened = smooth @ whiten
-    lengths, chance = squared_lengths(whitened), scipy.special.chdtri(len(whiten), 1e-3)
-    excess, axes = (1 - _TURN**2) * lengths - chance, np.zeros((0, len(whiten)))
+    lengths = squared_lengths(whitened)
+    chance = scipy.special.chdtri(len(whiten), 1e-3)
+    excess = (1 - _TURN**2) * lengths - chance
+    axes = np.zeros((0, len(whiten)))
     found, changed = [], np.zeros(excess.shape, dtype=bool)
     for _ in range(min(_MOST_CHANGES, len(whiten))):
         labels, _count = scipy.ndimage.label(excess > PEAK_SIGMAS**2 / 2, np.ones((3, 3)))

@@ -79,10 +79,8 @@ def clusters(
     resembles: Callable[[Floats], bool | Bools],
 ) -> Bools:
     """The clusters whose peak is beyond all plume-free pixels, and whose mean `resembles` a gas."""
-    plume, smooth = (
-        np.zeros(score.shape, bool),
-        local_mean(score) / smooth_spread,
-    )
+    plume = np.zeros(score.shape, bool)
+    smooth = local_mean(score) / smooth_spread
     core = (smooth > PEAK_SIGMAS) & (score > 2)
     if np.count_nonzero(core) < MIN_CLUSTER:
         return plume

@@ -64,7 +64,8 @@ class GasFinder:
         intruders: Intruders | None = None,
     ) -> "GasFinder":
         """A cluster must stand `caution` times as high as Gaussian noise would call for."""
-        frame, seen = frame.cached(), intruders.gases if intruders else targets.signatures
+        frame = frame.cached()
+        seen = intruders.gases if intruders else targets.signatures
         if background is None:
             view = frame.slabs()
             plume = np.zeros(view.shape[:2], dtype=bool)

@@ -53,7 +53,9 @@ class Intruders:
         cls, shapes: GasShapes, lookalikes: Floats, frame: Image, reference: Image, changes: Changes
     ) -> "Intruders":
         """The changes that no trained gases explain. Interferents are neither gas nor intruder."""
-        noise, intruders, gases = changes.spreads, list[Floats](), list[Floats]()
+        noise = changes.spreads
+        intruders = list[Floats]()
+        gases = list[Floats]()
         measured = [changes.measured(each, shapes.intruder) for each in changes.spectra]
         # A gas may lie on top of an intruder, so the strangest go first.
         for each in sorted(measured, key=shapes.least_anomaly, reverse=True):
@@ -79,10 +81,13 @@ class Intruders:
     def footprint(self, rows: slice) -> Footprint:
         wide, inner = self.frame.padded(rows, MARGIN_ROWS)
         shape = (wide.stop - wide.start, self.frame.shape[1])
-        strength, size, which = np.zeros(shape), np.zeros(shape), np.zeros(shape, dtype=int)
+        strength = np.zeros(shape)
+        size = np.zeros(shape)
+        which = np.zeros(shape, dtype=int)
         if not len(self.spectra):
             return Footprint(strength[inner], which[inner], strength[inner] > 0)
-        residual, reference = self._residual(wide), self.reference.read(wide)
+        residual = self._residual(wide)
+        reference = self.reference.read(wide)
         noise, valid = self.changes.spreads, has_data(residual)
         for index, spectrum in enumerate(self.spectra):
             amount = self._amount(spectrum, residual, reference)
@@ -110,7 +115,8 @@ class Intruders:
         n_bands, count = self.frame.shape[2], len(self.spectra)
         sums, pixels, squares = np.zeros((count, n_bands, n_bands)), *np.zeros((2, count))
         for rows in self.frame.strips(share=4) if count else ():
-            residual, footprint = self._residual(rows), self.footprint(rows)
+            residual = self._residual(rows)
+            footprint = self.footprint(rows)
             for index in range(count):
                 own = footprint.hides & (footprint.which == index)
                 sums[index] += residual[own].T @ residual[own] - own.sum() * self.changes.noise
@@ -126,7 +132,8 @@ class Intruders:
         A filter that is blind to the gases finds it under a plume, and a plain one finds its thin
         edges wherever no gas fits better.
         """
-        amount, none = np.zeros(residual.shape[:2]), self.gases[:0]
+        amount = np.zeros(residual.shape[:2])
+        none = self.gases[:0]
         rivals = np.transpose([self._filter(gas, none) for gas in self.gases])
         best_gas = np.abs(smoothed(residual @ rivals, _EDGE_WIDTH)).max(axis=2)
         for others in (self.gases, none):
@@ -141,7 +148,8 @@ class Intruders:
         return amount
 
     def _residual(self, rows: slice) -> Floats:
-        frame, reference = self.frame.read(rows), self.reference.read(rows)
+        frame = self.frame.read(rows)
+        reference = self.reference.read(rows)
         return blank_spikes(self.changes.drift.remove(frame, reference, rows.start))
 
     def _filter(self, spectrum: Floats, others: Floats) -> Floats:
@@ -184,9 +192,7 @@ class IntruderCovariance:
         under, cleaned = strength > 0, residual.copy()
         passed = 1 / (1 + strength[under, None] ** 2 * self.growth)
         cleaned[under] = (residual[under] @ self.axes.filters * passed) @ self.axes.spectra.T
-        powers, shares = (
-            (signatures @ self.axes.filters) ** 2,
-            np.ones((*under.shape, len(signatures))),
-        )
+        powers = (signatures @ self.axes.filters) ** 2
+        shares = np.ones((*under.shape, len(signatures)))
         shares[under] = passed @ powers.T / (powers.sum(axis=1) + 1e-300)
         return cleaned, shares.clip(1e-6)

@@ -91,7 +91,8 @@ class MatchedFilters:
 
     def signed(self, residual: Floats) -> Floats:
         """… × gases; positive where the change is like the signature, and not its opposite."""
-        whitened, outputs = self.background.whiten(residual), project(residual, self.weights)
+        whitened = self.background.whiten(residual)
+        outputs = project(residual, self.weights)
         if self.damping.any():
             outputs /= _off_axis_distances(whitened, self.axes) ** self.damping
         outputs -= self.levels
@@ -142,5 +143,6 @@ def _damping(distances: Floats, outputs: Floats) -> Floats:
     sizes = np.abs(outputs - median(outputs))
     up = np.log(np.maximum(sizes, _SMALLEST * sizes.mean(axis=0) + 1e-300))
     leverage = (across**2).sum(axis=0) + 1e-6
-    slope, error = (across * up).sum(axis=0) / leverage, up.std(axis=0) / np.sqrt(leverage)
+    slope = (across * up).sum(axis=0) / leverage
+    error = up.std(axis=0) / np.sqrt(leverage)
     return np.asarray(np.clip(slope - 2 * error, 0, 0.5))

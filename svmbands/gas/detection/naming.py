@@ -83,7 +83,8 @@ class GasIdentifier:
             residual[usable], smooth[usable], 0 if usable is unobscured else doubt
         )
         alone = np.array([measured.misfit(looks) for looks in self.shapes.thin])
-        likeliest, odd = [int(alone.argmin())], np.zeros(len(smooth), dtype=bool)
+        likeliest = [int(alone.argmin())]
+        odd = np.zeros(len(smooth), dtype=bool)
         gases = suspects = self._standing_out(smooth[unobscured], likeliest)
         if measured.anomaly(self.shapes.thin[gases]) > 1:
             gases = self._even_mixture(measured, gases)
@@ -91,10 +92,12 @@ class GasIdentifier:
             gases = likeliest  # what stood out is no gas, but the rest of the cluster is
             for gas in set(suspects) - set(gases):
                 odd |= self._stands_out(smooth, gas, gases)
-        present, strongest = np.zeros(scores.shape, dtype=bool), np.full(scores.shape, -np.inf)
+        present = np.zeros(scores.shape, dtype=bool)
+        strongest = np.full(scores.shape, -np.inf)
         for gas in gases:
             weights = self.partial_filter(gas, gases, near)
-            signature, own = self.shapes.signatures[gas], smooth @ weights
+            signature = self.shapes.signatures[gas]
+            own = smooth @ weights
             leak = self._leak(smooth, weights, [other for other in gases if other != gas])
             present[:, gas] = own > _PRESENT_SIGMAS + leak / 4
             strongest[:, gas] = own / (signature @ weights) * near.signal_to_clutter(signature)
@@ -108,7 +111,8 @@ class GasIdentifier:
         return background.matched_filter(self.shapes.signatures[gas], nulls)
 
     def _thin_part(self, residual: Floats, smooth: Floats, doubt: Floats | float) -> MeanSpectrum:
-        pixel, wide = self.covariances.pixel, self.covariances.wide
+        pixel = self.covariances.pixel
+        wide = self.covariances.wide
         strength = (smooth @ pixel.matched_filter(self.shapes.signatures)).max(axis=1)
         thin = strength <= max(_THIN_SIGMAS, np.median(strength))
         weights = strength.clip(1e-3) * thin
@@ -142,10 +146,8 @@ class GasIdentifier:
         leak = np.zeros(len(smooth))
         noise = self.covariances.pixel.unexplained_spread
         for gas in gases:
-            signature, own = (
-                self.shapes.signatures[gas],
-                self.partial_filter(gas, gases, self.covariances.near),
-            )
+            signature = self.shapes.signatures[gas]
+            own = self.partial_filter(gas, gases, self.covariances.near)
             amount = (smooth @ own / (signature @ own + 1e-300)).clip(0)
             looks = self.shapes.of([gas])[0]
             reads = (looks @ weights / (looks @ own + 1e-300) * (signature @ own)).clip(0)

@@ -52,7 +52,9 @@ class PlumeFinder:
 
     def clear_sample(self, file: int, most: int) -> BackgroundSample:
         """About `most` pixels that lie away from the plume and its fringe."""
-        view, reference, step = self.frame.view(), self.reference.view(), self.frame.step
+        view = self.frame.view()
+        reference = self.reference.view()
+        step = self.frame.step
         residual = blank_spikes(self.detector.drift.remove(view, reference, step=step))
         plume = (
             self.detector.plume(residual, FAINT) if self.mask is None else self.mask[::step, ::step]
@@ -65,7 +67,8 @@ class PlumeFinder:
 
     def residual(self) -> Image:
         def read(rows: slice) -> Floats:
-            frame, reference = self.frame.read(rows), self.reference.read(rows)
+            frame = self.frame.read(rows)
+            reference = self.reference.read(rows)
             return self.detector.drift.remove(frame, reference, rows.start or 0)
 
         return Image(self.frame.shape, read)

@@ -95,7 +95,8 @@ class MeanSpectrum:
         """Also gives each row's part of the sum."""
         from scipy.optimize import nnls  # slow to import, and most jobs fit nothing
 
-        rows, doubt = looks.reshape(-1, len(self.noise)), self._limit * self.covariance
+        rows = looks.reshape(-1, len(self.noise))
+        doubt = self._limit * self.covariance
         errors = self._shape_errors(self.spectrum)
         for _ in range(3):  # the errors go with the fit, which goes with the errors
             whiten = Gaussian(doubt + errors).whitener

@@ -42,6 +42,7 @@ def ground_covariance(residuals: Floats) -> Floats:
 
 
 def _weighted_means(frame: Floats, weights: Floats, clear: Bools) -> Floats:
-    sums, totals = np.einsum("rc,rcb->cb", weights, frame), weights.sum(axis=0)[:, None] + 1e-300
+    sums = np.einsum("rc,rcb->cb", weights, frame)
+    totals = weights.sum(axis=0)[:, None] + 1e-300
     enough = clear.sum(axis=0)[:, None] >= _FEWEST_ROWS
     return np.asarray(np.where(enough, sums / totals, sums.sum(axis=0) / totals.sum()))

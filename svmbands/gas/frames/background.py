@@ -3,7 +3,6 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import TypeAlias
 
 import numpy as np
 
@@ -44,10 +43,6 @@ class Background:
     @cached_property
     def _band_pass(self) -> BandPassImage:
         return BandPassImage.of(self.reference)
-
-
-# From a release's frames and its plume-free cubes, what a model subtracts, if anything.
-Subtract: TypeAlias = Callable[[list[Image], list[Image]], Background | None]
 
 
 def from_plume_free(cubes: Sequence[Image]) -> Background:
@@ -103,7 +98,8 @@ def stack_median(stack: Floats) -> Floats:
 
     The plain median would equal one frame exactly, and make that frame seem free of noise.
     """
-    ordered, count = np.sort(stack, axis=0), np.isfinite(stack).sum(axis=0, keepdims=True)
+    ordered = np.sort(stack, axis=0)
+    count = np.isfinite(stack).sum(axis=0, keepdims=True)
     wide = (count % 2 == 1) & (count > 3)
     places = (count - 1) // 2 - wide, count // 2 + wide
     low, high = (np.take_along_axis(ordered, place, axis=0)[0] for place in places)
@@ -116,7 +112,8 @@ def masked_mean(count: int, item: Callable[[int], tuple[Floats, Bools | bool]]) 
         cube, chosen = item(index)
         use = np.isfinite(cube) & np.asarray(chosen)[..., None]
         if index == 0:
-            total, seen = np.zeros(cube.shape), np.zeros(cube.shape, dtype=np.int32)
+            total = np.zeros(cube.shape)
+            seen = np.zeros(cube.shape, dtype=np.int32)
         np.add(total, cube, out=total, where=use)
         seen += use
     with np.errstate(invalid="ignore"):

@@ -35,7 +35,9 @@ class Drift:
         offset, gain, down, across = self.terms
         # As whole rows, since NumPy is slow to repeat a short axis.
         columns = step * np.arange(frame.shape[1])[:, None]
-        factor, level, slope = 0 * columns - 1 - gain, offset + columns * across, 0 * columns + down
+        factor = 0 * columns - 1 - gain
+        level = offset + columns * across
+        slope = 0 * columns + down
         residual = np.empty(frame.shape)
         for start in range(0, len(frame), _ROWS):
             rows = slice(start, start + _ROWS)
@@ -49,7 +51,8 @@ class Drift:
 def _robust_fit(before: Floats, positions: Ints, change: Floats) -> Floats:
     """Each band's least squares, without the outliers of faulty detector elements."""
     # The rows of `design` are 1, then the reference, row, column and change less their `origins`.
-    design, moments = np.ones((5, before.shape[1])), np.empty((len(before), 5, 5))
+    design = np.ones((5, before.shape[1]))
+    moments = np.empty((len(before), 5, 5))
     origins = np.empty((len(before), 4))
     origins[:, 1:3] = positions.mean(axis=1)
     design[2:4] = positions - origins[0, 1:3, None]
@@ -76,7 +79,8 @@ def _robust_fit(before: Floats, positions: Ints, change: Floats) -> Floats:
 
 
 def _usual_range(values: Floats) -> tuple[float, float]:
-    low, high = int(0.02 * len(values)), int(0.98 * len(values))
+    low = int(0.02 * len(values))
+    high = int(0.98 * len(values))
     ordered = np.partition(values, high)
     highest = ordered[high]
     ordered.partition(low)

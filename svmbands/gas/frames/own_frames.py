@@ -153,7 +153,8 @@ def _gas_meter(detector: Detector, residuals: Floats, median: Floats, visited: B
 
 def _sign_rule(brightness: Floats, evidence: Floats, contrast: float) -> tuple[float, int]:
     """The brightness at which the gas's sign turns, if it does, and its sign above that."""
-    order, below = np.argsort(brightness), np.arange(len(brightness))
+    order = np.argsort(brightness)
+    below = np.arange(len(brightness))
     sums, lights = (np.cumsum(values[order]) - values[order] for values in (evidence, brightness))
     agreement = evidence.sum() - 2 * sums
     # Only parts of the scene that differ as sky and ground do can lie on either side of the air.

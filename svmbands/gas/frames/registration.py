@@ -119,7 +119,8 @@ def _slip(frame: Floats, moved: Floats) -> tuple[Floats, float]:
         weighted = design / (1 + (misfit / (3 * median(misfit) + 1e-100)) ** 2)
         gram = weighted @ design.T
         terms = np.linalg.lstsq(gram, weighted @ change, 1e-6)[0]
-    slip, edges = terms[:2] / np.clip(1 + terms[2], 0.1, None), gram[:2, :2]
+    slip = terms[:2] / np.clip(1 + terms[2], 0.1, None)
+    edges = gram[:2, :2]
     return slip, float(np.sqrt(2 * abs(slip @ edges @ slip) / (edges.trace() + 1e-300)))
 
 

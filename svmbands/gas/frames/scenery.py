@@ -16,8 +16,10 @@ _CELLS = 24  # along each side: coarse enough to average the noise, fine enough 
 
 def thumbnail(view: Floats, size: tuple[int, int], used: Ints) -> Thumbnail:
     height, width = (max(1, length // _CELLS) for length in view.shape[:2])
-    rows, columns = len(view) // height, view.shape[1] // width
-    valid, band_pass = has_data(view), BandPassImage.of(Image.of(view))
+    rows = len(view) // height
+    columns = view.shape[1] // width
+    valid = has_data(view)
+    band_pass = BandPassImage.of(Image.of(view))
     fill = view[valid].mean(axis=0) if valid.any() else 0.0
     view = np.where(valid[..., None], view, fill)[: rows * height, : columns * width]
     cells = view.reshape(rows, height, columns, width, -1).mean(axis=(1, 3))

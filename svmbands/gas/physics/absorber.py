@@ -34,7 +34,8 @@ class Absorber:
         `positions` ascend in the bands' unit. `absorption` is to base e, and zero beyond them.
         """
         peak = peak_within(positions, absorption, bands)
-        amounts, opacities = _PEAK_DEPTHS / (peak if quantitative else 1), []
+        amounts = _PEAK_DEPTHS / (peak if quantitative else 1)
+        opacities = []
         for centre, width in zip(bands.positions, bands.response_widths, strict=True):
             even = centre + width * np.linspace(-_REACH, _REACH, _LEAST_POINTS)
             grid = np.union1d(even, positions[slice(*np.searchsorted(positions, even[[0, -1]]))])
@@ -57,7 +58,8 @@ class Absorber:
 
     def depth(self, amount: ArrayLike) -> Floats:
         """Each band's optical depth, along a new last axis."""
-        amounts, depths = np.append(0, self.amounts), np.vstack([0 * self.depths[0], self.depths])
+        amounts = np.append(0, self.amounts)
+        depths = np.vstack([0 * self.depths[0], self.depths])
         place = np.interp(np.asarray(amount, dtype=float), amounts, np.arange(len(amounts)))
         below = np.minimum(np.asarray(place, dtype=int), len(amounts) - 2)
         share = np.asarray(place - below)[..., None]

@@ -25,7 +25,7 @@ class FilteredBands:
     radiance: Floats  # of the usual background, in each band
 
     @property
-    def light(self) -> RadianceModel:
+    def radiance_model(self) -> RadianceModel:
         air = self._mean(self.before.air, self.radiance)
         logarithmic = self.response @ ~self.before.logarithmic == 0
         return RadianceModel(air, logarithmic, self.before.contrast if air.any() else None)
@@ -33,14 +33,12 @@ class FilteredBands:
     @property
     def slopes(self) -> Floats:
         """Filters × bands: what a small change in a band's signal does to a filter's."""
-        outputs = np.where(self.light.logarithmic, self.response @ self.radiance, 1)
+        outputs = np.where(self.radiance_model.logarithmic, self.response @ self.radiance, 1)
         return np.asarray(self.response * self.before.gains(self.radiance) / outputs[:, None])
 
     def signal(self, signal: Floats) -> Floats:
-        outputs, logarithmic = (
-            self.before.radiance(signal) @ self.response.T,
-            self.light.logarithmic,
-        )
+        outputs = self.before.radiance(signal) @ self.response.T
+        logarithmic = self.radiance_model.logarithmic
         outputs[..., logarithmic] = np.log(outputs[..., logarithmic])
         return outputs
 
@@ -59,7 +57,7 @@ class FilteredBands:
     def physics(self, physics: Physics) -> Physics:
         return replace(
             physics,
-            light=self.light,
+            radiance_model=self.radiance_model,
             gases=[gas and self._absorber(gas) for gas in physics.gases],
             interferents=list(map(self._absorber, physics.interferents)),
         )
@@ -67,7 +65,7 @@ class FilteredBands:
     def targets(self, targets: Targets) -> Targets:
         rows = targets.signatures, targets.variants, targets.nulls, targets.lookalikes
         signatures, variants, nulls, lookalikes = (each @ self.slopes.T for each in rows)
-        return Targets(signatures, variants, nulls, lookalikes, self.light.two_sided)
+        return Targets(signatures, variants, nulls, lookalikes, self.radiance_model.two_sided)
 
     def shapes(self, shapes: GasShapes) -> GasShapes:
         slopes = self.slopes
@@ -79,7 +77,7 @@ class FilteredBands:
         opacity = self._mean(-np.expm1(-gas.depths), self.radiance * (1 - self.before.air))
         return replace(gas, depths=-np.log1p(-opacity.clip(max=1 - 1e-12)))
 
-    def _mean(self, values: Floats, light: Floats) -> Floats:
-        """Over each filter's bands, along the last axis, weighted by their `light`."""
-        weights = self.response * (np.abs(light) + _TINY)
+    def _mean(self, values: Floats, radiance: Floats) -> Floats:
+        """Over each filter's bands, along the last axis, weighted by this radiance."""
+        weights = self.response * (np.abs(radiance) + _TINY)
         return np.asarray(values @ weights.T / weights.sum(axis=1))

@@ -28,7 +28,7 @@ _SHADE = 1.0  # in the logarithm; light and shade differ by about a factor of e
 class Physics:
     """The light, the gases' spectra where they have any, and the rule for an alarm."""
 
-    light: RadianceModel
+    radiance_model: RadianceModel
     gases: list[Absorber | None]
     interferents: list[Absorber]
     false_alarm_rate: float
@@ -38,7 +38,7 @@ class Physics:
     def take(self, bands: Ints) -> "Physics":
         return replace(
             self,
-            light=self.light.take(bands),
+            radiance_model=self.radiance_model.take(bands),
             gases=[gas and gas.take(bands) for gas in self.gases],
             interferents=[each.take(bands) for each in self.interferents],
         )
@@ -68,7 +68,7 @@ class Physics:
             depths = [
                 a.depth(a.span[0] ** (1 - share) * a.span[1] ** share) for a in absorbers if a.span
             ]
-            changes = [self.light.change(depth, behind, usual) for depth in depths]
+            changes = [self.radiance_model.change(depth, behind, usual) for depth in depths]
             return np.reshape(changes, (-1, len(usual)))
 
         def variants(absorbers: list[Absorber]) -> Floats:
@@ -78,10 +78,12 @@ class Physics:
         gases = [gas for gas in self.gases if gas]
         signatures = rows(gases, 0, usual) if learned is None else learned
         nulls = SPAN * rows(self.interferents, 0, usual)
-        if clear[0].stands_alone and self.light.logarithmic.any():
-            nulls = np.vstack([nulls, _SHADE * self.light.logarithmic])
+        if clear[0].stands_alone and self.radiance_model.logarithmic.any():
+            nulls = np.vstack([nulls, _SHADE * self.radiance_model.logarithmic])
         shapes = np.vstack([signatures, variants(gases)])
-        return Targets(signatures, shapes, nulls, variants(self.interferents), self.light.two_sided)
+        return Targets(
+            signatures, shapes, nulls, variants(self.interferents), self.radiance_model.two_sided
+        )
 
     def shapes(self, clear: list[BackgroundSample], signatures: Floats, bands: Floats) -> GasShapes:
         """Each signature, and the same gas over other ground and when thicker.
@@ -90,17 +92,17 @@ class Physics:
         """
         signal = clear[0].signal
         grounds = self._grounds(signal)
-        thin, thick = looks_of(self.light, self.gases, signatures, grounds)
-        grey = self.light.change(np.ones(len(bands)), grounds[0], grounds[0])
+        thin, thick = looks_of(self.radiance_model, self.gases, signatures, grounds)
+        grey = self.radiance_model.change(np.ones(len(bands)), grounds[0], grounds[0])
         scene = clutter.covariance(signal - signal.mean(axis=0))
         noise = Gaussian(clear[0].covariance).unexplained_spread
         return GasShapes(thin, thick, intruder_covariance(bands, grey, scene, noise))
 
     def expected(self, signal: Floats) -> dict[str, Floats]:
         """What each gas that has a spectrum would change over these pixels, thin and thick."""
-        usual = self.light.usual(signal)
+        usual = self.radiance_model.usual(signal)
         return {
-            gas.name: self.light.change(gas.depths[_THIN_AND_THICK], usual, usual)
+            gas.name: self.radiance_model.change(gas.depths[_THIN_AND_THICK], usual, usual)
             for gas in self.gases
             if gas
         }
@@ -108,7 +110,9 @@ class Physics:
     def _grounds(self, signal: Floats) -> Floats:
         """The usual background, the darkest and the brightest."""
         ordered = signal[np.argsort(signal.sum(axis=1))]
-        return np.array([self.light.usual(signal), *(_around(ordered, q) for q in _GROUNDS)])
+        return np.array(
+            [self.radiance_model.usual(signal), *(_around(ordered, q) for q in _GROUNDS)]
+        )
 
     def _spanned(
         self,
@@ -121,7 +125,7 @@ class Physics:
             return absorber
         thin = replace(absorber, span=(absorber.amounts[0], absorber.amounts[-1] / SPAN))
         targets = replace(self, gases=[thin], interferents=beside or []).targets(clear)
-        scored = [ScoredSample.fit(sample, targets, self.light) for sample in clear]
+        scored = [ScoredSample.fit(sample, targets, self.radiance_model) for sample in clear]
         limit = detection_limit(scored, 0, absorber, alarm_threshold(scored, self.false_alarm_rate))
         if limit is None:
             return None
@@ -129,7 +133,7 @@ class Physics:
 
 
 def looks_of(
-    light: RadianceModel, gases: list[Absorber | None], signatures: Floats, grounds: Floats
+    radiance_model: RadianceModel, gases: list[Absorber | None], signatures: Floats, grounds: Floats
 ) -> tuple[Floats, Floats]:
     """The `thin` and `thick` of `GasShapes`. The first of the `grounds` is the usual one."""
     usual = grounds[0]
@@ -139,11 +143,11 @@ def looks_of(
             low, high = gas.span
             depths = gas.depth([low, np.sqrt(low * high), _THICKEST * high])
         else:  # as if the learned signature were a thin plume's, with no lines inside a band
-            pull = np.abs(light.change(np.ones(len(signature)), usual, usual))
+            pull = np.abs(radiance_model.change(np.ones(len(signature)), usual, usual))
             shape = signature * np.sign((signature**3).sum()) / (pull + 1e-300)
             depths = np.outer(_LEARNED_DEPTHS, shape.clip(0) / (np.abs(shape).max() + 1e-300))
-        looks = [light.change(depths[0], ground, usual) for ground in grounds]
-        looks += [light.change(depth, usual, usual) for depth in depths[1:]]
+        looks = [radiance_model.change(depths[0], ground, usual) for ground in grounds]
+        looks += [radiance_model.change(depth, usual, usual) for depth in depths[1:]]
         rows = np.array([signature, *looks])
         rows *= np.where(rows @ signature < 0, -1, 1)[:, None]
         thin.append(rows[:-1])

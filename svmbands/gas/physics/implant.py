@@ -29,7 +29,7 @@ def implanted_pixels(
     physics = physics.with_spans(training_part(samples))
     gases = [gas for gas in physics.gases if gas]
     parts = [
-        draw_class(samples, label, _PIXELS_A_GAS, [gas], physics.light, provenance, seed)
+        draw_class(samples, label, _PIXELS_A_GAS, [gas], physics.radiance_model, provenance, seed)
         for label, gas in enumerate(gases)
     ]
     found = {gas.name: len(part.label) for gas, part in zip(gases, parts, strict=True)}
@@ -43,7 +43,7 @@ def draw_class(
     label: int,
     count: int,
     contents: list[Absorber | None],
-    light: RadianceModel,
+    radiance_model: RadianceModel,
     provenance: Provenance,
     seed: int,
 ) -> PixelSet:
@@ -60,16 +60,25 @@ def draw_class(
             kept[np.flatnonzero(side)[np.argsort(chosen[side])[:_FEWEST_A_SIDE]]] = True
         own = sample.take(kept)
         side = sample.is_test if sample.is_test.all() else ~sample.is_test
-        spectra, usual = own.residual.copy(), light.usual(sample.signal[side])
+        spectra = own.residual.copy()
+        usual = radiance_model.usual(sample.signal[side])
         for index, absorber in enumerate(contents):
             rows = (content[kept] * len(contents)).astype(int) == index
             if absorber and absorber.span:
                 low, high = absorber.span
                 depth = absorber.depth(low * (high / low) ** level[kept][rows])
-                spectra[rows] += light.change(depth, own.signal[rows], usual)
-        labels, files = (np.full(len(spectra), number) for number in (label, sample.file))
-        columns = spectra, labels, files, own.row, own.column, place[kept]
-        parts.append(PixelSet(*columns, provenance, is_test=own.is_test))
+                spectra[rows] += radiance_model.change(depth, own.signal[rows], usual)
+        part = PixelSet(
+            spectra=spectra,
+            label=np.full(len(spectra), label),
+            file=np.full(len(spectra), sample.file),
+            row=own.row,
+            column=own.column,
+            place=place[kept],
+            provenance=provenance,
+            is_test=own.is_test,
+        )
+        parts.append(part)
     return parts[0].plus(*parts[1:])
 
 
@@ -102,7 +111,7 @@ class Puffs:
                 np.minimum(nearest, (rows - row) ** 2 + (columns - column) ** 2, out=nearest)
         return np.asarray(nearest / self.radius**2)
 
-    def over(self, frame: Image, light: RadianceModel, usual: Floats) -> Image:
+    def over(self, frame: Image, radiance_model: RadianceModel, usual: Floats) -> Image:
         assert self.absorber.span
         low, high = self.absorber.span
 
@@ -111,7 +120,9 @@ class Puffs:
             reach = self.reach(np.arange(frame.shape[0])[rows, None], np.arange(frame.shape[1]))
             near = reach[inside := reach < 4]  # at two radii, a thousandth of the foot is left
             amount = np.where(near < 1, high * (low / high) ** near, low * 10 ** (1 - near))
-            strip[inside] += light.change(self.absorber.depth(amount), strip[inside], usual)
+            strip[inside] += radiance_model.change(
+                self.absorber.depth(amount), strip[inside], usual
+            )
             return strip
 
         return Image(frame.shape, read)

@@ -27,14 +27,20 @@ class ScoredSample:
     signal: Floats
     usual: Floats
     filters: MatchedFilters
-    light: RadianceModel
+    radiance_model: RadianceModel
 
     @classmethod
     def fit(
-        cls, sample: BackgroundSample, targets: Targets, light: RadianceModel
+        cls, sample: BackgroundSample, targets: Targets, radiance_model: RadianceModel
     ) -> "ScoredSample":
         filters = MatchedFilters.fit(sample.residual, Gaussian(sample.covariance), targets)
-        return cls(sample.residual, sample.signal, light.usual(sample.signal), filters, light)
+        return cls(
+            sample.residual,
+            sample.signal,
+            radiance_model.usual(sample.signal),
+            filters,
+            radiance_model,
+        )
 
     def take(self, rows: Bools | slice) -> "ScoredSample":
         return replace(self, residual=self.residual[rows], signal=self.signal[rows])
@@ -80,7 +86,7 @@ def detection_limit(
 
     def change(sample: ScoredSample, amount: float) -> Floats:
         if isinstance(target, Absorber):
-            return sample.light.change(target.depth(amount), sample.signal, sample.usual)
+            return sample.radiance_model.change(target.depth(amount), sample.signal, sample.usual)
         return amount * target
 
     def detected(amount: float) -> bool:

@@ -113,7 +113,8 @@ class RadianceModel:
 
         changes = self.change(gas.depths, usual, usual)
         with np.errstate(divide="ignore", invalid="ignore"):
-            thin, growth = reading / slope(seen), changes @ weights / slope(usual + changes)
+            thin = reading / slope(seen)
+            growth = changes @ weights / slope(usual + changes)
             thin[~(np.abs(slope(seen) / slope(usual)) >= _LEAST_CONTRAST)] = np.nan
         rising = np.logical_and.accumulate(np.diff(growth, prepend=0) > 0)
         curve = np.append(0, growth[rising]), np.append(0, gas.amounts[rising])

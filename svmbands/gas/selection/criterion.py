@@ -35,7 +35,8 @@ class DetectionCriterion(Criterion):
 
     def best_columns(self, count: int) -> list[int]:
         """A band that only cancels clutter is worth nothing alone, so it tries many first bands."""
-        moves, candidates = self.moves(count), self.sample.candidates
+        moves = self.moves(count)
+        candidates = self.sample.candidates
         starts = [candidates.taken(ranking.tolist(), count) for ranking in self._rankings]
         firsts = moves.promising(candidates.included, [])
         starts += [moves.forward([b]) for b in (firsts if count <= MAX_FORWARD else firsts[:1])]
@@ -100,7 +101,9 @@ class DetectionLoss:
 
     def __call__(self, matrices: Floats, *, gradient: bool) -> tuple[float, Floats]:
         """The mean over sensors whose centres are all off one way, or each the other way."""
-        rows, loss, slopes = np.arange(matrices.shape[1]), 0.0, np.zeros_like(matrices)
+        rows = np.arange(matrices.shape[1])
+        loss = 0.0
+        slopes = np.zeros_like(matrices)
         patterns = (
             [0 * rows] if len(matrices) == 1 else [0 * rows, 0 * rows + 1, rows % 2, ~rows % 2]
         )

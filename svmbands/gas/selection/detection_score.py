@@ -33,7 +33,8 @@ class DetectionScore:
     ) -> None:
         """`intruders` is further clutter, for which a set pays once it has bands to spare."""
         self.spread = spread = np.sqrt(covariance.diagonal())
-        self.covariance, self.threshold = covariance / spread / spread[:, None], threshold
+        self.covariance = covariance / spread / spread[:, None]
+        self.threshold = threshold
         self.intruders = None if intruders is None else intruders / spread / spread[:, None]
         self.signatures = signatures / spread
         self.signatures /= self.shares(list(range(len(spread))))[:, None] + 1e-150
@@ -56,7 +57,8 @@ class DetectionScore:
         """With filters × bands in the place of the bands. Shares stay those of all bands."""
         seen, matrix = copy(self), matrix * self.spread
         covariance = matrix @ self.covariance @ matrix.T
-        seen.spread, seen.intruders = np.sqrt(covariance.diagonal()), None
+        seen.spread = np.sqrt(covariance.diagonal())
+        seen.intruders = None
         seen.covariance = covariance / seen.spread / seen.spread[:, None]
         seen.covariance += _RIDGE * np.eye(len(matrix))
         seen.signatures = self.signatures @ matrix.T / seen.spread
@@ -70,13 +72,16 @@ class DetectionScore:
     def loss_and_gradient(self, matrix: Floats) -> tuple[float, Floats]:
         """For filters × bands."""
         matrix = matrix * self.spread
-        passed, own = matrix @ self.covariance, self.signatures @ matrix.T
+        passed = matrix @ self.covariance
+        own = self.signatures @ matrix.T
         covariance = passed @ matrix.T
         weights = np.linalg.solve(covariance + _RIDGE * np.diag(covariance.diagonal()), own.T)
         gram = own @ weights
-        loss, slopes = float(self._errors(gram)), np.zeros_like(gram)
+        loss = float(self._errors(gram))
+        slopes = np.zeros_like(gram)
         for gas, scales in enumerate(np.sqrt(np.outer(gram.diagonal(), gram.diagonal()))):
-            nudged, steps = np.tile(gram, (len(gram), 1, 1)), _NUDGE * scales + 1e-150
+            nudged = np.tile(gram, (len(gram), 1, 1))
+            steps = _NUDGE * scales + 1e-150
             nudged[:, gas] += np.diag(steps)
             slopes[gas] = (self._errors(nudged) - loss) / steps
         left = self.signatures - weights.T @ passed
@@ -103,7 +108,8 @@ class DetectionScore:
     def _errors(self, gram: Floats) -> Floats:
         shares = np.sqrt(np.diagonal(gram, axis1=-2, axis2=-1).clip(1e-300))
         cosines = np.abs(gram / shares[..., None] / shares[..., None, :]).clip(max=1)
-        sines, others = np.sqrt((1 - cosines) / 2), ~np.eye(gram.shape[-1], dtype=bool)
+        sines = np.sqrt((1 - cosines) / 2)
+        others = ~np.eye(gram.shape[-1], dtype=bool)
         ratio = np.multiply.outer(_STRENGTHS, (self.threshold + _AT_LIMIT) * shares)
         steady = ratio / np.sqrt(1 + (_SHAPE_ERROR * ratio) ** 2)
         named = scipy.special.ndtr(steady[..., None] * sines).prod(axis=-1, where=others)

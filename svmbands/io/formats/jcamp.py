@@ -50,7 +50,8 @@ class Block:
             x = np.linspace(self.number("FIRSTX"), self.number("LASTX"), count)
         elif re.fullmatch(r"\(XY(?:\.\.\.?XY)?\)", form):
             x, y = decode_pairs(self.path, self.table)
-            x, count = x * self.number("XFACTOR", 1.0), self._count(len(y))
+            x = x * self.number("XFACTOR", 1.0)
+            count = self._count(len(y))
         else:
             raise InputError(
                 f"{self.path} has '##XYDATA={form[:40]}'. Export it as (X++(Y..Y)) or (XY..XY)."

@@ -65,7 +65,8 @@ def _variables(
 ) -> Iterator[Variable]:
     inherited = inherited | {k: v for k, v in _attributes(group).items() if is_inherited(k)}
     for leaf, item in group.variables.items():
-        name, attributes = f"{group.path}/{leaf}".lstrip("/"), _attributes(item)
+        name = f"{group.path}/{leaf}".lstrip("/")
+        attributes = _attributes(item)
         stored = np.dtype(object, metadata={"vlen": str}) if item.dtype is str else item.dtype
         dtype = as_unsigned(stored, attributes)
         if dtype == stored and (fill := default_fill(stored)) is not None:

@@ -103,7 +103,8 @@ def packing_of(path: Path, variable: Variable) -> Packing:
     def single(key: str) -> float | None:
         return None if (values := numbers(key)) is None else float(values[0])
 
-    gain, divisor = numbers("scalefactor"), single("reflectancescalefactor")
+    gain = numbers("scalefactor")
+    divisor = single("reflectancescalefactor")
     # NEON's reflectance files use ENVI's convention under a name that differs only in case.
     if "Scale_Factor" in variable.attributes and "dataignorevalue" in attributes:
         gain, divisor = None, single("scalefactor")

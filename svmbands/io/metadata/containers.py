@@ -55,12 +55,8 @@ def _pick_cube(
         # One plane with a spare axis, such as a mask, is no rival to a real cube.
         cubes = [c for c in cubes if c.shape[-1] > 1 or len(c.shape) > 3] or cubes
         chosen = _only(path, "cube", cubes, variables)
-    return Raster(
-        format=format_name,
-        files=(path,),
-        variable=replace(chosen, dimensions=dimension_names(chosen, variables)),
-        packing=packing_of(path, chosen),
-        georeference=find_georeference(path, chosen, variables),
+    return replace(
+        _raster(path, format_name, chosen, variables),
         centres=centres or find_centres(path, chosen, variables),
         good_bands=find_good_bands(chosen, variables),
     )
@@ -75,13 +71,16 @@ def _pick_labels(
     else:
         images = [v for v in variables if _may_be_image(v) and sum(n > 1 for n in v.shape) == 2]
         chosen = _only(path, "label image", images, variables)
+    return replace(_raster(path, format_name, chosen, variables), class_names=flag_names(chosen))
+
+
+def _raster(path: Path, format_name: str, chosen: Variable, variables: list[Variable]) -> Raster:
     return Raster(
         format=format_name,
         files=(path,),
         variable=replace(chosen, dimensions=dimension_names(chosen, variables)),
         packing=packing_of(path, chosen),
         georeference=find_georeference(path, chosen, variables),
-        class_names=flag_names(chosen),
     )
 
 
@@ -146,7 +145,8 @@ def _as_cube(matrix: Variable, variables: list[Variable]) -> Variable | None:
         role = _SIZE_NAMES.get(name.lower()) or axis_role(name)
         if role and variable.size == 1 and variable.dtype.kind in "uif":
             sizes[role] = float(variable.load().item())
-    n_rows, n_columns = sizes.get("row", 0.0), sizes.get("column", 0.0)
+    n_rows = sizes.get("row", 0.0)
+    n_columns = sizes.get("column", 0.0)
     if not all(size >= 1 and size.is_integer() for size in (n_rows, n_columns)):
         return None
     if n_rows * n_columns not in matrix.shape or 1 in matrix.shape:

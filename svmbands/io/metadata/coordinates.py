@@ -57,7 +57,8 @@ def _grid(
     crs, metres = _system(image, coordinates[0], variables)
     lines, counting = [], True
     for coordinate in coordinates:
-        centres, counts = unpacked(path, coordinate), np.arange(coordinate.size)
+        centres = unpacked(path, coordinate)
+        counts = np.arange(coordinate.size)
         if not np.isfinite(centres).all():
             return None
         counting &= centres[0] in (0, 1) and np.array_equal(centres - centres[0], counts)

@@ -74,7 +74,9 @@ def lay_on(
     if not is_turn_or_flip or np.abs(start + corners @ steps - landed).max() > TOLERANCE:
         return None
     if not steps[0, 0]:
-        values, start, steps = values.T, start[::-1], steps[:, ::-1]
+        values = values.T
+        start = start[::-1]
+        steps = steps[:, ::-1]
     from_columns, from_rows = (
         np.floor(start[axis] + steps[axis, axis] * (np.arange(length) + 0.5)).astype(np.int64)
         for axis, length in enumerate((columns, rows))

@@ -138,7 +138,8 @@ def count_numbers(cells: Sequence[str]) -> int:
 
 def resembles_number(cell: str) -> bool:
     """Whether a cell is a number, or one with a slip in it, such as 41O or 1 700."""
-    digits, letters = sum(map(str.isdigit, cell)), sum(map(str.isalpha, cell))
+    digits = sum(map(str.isdigit, cell))
+    letters = sum(map(str.isalpha, cell))
     return digits > letters and not cell[0].isalpha() and not re.search(r"\d[-/:]\d", cell)
 
 

@@ -16,7 +16,9 @@ _MAX_WARNINGS = 4
 
 def closing_table(output: Path) -> str:
     summary = json.loads((output / "summary.json").read_bytes())
-    pairs, shared, warnings = summary["pairs"], summary["shared"], summary["warnings"]
+    pairs = summary["pairs"]
+    shared = summary["shared"]
+    warnings = summary["warnings"]
     many = len(pairs) > _MAX_PAIRS
     shown = sorted(pairs, key=lambda pair: pair["accuracy"]["sensor"]) if many else pairs
     rows = [["Classes", "Best full", "Full", "Reduced", "Sensor", "Kept bands"]]

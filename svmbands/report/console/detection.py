@@ -24,7 +24,8 @@ def caveats(summary: dict[str, Any]) -> list[str]:
 
 def mixtures_sentence(summary: dict[str, Any]) -> str:
     """Empty unless there are gases to mix."""
-    mixtures, (count, noun, _) = summary.get("detection", {}).get("mixtures"), Stored.of(summary)
+    mixtures = summary.get("detection", {}).get("mixtures")
+    count, noun, _ = Stored.of(summary)
     if not mixtures:
         return ""
     if mixtures["told_from_intruders"]:
@@ -41,7 +42,8 @@ def _detection_lines(detection: dict[str, Any], count: int, simulated: bool) -> 
         shares = (f"{100 * own[key]:.1f}" for key in ("found", "named"))
         limits = ("-" if limit is None else rounded(limit) for limit in own["limit"].values())
         rows.append([printable(name), *shares, *limits, own["unit"] or "(no spectrum)"])
-    width, notes = max(len(row[0]) for row in rows), ["SIMULATED data"] * simulated
+    width = max(len(row[0]) for row in rows)
+    notes = ["SIMULATED data"] * simulated
     notes += ["COMPUTED from spectra, not measured on a release"] * detection["computed"]
     lines = ["", "The stored model on held-out data" + (f" ({'; '.join(notes)})" if notes else "")]
     lines += [

@@ -46,8 +46,10 @@ def roc_figure(data: DatasetSummary, detection: Detection) -> Figure:
 def limits_figure(data: DatasetSummary, detection: Detection) -> Figure:
     """As ratios, since gases differ in strength and unit, and some have no spectrum."""
     limits, physics = detection.limits, detection.physics
-    figure, counts = _figure(data, 3 * len(physics.gases) // 2), sorted(limits.by_count)
-    axes, table = figure.subplots(), np.array([limits.by_count[n] for n in counts], dtype=float)
+    figure = _figure(data, 3 * len(physics.gases) // 2)
+    counts = sorted(limits.by_count)
+    axes = figure.subplots()
+    table = np.array([limits.by_count[n] for n in counts], dtype=float)
     for gas, absorber in enumerate(physics.gases):
         full, name = table[-1, gas], class_name(data, gas)
         if absorber and np.isfinite(full):
@@ -68,7 +70,7 @@ def limits_figure(data: DatasetSummary, detection: Detection) -> Figure:
     axes.yaxis.set_major_formatter(FormatStrFormatter("%g"))
     axes.yaxis.set_minor_locator(NullLocator())
     axes.set_ylabel("Limit ÷ limit with all bands")
-    contrast = physics.light.contrast
+    contrast = physics.radiance_model.contrast
     axes.set_title("Detection limit" + (f" at a contrast of {contrast:g} K" if contrast else ""))
     figure.legend(loc="outside lower center", ncols=2)
     return figure

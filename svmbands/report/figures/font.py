@@ -41,7 +41,8 @@ def _write_part(whole: Path, part: Path) -> None:
 
     options = subset.Options(layout_features=["kern"], notdef_outline=True)
     options.drop_tables += ["FFTM", "MATH", "GSUB", "GDEF"]
-    font, subsetter = subset.load_font(whole, options), subset.Subsetter(options)
+    font = subset.load_font(whole, options)
+    subsetter = subset.Subsetter(options)
     subsetter.populate(text=_CHARACTERS)
     subsetter.subset(font)
     for record in font["name"].names:

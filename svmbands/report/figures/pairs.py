@@ -31,7 +31,8 @@ _TITLE_PLACE: dict[str, Any] = {"y": 1, "pad": 20}  # above the bands' numbers
 @styled
 def weights_figure(data: DatasetSummary, pair: PairResult) -> Figure:
     figure, axes = _framed(data, legend_rows=2)
-    positions, width = data.bands.positions, data.bands.spacing
+    positions = data.bands.positions
+    width = data.bands.spacing
     tallest = np.abs(pair.weights).max() or 1.0
 
     def rescaled(weights: Floats) -> Floats:
@@ -40,7 +41,8 @@ def weights_figure(data: DatasetSummary, pair: PairResult) -> Figure:
     # Lines as wide as bars draw far faster than hundreds of rectangles.
     points = 400 * width / (np.ptp(positions) + 2 * width)
     axes.vlines(positions, 0, rescaled(pair.dense_weights), color=PALE, lw=0.9 * points)
-    kept, colours = pair.kept, [colour(label) for label in pair.classes]
+    kept = pair.kept
+    colours = [colour(label) for label in pair.classes]
     sides = [colours[0] if weight > 0 else colours[1] for weight in pair.weights[kept]]
     axes.vlines(positions[kept], 0, pair.weights[kept], colors=sides, lw=max(2, 0.55 * points))
     used = pair.full_weights != 0
@@ -65,7 +67,8 @@ def weights_figure(data: DatasetSummary, pair: PairResult) -> Figure:
 def spectra_figure(
     data: DatasetSummary, pair: PairResult, references: dict[int, Reference | None]
 ) -> Figure:
-    (figure, axes), positions = _framed(data, legend_rows=1), data.bands.positions
+    figure, axes = _framed(data, legend_rows=1)
+    positions = data.bands.positions
     rescale = any(references[label] is not None for label in pair.classes)
     handles, names = [], []
     for label, dashes in zip(pair.classes, ("-", "--"), strict=True):

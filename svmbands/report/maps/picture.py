@@ -31,9 +31,11 @@ def map_picture(
     rows, columns = classes.shape
     zoom = min((_WIDTH - _LEFT - _RIGHT) / columns, _TALLEST / rows)
     width, height = (max(1, round(zoom * length)) for length in (columns, rows))
-    step, per_row = max(1, int(1 / zoom)), 4 if len(names) <= 4 else 3
+    step = max(1, int(1 / zoom))
+    per_row = 4 if len(names) <= 4 else 3
     shown, is_mixed = _striped(classes[::step, ::step], present[::step, ::step])
-    left, bottom = _LEFT + (_WIDTH - _LEFT - _RIGHT - width) // 2, _TOP + height
+    left = _LEFT + (_WIDTH - _LEFT - _RIGHT - width) // 2
+    bottom = _TOP + height
     picture = Image.new("L", (_WIDTH, bottom + _LINE * (3 + -(-len(names) // per_row))))
     filled = Image.fromarray((_CLASSES + shown).astype(np.uint8))
     picture.paste(filled.resize((width, height), Image.Resampling.NEAREST), (left, _TOP))
@@ -76,7 +78,8 @@ def map_picture(
 
 def _striped(classes: Ints, present: Bools) -> tuple[Ints, bool]:
     """The classes to show, and whether any pixel holds a mixture."""
-    classes, (rows, columns) = classes.copy(), np.nonzero(present.sum(axis=2) > 1)
+    classes = classes.copy()
+    rows, columns = np.nonzero(present.sum(axis=2) > 1)
     if len(rows):
         gases = present[rows, columns].cumsum(axis=1)
         turn = (rows + columns) // max(2, max(classes.shape) // _STRIPES) % gases[:, -1]

@@ -21,7 +21,8 @@ class ConfusionSection(Section):
 @styled
 def confusion_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
     counts = shared.evaluations["sensor"].scores.confusion
-    shares, n = 100 * counts / counts.sum(axis=1, keepdims=True).clip(1), len(counts)
+    shares = 100 * counts / counts.sum(axis=1, keepdims=True).clip(1)
+    n = len(counts)
     shares[~counts.any(axis=1)] = np.nan  # a class that was not tested
     figure = new_figure(min(6.6, 2.2 + 0.25 * n), data.note)
     axes = figure.subplots()
@@ -29,7 +30,8 @@ def confusion_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
     size = 8.5 if n <= 8 else max(3, min(7, 170 / n))
     for row, column in zip(*np.nonzero(shares >= (0 if n <= 8 else 0.5)), strict=True):
         share = shares[row, column]
-        text, ink = f"{share:.{int(n <= 8)}f}", "white" if share > 55 else INK
+        text = f"{share:.{int(n <= 8)}f}"
+        ink = "white" if share > 55 else INK
         axes.text(column, row, text, ha="center", va="center", size=size, color=ink)
     names = [class_name(data, label) for label in range(n)]
     axes.set_xticks(range(n), names, rotation=45, ha="right", rotation_mode="anchor", size=size)

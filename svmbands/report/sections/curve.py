@@ -39,7 +39,8 @@ class CurveSection(Section):
 def curve_figure(
     data: DatasetSummary, shared: SharedResult, filters: FilterResult | None
 ) -> Figure:
-    figure, curve = new_figure(3.5 if filters else 3.3, data.note), shared.curve
+    figure = new_figure(3.5 if filters else 3.3, data.note)
+    curve = shared.curve
     axes = figure.subplots()
     low, high = 100 * np.array(curve.intervals).T
     axes.fill_between(
@@ -51,7 +52,9 @@ def curve_figure(
     even = 100 * np.array(curve.evenly_spaced)
     axes.plot(curve.counts, even, "s--", c=GREY, ms=3, lw=1, label="Evenly spaced bands")
     if filters:
-        counts, designed, bins = filters.curve.counts, filters.curve.designed, filters.curve.even
+        counts = filters.curve.counts
+        designed = filters.curve.designed
+        bins = filters.curve.even
         axes.plot(
             counts,
             100 * np.array(bins),

@@ -65,7 +65,9 @@ class DetectionSection(Section):
 
 
 def detection_summary(data: DatasetSummary, detection: Detection) -> dict[str, Any]:
-    physics, limits, gases = detection.physics, detection.limits, {}
+    physics = detection.physics
+    limits = detection.limits
+    gases = {}
     for gas, absorber in enumerate(physics.gases):
         by_count = {n: each[gas] if absorber else None for n, each in limits.by_count.items()}
         gases[data.classes[gas]] = {
@@ -80,11 +82,12 @@ def detection_summary(data: DatasetSummary, detection: Detection) -> dict[str, A
             },
             "curve": {"counts": list(by_count), "limits": list(by_count.values())},
         }
-    others, mixtures = enumerate(physics.interferents, len(physics.gases)), detection.mixtures
+    others = enumerate(physics.interferents, len(physics.gases))
+    mixtures = detection.mixtures
     return {
         "computed": physics.computed,
         "camera": "moving" if detection.moving else "still",
-        "contrast": physics.light.contrast,
+        "contrast": physics.radiance_model.contrast,
         "alarms": "pixels" if physics.single_pixels else "clusters",
         "false_alarm_rate": physics.false_alarm_rate,
         "threshold": detection.threshold,
@@ -101,7 +104,9 @@ def detection_summary(data: DatasetSummary, detection: Detection) -> dict[str, A
 
 
 def detection_notices(detection: Detection, summary: dict[str, Any]) -> list[Notice]:
-    rate, count, notices = summary["false_alarm_rate"], detection.clear_pixels, []
+    rate = summary["false_alarm_rate"]
+    count = detection.clear_pixels
+    notices = []
     alarms = round(detection.false_pixels * count)
     if alarms and scipy.special.gammainc(alarms, _TOO_MANY * rate * count) < _CHANCE:
         message = (

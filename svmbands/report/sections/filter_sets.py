@@ -53,7 +53,8 @@ def by_set(result: FilterResult, entries: list[Tree]) -> Tree:
 
 def filter_notices(result: FilterResult) -> list[Notice]:
     notices, stored = list(result.notices), result.stored
-    accuracy, tolerance = stored.evaluation.scores.accuracy, stored.tolerance
+    accuracy = stored.evaluation.scores.accuracy
+    tolerance = stored.tolerance
     if tolerance and tolerance.mean < accuracy - _FRAGILE:
         message = (
             f"With each centre off by filters.tolerance, the stored model falls from "
@@ -77,8 +78,11 @@ def filter_notices(result: FilterResult) -> list[Notice]:
 
 
 def _scored(bands: Bands, filter_set: FilterSet) -> dict[str, Any]:
-    channels, evaluation = filter_set.filters.channels(bands), filter_set.evaluation
-    scores, tolerance, difference = evaluation.scores, filter_set.tolerance, filter_set.difference
+    channels = filter_set.filters.channels(bands)
+    evaluation = filter_set.evaluation
+    scores = evaluation.scores
+    tolerance = filter_set.tolerance
+    difference = filter_set.difference
     chosen = {"kept": filter_set.filters.support + 1} if filter_set.filters.response is None else {}
     return chosen | {
         "centres": channels.positions,

@@ -41,11 +41,18 @@ def specimens_table(data: DatasetSummary, shared: SharedResult) -> str:
         assert labels is not None
         return dict(zip(data.test_files.tolist(), (data.classes[c] for c in labels), strict=True))
 
-    best_full, sensor, origin = decided(shared.best_full), decided("sensor"), data.provenance
+    best_full = decided(shared.best_full)
+    sensor = decided("sensor")
+    origin = data.provenance
     rows = [
         [
-            *(file.name, data.classes[preview.label], file.pixels, file.no_data_pixels),
-            *(number in sensor, best_full.get(number, ""), sensor.get(number, "")),
+            file.name,
+            data.classes[preview.label],
+            file.pixels,
+            file.no_data_pixels,
+            number in sensor,
+            best_full.get(number, ""),
+            sensor.get(number, ""),
         ]
         for number, (file, preview) in enumerate(
             zip(origin.files, origin.mask_previews, strict=True)
@@ -56,20 +63,24 @@ def specimens_table(data: DatasetSummary, shared: SharedResult) -> str:
 
 @styled
 def masks_figure(data: DatasetSummary) -> Figure:
-    mask_previews, shown = (
-        data.provenance.mask_previews,
-        _most_unusual(data.provenance.mask_previews),
-    )
+    mask_previews = data.provenance.mask_previews
+    shown = _most_unusual(data.provenance.mask_previews)
     across = int(np.clip(np.ceil(np.sqrt(len(shown))), _FEWEST_ACROSS, _MOST_ACROSS))
-    wide, high, down = _TILE + _MARGIN, _TILE + _CAPTION, -(-len(shown) // across)
+    wide = _TILE + _MARGIN
+    high = _TILE + _CAPTION
+    down = -(-len(shown) // across)
     height = WIDTH * down * high / (across * wide) + 0.7 + 0.18 * (len(data.classes) // 4)
     figure = new_figure(height, data.note)
     mosaic = np.full((down * high, across * wide, 3), 255, dtype=np.uint8)
-    axes, names = figure.subplots(), _short_names([file.name for file in data.provenance.files])
+    axes = figure.subplots()
+    names = _short_names([file.name for file in data.provenance.files])
     for place, file in enumerate(shown):
-        top, left, tile = place // across * high, place % across * wide, _tile(mask_previews[file])
+        top = place // across * high
+        left = place % across * wide
+        tile = _tile(mask_previews[file])
         mosaic[top : top + tile.shape[0], left : left + tile.shape[1]] = (255 * tile).round()
-        name, size = shorten(names[file], 20), min(6.0, 46 / across)
+        name = shorten(names[file], 20)
+        size = min(6.0, 46 / across)
         axes.text(left, top + tile.shape[0] + 2, name, size=size, va="top", in_layout=False)
     # Row by row, since Matplotlib needs a gigabyte to draw a long sheet at once.
     for top in range(0, len(mosaic), high):
@@ -107,7 +118,8 @@ def _tile(preview: MaskPreview) -> Floats:
         np.arange(max(1, side * _TILE // longest)) * longest // _TILE for side in preview.mask.shape
     )
     grey, mask = (each[np.ix_(rows, columns)] for each in (preview.grey, preview.mask))
-    padded, tint = np.pad(mask, 1), np.array(to_rgb(colour(preview.label)))
+    padded = np.pad(mask, 1)
+    tint = np.array(to_rgb(colour(preview.label)))
     inside = mask & padded[:-2, 1:-1] & padded[2:, 1:-1] & padded[1:-1, :-2] & padded[1:-1, 2:]
     share = np.where(inside, _TINT, mask)[..., None]
     return np.asarray((1 - share) * (0.1 + 0.8 * grey[..., None] / 255) + share * tint)

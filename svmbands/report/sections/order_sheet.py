@@ -54,7 +54,8 @@ def filter_curves_table(data: DatasetSummary, order: Order) -> str:
 
 @styled
 def filters_figure(data: DatasetSummary, order: Order) -> Figure:
-    bands, channels = data.bands, order.filters.channels(data.bands)
+    bands = data.bands
+    channels = order.filters.channels(data.bands)
     labels = [label for label in range(len(data.classes)) if label != data.clear_class]
     named = len(labels) <= _MOST_NAMED
     figure = new_figure(4.1 + 0.16 * named * (len(labels) // 4), data.note)
@@ -76,10 +77,8 @@ def filters_figure(data: DatasetSummary, order: Order) -> Figure:
         if np.count_nonzero(row) == 1:
             x, y = centre + width * _ACROSS, gaussian(_ACROSS, 0, 1)
         else:
-            x, y = (
-                positions,
-                broken_line([row[part.columns] / np.diff(part.edges) for part in parts]),
-            )
+            x = positions
+            y = broken_line([row[part.columns] / np.diff(part.edges) for part in parts])
         below.fill_between(x, y / np.nanmax(y), color=ACCENT, alpha=0.15, lw=0)
         below.plot(x, y / np.nanmax(y), c=ACCENT, lw=0.9)
     _number_filters(below, channels.positions, float(np.ptp(bands.positions)))

@@ -77,7 +77,9 @@ def weights_table(data: DatasetSummary, pairs: list[PairResult]) -> str:
             *pair_names(data, pair),
             *band_cells(data, band),
             band in pair.kept,
-            *(pair.weights[band], pair.full_weights[band], pair.dense_weights[band]),
+            pair.weights[band],
+            pair.full_weights[band],
+            pair.dense_weights[band],
         ]
         for pair in pairs
         for band in range(data.bands.count)
@@ -90,10 +92,8 @@ def weights_table(data: DatasetSummary, pairs: list[PairResult]) -> str:
 @styled
 def matrix_figure(data: DatasetSummary, pairs: list[PairResult], shared: SharedResult) -> Figure:
     """A row for each pair; with many pairs, a label for each run that shares a first class."""
-    figure, positions = (
-        new_figure(min(9, 1.5 + 0.22 * len(pairs)), data.note),
-        data.bands.positions,
-    )
+    figure = new_figure(min(9, 1.5 + 0.22 * len(pairs)), data.note)
+    positions = data.bands.positions
     axes, few = figure.subplots(), len(pairs) <= 36
     rows = np.concatenate([np.full(len(pair.kept), row) for row, pair in enumerate(pairs)])
     centres = np.concatenate([positions[pair.kept] for pair in pairs])

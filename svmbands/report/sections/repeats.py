@@ -81,7 +81,8 @@ def repeats_table(data: DatasetSummary, repeats: dict[str, Any]) -> str:
 
 @styled
 def repeats_figure(data: DatasetSummary, repeats: dict[str, Any]) -> Figure:
-    figure, positions = new_figure(3.1, data.note), data.bands.positions
+    figure = new_figure(3.1, data.note)
+    positions = data.bands.positions
     scores, bands = figure.subplots(1, 2, width_ratios=(1, 3))
     values = 100 * np.array([repeats["accuracy"][name] for name in ("best_full", "sensor")])
     # Equal scores are common on a small test set, so each split has its own place across.

@@ -49,12 +49,18 @@ def accuracy_table(data: DatasetSummary, pairs: list[PairResult], shared: Shared
             scores = evaluation.scores
             rows.append(
                 [
-                    *(*names, model, evaluation.kind),
+                    *names,
+                    model,
+                    evaluation.kind,
                     len(result.kept) if model in ("reduced", "sensor") else "all",
-                    *(scores.accuracy, *scores.interval),
-                    *(scores.balanced, *scores.balanced_interval),
-                    *(scores.largest_class_share, evaluation.C),
-                    *(evaluation.training_pixels, scores.confusion.sum()),
+                    scores.accuracy,
+                    *scores.interval,
+                    scores.balanced,
+                    *scores.balanced_interval,
+                    scores.largest_class_share,
+                    evaluation.C,
+                    evaluation.training_pixels,
+                    scores.confusion.sum(),
                 ]
             )
     header = (

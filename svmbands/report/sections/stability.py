@@ -20,11 +20,9 @@ class StabilitySection(Section):
 
 @styled
 def stability_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
-    figure, stability, positions = (
-        new_figure(2.9, data.note),
-        shared.stability,
-        data.bands.positions,
-    )
+    figure = new_figure(2.9, data.note)
+    stability = shared.stability
+    positions = data.bands.positions
     axes = figure.subplots()
     points = 400 * data.bands.spacing / (np.ptp(positions) + 2 * data.bands.spacing)
     region = f"Any band within {stability.reach} of it"

@@ -30,11 +30,14 @@ class DiscriminantScore:
 
     def __init__(self, X: Floats, y: Ints, ridges: tuple[float, ...] = _RIDGES) -> None:
         members = np.eye(y.max() + 1)[y]
-        self.shares, self.ridges = members / members.sum(axis=0), np.array(ridges)[:, None, None]
-        means, self.scale = self.shares.T @ X, max(1, len(y) - members.shape[1]) ** -0.5
+        self.shares = members / members.sum(axis=0)
+        self.ridges = np.array(ridges)[:, None, None]
+        means = self.shares.T @ X
+        self.scale = max(1, len(y) - members.shape[1]) ** -0.5
         first, second = np.triu_indices(len(means), 1)
         self.contrasts = np.eye(len(means))[first] - np.eye(len(means))[second]
-        self.within, self.gaps = self.scale * (X - means[y]), means[first] - means[second]
+        self.within = self.scale * (X - means[y])
+        self.gaps = means[first] - means[second]
         self.variances = (self.within**2).sum(axis=0) + self.ridges
         self.rows: dict[int, Floats] = {}
 
@@ -55,7 +58,8 @@ class DiscriminantScore:
         scatter = self.within.T @ self.within + self.ridges * np.eye(self.gaps.shape[1])
         directions = self.gaps @ np.linalg.inv(scatter)
         squares = (directions * self.gaps).sum(axis=2, keepdims=True)
-        terms, loss = 1 / (squares + _NEAR), float(_combined(squares)[0])
+        terms = 1 / (squares + _NEAR)
+        loss = float(_combined(squares)[0])
         pulls = -2 * loss * terms**2 / terms.sum(axis=1, keepdims=True) * directions
         by_scatter = self.scale * self.within @ (directions.transpose(0, 2, 1) @ pulls)
         return loss, (self.shares @ self.contrasts.T @ pulls - by_scatter).mean(axis=0)

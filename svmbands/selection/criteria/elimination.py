@@ -39,10 +39,12 @@ class _PairModels:
             w = self.w[pair, bands]
             if self.solved and costs is None and np.count_nonzero(self.w[pair]) == (w != 0).sum():
                 continue
-            X, guess = scaled.take(rows, axis=0), (w / worth, self.b[pair])
+            X = scaled.take(rows, axis=0)
+            guess = (w / worth, self.b[pair])
             solution = next(l1_path(X, d, C, [1.0], guess=guess, solver=self.solver))
             self.w[pair] = 0.0
-            self.w[pair, bands], self.b[pair] = solution.w * worth, solution.b
+            self.w[pair, bands] = solution.w * worth
+            self.b[pair] = solution.b
             self.pull[pair, bands] = np.abs((solution.alpha * d) @ X)
         self.solved = True
         norms = np.linalg.norm(self.w[:, bands], axis=0)
@@ -57,7 +59,8 @@ def rank_bands(X: Floats, y: Ints, solver: str = "auto") -> list[Ints]:
     """
     models = _PairModels(X, y, solver)
     plain = _eliminate(models, np.arange(X.shape[1]), X.shape[1], _SHARED_BELOW, shared=False)
-    count, state = min(_SHARED_BELOW, len(plain)), (models.w.copy(), models.b.copy())
+    count = min(_SHARED_BELOW, len(plain))
+    state = (models.w.copy(), models.b.copy())
     rankings = [_eliminate(models, plain, count, 1, shared=False)]
     if len(models.pairs) > 1:
         models.w, models.b = state

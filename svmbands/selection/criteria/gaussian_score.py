@@ -18,7 +18,10 @@ class GaussianScore:
     """Quadratic discriminant analysis in each fold, on standardized bands."""
 
     def __init__(self, X: Floats, y: Ints, weights: Floats, folds: Ints) -> None:
-        self.X, self.single, self.y, self.weights = X, X.astype(np.float32, "C"), y, weights
+        self.X = X
+        self.single = X.astype(np.float32, "C")
+        self.y = y
+        self.weights = weights
         self.held_out = [np.flatnonzero(folds == fold) for fold in np.unique(folds)]
         own_class = y == np.arange(y.max() + 1)[:, None]
         # Folds × classes × pixels: who trains which class's model in which fold.
@@ -39,7 +42,8 @@ class GaussianScore:
         spare = np.maximum(self.variances - (slopes**2).sum(axis=2), 1e-9)
         log_scale = np.log(np.einsum("fcii->fci", inverse_root)).sum(axis=2) + self.log_priors
         for fold, pixels in enumerate(self.held_out):
-            spectra, means = self.single[pixels], self.means[fold].astype(np.float32, "C")
+            spectra = self.single[pixels]
+            means = self.means[fold].astype(np.float32, "C")
             offsets = spectra[:, bands] - means[:, None, bands]
             known = (offsets @ inverse_root[fold].transpose(0, 2, 1)).astype(np.float32)
             density = known @ slopes[fold].astype(np.float32)

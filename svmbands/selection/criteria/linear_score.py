@@ -40,7 +40,8 @@ class LinearScore:
 
     def _fit(self, bands: list[int]) -> tuple[float, Floats, Floats]:
         """From the pixels that were inside the last model's margin."""
-        shortfall, w = np.empty(len(self.targets)), np.zeros(len(bands) + 1)
+        shortfall = np.empty(len(self.targets))
+        w = np.zeros(len(bands) + 1)
         loss = _newton(self.columns[[*bands, -1]], self.targets, self.inside, shortfall, w)
         self.inside = shortfall > 0
         return loss, shortfall, w
@@ -50,8 +51,11 @@ class LinearScore:
 def _newton(design: Floats, targets: Floats, inside: Bools, shortfall: Floats, w: Floats) -> float:
     """Newton's method with halved steps. It fills in `shortfall` and `w`, and gives the loss."""
     p, m = design.shape
-    loss, gram, trial = np.inf, np.empty((p, p + 1)), np.empty(p)
-    places, active = np.empty(m + 1, dtype=np.uint32), np.empty((p + 1, m))
+    loss = np.inf
+    gram = np.empty((p, p + 1))
+    trial = np.empty(p)
+    places = np.empty(m + 1, dtype=np.uint32)
+    active = np.empty((p + 1, m))
     for turn in range(25):
         count = 0
         for i in range(m):

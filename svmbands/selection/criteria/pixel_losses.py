@@ -67,7 +67,8 @@ class PixelLoss(ABC):
 
         Given just two errors, the SVM would learn both, as the stored model cannot.
         """
-        X, y = self.pixels.X[: self.most], self.pixels.y[: self.most]
+        X = self.pixels.X[: self.most]
+        y = self.pixels.y[: self.most]
         errors = _errors(self.pixels.identity[: self.most], matrices.shape[1])
         meets = np.array([0.5 - errors, 0.5 + errors]) if len(matrices) == 2 else np.ones((1, 1, 1))
         outputs, spread = _standardized((meets * (X @ matrices.transpose(0, 2, 1))).sum(axis=0))
@@ -144,7 +145,8 @@ def _offset_charge(matrices: Floats, X: Floats, y: Ints, mean: Floats) -> tuple[
     There, an error moves all pixels of a built sensor the same way, which hurts a stored model
     more than noise of that size. q is the squared Mahalanobis length of that move, for each filter.
     """
-    outputs, members = X @ matrices.mean(axis=0).T, np.eye(y.max() + 1)[y]
+    outputs = X @ matrices.mean(axis=0).T
+    members = np.eye(y.max() + 1)[y]
     within = outputs - members @ (members.T @ outputs / members.sum(axis=0).clip(1)[:, None])
     ridge = np.diag(_RIDGE * outputs.var(axis=0) + 1e-300)
     precision = np.linalg.inv(within.T @ within / len(y) + ridge)

@@ -31,7 +31,9 @@ class RbfScore:
     """The softmax loss of each pixel's leave-one-out scores, on standardized bands."""
 
     def __init__(self, X: Floats, y: Ints, weights: Floats, folds: Ints) -> None:
-        self.X, self.y, self.weights = X.astype(np.float32), y, weights
+        self.X = X.astype(np.float32)
+        self.y = y
+        self.weights = weights
         self.screen = GaussianScore(X, y, weights, folds)
 
     def losses_with_each_band(self, bands: list[int]) -> Floats:
@@ -48,14 +50,17 @@ class LeaveOneOut:
         self, X: Floats, y: Ints, weights: Floats, kernel: Kernel, groups: Ints | None = None
     ) -> None:
         """The pixels of one of the `groups` are left out together."""
-        self.weights, self.temperature = weights, kernel.temperature
+        self.weights = weights
+        self.temperature = kernel.temperature
         self.scale = np.float32(np.sqrt(2 * kernel.gamma / X.shape[1]))
         self.Z = Z = X.astype(np.float32, copy=False) * self.scale
-        half_norms, ones = -0.5 * (Z * Z).sum(axis=1), np.ones(len(Z), dtype=np.float32)
+        half_norms = -0.5 * (Z * Z).sum(axis=1)
+        ones = np.ones(len(Z), dtype=np.float32)
         self.K = K = np.column_stack([Z, half_norms, ones]) @ np.vstack([Z.T, ones, half_norms])
         np.exp(np.clip(K, -20, 0, out=K), out=K)  # denormal numbers would be slow
         np.fill_diagonal(K, 1 + kernel.ridge / weights)
-        self.root, self.targets = _inverse_root(K.T), np.eye(y.max() + 1, dtype=np.float32)[y]
+        self.root = _inverse_root(K.T)
+        self.targets = np.eye(y.max() + 1, dtype=np.float32)[y]
         self.alpha = self.root @ (self.root.T @ self.targets)
         self.diagonal = np.einsum("ij,ij->i", self.root, self.root)[:, None]
         self.blocks = [(rows, self.root[rows] @ self.root[rows].T) for rows in _members(groups)]
@@ -113,6 +118,8 @@ def _inverse_root(K: Floats) -> Floats:
     second = _inverse_root(blas.ssyrk(-1.0, link, 1.0, K[half:, half:], trans=True))
     link = blas.strmm(1.0, second, link, side=True, overwrite_b=True)
     root = np.empty_like(K, order="F")
-    root[:half, :half], root[half:, half:], root[half:, :half] = first, second, 0
+    root[:half, :half] = first
+    root[half:, half:] = second
+    root[half:, :half] = 0
     root[:half, half:] = blas.strmm(-1.0, first, link, overwrite_b=True)
     return root

@@ -76,7 +76,8 @@ def _lda(X: Floats, y: Ints, shrinkages: tuple[float, ...]) -> list[Classifier]:
     else:
         variances, axes = np.linalg.eigh(within.T @ within)
     first, second = np.triu_indices(len(means), 1)
-    gaps, middles = (means[second] - means[first]).T, (means[second] + means[first]).T / 2
+    gaps = (means[second] - means[first]).T
+    middles = (means[second] + means[first]).T / 2
     # Classes without a spread of their own still need a covariance.
     level = max(variances.sum() / X.shape[1], 1e-12 * X.var(axis=0).mean()) or 1.0
     along, classifiers = axes.T @ gaps, []

@@ -34,10 +34,12 @@ class SparseFamily:
     def fit(self, X: Floats, y: Ints, only: int | None = None) -> list[Classifier]:
         Cs = (np.array(_L1_C) / _spread(X)).tolist() if self.C is None else [self.C]
         Cs = Cs if only is None else [Cs[only]]
-        paths, by_class = [], [X[y == label] for label in range(y.max() + 1)]
+        paths = []
+        by_class = [X[y == label] for label in range(y.max() + 1)]
         for pair in combinations(by_class, 2):
             sizes = np.array([len(each) for each in pair])
-            d, weights = _SIDES.repeat(sizes), (sizes.sum() / 2 / sizes).repeat(sizes)
+            d = _SIDES.repeat(sizes)
+            weights = (sizes.sum() / 2 / sizes).repeat(sizes)
             paths.append(list(l1_path(np.concatenate(pair), d, weights, Cs, solver=self.solver)))
         return [
             Classifier(
@@ -90,14 +92,16 @@ class DenseFamily:
             kernel = "precomputed"
         with config_context(assume_finite=True, skip_parameter_validation=True):
             fitted = SVC(C=C, kernel=kernel, gamma=gamma, class_weight="balanced").fit(given, y)
-        owners, pairs = y[fitted.support_], class_pairs(int(y.max()) + 1)
+        owners = y[fitted.support_]
+        pairs = class_pairs(int(y.max()) + 1)
         coefficients = np.zeros((len(owners), len(pairs)))
         for pair, (first, second) in enumerate(pairs):
             coefficients[owners == first, pair] = fitted.dual_coef_[second - 1, owners == first]
             coefficients[owners == second, pair] = fitted.dual_coef_[first, owners == second]
         # scikit-learn's scores favour the later class when there are two, and else the earlier.
         sign = 1 if len(pairs) == 1 else -1
-        coefficients, intercepts = sign * coefficients, sign * fitted.intercept_
+        coefficients = sign * coefficients
+        intercepts = sign * fitted.intercept_
         if self.kernel == "linear":
             weights = (X[fitted.support_] - centre).T @ coefficients
             return Classifier(weights, intercepts - centre @ weights, C)

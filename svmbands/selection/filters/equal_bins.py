@@ -12,7 +12,8 @@ def equal_bins(segments: list[Segment], count: int) -> Filters:
     columns = np.concatenate([each.columns for each in segments])
     lows = np.concatenate([each.edges[:-1] for each in segments])
     highs = np.concatenate([each.edges[1:] for each in segments])
-    cells, numbers = highs - lows + 1e-12 * np.abs(highs), np.arange(1, count)
+    cells = highs - lows + 1e-12 * np.abs(highs)
+    numbers = np.arange(1, count)
     middles = (np.cumsum(cells) - NEARLY_HALF * cells) / cells.sum()
     # No bin goes empty, however uneven the cells.
     spare = (np.searchsorted(middles, numbers / count) - numbers).clip(0, len(cells) - count)

@@ -55,7 +55,8 @@ class FilterSearch:
         return self._best[count]
 
     def _search(self, count: int) -> Design:
-        space, is_thorough = self.space, self.bands.sample.effort == THOROUGH
+        space = self.space
+        is_thorough = self.bands.sample.effort == THOROUGH
         chosen = self.bands.best(int(np.clip(count, self.bands.counts[0], self.bands.counts[-1])))
         loss = self.bands.criterion.filter_loss(count, partial(self._rough_design, count))
         fit = _Fit(space, loss, count)
@@ -115,7 +116,8 @@ class _Fit:
     def completed(self, start: Design) -> Design:
         """The included filters, what fits of `start`, and the most promising of the catalogue."""
         catalogue = self.space.catalogue
-        pool, first = catalogue.plus(start), len(catalogue.centres)
+        pool = catalogue.plus(start)
+        first = len(catalogue.centres)
         apart = ~np.isin(start.centres, self.space.included.centres)
         distinct = np.intersect1d(np.unique(start.centres, return_index=True)[1], apart.nonzero())
         screen = self.loss.screen(self.versions(pool))
@@ -124,13 +126,15 @@ class _Fit:
 
     def relocated(self, design: Design) -> Design:
         """Each filter in turn gives way to a better one elsewhere in the catalogue."""
-        pool, fixed = design.plus(self.space.catalogue), len(self.space.included.centres)
+        pool = design.plus(self.space.catalogue)
+        fixed = len(self.space.included.centres)
         moves = Moves(
             self.loss.screen(self.versions(pool)), self.space.candidates(pool), self.count
         )
         kept, least = list(range(self.count)), self._cost(design)
         for place in range(fixed, self.count):
-            tried, others = [kept[place]], kept[:place] + kept[place + 1 :]
+            tried = [kept[place]]
+            others = kept[:place] + kept[place + 1 :]
             for new in moves.screened(others):
                 reach = np.maximum(pool.widths[tried], pool.widths[new])
                 if (np.abs(pool.centres[tried] - pool.centres[new]) < _ELSEWHERE * reach).any():
@@ -156,7 +160,8 @@ class _Fit:
         return design
 
     def _cost(self, design: Design) -> float:
-        loss, excess = self.loss_of(design), _excess_overlap(self.versions(design).mean(axis=0))[0]
+        loss = self.loss_of(design)
+        excess = _excess_overlap(self.versions(design).mean(axis=0))[0]
         return float(np.log(loss) + excess - self.width_reward * np.log(design.widths).sum())
 
     def _slopes(self, design: Design, loss: FilterLoss) -> Floats:
@@ -181,7 +186,8 @@ class _Fit:
 
 def _excess_overlap(matrix: Floats) -> tuple[float, Floats]:
     """The charge for it, and its gradient."""
-    sizes, cosines = np.linalg.norm(matrix, axis=1, keepdims=True), overlaps(matrix)
+    sizes = np.linalg.norm(matrix, axis=1, keepdims=True)
+    cosines = overlaps(matrix)
     excess = (cosines - _FREE_OVERLAP).clip(0) * ~np.eye(len(matrix), dtype=bool)
     unit = matrix / sizes
     pull = excess @ unit - (excess * cosines).sum(axis=1, keepdims=True) * unit

@@ -30,10 +30,8 @@ class Design(NamedTuple):
         return Design(self.centres[rows], self.widths[rows], self.windows[rows])
 
     def plus(self, other: "Design") -> "Design":
-        widths, windows = (
-            np.append(self.widths, other.widths),
-            np.append(self.windows, other.windows),
-        )
+        widths = np.append(self.widths, other.widths)
+        windows = np.append(self.windows, other.windows)
         return Design(np.append(self.centres, other.centres), widths, windows)
 
 
@@ -167,7 +165,8 @@ class FilterSpace:
         """Filters × used bands."""
         matrix = np.zeros((len(design.centres), len(self.used)))
         for number in np.unique(design.windows):
-            own, segment = design.windows == number, self.windows[number].segment
+            own = design.windows == number
+            segment = self.windows[number].segment
             weights = segment.weights(design.centres[own], design.widths[own])
             matrix[np.ix_(own, segment.columns)] = weights
         return matrix
@@ -184,7 +183,8 @@ class FilterSpace:
     def shifted(self, matrix: Floats, centres: Floats, signs: Floats) -> Floats:
         """Any filters, each off its centre by the tolerance, upward or downward."""
         assert self.tolerance
-        shifts, moved = signs * self.tolerance.at(centres, self.bands.unit), np.zeros_like(matrix)
+        shifts = signs * self.tolerance.at(centres, self.bands.unit)
+        moved = np.zeros_like(matrix)
         for segment in self.segments:
             own = matrix[:, segment.columns]
             for row in np.flatnonzero(own.any(axis=1)):
@@ -196,16 +196,19 @@ class FilterSpace:
         return [each for each in named if segment.positions[0] < each < segment.positions[-1]]
 
     def _clipped(self, design: Design) -> Design:
-        centres, widths = design.centres.copy(), design.widths.copy()
+        centres = design.centres.copy()
+        widths = design.widths.copy()
         for number in np.unique(design.windows):
-            own, (segment, first, last) = design.windows == number, self.windows[number]
+            own = design.windows == number
+            segment, first, last = self.windows[number]
             centres[own] = centres[own].clip(first, last)
             narrowest, widest = self._bounds(segment, centres[own])
             widths[own] = np.maximum(np.minimum(widths[own], widest), narrowest)
         return Design(centres, widths, design.windows)
 
     def _bounds(self, segment: Segment, centres: Floats) -> tuple[Floats, Floats]:
-        narrowest, widest = segment.narrowest(centres), segment.widest(centres)
+        narrowest = segment.narrowest(centres)
+        widest = segment.widest(centres)
         for low, high in self.constraints.ranges:
             widest = np.minimum(widest, np.maximum(low - centres, centres - high))
         if self.widths is None:

@@ -96,7 +96,8 @@ def _polish(X: Floats, d: Floats, C: Floats, kernel: Kernel, alpha: Floats) -> F
     """Put the points whose multipliers are between their bounds exactly on the margin."""
     alpha = alpha.copy()
     for _ in range(10):
-        free, support = np.flatnonzero((alpha > 0) & (alpha < C)), alpha > 0
+        free = np.flatnonzero((alpha > 0) & (alpha < C))
+        support = alpha > 0
         if not 0 < len(free) <= _MAX_POLISHED:
             break
         K = kernel.matrix(X[free], X[free])
@@ -141,7 +142,8 @@ def _assess(
         ends = [wanted[floors].max(initial=-np.inf), wanted[~floors].min(initial=np.inf)]
         b = float(np.mean([end for end in ends if np.isfinite(end)]))
     margins = d * (scores + b)
-    squared_norm, narrowest = max(float(signed @ scores), 0.0), float(margins.min())
+    squared_norm = max(float(signed @ scores), 0.0)
+    narrowest = float(margins.min())
     if hard:
         primal = squared_norm / 2 / max(narrowest, 1e-12) ** 2
     else:

@@ -19,11 +19,13 @@ def exponentiate(values: Floats, factor: float, results: Floats) -> None:
     powers = np.empty(_PIECE, dtype=np.int64)
     twos = powers.view(np.float64)
     for start in range(0, len(values), _PIECE):
-        given, piece = values[start : start + _PIECE], results[start : start + _PIECE]
+        given = values[start : start + _PIECE]
+        piece = results[start : start + _PIECE]
         for i in range(len(piece)):
             value = _LEAST if factor * given[i] < _LEAST else factor * given[i]
             whole = np.floor(value / _LN2 + 0.5)
-            piece[i], powers[i] = value - whole * _LN2, np.int64(np.int32(whole) + 1023) << 52
+            piece[i] = value - whole * _LN2
+            powers[i] = np.int64(np.int32(whole) + 1023) << 52
         for i in range(len(piece)):
             series = 0.0
             for term in _TAYLOR:

@@ -33,10 +33,12 @@ class Kernel:
         if self.name == "linear" or not len(vectors):
             return X @ (vectors.T @ coefficients)
         table = coefficients.reshape(len(vectors), -1)
-        scores, centre = np.zeros((table.shape[1], len(X))), vectors.mean(axis=0)
+        scores = np.zeros((table.shape[1], len(X)))
+        centre = vectors.mean(axis=0)
         pixels = self._right(X - centre) if self.name == "rbf" else X.T
         for first in range(0, len(vectors), _BLOCK):
-            block, own = vectors[first : first + _BLOCK], table[first : first + _BLOCK]
+            block = vectors[first : first + _BLOCK]
+            own = table[first : first + _BLOCK]
             used = np.flatnonzero(own.any(axis=0))  # a vector serves only the pairs of its class
             left, own = self._left(block - centre), own[:, used].T
             for start in range(0, len(X), _PIXELS):

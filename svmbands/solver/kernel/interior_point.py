@@ -48,14 +48,17 @@ def interior_point_dual(X: Floats, d: Floats, C: Floats, kernel: Kernel) -> tupl
             reached = np.vdot(room + step * room_change, parts + step * parts_change)
             centring = min(1.0, reached / gap) ** 3 * gap / room.size
             aim = (centring - room_change * parts_change) / room
-        room, parts, b = room + step * room_change, parts + step * parts_change, b + step * b_change
+        room = room + step * room_change
+        parts = parts + step * parts_change
+        b = b + step * b_change
         steps, remaining = steps + 1, remaining * (1 - step)
     on_bound = room < parts * np.minimum(C, room[0].max())
     return np.where(on_bound[0], 0.0, np.where(on_bound[1], C, room[0])), steps
 
 
 def _refuse_if_too_large(m: int) -> None:
-    needed, available = 2 * 8 * m * m, psutil.virtual_memory().available
+    needed = 2 * 8 * m * m
+    available = psutil.virtual_memory().available
     if needed > 0.8 * available:
         raise InputError(
             f"solver='interior-point' needs {needed / 1e9:.1f} GB of memory for the kernel matrix "

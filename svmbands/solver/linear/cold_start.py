@@ -34,7 +34,8 @@ class Start(NamedTuple):
 def cold_start(problem: Problem, excess: float) -> Start:
     """`excess` is the factor by which C is too large for the constant model."""
     m, n = problem.X.shape
-    size, from_zero = max(_SUBSAMPLE, 20 * n), Start(Point(np.zeros(n), 0.0), m, 0)
+    size = max(_SUBSAMPLE, 20 * n)
+    from_zero = Start(Point(np.zeros(n), 0.0), m, 0)
     if m < 3 * n or n > 600:  # here the Gram matrix costs more than all the pivots
         return from_zero
     if m <= 1.5 * size:
@@ -53,7 +54,8 @@ def _newton_steps(problem: Problem, w: Floats, b: float, n_near: int, steps: int
 
     Steps are shortened until they lower the objective, and end once pivots would be as cheap.
     """
-    (m, n), residual = problem.X.shape, np.zeros(len(problem.X))
+    m, n = problem.X.shape
+    residual = np.zeros(len(problem.X))
     cost = move(problem, w, b, residual)[0] + np.abs(w).sum()
     while n_near > 2.5 * np.sqrt(m * n):
         active = w.nonzero()[0]
@@ -61,7 +63,8 @@ def _newton_steps(problem: Problem, w: Floats, b: float, n_near: int, steps: int
         sample = pixels[:: 1 + len(pixels) // (_CURVATURE_PIXELS * (len(active) + 1))]
         rows = problem.program(sample, active).rows[: len(sample)]
         curvature = (rows.T * problem.C[sample]) @ rows * (len(pixels) / len(sample) / 2)
-        pull, scale = slack_pull(problem, residual), problem.scale[active]
+        pull = slack_pull(problem, residual)
+        scale = problem.scale[active]
         descent = np.append((pull[active] - np.sign(w[active])) / scale, pull[-1])
         _, step, failure = lapack.dposv(curvature, radius * descent)
         if failure or not np.isfinite(step).all():
@@ -75,7 +78,11 @@ def _newton_steps(problem: Problem, w: Floats, b: float, n_near: int, steps: int
                 break
         else:
             break
-        w, b, residual, cost, steps = moved, bias, trial, reached, steps + 1
+        w = moved
+        b = bias
+        residual = trial
+        cost = reached
+        steps = steps + 1
         n_near = int(n_near * (1 - share * _NEWTON_GAIN))
     return Start(Point(w, b, residual=residual), n_near, steps)
 
@@ -97,7 +104,8 @@ def _subsample(problem: Problem, size: int) -> Problem:
     penalties = []
     for members in (np.flatnonzero(problem.d > 0), np.flatnonzero(problem.d < 0)):
         count = min(len(members), max(size // 4, size * len(members) // len(problem.d)))
-        spacing, offsets = len(members) / count, jittered_margins(count, 0.999) - 1
+        spacing = len(members) / count
+        offsets = jittered_margins(count, 0.999) - 1
         picks = members[((np.arange(count) + offsets) * spacing).astype(int)]
         chosen.append(picks)
         penalties.append(problem.C[picks] * spacing)

@@ -20,11 +20,13 @@ def solve_with_highs(X: Floats, d: Floats, C: Floats, norm: Norm = "l1") -> Solu
     spare = sparse.eye_array(n + 1, n)
     if norm == "l1":
         equations, budget = sparse.hstack([pulls, spare]), {}
-        lower, upper = np.r_[np.zeros(m), -np.ones(n)], np.r_[C, np.ones(n)]
+        lower = np.r_[np.zeros(m), -np.ones(n)]
+        upper = np.r_[C, np.ones(n)]
     else:
         equations = sparse.hstack([pulls, spare, -spare])
         budget = {"A_ub": np.r_[np.zeros(m), np.ones(2 * n)][None], "b_ub": [1.0]}
-        lower, upper = np.zeros(m + 2 * n), np.r_[C, np.ones(2 * n)]
+        lower = np.zeros(m + 2 * n)
+        upper = np.r_[C, np.ones(2 * n)]
 
     attempts = []
     for method, tolerance in (("highs-ipm", 1e-9), ("highs-ds", 1e-10), ("highs-ds", 1e-7)):

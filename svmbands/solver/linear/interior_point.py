@@ -48,7 +48,8 @@ def interior_point(program: Program, *, tol: float, max_steps: int = 60) -> Inte
         gap = np.vdot(room, parts)
         if gap <= tol * abs(targets @ alpha) and remaining <= tol:
             break
-        imbalance, residual = linear - _single(alpha) @ rows, targets - rows @ _single(z)
+        imbalance = linear - _single(alpha) @ rows
+        residual = targets - rows @ _single(z)
         newton = _Newton(rows, weighted, room, parts, imbalance, residual)
         if not newton.is_factorised:
             break

@@ -36,7 +36,8 @@ def l1_path(
         return
     X, (m, n) = read_only(X), X.shape
     problem = Problem(X, d, weights, *centre_and_scale(X), jittered_margins(m, JITTERS[0]))
-    point, constant = None if guess is None else Point(guess[0], float(guess[1])), None
+    point = None if guess is None else Point(guess[0], float(guess[1]))
+    constant = None
     for C in Cs:
         problem = problem._replace(C=C * weights)
         if point is None or not point.w.any():

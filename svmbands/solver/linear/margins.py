@@ -47,7 +47,9 @@ def _move(
 
 def slack_pull(problem: Problem, residual: Floats, without: Ints = NO_PIXELS) -> Floats:
     """The pull of the pixels with slack, on each centred band and then on the bias."""
-    X, pull, signed = problem.X, np.zeros(len(problem.centre) + 1), np.empty(len(residual))
+    X = problem.X
+    pull = np.zeros(len(problem.centre) + 1)
+    signed = np.empty(len(residual))
     if _add_few(X, problem.d, problem.C, residual, without, signed, pull):
         np.dot(signed, X, pull[:-1])
     pull[:-1] -= pull[-1] * problem.centre

@@ -45,7 +45,8 @@ def _program(X: Floats, d: Floats, C: Floats, jitter: float) -> Program:
     m, n = X.shape
     rows = np.zeros((m + 2 * n, n + 2))
     rows[:m, :n], rows[:m, n] = X * d[:, None], d
-    rows[m:, :n], rows[m:, n + 1] = np.vstack([np.eye(n), -np.eye(n)]), 1.0
+    rows[m:, :n] = np.vstack([np.eye(n), -np.eye(n)])
+    rows[m:, n + 1] = 1.0
     targets = jittered_margins(len(rows), jitter)
     targets[m:] -= 1.0
     # The multipliers of the bounds on w sum to 1, so a penalty of 2 enforces them exactly.

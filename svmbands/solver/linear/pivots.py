@@ -44,7 +44,10 @@ def pivot_to_optimum(
     speed, nearness = np.empty(m), np.zeros(n_blocks * block)
     keys = nearness.view(np.int64)  # positive floats sort as integers, whose maxima vectorise
     block_keys = np.empty(n_blocks, np.int64)
-    moved, edge, bent, alpha = np.zeros(m), np.empty(p), np.empty(p), np.empty(p)
+    moved = np.zeros(m)
+    edge = np.empty(p)
+    bent = np.empty(p)
+    alpha = np.empty(p)
     for s in range(p):
         alpha[s] = _dot(edges[s], gradient)
 
@@ -90,11 +93,16 @@ def _steepest(
     basis: Ints, alpha: Floats, lengths: Floats, lower: Floats, upper: Floats, tolerance: float
 ) -> tuple[int, float, float]:
     """The edge that descends fastest per unit change of the residuals; unassigned ones first."""
-    place, sign, slope, best, forced = -1, 0.0, 0.0, -1.0, False
+    place = -1
+    sign = 0.0
+    slope = 0.0
+    best = -1.0
+    forced = False
     for s in range(len(basis)):
         row = basis[s]
         if row == UNASSIGNED:
-            excess, direction = abs(alpha[s]), -1.0 if alpha[s] > 0 else 1.0
+            excess = abs(alpha[s])
+            direction = -1.0 if alpha[s] > 0 else 1.0
             if not forced:
                 forced, best = True, -1.0
         else:
@@ -200,7 +208,8 @@ def _exchange(
     for j in range(p):
         if abs(edge[j]) > 1e-15 * size:  # the bands that stay out take no part
             _add(bent, edge[j], gram[j])
-    length, multiplier = _dot(edge, bent), _dot(edge, gradient)
+    length = _dot(edge, bent)
+    multiplier = _dot(edge, gradient)
     for s in range(p):
         if s == place:
             lengths[s], alpha[s] = max(length, 1e-12), multiplier

@@ -25,7 +25,8 @@ class Point(NamedTuple):
         cls, problem: Problem, pixels: Ints, bands: Ints, basis: Ints, z: Floats, snap: float = 0.0
     ) -> "Point":
         """From a small program's vertex. Weights below the share `snap` of the largest become 0."""
-        w, (tight, active) = np.zeros(len(problem.scale)), np.empty((2, len(z)), dtype=np.int64)
+        w = np.zeros(len(problem.scale))
+        tight, active = np.empty((2, len(z)), dtype=np.int64)
         conditioning = problem.centre, problem.scale
         b, count = _leave(*conditioning, pixels, bands, basis, z, snap, w, tight, active)
         return cls(w, b, tight[: count + 1], active[:count])
@@ -36,7 +37,8 @@ class Point(NamedTuple):
 
     def within(self, problem: Problem, pixels: Ints, bands: Ints) -> tuple[Floats, Ints]:
         """Its z and its basis in a small program, which must hold its tight pixels and bands."""
-        z, basis = np.empty(len(bands) + 1), np.empty(len(bands) + 1, dtype=np.int64)
+        z = np.empty(len(bands) + 1)
+        basis = np.empty(len(bands) + 1, dtype=np.int64)
         own = self.w, self.b, pixels.searchsorted(self.tight), self.bands_in_use
         _enter(problem.centre, problem.scale, len(pixels), bands, *own, z, basis)
         return z, basis
@@ -61,12 +63,14 @@ def _enter(
 ) -> None:
     used = 0
     for j in range(len(bands)):
-        z[j], basis[j] = w[bands[j]] * scale[bands[j]], n_pixels + j
+        z[j] = w[bands[j]] * scale[bands[j]]
+        basis[j] = n_pixels + j
         b += w[bands[j]] * centre[bands[j]]
         if used < len(active) and active[used] == bands[j]:
             basis[j] = tight_rows[used] if len(tight_rows) else UNASSIGNED
             used += 1
-    z[-1], basis[-1] = b, tight_rows[used] if len(tight_rows) else UNASSIGNED
+    z[-1] = b
+    basis[-1] = tight_rows[used] if len(tight_rows) else UNASSIGNED
 
 
 @compiled

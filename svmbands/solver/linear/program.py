@@ -40,7 +40,8 @@ class Problem(NamedTuple):
     def program(self, pixels: Ints, bands: Ints) -> Program:
         """In z = (w * scale, b + w @ centre): a row for each pixel, then one for each band."""
         size, unknowns = len(pixels) + len(bands), len(bands) + 1
-        rows, (targets, lower, upper) = np.empty((size, unknowns)), np.zeros((3, size))
+        rows = np.empty((size, unknowns))
+        targets, lower, upper = np.zeros((3, size))
         _gather(*self, pixels, bands, rows, targets, lower, upper)
         return Program(rows, targets, lower, upper, np.zeros(unknowns))
 
@@ -63,7 +64,8 @@ def _gather(
     m, n = len(pixels), len(bands)
     centres, costs = np.empty(n), np.empty(n)
     for j in range(n):
-        centres[j], costs[j] = centre[bands[j]], 1 / scale[bands[j]]
+        centres[j] = centre[bands[j]]
+        costs[j] = 1 / scale[bands[j]]
         for k in range(n + 1):
             rows[m + j, k] = 1.0 if k == j else 0.0
         lower[m + j], upper[m + j] = -costs[j], costs[j]
@@ -75,7 +77,9 @@ def _gather(
         else:
             for j in range(n):
                 row[j] = (spectrum[np.uint64(bands[j])] - centres[j]) * costs[j] * sign
-        row[n], targets[i], upper[i] = sign, margins[pixels[i]], C[pixels[i]]
+        row[n] = sign
+        targets[i] = margins[pixels[i]]
+        upper[i] = C[pixels[i]]
 
 
 @compiled

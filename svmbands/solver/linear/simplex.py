@@ -56,7 +56,8 @@ def simplex(
         edges = _inverse(edges.T)
     sample = rows[:: 1 + m // (100 + _GRAM_ROWS * p)]
     columns, gram = np.empty((p, m)), sample.T @ sample
-    (residual, sides), (lengths, gradient) = np.empty((2, m)), np.empty((2, p))
+    residual, sides = np.empty((2, m))
+    lengths, gradient = np.empty((2, p))
     state = basis, edges, lengths, z, residual, sides, gradient
     _start(rows, targets, lower, upper, linear, columns, gram, m / len(sample), *state)
     limits = 1e-13 * objective, radius, 1000 + 50 * p
@@ -155,7 +156,8 @@ def _refine(
     for _ in range(3):
         for s in range(p):
             misses[s] = (targets[basis[s]] > 0.5) - np.dot(rows[basis[s]], z)
-        step, change = np.dot(misses, edges), np.dot(edges, wanted)
+        step = np.dot(misses, edges)
+        change = np.dot(edges, wanted)
         for s in range(p):
             z[s] += step[s]
             alpha[basis[s]] += change[s]

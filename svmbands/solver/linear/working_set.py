@@ -52,10 +52,12 @@ def descend(problem: Problem, point: Point, n_near: int, *, exact: bool = True) 
         n_near = max(n_near, 3 * len(active) + 50)
         pixels, radius = near_margin(residual, n_near, point.tight)
         bands = _promising_bands(pull, active)
-        program, outside = problem.program(pixels, bands), np.zeros(n + 1)
+        program = problem.program(pixels, bands)
+        outside = np.zeros(n + 1)
         if len(pixels) < m:
             outside = slack_pull(problem, residual, pixels)
-            program.linear[:-1], program.linear[-1] = -(outside[:-1] / scale)[bands], -outside[-1]
+            program.linear[:-1] = -(outside[:-1] / scale)[bands]
+            program.linear[-1] = -outside[-1]
         objective = max(floor, min(np.abs(point.w).sum(), slack))
         z, basis = point.within(problem, pixels, bands)
         vertex = simplex(program, z, basis, objective=objective, radius=_TRUST * radius)
@@ -66,7 +68,8 @@ def descend(problem: Problem, point: Point, n_near: int, *, exact: bool = True) 
             n_near *= 2
             continue
 
-        reached, moved = Point.of(problem, pixels, bands, vertex.basis, vertex.z), residual.copy()
+        reached = Point.of(problem, pixels, bands, vertex.basis, vertex.z)
+        moved = residual.copy()
         new_slack, crossed = move(problem, reached.w, reached.b, moved, pixels)
         is_worse = new_slack + np.abs(reached.w).sum() > slack + np.abs(point.w).sum()
         if crossed and is_worse:  # it went far beyond the working set

@@ -64,7 +64,7 @@ class GasInput:
         contrast = detection.contrast or self.contrast or _CONTRAST_K
         alarms = "pixels" if self.computed else "clusters"
         physics = Physics(
-            light=RadianceModel.of(self.bands, contrast, logarithms=self.computed),
+            radiance_model=RadianceModel.of(self.bands, contrast, logarithms=self.computed),
             gases=[gas.absorber if gas else None for gas in gases.values()],
             interferents=[each.absorber for each in interferents],
             false_alarm_rate=detection.false_alarm_rate,

@@ -12,20 +12,19 @@ from svmbands.config.positions import exclusions
 from svmbands.config.settings import Settings, SplitSettings
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.bands import Bands
-from svmbands.core.filters import Filters
-from svmbands.core.image import Image, spread_out
+from svmbands.core.image import spread_out
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import BackgroundSample, PixelSet
 from svmbands.core.provenance import FileCount, Provenance
 from svmbands.errors import InputError
 from svmbands.files.calibration import reading_of
 from svmbands.files.headers import Headers
-from svmbands.files.images import open_image, open_through
+from svmbands.files.images import open_image
 from svmbands.files.refs import CubeRef, Stamp
 from svmbands.files.survey import survey
 from svmbands.gas.detection.clear import clear_sample, sample_size
 from svmbands.gas.frames.alone import column_means
-from svmbands.gas.frames.background import Background, Subtract, from_plume_free
+from svmbands.gas.frames.background import from_plume_free
 from svmbands.gas.frames.drift import Drift
 from svmbands.gas.frames.registration import camera_moved
 from svmbands.gas.frames.scenery import one_scene
@@ -35,6 +34,7 @@ from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.preprocess.quality import blank_spikes, has_data
 from svmbands.selection.holdout import split_background
 from svmbands.sources.base import Input
+from svmbands.sources.gases.held_out import HeldOutFrame, Signal, Subtract
 from svmbands.sources.gases.input import GasInput
 from svmbands.sources.gases.spectra import Gas, gas_spectra
 
@@ -69,7 +69,7 @@ class LibrarySource:
         self, surveyed: Provenance, bands: Bands, physics: Physics, split: SplitSettings, seed: int
     ) -> PixelSet:
         """The background is split first, and then each gas is put into both sides."""
-        surveyed = self._with_light(surveyed, bands, physics.light)
+        surveyed = self._with_light(surveyed, bands, physics.radiance_model)
         used, notices = surveyed.used, list(surveyed.notices)
         physics = physics.take(used)
         images = [open_image(ref, bands, used) for ref in self.frames]
@@ -77,7 +77,8 @@ class LibrarySource:
         n_test = _held_out_cubes(len(images), still, split)
         samples, counts = [], []
         for file, image in enumerate(images):
-            view, step = physics.light.signal(image).view(), image.step
+            view = physics.radiance_model.signal(image).view()
+            step = image.step
             rows, columns = map(np.asarray, step * np.indices(view.shape[:2]))
             is_test = np.full(view.shape[:2], file >= len(images) - n_test)
             kept = valid = has_data(view)
@@ -89,15 +90,26 @@ class LibrarySource:
             fitted = kept if is_test.all() else kept & ~is_test
             if still:
                 others = [each for each in images[: len(images) - n_test] if each is not image]
-                background = from_plume_free([physics.light.signal(o) for o in others])
-                background = background.after(background.motion(physics.light.signal(image)))
+                background = from_plume_free([physics.radiance_model.signal(o) for o in others])
+                background = background.after(
+                    background.motion(physics.radiance_model.signal(image))
+                )
                 residual = _change(view, background.reference.view(), fitted, step)
                 notices += [camera_moved(_KEY)] * (not background.aligned)
             else:
                 residual = view - column_means(view, fitted)
-            most, usable = sample_size(len(used), len(images)), has_data(residual)
-            masks = kept & usable, fitted & usable
-            sample = clear_sample(file, residual, view, *masks, step, most, stands_alone=not still)
+            most = sample_size(len(used), len(images))
+            usable = has_data(residual)
+            sample = clear_sample(
+                file,
+                residual,
+                view,
+                kept & usable,
+                fitted & usable,
+                step,
+                most,
+                stands_alone=not still,
+            )
             sides = is_test[sample.row // step, sample.column // step]
             samples.append(replace(sample, is_test=sides))
             no_data = step**2 * int((~valid).sum())
@@ -112,30 +124,29 @@ class LibrarySource:
         return implanted_pixels(samples, physics, provenance, seed)
 
     def held_out(
-        self,
-        files: list[int],
-        bands: Bands,
-        filters: Filters,
-        light: RadianceModel,
-        subtract: Subtract,
-    ) -> Iterator[tuple[Image, Background | None]]:
+        self, files: list[int], signal: Signal, subtract: Subtract
+    ) -> Iterator[HeldOutFrame]:
         """Those frames through the filters. A still camera's come with a reference image."""
-        images = [light.signal(open_through(ref, bands, filters)) for ref in self.frames]
+        images = list(map(signal, self.frames))
         training = [file for file in range(len(images)) if file not in files] or files
         for file in files:
             others = [images[other] for other in training if other != file]
             yield images[file], subtract([], others)
 
-    def _with_light(self, surveyed: Provenance, bands: Bands, light: RadianceModel) -> Provenance:
+    def _with_light(
+        self, surveyed: Provenance, bands: Bands, radiance_model: RadianceModel
+    ) -> Provenance:
         """Without the bands that are dark, since a gas can only take light away from them."""
-        lit, used, notices = np.ones(len(surveyed.used), dtype=bool), surveyed.used, []
+        lit = np.ones(len(surveyed.used), dtype=bool)
+        used = surveyed.used
+        notices = []
         for ref in self.frames:
             view = open_image(ref, bands, used).view()
             if not has_data(view).any():
                 continue
             medians = np.median(view[has_data(view)], axis=0)
             lit &= medians > 0
-            if _looks_like_kelvin(medians[light.air[used] > 0]):
+            if _looks_like_kelvin(medians[radiance_model.air[used] > 0]):
                 message = (
                     f"{ref.name} looks like brightness temperatures in kelvin. If it is, the "
                     "limits and amounts are several times too low. Convert it to radiance."
@@ -155,7 +166,9 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     headers = Headers(folder, mistakes)
     opened = headers.without_copies(headers.cubes(_KEY, library.background))
     headers.check_each_cube_serves_once(may_repeat=lambda key: False)
-    bands, cubes, spectra = headers.common_bands(), [ref for ref, _ in opened], {}
+    bands = headers.common_bands()
+    cubes = [ref for ref, _ in opened]
+    spectra = {}
     if bands is not None:
         found = gas_spectra("library.gases", library.gases, bands, folder, mistakes)
         spectra = {name: Gas.of(spectrum, bands) for name, spectrum in found.items()}

@@ -28,7 +28,8 @@ def without_intruders(
 ) -> list[Image]:
     """Registered frames, with no data where they differ from a rough background by an intruder."""
     changes = [Changes.of(frame, rough) for frame in frames]
-    release_gas, pairs = agree(changes), zip(frames, changes, strict=True)
+    release_gas = agree(changes)
+    pairs = zip(frames, changes, strict=True)
     found = (release_gas.intruders(frame, rough.reference, own) for frame, own in pairs)
     return [each.smooth_ones().blanked() for each in found]
 
@@ -50,7 +51,8 @@ class SurveyedFrame:
         self, frame: Image, background: Background, release_gas: ReleaseGas, mask: Bools | None
     ) -> "OutlinedFrame":
         """A `mask` is the user's word on where the plume is, so then nothing is left out."""
-        frame, background = frame.cached(), background.after(self.motion)
+        frame = frame.cached()
+        background = background.after(self.motion)
         find = release_gas.intruders if mask is None else Intruders.none
         intruders = find(frame, background.reference, self.changes)
         blanked = intruders.blanked()
@@ -70,7 +72,8 @@ class OutlinedFrame:
 
     def clear_sample(self, file: int, most: int) -> BackgroundSample:
         """Only smooth intruders count as clutter, since a stray gas may be another release's."""
-        sample, smooth = self.finder.clear_sample(file, most), self.intruders.smooth_ones()
+        sample = self.finder.clear_sample(file, most)
+        smooth = self.intruders.smooth_ones()
         return replace(sample, intruders=smooth.moments()[0]) if len(smooth.spectra) else sample
 
     def gather(
@@ -78,10 +81,8 @@ class OutlinedFrame:
     ) -> tuple[FileCount, PlumePreview]:
         """Add the plume's pixels to the reservoir."""
         finder, frame = self.finder, self.intruders.frame
-        step, whole = (
-            1 + max(frame.shape[:2]) // _PREVIEW_SIDE,
-            replace(finder, frame=frame).residual(),
-        )
+        step = 1 + max(frame.shape[:2]) // _PREVIEW_SIDE
+        whole = replace(finder, frame=frame).residual()
         gases = self.intruders.gases
         signature = gases[0] if len(self.intruders.spectra) else finder.detector.signature
         band = int(np.argmax(signature**2 / finder.detector.covariance.diagonal()))

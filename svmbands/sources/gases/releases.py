@@ -12,7 +12,6 @@ from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import ReleaseSettings, Settings
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.bands import Bands
-from svmbands.core.filters import Filters
 from svmbands.core.image import Image
 from svmbands.core.names import safe_ids
 from svmbands.core.pixels import PixelSet
@@ -22,7 +21,7 @@ from svmbands.errors import InputError
 from svmbands.files.calibration import reading_of
 from svmbands.files.copies import originals
 from svmbands.files.headers import Headers
-from svmbands.files.images import open_image, open_through
+from svmbands.files.images import open_image
 from svmbands.files.refs import CubeRef, FileRef, Stamp
 from svmbands.files.survey import survey
 from svmbands.gas.detection import clutter
@@ -30,15 +29,15 @@ from svmbands.gas.detection.changes import Changes
 from svmbands.gas.detection.clear import sample_size, sampled_cubes
 from svmbands.gas.detection.release_gas import ReleaseGas
 from svmbands.gas.detection.smooth import log_wavelengths
-from svmbands.gas.frames.background import Background, Subtract, from_masked_frames, from_plume_free
+from svmbands.gas.frames.background import Background, from_masked_frames, from_plume_free
 from svmbands.gas.frames.own_frames import MIN_OWN_FRAMES, from_own_frames
 from svmbands.gas.frames.registration import camera_moved
 from svmbands.gas.frames.scenery import thumbnail
 from svmbands.gas.physics.gases import Physics
-from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.io.cube import CubeFile
 from svmbands.preprocess.quality import has_data
 from svmbands.sources.base import Input
+from svmbands.sources.gases.held_out import HeldOutFrame, Signal, Subtract
 from svmbands.sources.gases.input import GasInput
 from svmbands.sources.gases.plume_pixels import SurveyedFrame, without_intruders
 from svmbands.sources.gases.release_checks import frame_notices, reference_notices
@@ -105,7 +104,10 @@ class ReleaseSource:
         references = _references(background.reference, physics.take(used))
         release_gas = self._release_gas(log_wavelengths(bands)[used], references, changes)
         counts: list[FileCount] = []
-        clear, previews, most, tested = [], {}, -1, set(test_cubes)
+        clear = []
+        previews = {}
+        most = -1
+        tested = set(test_cubes)
         sampled = sampled_cubes([ref.name in tested for ref in self.cubes], n_frames)
         cubes = counted(self.cubes, f"{self.name}: finding the plume in cube")
         for index, (ref, frame) in enumerate(zip(cubes, frames, strict=True)):
@@ -133,7 +135,8 @@ class ReleaseSource:
                 "does not, or give the plume as 'masks'."
             )
         _log.info("%s: %d plume pixels in %d cubes", self.name, found, len(counts))
-        view, size = background.reference.view(), background.reference.shape[:2]
+        view = background.reference.view()
+        size = background.reference.shape[:2]
         provenance = replace(
             surveyed,
             notices=surveyed.notices + notices,
@@ -143,22 +146,16 @@ class ReleaseSource:
             thumbnails={self.name: thumbnail(view, size, used)} if view.any() else {},
         )
         spectra, file, place = reservoir.contents()
-        label, (row, column) = np.full(len(place), self.label), np.divmod(place, size[1])
+        label = np.full(len(place), self.label)
+        row, column = np.divmod(place, size[1])
         return PixelSet(spectra, label, file, row, column, place, provenance, clear=clear)
 
     def held_out(
-        self,
-        files: list[int],
-        bands: Bands,
-        filters: Filters,
-        light: RadianceModel,
-        subtract: Subtract,
-    ) -> Iterator[tuple[Image, Background | None]]:
+        self, files: list[int], signal: Signal, subtract: Subtract
+    ) -> Iterator[HeldOutFrame]:
         """Those frames through the filters, with the reference image that `predict` would make."""
-        frames, plume_free = (
-            [open_through(ref, bands, filters) for ref in refs]
-            for refs in (self.cubes, self.background)
-        )
+        frames = list(map(signal, self.cubes))
+        plume_free = list(map(signal, self.background))
         background = subtract(frames, plume_free) if files else None
         return ((frames[file], background) for file in files)
 
@@ -216,7 +213,9 @@ def with_releases(given: Input, releases: list[ReleaseSource]) -> Input:
 def _check_release(
     name: str, label: int, release: ReleaseSettings, headers: Headers
 ) -> ReleaseSource:
-    key, mistakes, before = f"releases.{name}", headers.mistakes, len(headers.mistakes.lines)
+    key = f"releases.{name}"
+    mistakes = headers.mistakes
+    before = len(headers.mistakes.lines)
     listed = headers.cubes(f"{key}.cubes", release.cubes)
     background = headers.without_copies(headers.cubes(f"{key}.background", release.background))
     cubes = _new_frames(headers.without_copies(listed), background, headers)

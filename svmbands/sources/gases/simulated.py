@@ -78,13 +78,15 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
 
 def _instrument(simulate: SimulateSettings, mistakes: Mistakes) -> Instrument:
     """The default one if the bands have a mistake."""
-    default, given = Instrument(noise_k=simulate.noise), simulate.bands
+    default = Instrument(noise_k=simulate.noise)
+    given = simulate.bands
     if given is None:
         return default
     (first, unit), (last, last_unit) = map(position_and_unit, (given.first, given.to))
     unit = unit or last_unit or default.unit
     ends = np.append(first, convert(np.array(last), last_unit, unit))
-    microns, values = convert(ends, unit, "um"), simulate.size**2 * given.count
+    microns = convert(ends, unit, "um")
+    values = simulate.size**2 * given.count
     if microns.min() < THERMAL_FROM_UM or microns.max() > _THERMAL_TO_UM:
         mistakes.add(
             "simulate.bands",

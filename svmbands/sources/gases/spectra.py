@@ -84,9 +84,11 @@ def gas_spectrum(name: str, entry: GasSettings, bands: Bands, folder: Path) -> G
             "a spectrum cannot be placed until the cubes have 'wavelengths' and 'unit'."
         )
     if entry.spectrum is None:
-        spectrum, origin = _built_in(name, bands), f"The built-in spectrum of {name}"
+        spectrum = _built_in(name, bands)
+        origin = f"The built-in spectrum of {name}"
     else:
-        spectrum, origin = _from_file(name, entry.spectrum, bands, folder), entry.spectrum.file
+        spectrum = _from_file(name, entry.spectrum, bands, folder)
+        origin = entry.spectrum.file
     if not spectrum.covered.any():
         ends = np.sort(convert(FITTED_CM1, "cm-1", bands.unit))
         low, high = spectrum.positions[[0, -1]] if entry.spectrum else ends
@@ -125,7 +127,8 @@ def _built_in(name: str, bands: Bands) -> GasSpectrum:
         )
     wavenumbers = np.arange(FITTED_CM1[0] - _TAILS_CM1, FITTED_CM1[1] + _TAILS_CM1, 0.5)
     positions = convert(wavenumbers, "cm-1", bands.unit)
-    order, centres = np.argsort(positions), convert(bands.positions, bands.unit, "cm-1")
+    order = np.argsort(positions)
+    centres = convert(bands.positions, bands.unit, "cm-1")
     values = absorption(name, wavenumbers[order]) * PER_PPM_M.get(name, 1)
     covered = np.abs(centres.clip(*FITTED_CM1) - centres) < 0.01  # allows for a change of unit
     return GasSpectrum(
@@ -135,7 +138,8 @@ def _built_in(name: str, bands: Bands) -> GasSpectrum:
 
 def _from_file(name: str, entry: ReferenceSettings, bands: Bands, folder: Path) -> GasSpectrum:
     written, path = expand_one(entry.file, folder)
-    spectrum, notices = read_spectrum(path, block=entry.block), list[Notice]()
+    spectrum = read_spectrum(path, block=entry.block)
+    notices = list[Notice]()
     unit = entry.unit or spectrum.unit
     if unit is None:
         heading = spectrum.headings[0]
@@ -162,7 +166,8 @@ def _absorption(
     file: str, spectrum: Spectrum, entry: ReferenceSettings, values: Floats
 ) -> tuple[Floats, bool]:
     """The values to base e, and whether they are per ppm·m."""
-    heading, quantity = spectrum.headings[1], entry.quantity or spectrum.quantity
+    heading = spectrum.headings[1]
+    quantity = entry.quantity or spectrum.quantity
     remedy = "Set its 'quantity' to absorption-per-ppm-m (base e), absorbance or transmittance."
     if quantity == "transmittance":
         return -np.log(as_fraction(values)), False

@@ -45,7 +45,9 @@ def with_clear_class(
     """As many plume-free pixels as the lone gas has. Half of them hold the interferents, if any."""
     contents = [*physics.interferents, *[None] * max(1, len(physics.interferents))]
     origin = pixels.provenance
-    clear = draw_class(pixels.clear, 1, len(pixels.label), contents, physics.light, origin, seed)
+    clear = draw_class(
+        pixels.clear, 1, len(pixels.label), contents, physics.radiance_model, origin, seed
+    )
     found = origin.found | {plan.classes[-1]: len(clear.label)}
     pixels = replace(pixels, provenance=replace(origin, found=found))
     return pixels.plus(clear), _extended(division, clear, plan.split)

@@ -32,8 +32,9 @@ class GasData:
     block: int  # the side of the blocks that cross-validation holds out of a computed dataset
 
     def in_bands(self, bands: Ints) -> "GasData":
-        physics, clear = self.physics.take(bands), [each.in_bands(bands) for each in self.clear]
-        targets = self.targets.take(bands, physics.light.two_sided)
+        physics = self.physics.take(bands)
+        clear = [each.in_bands(bands) for each in self.clear]
+        targets = self.targets.take(bands, physics.radiance_model.two_sided)
         covariance = self.covariance[np.ix_(bands, bands)]
         return GasData(physics, targets, self.shapes.take(bands), clear, covariance, self.block)
 
@@ -60,14 +61,14 @@ class GasData:
 
     def _channels(self, filters: Filters) -> FilteredBands:
         assert filters.response is not None
-        light = self.physics.light.take(filters.support)
-        return FilteredBands(filters.response, light, self.radiance[filters.support])
+        radiance_model = self.physics.radiance_model.take(filters.support)
+        return FilteredBands(filters.response, radiance_model, self.radiance[filters.support])
 
     @cached_property
     def radiance(self) -> Floats:
         """Of the usual background in training."""
-        light = self.physics.light
-        return light.radiance(light.usual(training_part(self.clear)[0].signal))
+        radiance_model = self.physics.radiance_model
+        return radiance_model.radiance(radiance_model.usual(training_part(self.clear)[0].signal))
 
     def detection_score(self, files: Ints, groups: Ints) -> DetectionScore:
         """Over the background of those training files and groups alone."""

@@ -2,27 +2,26 @@
 
 import logging
 from collections.abc import Iterator
-from typing import Protocol
 
 import numpy as np
 
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.results import SharedResult
 from svmbands.core.arrays import Ints
-from svmbands.core.bands import Bands
-from svmbands.core.filters import Filters
 from svmbands.core.image import Image
 from svmbands.core.pixels import BackgroundSample
 from svmbands.core.progress import counted
 from svmbands.core.seeds import named_seed
-from svmbands.gas.frames.background import Background, Subtract
+from svmbands.files.images import open_through
+from svmbands.files.refs import CubeRef
+from svmbands.gas.frames.background import Background
 from svmbands.gas.physics.absorber import Absorber
 from svmbands.gas.physics.implant import Puffs
-from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.sensor.heads.gases.head import GasHead
 from svmbands.sensor.heads.gases.plume_map import map_plume
 from svmbands.sensor.heads.gases.reference import reference_for
 from svmbands.sensor.model import SensorModel
+from svmbands.sources.gases.held_out import GasSource
 from svmbands.tasks.gases.data import GasData
 from svmbands.tasks.gases.limits import held_out_limits
 from svmbands.tasks.gases.mixtures import assess_mixtures
@@ -31,22 +30,6 @@ from svmbands.tasks.gases.results import Detection, Limits
 _log = logging.getLogger(__name__)
 _PUFF_PIXELS = 2000  # for each gas; they fix a share to about a point
 _MOST_MAPS = 4  # of one cube for one gas, which is enough for all but tiny cubes
-
-
-class GasSource(Protocol):
-    """A source whose frames can be mapped again."""
-
-    @property
-    def frames(self) -> list[object]: ...
-
-    def held_out(
-        self,
-        files: list[int],
-        bands: Bands,
-        filters: Filters,
-        light: RadianceModel,
-        subtract: Subtract,
-    ) -> Iterator[tuple[Image, Background | None]]: ...
 
 
 def assess_detection(
@@ -71,7 +54,8 @@ def _detection(
 ) -> Detection:
     head = model.head
     assert isinstance(head, GasHead)
-    kept, pixels = data.background.through(model.filters.within(data.used)), data.pixels
+    kept = data.background.through(model.filters.within(data.used))
+    pixels = data.pixels
     physics, n_gases = kept.physics, len(kept.physics.gases)
     tested = {sample.file: sample for sample in kept.clear if sample.is_test.any()}
     files = sorted({*tested, *pixels.file[data.is_test].tolist()})
@@ -116,12 +100,15 @@ def _frames(
     """Files are numbered through all sources."""
     first = 0
 
+    def signal(cube: CubeRef) -> Image:
+        return head.radiance_model.signal(open_through(cube, model.bands, model.filters))
+
     def subtract(frames: list[Image], plume_free: list[Image]) -> Background | None:
         return None if head.alarms.moving else reference_for(head, frames, plume_free)
 
     for source in sources:
         own = [file - first for file in files if 0 <= file - first < len(source.frames)]
-        held = source.held_out(own, model.bands, model.filters, head.light, subtract)
+        held = source.held_out(own, signal, subtract)
         for file, (frame, background) in zip(own, held, strict=True):
             frame = frame.cached()
             yield first + file, frame, background and background.after(background.motion(frame))
@@ -144,10 +131,13 @@ def _under_puffs(
     seed: int,
 ) -> list[Ints]:
     """What the map shows at the test pixels within puffs that are put into the frame."""
-    light, found = head.light, list[Ints]()
-    rows, columns = sample.row[sample.is_test], sample.column[sample.is_test]
+    radiance_model, found = head.radiance_model, list[Ints]()
+    rows = sample.row[sample.is_test]
+    columns = sample.column[sample.is_test]
     while sum(map(len, found)) < wanted and len(found) < _MOST_MAPS:
         puffs = Puffs.scattered(absorber, frame.shape, rows, columns, seed + len(found))
-        classes = _classes(head, puffs.over(frame, light, light.usual(sample.signal)), background)
+        classes = _classes(
+            head, puffs.over(frame, radiance_model, radiance_model.usual(sample.signal)), background
+        )
         found.append(classes[rows, columns][puffs.reach(rows, columns) <= 1])
     return found

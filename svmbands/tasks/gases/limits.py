@@ -45,17 +45,20 @@ class _Trial:
     """Matched filters on some channels, fitted to each test cube as `predict` fits them."""
 
     def __init__(self, data: Dataset[GasData], filters: Filters) -> None:
-        self.data, self.on_changes, gas = (
-            data,
-            data.background.on_changes(filters),
-            data.background.through(filters),
-        )
-        self.physics, self.targets, samples = gas.physics, gas.targets, gas.clear
-        light, rate = self.physics.light, self.physics.false_alarm_rate
-        training = [ScoredSample.fit(each, self.targets, light) for each in training_part(samples)]
+        self.data = data
+        self.on_changes = data.background.on_changes(filters)
+        gas = data.background.through(filters)
+        self.physics = gas.physics
+        self.targets = gas.targets
+        samples = gas.clear
+        radiance_model = self.physics.radiance_model
+        rate = self.physics.false_alarm_rate
+        training = [
+            ScoredSample.fit(each, self.targets, radiance_model) for each in training_part(samples)
+        ]
         self.threshold = alarm_threshold(training, rate)
         self.by_file = {
-            each.file: ScoredSample.fit(each, self.targets, light).take(each.is_test)
+            each.file: ScoredSample.fit(each, self.targets, radiance_model).take(each.is_test)
             for each in samples
             if each.is_test.any()
         }
@@ -75,7 +78,8 @@ class _Trial:
         pixels, curves = self.data.pixels, []
         clear = np.concatenate([each.filters.scores(each.residual) for each in self.clear])
         for gas in range(clear.shape[1]):
-            own, scores = self.data.is_test & (pixels.label == gas), []
+            own = self.data.is_test & (pixels.label == gas)
+            scores = []
             for file in np.unique(pixels.file[own]).tolist():
                 filters = self.by_file.get(file, self.clear[0]).filters
                 residual = self.on_changes.apply(pixels.spectra[own & (pixels.file == file)])

@@ -34,7 +34,8 @@ def assess_mixtures(data: Dataset[GasData], shared: SharedResult, kept: Filters)
 
 
 def _tells_apart(gas: GasData) -> bool:
-    shapes, noise = gas.shapes, Gaussian(gas.covariance).unexplained_spread
+    shapes = gas.shapes
+    noise = Gaussian(gas.covariance).unexplained_spread
     if len(noise) < len(shapes.thin) + _SPARE:
         return False
 

@@ -124,7 +124,7 @@ class Gases(Task[GasData]):
     ) -> Objective:
         """LDA is only a baseline, since a plume ranges from thin to thick."""
         gas = data.background
-        gains = gas.physics.light.gains(gas.radiance)
+        gains = gas.physics.radiance_model.gains(gas.radiance)
 
         def criterion(pixels: TrainingSet, effort: Effort) -> Criterion:
             score = gas.detection_score(file_of(pixels.identity), pixels.group)
@@ -143,13 +143,15 @@ class Gases(Task[GasData]):
     ) -> Head:
         gas = data.background.through(filters)
         clear = training_part(gas.clear)
-        radiance = gas.physics.light.radiance(np.vstack([sample.signal for sample in clear]))
+        radiance = gas.physics.radiance_model.radiance(
+            np.vstack([sample.signal for sample in clear])
+        )
         return GasHead(
             classes=data.classes,
             preprocessing=preprocessing,
             classifier=classifier,
             training_range=TrainingRange.of(radiance),
-            light=gas.physics.light,
+            radiance_model=gas.physics.radiance_model,
             targets=gas.targets,
             shapes=gas.shapes,
             spectra=gas.physics.gases,
@@ -162,7 +164,7 @@ def _fit_steps(
 ) -> tuple[GasSignatures, Scaling]:
     """Learn from training pixels. A label past the gases is that of plume-free pixels."""
     gases = np.where(labels < len(physics.gases), labels, -1)
-    signatures = GasSignatures.fit(spectra, gases, covariance, physics.light.two_sided)
+    signatures = GasSignatures.fit(spectra, gases, covariance, physics.radiance_model.two_sided)
     return signatures, Scaling.fit(signatures.apply(spectra), scaling)
 
 

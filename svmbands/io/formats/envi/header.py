@@ -94,7 +94,8 @@ def read_header(path: Path) -> Header:
         at += 1
         if not equals:
             continue
-        key, value = " ".join(name.lower().replace("_", " ").split()), value.strip()
+        key = " ".join(name.lower().replace("_", " ").split())
+        value = value.strip()
         if not value and at < len(lines) and lines[at].startswith("{"):
             value, at = lines[at], at + 1
         if value.startswith("{"):

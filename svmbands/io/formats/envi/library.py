@@ -17,7 +17,8 @@ def read_library(path: Path, block: int | str | None) -> Spectrum:
             f"{path} is an ENVI image, not a spectral library. Export one spectrum from it."
         )
     raster = open_envi(path, header)
-    n_spectra, n_points = header.integer("lines"), header.integer("samples")
+    n_spectra = header.integer("lines")
+    n_points = header.integer("samples")
     if raster.centres is None or raster.centres.values.size != n_points:
         raise InputError(f"{header.path} must list {n_points} values under 'wavelength'. Add them.")
     names = header.items("spectra names")

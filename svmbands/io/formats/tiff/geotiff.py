@@ -54,7 +54,8 @@ def annotate(raster: Raster, axes: str | None, n_given: int | None, *, raw: bool
         raster = replace(raster, files=files, packing=packing, georeference=dataset_grid(dataset))
     if axes is None:
         return raster
-    variable, tags = raster.variable, [tags[band] for band in bands]
+    variable = raster.variable
+    tags = [tags[band] for band in bands]
     if has_mask or alpha is not None:
         shape = tuple(
             len(bands) if a == "S" else n for a, n in zip(axes, variable.shape, strict=True)

@@ -90,10 +90,12 @@ def _open_pages(path: Path, n_given: int | None) -> Raster:
 
 def _annotate_by_proxy(raster: Raster, page: Any, axes: str | None) -> Raster:
     """GDAL opens no file whose codec it lacks, so it gets the same tags on a single pixel."""
-    path, tags = raster.files[0], (tag for tag in page.tags if tag.code in _GEOTIFF_TAGS)
+    path = raster.files[0]
+    tags = (tag for tag in page.tags if tag.code in _GEOTIFF_TAGS)
     sides = [side for side in checked_side_files(path) if side.suffix.lower() != ".msk"]
     with TemporaryDirectory() as folder:
-        proxy, n_bands = Path(folder, path.name), page.samplesperpixel
+        proxy = Path(folder, path.name)
+        n_bands = page.samplesperpixel
         tifffile.imwrite(
             proxy,
             np.zeros((1, 1, n_bands) if n_bands > 1 else (1, 1), page.dtype),

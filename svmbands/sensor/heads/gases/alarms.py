@@ -25,7 +25,7 @@ class AlarmRule:
         rate = physics.false_alarm_rate
 
         def threshold(samples: list[BackgroundSample]) -> float:
-            scored = [ScoredSample.fit(each, targets, physics.light) for each in samples]
+            scored = [ScoredSample.fit(each, targets, physics.radiance_model) for each in samples]
             return alarm_threshold(scored, rate)
 
         stand_alone = all(sample.stands_alone for sample in clear)

@@ -43,7 +43,7 @@ class GasHead:
     preprocessing: Preprocessing  # of residuals
     classifier: Classifier
     training_range: TrainingRange | None
-    light: RadianceModel
+    radiance_model: RadianceModel
     targets: Targets
     shapes: GasShapes
     spectra: list[Absorber | None]  # one a gas
@@ -73,7 +73,7 @@ class GasHead:
 
     @property
     def layers(self) -> dict[str, Layer]:
-        contrast = self.light.contrast
+        contrast = self.radiance_model.contrast
         unit = "in ppm m" + (f", at a contrast of {contrast:g} K" if contrast else "")
         measured = [self.gases[gas] for gas in self.measured]
         return {
@@ -96,7 +96,10 @@ class GasHead:
         if known is None or not known.differs(spectra, weather=True):
             return False
         # No gain changes a map made from logarithms, but another unit may be another quantity.
-        return self.light.two_sided or not 1 / _OTHER_UNIT < known.ratio(spectra) < _OTHER_UNIT
+        return (
+            self.radiance_model.two_sided
+            or not 1 / _OTHER_UNIT < known.ratio(spectra) < _OTHER_UNIT
+        )
 
     def mapper(self, views: list[View], backgrounds: list[View]) -> Mapper:
         background, notices = reference_image(self, views, backgrounds)
@@ -108,7 +111,7 @@ class GasHead:
         return strips
 
     def _strips(self, view: View, background: Background | None) -> Iterator[MapStrip]:
-        frame = self.light.signal(view.image).cached()
+        frame = self.radiance_model.signal(view.image).cached()
         if background:
             background = background.after(background.motion(frame))
             if not background.aligned:
@@ -129,9 +132,10 @@ class GasHead:
         return np.asarray(strip.layers["amounts"][own & is_sure])
 
     def _other_contrast(self, cube: Path) -> Notice:
+        contrast = self.radiance_model.contrast
         message = (
             f"Most of the plume in {cube} has negative amounts: it emits where it should absorb, "
-            f"or the reverse. The model assumes a contrast of {self.light.contrast} K, which "
-            "does not hold here, or the background holds gas. The amounts are wrong."
+            f"or the reverse. The model assumes a contrast of {contrast} K, which does not hold "
+            "here, or the background holds gas. The amounts are wrong."
         )
         return Notice("contrast-differs", message)

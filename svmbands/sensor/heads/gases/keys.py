@@ -13,7 +13,9 @@ from svmbands.sensor.heads.keys import classifier_in, classifier_keys, scaling_i
 
 
 def gas_keys(head: GasHead) -> Tree:
-    light, targets, alarms = head.light, head.targets, head.alarms
+    radiance_model = head.radiance_model
+    targets = head.targets
+    alarms = head.alarms
     tree = classifier_keys(head.preprocessing, head.classifier)
     tree["classes"] = head.classes
     tree["recipe"]["gas"] = {
@@ -22,7 +24,11 @@ def gas_keys(head: GasHead) -> Tree:
         "damping": head.signatures.damping,
     }
     tree["sensing"] = {
-        "light": {"air": light.air, "logarithmic": light.logarithmic, "contrast": light.contrast},
+        "light": {
+            "air": radiance_model.air,
+            "logarithmic": radiance_model.logarithmic,
+            "contrast": radiance_model.contrast,
+        },
         "targets": {
             "signatures": targets.signatures,
             "variants": targets.variants,
@@ -43,20 +49,22 @@ def gas_keys(head: GasHead) -> Tree:
 def gas_head_in(tree: Tree) -> GasHead:
     gas, sensing = tree["recipe"]["gas"], tree["sensing"]
     targets, shapes = sensing["targets"], sensing["shapes"]
-    light = radiance_model_in(sensing)
-    signatures = GasSignatures(gas["signatures"], gas["matched"], gas["damping"], light.two_sided)
+    radiance_model = radiance_model_in(sensing)
+    signatures = GasSignatures(
+        gas["signatures"], gas["matched"], gas["damping"], radiance_model.two_sided
+    )
     return GasHead(
         classes=tree["classes"],
         preprocessing=Preprocessing([signatures, scaling_in(tree)]),
         classifier=classifier_in(tree),
         training_range=training_range_in(tree),
-        light=light,
+        radiance_model=radiance_model,
         targets=Targets(
             signatures=targets["signatures"],
             variants=targets["variants"],
             nulls=targets["nulls"],
             lookalikes=targets["lookalikes"],
-            two_sided=light.two_sided,
+            two_sided=radiance_model.two_sided,
         ),
         shapes=GasShapes(shapes["thin"], shapes["thick"], shapes["intruder"]),
         spectra=absorbers_in(sensing),
@@ -75,8 +83,10 @@ def shapes_tree(shapes: GasShapes) -> Tree:
 
 
 def radiance_model_in(sensing: Tree) -> RadianceModel:
-    light = sensing["light"]
-    return RadianceModel(light["air"], light["logarithmic"], light["contrast"])
+    radiance_model = sensing["light"]
+    return RadianceModel(
+        radiance_model["air"], radiance_model["logarithmic"], radiance_model["contrast"]
+    )
 
 
 def absorbers_in(sensing: Tree) -> list[Absorber | None]:

@@ -79,7 +79,7 @@ def _amounts(
     for gas, where, weights in filters:
         if (absorber := head.spectra[gas]) and absorber.quantitative:
             reading = strip.cleaned[where] @ weights / strip.shares[where, gas]
-            own = head.light.amounts(absorber, reading, weights, seen[where], usual)
+            own = head.radiance_model.amounts(absorber, reading, weights, seen[where], usual)
             amounts[where, head.measured.index(gas)] = own
     return amounts
 
@@ -91,11 +91,12 @@ def _judge_clusters(
     unknown = len(head.gases) + 1
     unmixing = []
     assert finder.covariances
-    identifier = GasIdentifier(head.shapes, finder.covariances, head.light.two_sided)
+    identifier = GasIdentifier(head.shapes, finder.covariances, head.radiance_model.two_sided)
     intruder = (strip.intruder > 0) & ~strip.plume & strip.steady
     classes[intruder], present[intruder] = unknown, False
     labels, count = scipy.ndimage.label(strip.plume, np.ones((3, 3)))
-    smooth, unobscured = smoothed(strip.cleaned), strip.shares.min(axis=2) > _UNOBSCURED
+    smooth = smoothed(strip.cleaned)
+    unobscured = strip.shares.min(axis=2) > _UNOBSCURED
     for label in range(1, count + 1):
         where = (labels == label) & strip.steady
         if not where.any():
@@ -155,4 +156,4 @@ def _vote(head: "GasHead", residual: Floats, plume: Bools) -> Ints:
 def _usual(head: "GasHead", frame: Image) -> Floats:
     view = frame.view()
     pixels = clutter.sample(view, has_data(view))
-    return head.light.usual(pixels) if len(pixels) else np.full(frame.shape[2], np.nan)
+    return head.radiance_model.usual(pixels) if len(pixels) else np.full(frame.shape[2], np.nan)

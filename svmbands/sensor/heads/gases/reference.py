@@ -32,7 +32,7 @@ def reference_image(
         )
         return None, [Notice("no-reference", message)]
     _check_sizes([*views, *backgrounds])
-    signals = [head.light.signal(each.image) for each in backgrounds or views]
+    signals = [head.radiance_model.signal(each.image) for each in backgrounds or views]
     if not backgrounds:
         return reference_for(head, signals, []), []
     notices = [notice for each in backgrounds for notice in each.notices]
