@@ -26,7 +26,7 @@ def trained(data, count):
     RESULTS.mkdir(parents=True, exist_ok=True)
     path = RESULTS / f"{count}_bands.yaml"
     path.write_text(json.dumps(config | {"output": path.stem, "bands": {"shared": count}}))
-    if run_workflow(path, None, False, []):
+    if run_workflow([path], None, False, []):
         sys.exit(1)
     return load_study(path)
 

@@ -40,7 +40,7 @@ def band_sets(folder, releases):
     """The shared set and each pair's, with every count left to `auto`."""
     data = load(run_rules(folder, "split", releases=releases) / "work" / "dataset.h5")
     shared = choose_shared(shared_comparison(data, DEFAULTS), None)
-    pairs = [choose_pair(data, pair, shared, None, DEFAULTS)[1] for pair in class_pairs(3)]
+    pairs = [choose_pair(data, pair, None, DEFAULTS).filters for pair in class_pairs(3)]
     return [(filters.support + 1).tolist() for filters in (shared, *pairs)]
 
 

@@ -4,7 +4,6 @@ from svmbands.storage.work import load, save
 
 with job(snakemake) as settings:
     dataset = load(snakemake.input.dataset)
-    shared = load(snakemake.input.shared)
     keep, plan = settings["keep"], settings["training"]
-    choices = (choose_pair(dataset, pair, shared.filters, keep, plan) for pair in settings["pairs"])
-    save(snakemake.output.results, [assess_pair(*choice) for choice in choices])
+    choices = (choose_pair(dataset, pair, keep, plan) for pair in settings["pairs"])
+    save(snakemake.output.results, list(map(assess_pair, choices)))

@@ -5,7 +5,7 @@ Only `test_pixels` ever reads a test pixel.
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, TypeAlias
 
 import numpy as np
 
@@ -34,6 +34,9 @@ BALANCE = 0.5  # the report gives plain and balanced accuracy, so the search wei
 
 
 _FINAL_KERNEL_PIXELS = 5000  # an L2 SVM's cost is quadratic in them, and it gains little past this
+
+
+Chooser: TypeAlias = Callable[[TrainingSet], Filters]
 
 
 class Comparison:
@@ -137,9 +140,12 @@ class Comparison:
         return evaluation, preprocessing, classifier
 
     def assess(
-        self, filters: Filters, baselines: Mapping[str, Family]
+        self, filters: Filters, baselines: Mapping[str, Family], choose: Chooser
     ) -> tuple[BandSet, dict[str, tuple[Preprocessing, Classifier]]]:
-        """All that is reported of a set of bands, and its models. `baselines` get all bands."""
+        """All that is reported of a set of bands, and its models. `baselines` get all bands.
+
+        `choose` makes the same choice on other pixels, which shows how steady it is.
+        """
         cv, used = self.cv, self.data.used
         tuning = cv.simplest(filters)
         sensor = reduced = self.evaluate(filters, tuning)
@@ -158,7 +164,7 @@ class Comparison:
             loss=self.difference(theirs, ours),
             filters=filters.among(used),
             evaluations={name: fit[0] for name, fit in fits.items()},
-            stability=self._stability(len(filters)),
+            stability=self._stability(choose),
             substitutes=[
                 Substitutes(
                     int(used[each.band]),
@@ -170,11 +176,13 @@ class Comparison:
         )
         return result, {name: fit[1:] for name, fit in fits.items()}
 
-    def _stability(self, count: int) -> Stability:
-        choices = self.cv.resampled_choices(count, self.plan.resamples)
-        picks = np.array([self.data.widen(np.ones(count), each.support) for each in choices])
-        regions = self.data.bands.near(picks > 0).mean(axis=0)
-        return Stability(picks.mean(axis=0), regions, self.plan.resamples, self.data.bands.reach)
+    def searcher(self, count: int) -> Chooser:
+        return lambda pixels: self.cv.quick_search(pixels).best(count)
+
+    def _stability(self, choose: Chooser) -> Stability:
+        choices = self.cv.resampled(choose, self.plan.resamples)
+        picks = np.array([self.data.widen(np.ones(len(each)), each.support) for each in choices])
+        return Stability(picks > 0, self.data.bands)
 
 
 def search_sample(data: Dataset[Any], pixels: TrainingSet, effort: Effort) -> Sample:

@@ -1,33 +1,46 @@
 """Each pair's own bands and L1 SVMs, beside other models on all bands."""
 
 import logging
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from svmbands.analysis.comparison import BALANCE, Comparison, search_sample
+from svmbands.analysis.comparison import BALANCE, Chooser, Comparison, search_sample
 from svmbands.analysis.dataset import Dataset
-from svmbands.analysis.results import Evaluation, PairResult
+from svmbands.analysis.results import Evaluation, PairResult, SparseFit
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import named_seed
 from svmbands.errors import InputError
-from svmbands.selection.bands.choice import choose_bands, unless_beaten
+from svmbands.selection.bands.choice import choose_bands
+from svmbands.selection.bands.sparse_path import SparsePath, sparsest_step
 from svmbands.selection.class_objective import BASELINES, ClassObjective
 from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.criteria.classes import SvmCriterion
 from svmbands.selection.families.svm import DenseFamily, SparseFamily
-from svmbands.selection.sample import Effort
+from svmbands.selection.sample import QUICK, Effort
 from svmbands.selection.sampling import TrainingSet
 from svmbands.study.plans import TrainingPlan
 
 _log = logging.getLogger(__name__)
 
 
+@dataclass(frozen=True, eq=False)
+class PairChoice:
+    comparison: Comparison
+    filters: Filters
+    l1: SparseFit
+    is_from_l1: bool
+    choose: Chooser
+
+
 def choose_pair(
-    data: Dataset[Any], pair: tuple[int, int], shared: Filters, keep: int | None, plan: TrainingPlan
-) -> tuple[Comparison, Filters]:
-    """`keep` is the number of bands, or None for the fewest that hold the accuracy."""
+    data: Dataset[Any], pair: tuple[int, int], keep: int | None, plan: TrainingPlan
+) -> PairChoice:
+    """The bands of a sparse L1 fit, or those of a search where that fit cannot give them.
+
+    It cannot give exactly `keep` bands, include or space them, or give any at too small a C.
+    """
     names = [data.classes[label] for label in pair]
     if not np.isin(pair, data.pixels.label[data.is_test]).any():
         raise InputError(
@@ -48,15 +61,29 @@ def choose_pair(
         seed=named_seed(plan.seed, *names),
     )
     comparison.check_count("bands.keep", keep)
-    cv, rival = comparison.cv, shared.within(data.used)
-    return comparison, unless_beaten(cv, choose_bands(cv, keep), rival, keep)
+    cv, solver = comparison.cv, plan.svm.solver
+    path = SparsePath(cv, cv.training, solver)
+    C = plan.svm.C or sparsest_step(cv, solver) * path.least_C
+    (fit,) = path.fits([C])
+    l1 = SparseFit(C, fit.b, data.widen(fit.w))
+    if keep or not data.candidates.are_free or not fit.w.any():
+        filters = choose_bands(cv, keep)
+        return PairChoice(comparison, filters, l1, False, comparison.searcher(len(filters)))
+
+    def choose(pixels: TrainingSet) -> Filters:
+        return next(
+            SparsePath(cv, pixels.subsample(QUICK.lp_pixels), solver).bands([C / path.least_C])
+        )
+
+    return PairChoice(comparison, Filters.of_bands(np.flatnonzero(fit.w)), l1, True, choose)
 
 
-def assess_pair(comparison: Comparison, filters: Filters) -> PairResult:
+def assess_pair(choice: PairChoice) -> PairResult:
+    comparison, filters = choice.comparison, choice.filters
     data = comparison.data
     second, first = comparison.classes
     dense = {f"l2_{kernel}": DenseFamily(kernel) for kernel in ("linear", "rbf")}
-    result, models = comparison.assess(filters, {**dense, **BASELINES})
+    result, models = comparison.assess(filters, {**dense, **BASELINES}, choice.choose)
     evaluations = result.evaluations
     classifiers = {name: m[1] for name, m in models.items()}
     evaluations.update({name: _first_class_first(each) for name, each in evaluations.items()})
@@ -68,6 +95,8 @@ def assess_pair(comparison: Comparison, filters: Filters) -> PairResult:
         bias=float(classifiers["reduced"].intercepts[0]),
         full_weights=data.widen(classifiers["full"].coefficients[:, 0]),
         dense_weights=data.widen(classifiers["l2_linear"].coefficients[:, 0]),
+        l1=choice.l1,
+        is_from_l1=choice.is_from_l1,
     )
 
 

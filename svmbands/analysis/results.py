@@ -3,7 +3,10 @@
 from dataclasses import dataclass
 from math import isnan
 
-from svmbands.core.arrays import Floats, Ints, Losses
+import numpy as np
+
+from svmbands.core.arrays import Bools, Floats, Ints, Losses
+from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
 from svmbands.selection.bands.substitutes import Substitutes
@@ -56,12 +59,19 @@ class Evaluation:
 
 @dataclass(frozen=True, eq=False)
 class Stability:
-    """For each band, the share of resamples that chose it, and that chose any band near it."""
+    """Which bands each resample chose."""
 
-    by_band: Floats
-    by_region: Floats
-    resamples: int
-    reach: int  # how many bands to either side count as near
+    picks: Bools  # resamples × bands
+    bands: Bands
+
+    @property
+    def by_band(self) -> Floats:
+        return np.asarray(self.picks.mean(axis=0))
+
+    @property
+    def by_region(self) -> Floats:
+        """For each band, the share of resamples that chose any band near it."""
+        return np.asarray(self.bands.near(self.picks).mean(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
@@ -81,6 +91,15 @@ class BandSet:
 
 
 @dataclass(frozen=True, eq=False)
+class SparseFit:
+    """An L1 SVM on all bands, standardized. A positive score means the pair's first class."""
+
+    C: float
+    bias: float
+    weights: Floats
+
+
+@dataclass(frozen=True, eq=False)
 class PairResult(BandSet):
     """A pair's own bands, with a weight for every band of the study."""
 
@@ -89,6 +108,8 @@ class PairResult(BandSet):
     bias: float
     full_weights: Floats
     dense_weights: Floats
+    l1: SparseFit
+    is_from_l1: bool  # the kept bands are those of `l1`, and were not searched for
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,7 +122,8 @@ class Curve:
     evenly_spaced: list[float]
     all_bands: float
     best_full: float
-    filters: list[Filters]  # each count's set from all training pixels, if the task needs them
+    allowed_loss: float  # which `auto` accepts
+    filters: list[Filters]  # each count's set, from all training pixels
 
 
 @dataclass(frozen=True, eq=False)

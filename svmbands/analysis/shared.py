@@ -16,6 +16,7 @@ from svmbands.core.seeds import named_seed
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.bands.choice import choose_bands
 from svmbands.selection.bands.search import BandSearch
+from svmbands.selection.count import allowed_loss
 from svmbands.selection.crossval import CrossValidation, mean_score
 from svmbands.sensor.model import SensorModel
 from svmbands.solver.classifier import Classifier
@@ -68,9 +69,11 @@ def assess_shared(
     comparison: Comparison, choice: SharedChoice, even: dict[int, float]
 ) -> tuple[SharedResult, SensorModel]:
     filters = choice.filters.within(comparison.data.used)
-    curve = _curve(comparison, len(filters), choice.losses, even)
+    curve = _curve(comparison, filters, choice.losses, even)
     _log.info("Shared bands: keeping %d; testing, and looking for substitutes", len(filters))
-    result, models = comparison.assess(filters, comparison.cv.objective.baselines)
+    result, models = comparison.assess(
+        filters, comparison.cv.objective.baselines, comparison.searcher(len(filters))
+    )
     ratios = comparison.cv.search.criterion.limit_ratios(filters)
     shared = SharedResult(**vars(result), curve=curve, limit_ratios=ratios)
     return shared, sensor_model(comparison.data, filters, *models["sensor"])
@@ -90,11 +93,11 @@ def sensor_model(
 
 
 def _curve(
-    comparison: Comparison, kept: int, known: dict[int, Losses], even: dict[int, float]
+    comparison: Comparison, kept: Filters, known: dict[int, Losses], even: dict[int, float]
 ) -> Curve:
     cv, data = comparison.cv, comparison.data
     held = np.concatenate(cv.held_out)
-    counts = sorted({*comparison.curve_counts(cv.search.counts), kept})
+    counts = sorted({*comparison.curve_counts(cv.search.counts), len(kept)})
     by_identity = np.argsort(data.pixels.identity)
     places = np.searchsorted(data.pixels.identity, cv.pixels.identity[held], sorter=by_identity)
     unit = data.unit[by_identity[places]]
@@ -105,7 +108,7 @@ def _curve(
         chosen.append(mean_score(strata, losses))
         intervals.append(balanced_interval(strata, losses, unit, cv.rounds))
         _log.info("Shared bands: %d give %.1f %% in cross-validation", count, 100 * chosen[-1])
-    searched = counts if data.task.needs_every_count else []
+    sets = [kept if count == len(kept) else cv.search.best(count) for count in counts]
     return Curve(
         counts=counts,
         chosen=chosen,
@@ -113,5 +116,6 @@ def _curve(
         evenly_spaced=[even[n] if n in even else _evenly_spaced(cv, n) for n in counts],
         all_bands=cv.full.score,
         best_full=cv.best_full.score,
-        filters=[cv.search.best(count).among(data.used) for count in searched],
+        allowed_loss=allowed_loss(cv, cv.best_full),
+        filters=[each.among(data.used) for each in sets],
     )

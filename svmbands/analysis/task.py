@@ -44,7 +44,6 @@ class Task(Protocol[B]):
     """The input names one, and `tasks.registry` builds it. As a dataclass, jobs pass it on."""
 
     target: ClassVar[str]  # as summary.json has it
-    needs_every_count: ClassVar[bool]  # the report needs the bands for each point of the curve
 
     def prepare(self, pixels: PixelSet, plan: DatasetPlan, seed: int) -> Prepared[B]: ...
 

@@ -60,15 +60,15 @@ def main() -> None:
 
 
 @main.command(cls=_PassesOptionsOn)
-@click.argument("config", type=_PATH, default="config.yaml")
+@click.argument("configs", nargs=-1, type=_PATH, metavar="[CONFIG]...")
 @click.option("--cores", type=click.IntRange(1), help="How many cores to use.  [default: all]")
 @click.option("--slurm", is_flag=True, help="Submit the jobs to Slurm.")
 @click.pass_obj
-def run(options: list[str], config: Path, cores: int | None, slurm: bool) -> None:
-    """Run the workflow on CONFIG (default: config.yaml)."""
+def run(options: list[str], configs: tuple[Path, ...], cores: int | None, slurm: bool) -> None:
+    """Run the workflow on CONFIG (default: config.yaml). Later configs override earlier ones."""
     from svmbands.runner.launch import run_workflow
 
-    sys.exit(run_workflow(config, cores, slurm, options))
+    sys.exit(run_workflow(configs or [Path("config.yaml")], cores, slurm, options))
 
 
 @main.command()

@@ -31,7 +31,7 @@ class FilterDesigner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
     ----------
     n_filters : int or "auto", default="auto"
         Exactly this many, up to 40, or the fewest whose cross-validated balanced accuracy is
-        within half a point of that of all bands.
+        within half a point of that of all bands, or within one standard error where that is larger.
     wavelengths : array-like of shape (n_features,), optional
         The bands' centres, in any unit and order. Without them, bands are numbered from 1.
     widths : (float, float), optional

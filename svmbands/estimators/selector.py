@@ -60,8 +60,7 @@ class BandSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
     ----------
     n_bands : int or "auto", default="auto"
         Exactly this many, or the fewest whose cross-validated balanced accuracy is within half a
-        point of the best model's on all bands, leaving out any that add less than a tenth of a
-        point each. With fewer than 200 samples, one sample takes the place of half a point.
+        point of the best model's on all bands, or within one standard error where that is larger.
     random_state : int, RandomState or None, default=None
         Seeds the subsamples and folds.
 

@@ -7,11 +7,11 @@ from pathlib import Path
 from svmbands.errors import InputError
 from svmbands.files.paths import anchor, expand
 
-_FIELD = re.compile(r"\{(stem|folder)\}", re.IGNORECASE)
+FIELD = re.compile(r"\{(stem|folder)\}", re.IGNORECASE)
 
 
 def is_pattern(text: str) -> bool:
-    return bool(_FIELD.search(text))
+    return bool(FIELD.search(text))
 
 
 def file_for(pattern: str, cube: str, folder: Path) -> tuple[str, Path]:
@@ -27,11 +27,11 @@ def file_for(pattern: str, cube: str, folder: Path) -> tuple[str, Path]:
         leads = field.start() == 0 and pattern[field.end() :].startswith("/")
         return str(own.parent) if leads else anchor(cube, folder).parent.name
 
-    name = _FIELD.sub(value, pattern).removeprefix("./")
+    name = FIELD.sub(value, pattern).removeprefix("./")
     if anchor(name, folder).is_file():
         return name, anchor(name, folder)
-    is_glob = set("*?[") & set(_FIELD.sub("", pattern))
-    escaped = _FIELD.sub(lambda field: glob.escape(value(field)), pattern).removeprefix("./")
+    is_glob = set("*?[") & set(FIELD.sub("", pattern))
+    escaped = FIELD.sub(lambda field: glob.escape(value(field)), pattern).removeprefix("./")
     matches = expand(escaped if is_glob else name, folder)
     # Both files of an ENVI pair are one.
     if len({path.with_suffix("") for _, path in matches}) > 1:

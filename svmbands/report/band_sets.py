@@ -63,8 +63,8 @@ def band_set_summary(result: BandSet) -> dict[str, Any]:
         "stability": {
             "by_band": result.stability.by_band,
             "by_region": result.stability.by_region,
-            "resamples": result.stability.resamples,
-            "reach": result.stability.reach,
+            "resamples": len(result.stability.picks),
+            "reach": result.stability.bands.reach,
         },
     }
 

@@ -8,39 +8,39 @@ from svmbands.core.progress import counted
 from svmbands.report.figures.style import save_figure
 from svmbands.report.results import Results
 from svmbands.report.section import Section
-from svmbands.report.sections.confusion import ConfusionSection
-from svmbands.report.sections.curve import CurveSection
+from svmbands.report.sections.answer import AnswerSection
+from svmbands.report.sections.bands import BandsSection
+from svmbands.report.sections.checks import ChecksSection
 from svmbands.report.sections.data import DataSection
 from svmbands.report.sections.detection import DetectionSection
 from svmbands.report.sections.filter_sets import FilterSetsSection
 from svmbands.report.sections.masks import MasksSection
+from svmbands.report.sections.methods import MethodsSection
+from svmbands.report.sections.models import ModelsSection
 from svmbands.report.sections.order_sheet import OrderSheetSection
 from svmbands.report.sections.pairs import PairsSection
 from svmbands.report.sections.plumes import PlumesSection
-from svmbands.report.sections.provenance import ProvenanceSection
 from svmbands.report.sections.repeats import RepeatsSection
 from svmbands.report.sections.scene_map import SceneMapSection
-from svmbands.report.sections.shared import SharedSection
-from svmbands.report.sections.stability import StabilitySection
 from svmbands.report.sections.substitutes import SubstitutesSection
 from svmbands.storage.atomic import write_text
 
 _SECTIONS = (
-    DetectionSection,
+    AnswerSection,
+    BandsSection,
+    ChecksSection,
     FilterSetsSection,
-    SharedSection,
-    SubstitutesSection,
-    OrderSheetSection,
-    DataSection,
+    PairsSection,
+    DetectionSection,
+    PlumesSection,
     MasksSection,
     SceneMapSection,
-    PlumesSection,
-    PairsSection,
+    ModelsSection,
+    SubstitutesSection,
+    OrderSheetSection,
     RepeatsSection,
-    CurveSection,
-    StabilitySection,
-    ConfusionSection,
-    ProvenanceSection,
+    DataSection,
+    MethodsSection,
 )
 
 

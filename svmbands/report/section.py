@@ -16,8 +16,13 @@ class Section:
     """Its part of the page is templates/<name>.html. It overrides whatever else it has."""
 
     name: ClassVar[str]
-    has_lead: ClassVar[bool] = False  # the first that has opens the page with <name>_lead.html
-    menu: str = ""  # the text of the link to the heading whose id is `name`
+    title: ClassVar[str] = ""
+    is_folded: ClassVar[bool] = True  # else it is open, and has a link in the menu
+
+    @property
+    def is_shown(self) -> bool:
+        """Else it only has summary keys, tables or figures."""
+        return True
 
     def __init__(self, results: Results) -> None:
         self.results = results

@@ -10,12 +10,14 @@ from pathlib import Path
 
 from svmbands.runner.home import HOME, snakefile
 from svmbands.runner.lifeline import LIFELINE_VARIABLE
-from svmbands.runner.options import CONFIG_VARIABLE, MODE_VARIABLE, report_path
+from svmbands.runner.options import MODE_VARIABLE, config_variable, report_path
 
 _CANCEL_SECONDS = 10  # a busy scheduler can take several to answer
 
 
-def run_workflow(config: Path, cores: int | None, slurm: bool, options: Sequence[str]) -> int:
+def run_workflow(
+    configs: Sequence[Path], cores: int | None, slurm: bool, options: Sequence[str]
+) -> int:
     """Snakemake's exit status. Without `options`, the jobs' own messages show the progress."""
     start = str(HOME / "workflow" / "start.py")
     command = [sys.executable, "-P", start, "--snakefile", snakefile()]
@@ -34,7 +36,7 @@ def run_workflow(config: Path, cores: int | None, slurm: bool, options: Sequence
     mode = "options" if options else "cluster" if slurm else "quiet"
     if mode == "quiet":
         command += ["--quiet", "rules", "host", "progress"]
-    return _run(command, os.environ | {CONFIG_VARIABLE: str(config), MODE_VARIABLE: mode})
+    return _run(command, os.environ | config_variable(configs) | {MODE_VARIABLE: mode})
 
 
 def _run(command: list[str], environment: dict[str, str]) -> int:

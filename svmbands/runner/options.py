@@ -1,11 +1,22 @@
 """What `svmbands run` tells the process that runs Snakemake. It imports nothing heavy."""
 
 import argparse
+import json
+import os
 from collections.abc import Sequence
+from pathlib import Path
 
-# They name the config, and say whether the run is "quiet", on a "cluster" or has "options".
+# They name the configs, and say whether the run is "quiet", on a "cluster" or has "options".
 CONFIG_VARIABLE = "SVMBANDS_CONFIG"
 MODE_VARIABLE = "SVMBANDS_MODE"
+
+
+def config_paths() -> list[Path]:
+    return [Path(each) for each in json.loads(os.environ.get(CONFIG_VARIABLE, "[]"))]
+
+
+def config_variable(paths: Sequence[Path]) -> dict[str, str]:
+    return {CONFIG_VARIABLE: json.dumps(list(map(str, paths)))}
 
 
 def report_path(arguments: Sequence[str]) -> str | None:

@@ -13,25 +13,26 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
+from svmbands.config.values import as_list
 from svmbands.errors import InputError
-from svmbands.report.console.closing import closing_table
+from svmbands.report.answer.console import closing_lines
 from svmbands.runner.folder import OutputFolder
 from svmbands.runner.home import BUNDLE, HOME, PACKAGE
 from svmbands.runner.lifeline import stop_on_sigterm, watch_lifeline
 from svmbands.runner.locks import BOOKKEEPING, was_left
-from svmbands.runner.options import CONFIG_VARIABLE, MODE_VARIABLE, report_path
+from svmbands.runner.options import MODE_VARIABLE, config_paths, report_path
 from svmbands.storage.atomic import write_text, writing
 from svmbands.storage.work import decode, encode
 from svmbands.study.load import load_study
 from svmbands.study.study import Study
 
-_CHECKED: dict[Path | None, Study] = {}  # by its config
+_CHECKED: dict[tuple[Path, ...], Study] = {}  # by its configs
 _SNAKEMAKE_LOG = logging.getLogger("snakemake.logging")
 
 
-def hand_over(config: Path, study: Study) -> None:
-    """The Snakefile that this process reads next takes this study for that config."""
-    _CHECKED[config] = study
+def hand_over(configs: Sequence[Path], study: Study) -> None:
+    """The Snakefile that this process reads next takes this study for those configs."""
+    _CHECKED[tuple(configs)] = study
 
 
 def study_for(workflow: Any, config: Mapping[str, Any]) -> Study:
@@ -47,16 +48,14 @@ def study_for(workflow: Any, config: Mapping[str, Any]) -> Study:
                 _SNAKEMAKE_LOG.addFilter(lambda record: record.levelno >= logging.WARNING)
             # Snakemake's YAML misreads `1e-3` and `NO`, so the file is read again.
             default = Path("config.yaml") if Path("config.yaml").exists() else HOME / "config.yaml"
-            files = workflow.overwrite_configfiles or [os.environ.get(CONFIG_VARIABLE, default)]
+            files = workflow.overwrite_configfiles or config_paths() or [default]
             overrides = dict(workflow.config_settings.config)
         else:
             overrides = dict(config)
-            files = [overrides.pop("config_file")] if "config_file" in overrides else []
-        if len(files) > 1:
-            raise InputError("Configs are never merged. Give one --configfile.")
-        path = Path(files[0]) if files else None
-        is_checked = path in _CHECKED and not overrides
-        study = _CHECKED.pop(path) if is_checked else load_study(path, overrides)
+            files = as_list(overrides.pop("config_file", []))
+        paths = tuple(map(Path, files))
+        is_checked = paths in _CHECKED and not overrides
+        study = _CHECKED.pop(paths) if is_checked else load_study(*paths, overrides=overrides)
         if workflow.modifier.is_main_snakefile():
             # Snakemake is about to make this folder, and would not explain a failure.
             with writing(Path(study.output, ".snakemake", "log")):
@@ -125,7 +124,7 @@ class Hooks:
         """The table is printed only if this run has brought every result up to date."""
         is_whole = any(job.rule.name == "all" for job in self.workflow.dag.finished_jobs)
         if is_whole and not self.workflow.touch and self.mode in (None, "options"):
-            print(closing_table(self.root))
+            print(closing_lines(self.root))
 
     def fail(self) -> None:
         """End on the jobs' own errors, which Snakemake's account would bury."""
@@ -158,7 +157,9 @@ def _study_variable(workflow: Any, config: Mapping[str, Any]) -> str:
 def _code_digest() -> str:
     """Of the package, the rules and the scripts. A checkout and an installation have the same."""
     package = (path for path in PACKAGE.rglob("*") if BUNDLE not in path.parents)
-    files = sorted(path for path in package if path.suffix in (".py", ".csv", ".html", ".css"))
+    files = sorted(
+        path for path in package if path.suffix in (".py", ".csv", ".html", ".css", ".js")
+    )
     files += sorted(HOME.glob("scripts/**/*.py")) + sorted(HOME.glob("workflow/rules/**/*.smk"))
     return _digest(b"".join(path.read_bytes() for path in [*files, HOME / "Snakefile"]))
 

@@ -9,8 +9,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from svmbands.report.console.closing import closing_table
-from svmbands.runner.options import CONFIG_VARIABLE, MODE_VARIABLE
+from svmbands.report.answer.console import closing_lines
+from svmbands.runner.options import MODE_VARIABLE, config_paths, config_variable
 from svmbands.runner.snakefile import errors_as_messages, frozen_study, hand_over
 from svmbands.runner.warm import warm_starts
 from svmbands.study.load import load_study
@@ -19,18 +19,19 @@ from svmbands.study.load import load_study
 @contextmanager
 def around_snakemake() -> Iterator[None]:
     """The config is checked first, and the jobs' libraries load while Snakemake does."""
-    config = Path(os.environ[CONFIG_VARIABLE])
+    configs = config_paths()
+    absolute = [path.absolute() for path in configs]
     mode = os.environ[MODE_VARIABLE]
     output, has_work = Path.cwd(), False
     # Overrides may mend the config or move the output, so then the Snakefile has the last word.
-    if not (config.is_file() and {"--config", "-C", "--configfile"} & set(sys.argv)):
+    if not (all(map(Path.is_file, configs)) and {"--config", "-C", "--configfile"} & set(sys.argv)):
         with errors_as_messages(), warnings.catch_warnings():
             warnings.showwarning = lambda text, *_: print(f"Warning: {text}", file=sys.stderr)
-            study = load_study(config)
-        hand_over(config.absolute(), study)
+            study = load_study(*configs)
+        hand_over(absolute, study)
         output = Path(study.output)
         has_work = not (frozen_study(study)[0].exists() and (output / "summary.json").exists())
-    os.environ[CONFIG_VARIABLE] = str(config.absolute())
+    os.environ.update(config_variable(absolute))
     os.environ.update(_cache_variables(output))
     if has_work and mode == "quiet":
         warm_starts()
@@ -38,7 +39,7 @@ def around_snakemake() -> Iterator[None]:
         yield
     except SystemExit as end:
         if not end.code and mode != "options":
-            print(closing_table(output))
+            print(closing_lines(output))
         for thread in threading.enumerate():  # Snakemake's rate limit leaves one of a second
             if isinstance(thread, threading.Timer):
                 thread.cancel()

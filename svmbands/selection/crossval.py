@@ -203,23 +203,34 @@ class CrossValidation(Generic[S]):
         ways = self.features.sensor[: len(filters)] if rescale else [tuning.features]
         return _best([self._try(by_fold, tuning.family, way, tuning.setting)[0] for way in ways])
 
-    def resampled_choices(self, count: int, n_resamples: int) -> list[Filters]:
-        def choose(seed: int) -> Filters:
-            pixels = self.pixels.resample(_RESAMPLED_SHARE, seed)
-            return self._start_search(pixels, QUICK).best(count)
+    def standard_error(self, tuning: Tuning) -> float:
+        """Of its score, in which the pixels of a group may all fail together."""
+        held = np.concatenate(self.held_out)
+        _, stratum, sizes = np.unique(
+            self.pixels.strata[held], return_inverse=True, return_counts=True
+        )
+        means = np.bincount(stratum, tuning.losses) / sizes
+        shares = (tuning.losses - means[stratum]) / sizes[stratum] / len(sizes)
+        by_group = np.bincount(np.unique(self.pixels.group[held], return_inverse=True)[1], shares)
+        return float(np.sqrt((by_group**2).sum() * len(by_group) / max(1, len(by_group) - 1)))
 
-        seeds = range(self.seed + 2, self.seed + 2 + 2 * n_resamples, 2)
-        return self._map(choose, counted(seeds, "Stability: resample"))
+    def quick_search(self, pixels: TrainingSet) -> S:
+        return self._start_search(pixels, QUICK)
+
+    def resampled(self, choose: Callable[[TrainingSet], Filters], count: int) -> list[Filters]:
+        """The choice on each of `count` random parts of the groups."""
+        seeds = counted(range(self.seed + 2, self.seed + 2 + 2 * count, 2), "Stability: resample")
+        return self._map(lambda seed: choose(self.pixels.resample(_RESAMPLED_SHARE, seed)), seeds)
 
     def _start_search(self, pixels: TrainingSet, effort: Effort) -> S:
         return self._search_by(self.objective.criterion(pixels, effort))
 
     @cached_property
     def _fold_searches(self) -> list[S]:
-        return self._map(lambda pixels: self._start_search(pixels, QUICK), self._fold_training)
+        return self._map(self.quick_search, self.fold_training)
 
     @cached_property
-    def _fold_training(self) -> list[TrainingSet]:
+    def fold_training(self) -> list[TrainingSet]:
         everything = np.arange(len(self.pixels.y))
         return [self.pixels.take(np.setdiff1d(everything, held)) for held in self.held_out]
 
@@ -248,7 +259,7 @@ class CrossValidation(Generic[S]):
             X = preprocessing.apply(held.X)
             return np.array([self.objective.loss(held.y, each.predict(X)) for each in models])
 
-        folds = zip(self._fold_training, self._fold_held, by_fold, strict=True)
+        folds = zip(self.fold_training, self._fold_held, by_fold, strict=True)
         strata = self.pixels.strata[np.concatenate(self.held_out)]
         return [
             Tuning(family, setting, features, losses, mean_score(strata, losses))

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from svmbands.config.mistakes import Mistakes, suggest
-from svmbands.config.parse import read_yaml, validate
+from svmbands.config.parse import validate
 from svmbands.config.settings import Settings
 from svmbands.files.paths import anchor, expand_one
 from svmbands.files.refs import FileRef, stamps
@@ -20,6 +20,7 @@ from svmbands.sources.references import Reference, read_reference
 from svmbands.study.checks import check_suits_input
 from svmbands.study.constraints import band_conflicts, check_constraints
 from svmbands.study.filter_plan import FilterPlan, check_filters
+from svmbands.study.layers import folder_of, layered, overlay
 from svmbands.study.plans import TrainingPlan
 from svmbands.study.study import Study
 
@@ -33,16 +34,15 @@ _KINDS = {
 }
 
 
-def load_study(path: Path | None, overrides: Mapping[str, Any] | None = None) -> Study:
-    """Check the config at `path` with `overrides` on top; without a path, these are the config."""
-    mistakes = Mistakes(str(path or "The config"))
-    tree = _overlay(read_yaml(path, mistakes) if path else {}, overrides or {})
+def load_study(*paths: Path, overrides: Mapping[str, Any] | None = None) -> Study:
+    """Check these configs, with `overrides` on top. Without a path, those are the config."""
+    mistakes = Mistakes(" with ".join(map(str, paths)) or "The config")
+    tree = overlay(layered(paths, mistakes), overrides or {})
     settings = validate(tree, mistakes)
     if settings is None:
         raise mistakes.error()
-    # Resolved, so that no job can tell by which way the config was named.
-    folder = path.parent.resolve() if path else Path.cwd()
-    output = anchor(settings.output or f"results/{path.stem if path else 'svmbands'}", folder)
+    folder = folder_of(paths[0]) if paths else Path.cwd()
+    output = anchor(settings.output or f"results/{paths[-1].stem if paths else 'svmbands'}", folder)
     (kind,) = (key for key in _KINDS if getattr(settings, key) is not None)
     given: Input = _KINDS[kind].check(settings, folder, output.resolve(), mistakes)
     pairs = _pairs(settings, given.classes, mistakes)
@@ -61,7 +61,7 @@ def load_study(path: Path | None, overrides: Mapping[str, Any] | None = None) ->
         raise mistakes.error()
     return Study(
         settings=settings,
-        config_file=str(folder / path.name) if path else None,
+        config_files=[str(folder_of(path) / path.name) for path in paths],
         output=str(output.resolve()),
         kind=kind,
         input=given,
@@ -75,14 +75,6 @@ def load_study(path: Path | None, overrides: Mapping[str, Any] | None = None) ->
         filter_plan=plan,
         training=TrainingPlan(settings.bands.tolerance, settings.svm, settings.seed),
     )
-
-
-def _overlay(tree: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, Any]:
-    merged = dict(tree)
-    for key, value in overrides.items():
-        nested = isinstance(value, Mapping) and isinstance(merged.get(key), Mapping)
-        merged[key] = _overlay(merged[key], value) if nested else value
-    return merged
 
 
 def _pairs(settings: Settings, classes: list[str], mistakes: Mistakes) -> list[tuple[int, int]]:

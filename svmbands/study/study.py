@@ -31,7 +31,7 @@ class Study:
     """Settings that were checked against the files."""
 
     settings: Settings
-    config_file: str | None
+    config_files: list[str]
     output: str
     kind: str  # the input's key in the config, and the name of its file of rules
     input: Input
@@ -74,8 +74,8 @@ class Study:
     def files(self) -> set[Path]:
         """The user's files that the run reads."""
         holders = [*self.input.sources.values(), *self.reference_files]
-        paths = {self.config_file, *(stamp.path for each in holders for stamp in each.stamps)}
-        return {Path(path).resolve() for path in paths if path}
+        paths = {*self.config_files, *(stamp.path for each in holders for stamp in each.stamps)}
+        return {Path(path).resolve() for path in paths}
 
     def job_settings(self, source: str = "", batch: str = "", part: str = "") -> dict[str, Any]:
         """All that a rule may ask for by name, for the job with these wildcards."""

@@ -53,7 +53,6 @@ class Classes(Task[Floats]):
     """Each pixel gets its own decision. The background is the backdrop's pixels, if any."""
 
     target: ClassVar[str] = "surface"
-    needs_every_count: ClassVar[bool] = False
 
     preprocess: list[str | dict[str, int]]
 

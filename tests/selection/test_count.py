@@ -32,45 +32,14 @@ def cv():
 
 
 class WithoutBand5(SvmCriterion):
-    def allows(self, before, after):
+    def allows(self, before, after, tolerance):
         return 5 not in after.support
 
 
-def curve(full, *scores, size=3000):
-    by_count = dict(zip(count.ladder(range(1, 11)), scores, strict=True))
-    return SimpleNamespace(
-        search=SimpleNamespace(counts=range(1, 11)),
-        tolerance=0.005,
-        features=FeatureSets([]),
-        pixels=SimpleNamespace(y=np.zeros(size)),
-        best_full=SimpleNamespace(score=full),
-        nested=lambda n, sensor: SimpleNamespace(score=by_count[n]),
-    )
 
 
-@pytest.mark.parametrize(
-    ("scores", "kept"),
-    [
-        ((0.7, 0.9, 0.98, 0.996, 0.997, 0.998, 0.999, 1), 4),
-        ((0.7, 0.9, 0.9949, 0.9951, 0.997, 0.998, 0.999, 1), 3),  # the mark is only just missed
-        ((0.7, 0.9, 0.992, 0.9925, 0.993, 0.9935, 0.994, 0.996), 3),  # a long, flat approach
-        ((0.5, 0.6, 0.7, 0.8, 0.9, 0.95, 0.98, 1), 10),
-        ((0.5, 0.6, 0.7, 0.8, 0.9, 0.9, 0.902, 0.901), 5),  # out of reach
-    ],
-)
-def test_the_count_stops_where_more_bands_buy_nothing(scores, kept):
-    assert count.fewest_that_hold(curve(1.0, *scores)) == kept
 
 
-@pytest.mark.parametrize(
-    "scores",
-    [
-        (0.2, 0.5, 0.85, 0.92, 0.89, 0.93, 0.955, 0.96),
-        (0.2, 0.5, 0.80, 0.84, 0.89, 0.93, 0.955, 0.97),
-    ],
-)
-def test_in_a_small_study_one_lucky_count_does_not_win(scores):
-    assert count.fewest_that_hold(curve(1.0, *scores, size=50)) in (6, 8)
 
 
 def test_a_clearly_better_substitute_is_taken_unless_it_is_vetoed(cv):
@@ -83,22 +52,61 @@ def test_a_clearly_better_substitute_is_taken_unless_it_is_vetoed(cv):
     assert spared.support.tolist() == [2, 7]
 
 
-def test_idle_bands_are_dropped_and_useful_ones_stay(cv):
-    padded = Filters.of_bands([0, 2, 4, 5, 7, 9])
-    assert choice.without_idle_bands(cv, padded, guarded=True).support.tolist() == [2, 5, 7]
+
+
+
+
+
+
+def kept_of(scores, error=0.0, tolerance=0.005, limits=None):
+    """All bands score 1. `scores` and `limits` are by count, from 1 to 10 as on the ladder."""
+    counts = count.ladder(range(1, 11))
+    cv = SimpleNamespace(
+        search=SimpleNamespace(counts=range(1, 11)),
+        held_out=[None],
+        tolerance=tolerance,
+        standard_error=lambda tuning: error,
+        best_full=SimpleNamespace(score=1.0),
+        nested=lambda n: SimpleNamespace(score=scores[counts.index(n)]),
+    )
+    criterion = SimpleNamespace(limit_loss=lambda search, n: limits and limits[counts.index(n)])
+    return count.fewest_that_hold(cv, criterion)
+
+
+RISING = (0.7, 0.9, 0.98, 0.9949, 0.995, 0.998, 0.999, 1)
 
 
 @pytest.mark.parametrize(
-    ("own", "rival", "fixed", "kept"),
-    [
-        ([0, 1, 2, 3], [2, 5, 9], None, [2, 5]),
-        ([2], [2, 5, 7, 8, 9], None, [2, 5, 7]),
-        ([2, 5, 7], [0, 2], None, [2, 5, 7]),
-        ([2, 7], [0, 2, 5, 9], 2, [2, 5]),
-        ([0, 7], [5], 2, [2, 5]),
-        ([2, 5], [2, 7], 2, [2, 5]),
-    ],
+    ("tolerance", "error", "kept"),
+    [(0.005, 0, 5), (0.005, 0.001, 5), (0.005, 0.02, 3), (0.1, 0.02, 2), (0, 0, 10)],
 )
-def test_own_bands_never_lose_to_a_rival_set(cv, own, rival, fixed, kept):
-    winner = choice.unless_beaten(cv, Filters.of_bands(own), Filters.of_bands(rival), fixed)
-    assert winner.support.tolist() == kept
+def test_the_count_is_the_first_within_the_tolerance_or_one_standard_error(tolerance, error, kept):
+    assert kept_of(RISING, error, tolerance) == kept
+
+
+def test_where_all_bands_are_out_of_reach_the_loss_counts_from_the_best_set():
+    assert kept_of((0.5, 0.6, 0.7, 0.8, 0.9, 0.9, 0.902, 0.901)) == 5
+
+
+def test_a_detection_limit_is_part_of_the_loss_and_has_no_standard_error():
+    limits = (1, 0.1, 0.05, 0.02, 0.01, 0.006, 0.005, 0)
+    assert kept_of(RISING, limits=limits) == kept_of(RISING, 0.03, limits=limits) == 8
+
+
+def test_the_standard_error_is_binomial_for_lone_pixels_and_grows_with_groups(cv):
+    wrong = (np.random.default_rng(0).random(3000) < 0.2).astype(float)
+    assert cv.standard_error(replace(cv.full, losses=wrong)) == pytest.approx(
+        np.sqrt(0.2 * 0.8 / 3000), rel=0.05
+    )
+    rows = np.arange(3000)
+    training = TrainingSet.shuffled(cv.training.X, rows % 2, rows % 60, rows, 0)
+    grouped = CrossValidation(training, cv.objective, BandSearch, cv.features, seed=0)
+    groups = grouped.pixels.group[np.concatenate(grouped.held_out)]
+    fails_whole = np.isin(groups, np.unique(groups)[::5]).astype(float)
+    assert grouped.standard_error(replace(cv.full, losses=fails_whole)) == pytest.approx(
+        np.sqrt(0.2 * 0.8 / 60), rel=0.05
+    )
+
+
+def test_auto_keeps_the_planted_bands(cv):
+    assert choice.choose_bands(cv, None).support.tolist() == [2, 5, 7]

@@ -133,7 +133,7 @@ def _snakemake(config, study, arguments, draw):
     if not draw:
         Figure.savefig = lambda self, file, **_: Image.new("RGB", (1, 1)).save(file, "png")
     os.chdir(config.parent)
-    hand_over(config, study)
+    hand_over([config], study)
     cli.main(arguments)
 
 

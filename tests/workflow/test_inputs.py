@@ -13,7 +13,7 @@ from ruamel.yaml import YAML
 
 from svmbands import read_cube
 from svmbands.files import refs as files
-from svmbands.report.console.closing import closing_table
+from svmbands.report.answer.console import closing_lines
 from svmbands.study import study
 from tests.workflow.helpers import (
     MICRONS,
@@ -79,7 +79,7 @@ def test_a_copy_of_a_kept_band_is_reported_as_its_free_substitute(tmp_path):
     assert (kept["band"], kept["options"][0]) == (2, {"band": 7, "cost": pytest.approx(0)})
     assert min(kept["cost_without"], kept["options"][1]["cost"]) > 0.2
     assert "shared,,,2,450.0,nm,7,700.0,0.0" in (output / "tables" / "substitutes.csv").read_text()
-    assert "As good in the shared set, one exchange at a time: 7 for 2" in closing_table(output)
+    assert "As good in the shared set, one exchange at a time: 7 for 2" in closing_lines(output)
 
 
 def test_a_title_and_empty_rows_in_a_table_change_no_result(tmp_path):

@@ -2,7 +2,8 @@
 
 PAIR_FIGURES = [str(file) for file in pair_figures(STUDY.pairs)]
 if STUDY.pairs:
-    REPORT_FIGURES += figures("matrix")
+    REPORT_FIGURES += figures("full_vs_reduced", "matrix")
+    TABLES += ["paper"]
 if STUDY.repeat_batches:
     REPORT_FIGURES += figures("repeats")
     TABLES += ["repeats"]
@@ -63,7 +64,7 @@ rule shared_figures:
         shared=rules.train_shared.output.result,
         filters=FILTER_SETS,
     output:
-        figures=figures("curve", "stability", "confusion", "filters"),
+        figures=figures("spectra", "curve", "stability", "confusion", "filters"),
     params:
         settings=settings(),
     log:

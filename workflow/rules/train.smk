@@ -98,7 +98,6 @@ rule train_pairs:
     """Choose bands for a batch of pairs, and score their SVMs."""
     input:
         dataset=rules.split.output.dataset,
-        shared=rules.choose_shared.output.choice,
     output:
         results=out("work/pairs/{batch}.h5"),
     params:

@@ -2,25 +2,22 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import pairwise
 
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.gas.selection.detection_score import DetectionScore
-from svmbands.selection.count import ladder
 from svmbands.selection.criteria.base import Criterion, FilterLoss, RoughDesign, Search
 from svmbands.selection.criteria.elimination import rank_bands
 from svmbands.selection.moves import MAX_FORWARD, RememberingScore, Score
 from svmbands.selection.sample import Sample
 
-# Every band averages some noise away, so no few bands have the limit of all. This much worse is
-# about what two sites differ by.
-_LIMIT_RATIO = 1.5
-_LEAST_LIMIT_GAIN = 0.01  # a band that lowers the worst limit by less than this share buys nothing
+# Every band averages some noise away, so no few bands have the limit of all. A limit that is twice
+# as high counts as this loss. The default tolerance then allows half as much again, which is about
+# what two sites differ by.
+_DOUBLED_LIMIT = 0.01
 _DETECTION_LOSS = 0.01  # of thin plumes' pixels, which naming the others better may cost
-_FEW_BANDS = 6  # with fewer, several must come together before the worst gas gains
 
 
 @dataclass(eq=False)
@@ -47,30 +44,25 @@ class DetectionCriterion(Criterion):
     def filter_loss(self, count: int, rough_design: RoughDesign) -> FilterLoss:
         return DetectionLoss(self.detection.for_count(count), self.gains)
 
-    def fewest(self, search: Search) -> int:
-        """The first count at which each gas's limit is near that of all bands, or stops falling."""
-        counts, worst = ladder(search.counts), 0.0
-        for before, count in pairwise([0, *counts]):
-            share = float(self._shares(search.best(count)).min())
-            if share * _LIMIT_RATIO >= 1:
-                return count
-            if before >= _FEW_BANDS and share < worst * (1 + _LEAST_LIMIT_GAIN * (count - before)):
-                return before
-            worst = share
-        return counts[-1]
+    def limit_loss(self, search: Search, count: int) -> float:
+        return self._limit_loss(search.best(count))
 
-    def allows(self, before: Filters, after: Filters) -> bool:
+    def allows(self, before: Filters, after: Filters, tolerance: float) -> bool:
         """Whether thin plumes stay as easy to find."""
-        held, holds = (self._shares(each).min() * _LIMIT_RATIO >= 1 for each in (before, after))
+        holds = self._limit_loss(after) <= max(self._limit_loss(before), tolerance)
         score = self.detection.for_count(len(after))
         rise = score.loss(after.support.tolist()) - score.loss(before.support.tolist())
-        return bool(holds >= held) and rise <= _DETECTION_LOSS
+        return holds and rise <= _DETECTION_LOSS
 
     def limit_ratios(self, filters: Filters) -> list[float]:
         if len(filters) == 1:
             return []
         fewer = np.array([self._shares(filters.without_filter(n)) for n in range(len(filters))])
         return list(((self._shares(filters) + 1e-6) / (fewer + 1e-6)).max(axis=1).tolist())
+
+    def _limit_loss(self, filters: Filters) -> float:
+        """Of the gas whose limit rises most."""
+        return _DOUBLED_LIMIT * (1 / (float(self._shares(filters).min()) + 1e-6) - 1)
 
     def _shares(self, filters: Filters) -> Floats:
         if filters.response is not None:

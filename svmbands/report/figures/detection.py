@@ -9,7 +9,7 @@ from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.names import rounded
 from svmbands.report.figures.style import class_name, count_axis, new_figure, styled
 from svmbands.report.look import GREY, INK, colour
-from svmbands.tasks.gases.results import Detection
+from svmbands.tasks.gases.results import Detection, Limits
 
 
 @styled
@@ -23,7 +23,10 @@ def roc_figure(data: DatasetSummary, detection: Detection) -> Figure:
         axes.plot(limits.rates, sensor, c=colour(gas), label=class_name(data, gas))
     axes.axvline(detection.physics.false_alarm_rate, c=INK, lw=0.8, ls=":", label="Stated rate")
     axes.set(
-        xscale="log", xlim=(None, 1), ylim=(0, 102), xlabel="False-alarm rate of single pixels"
+        xscale="log",
+        xlim=(None, 1),
+        ylim=(_lowest_shown(limits), 100.5),
+        xlabel="False-alarm rate of single pixels",
     )
     axes.xaxis.set_major_formatter(FormatStrFormatter("%g"))
     axes.set_ylabel("Test plume pixels detected (%)")
@@ -63,7 +66,9 @@ def limits_figure(data: DatasetSummary, detection: Detection) -> Figure:
     axes.axvline(limits.kept_count, c=INK, lw=0.8, label=f"Kept: {limits.kept_count}")
     count_axis(axes, sorted({*counts, limits.kept_count}))
     axes.set_yscale("log")
-    axes.set_ylim(min(0.9, axes.get_ylim()[0]), max(2.1, axes.get_ylim()[1]))
+    # One or two bands may be a hundred times worse, which would hide all that matters.
+    kept = np.array(limits.sensor, dtype=float) / table[-1]
+    axes.set_ylim(0.9, max(3.0, 1.5 * np.nanmax(kept, initial=0)))
     low, high = axes.get_ylim()  # the wider the range, the fewer labels fit in a decade
     steps = (1, 1.5, 2, 3, 5, 7) if high < 20 * low else (1, 3) if high < 2000 * low else (1,)
     axes.yaxis.set_major_locator(LogLocator(subs=steps, numticks=12))
@@ -74,6 +79,12 @@ def limits_figure(data: DatasetSummary, detection: Detection) -> Figure:
     axes.set_title("Detection limit" + (f" at a contrast of {contrast:g} K" if contrast else ""))
     figure.legend(loc="outside lower center", ncols=2)
     return figure
+
+
+def _lowest_shown(limits: Limits) -> float:
+    """In %. Good curves would leave most of the whole range empty."""
+    lowest = 100 * min(float(curves.min()) for curves in limits.roc.values())
+    return max(0.0, min(95.0, lowest - 0.05 * (100 - lowest)))
 
 
 def _figure(data: DatasetSummary, legend_entries: int) -> Figure:

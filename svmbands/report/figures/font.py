@@ -11,15 +11,30 @@ from pathlib import Path
 import matplotlib as mpl
 from matplotlib import font_manager
 
+from svmbands.report.fonts import escaped, font_for, usual_font
+
 _WHOLE, _PART = "DejaVu Sans", "DejaVu Sans Latin"
 _CHARACTERS = "".join(map(chr, (*range(32, 127), *range(160, 256)))) + "–−…⁻’μσ"
+_for_other_scripts: dict[Path, str] = {}  # the families that names have needed so far
 
 
 def font_families() -> list[str]:
     """For `font.family`. A font that the user has set for matplotlib stays."""
     families: list[str] = mpl.rcParams["font.family"]
     is_default = families == ["sans-serif"] and mpl.rcParams["font.sans-serif"][:1] == [_WHOLE]
-    return _part_and_whole() if is_default else families
+    return [*(_part_and_whole() if is_default else families), *_for_other_scripts.values()]
+
+
+def legible(text: str, stand_in: str | None = None) -> str:
+    """The text, with a font for it added to those in use, or else a stand-in."""
+    font = font_for(text)
+    if font is None:
+        return stand_in or escaped(text)
+    if font != usual_font() and font not in _for_other_scripts:
+        font_manager.fontManager.addfont(font)
+        _for_other_scripts[font] = font_manager.FontProperties(fname=font).get_name()
+        mpl.rcParams["font.family"] = [*mpl.rcParams["font.family"], _for_other_scripts[font]]
+    return text
 
 
 @cache

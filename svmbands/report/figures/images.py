@@ -9,6 +9,7 @@ from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands
 from svmbands.core.provenance import PlumePreview
+from svmbands.report.figures.font import legible
 from svmbands.report.figures.style import axis_label, class_name, new_figure, styled
 from svmbands.report.look import INK, PALE, colour, map_colours, shorten
 from svmbands.tasks.scene_map import SceneMap
@@ -41,7 +42,7 @@ def plume_figure(data: DatasetSummary, label: int, preview: PlumePreview) -> Fig
     key = "the line is the plume's outline"
     if preview.intruders.any():
         key += "; hatched was left out"
-    figure.supxlabel(f"{shorten(preview.source, 60)}; {key}", size=7.5)
+    figure.supxlabel(f"{legible(shorten(preview.source, 60))}; {key}", size=7.5)
     return figure
 
 
@@ -61,7 +62,11 @@ def scene_figure(data: DatasetSummary, scene: SceneMap) -> Figure:
         left.plot(2 * scene.step * columns, 2 * scene.step * rows, ".", c="black", ms=1.2, mew=0)
         left.set_title("Labels (test pixels dotted)")
     right.set_ylabel("")
-    _class_legend(figure, ["Unlabelled or no data", *data.classes], map_colours(n_classes))
+    _class_legend(
+        figure,
+        ["Unlabelled or no data", *(class_name(data, label) for label in range(n_classes))],
+        map_colours(n_classes),
+    )
     return figure
 
 
@@ -74,7 +79,7 @@ def quick_look(views: list[tuple[str, Floats, int, Bands]], simulated: bool) -> 
         masked = np.ma.masked_invalid(view)
         mean = masked.mean(axis=2).filled(np.nan)
         _show_values(picture, mean, step, "gray", _limits(mean), "Mean of the bands")
-        picture.set_title(shorten(name, 40))
+        picture.set_title(legible(shorten(name, 40)))
         spectra = view.reshape(-1, view.shape[2])
         low, middle, high = np.array([_limits(band, (0.05, 0.5, 0.95)) for band in spectra.T]).T
         plot.fill_between(bands.positions, low, high, color=PALE, label="5 to 95 % of pixels")
@@ -109,5 +114,4 @@ def _show_classes(axes: Axes, classes: Ints, step: int, colours: Floats) -> None
 
 def _class_legend(figure: Figure, names: list[str], colours: Floats) -> None:
     patches = [Patch(fc=tuple(rgb), ec=PALE) for rgb in colours]
-    labels = [shorten(name) for name in names]
-    figure.legend(patches, labels, loc="outside lower center", ncols=3 if len(names) > 4 else 4)
+    figure.legend(patches, names, loc="outside lower center", ncols=3 if len(names) > 4 else 4)

@@ -1,7 +1,6 @@
 """The look that all figures share."""
 
 import io
-import warnings
 from collections.abc import Callable
 from functools import wraps
 from itertools import pairwise
@@ -13,18 +12,24 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.backends.backend_agg import FigureCanvasAgg
 from matplotlib.figure import Figure
+from matplotlib.markers import TICKUP
 from matplotlib.ticker import NullLocator
+from matplotlib.transforms import offset_copy
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.core.arrays import Floats
+from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands, unit_symbol
-from svmbands.report.figures.font import font_families
-from svmbands.report.look import GREY, shorten
+from svmbands.core.coverage import unbroken_runs
+from svmbands.core.filters import Filters
+from svmbands.report.figures.font import font_families, legible
+from svmbands.report.look import GREY, PALE, colour, shorten
 from svmbands.storage.atomic import write_bytes
 
 P = ParamSpec("P")
 R = TypeVar("R")
 WIDTH = 6.9  # inches: two columns of a journal
+HALF_WIDTH = 4.4  # for two figures side by side on the page
+_OVERLAP = 0.25  # of their range; class means that differ by less look like one line
 _DPI = 200
 _PNG_EFFORT = 3  # of 9; the usual 6 takes twice as long, for files that are a tenth smaller
 _LABELS_AN_AXIS = 28  # of two digits, side by side
@@ -53,15 +58,14 @@ def styled(function: Callable[P, R]) -> Callable[P, R]:
 
     @wraps(function)
     def with_style(*args: P.args, **kwargs: P.kwargs) -> R:
-        with mpl.rc_context(_RC | {"font.family": font_families()}), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", "Glyph .* missing")
+        with mpl.rc_context(_RC | {"font.family": font_families()}):
             return function(*args, **kwargs)
 
     return with_style
 
 
-def new_figure(height: float, note: str) -> Figure:
-    figure = Figure(figsize=(WIDTH, height), dpi=_DPI, layout="constrained")
+def new_figure(height: float, note: str, width: float = WIDTH) -> Figure:
+    figure = Figure(figsize=(width, height), dpi=_DPI, layout="constrained")
     FigureCanvasAgg(figure)
     if note:
         figure.suptitle(note, x=0.99, ha="right", size=7.5, color=GREY, style="italic")
@@ -69,7 +73,7 @@ def new_figure(height: float, note: str) -> Figure:
 
 
 def class_name(data: DatasetSummary, label: int) -> str:
-    return shorten(data.classes[label])
+    return legible(shorten(data.classes[label]), f"Class {label + 1}")
 
 
 def pair_name(data: DatasetSummary, pair: tuple[int, int]) -> str:
@@ -81,10 +85,10 @@ def spectral_axis(axes: Axes, bands: Bands) -> None:
     axes.set_xlabel(axis_label(bands))
 
 
-def count_axis(axes: Axes, counts: list[int]) -> None:
+def count_axis(axes: Axes, counts: list[int], most_labels: int = _LABELS_AN_AXIS) -> None:
     """A logarithmic axis of band counts. A label is left out where the next would run into it."""
-    crowded = {a for a, b in pairwise(counts) if (b / a) ** _LABELS_AN_AXIS < counts[-1]}
-    axes.set(xscale="log", xlabel="Number of shared bands")
+    crowded = {a for a, b in pairwise(counts) if (b / a) ** most_labels < counts[-1]}
+    axes.set(xscale="log", xlabel="Number of bands")
     axes.set_xticks(counts, ["" if count in crowded else str(count) for count in counts])
     axes.xaxis.set_minor_locator(NullLocator())
 
@@ -117,10 +121,62 @@ def draw_once() -> None:
         figure.savefig(io.BytesIO(), format=kind)
 
 
-def band_count(count: int) -> str:
-    return f"{count} band{'s' * (count != 1)}"
-
-
 def broken_line(parts: list[Floats]) -> Floats:
     """Joined so that no line is drawn from one part to the next."""
     return np.concatenate([np.append(part, np.nan) for part in parts])
+
+
+def overlap(means: Floats) -> bool:
+    """Whether classes × bands, with NaN for unused bands, are too alike to show anything."""
+    means = means[:, np.isfinite(means[0])]
+    return len(means) > 1 and bool(np.ptp(means, axis=0).max() < _OVERLAP * np.ptp(means))
+
+
+def draw_class_means(axes: Axes, data: DatasetSummary) -> None:
+    """Or their differences, if they overlap. A class that is mere background is left out."""
+    labels = [label for label in range(len(data.classes)) if label != data.clear_class]
+    means = data.means[labels]
+    axes.set_ylabel(data.mean_label)
+    if overlap(means):
+        means = means - means.mean(axis=0)
+        axes.set_ylabel("Difference from the mean of all classes")
+    for label, mean in zip(labels, means, strict=True):
+        draw_spectrum(axes, data.bands, mean, color=colour(label), label=class_name(data, label))
+
+
+def draw_spectrum(axes: Axes, bands: Bands, values: Floats, **look: Any) -> None:
+    """No line is drawn across a gap or an unused band."""
+    used = np.flatnonzero(np.isfinite(values))
+    runs = unbroken_runs(bands, used)
+    positions = broken_line([run.positions for run in runs])
+    line = broken_line([values[used[run.columns]] for run in runs])
+    has_lone_bands = any(len(run.columns) == 1 for run in runs)
+    axes.plot(positions, line, marker="." if has_lone_bands else "", lw=1.2, ms=3, **look)
+
+
+def mark_bands(
+    axes: Axes, bands: Bands, kept: Ints, *, shaded: bool, closest: float = 0.04
+) -> None:
+    """With their numbers along the top, leaving out any that would overlap."""
+    positions = bands.positions
+    spectral_axis(axes, bands)
+    top = axes.get_xaxis_transform()
+    if shaded:
+        shade_filters(axes, Filters(kept).channels(bands))
+    shown: list[int] = []
+    for band in kept[np.argsort(positions[kept])]:
+        if not shown or positions[band] - positions[shown[-1]] > closest * np.ptp(positions):
+            shown.append(int(band))
+    ticks = positions[kept], np.ones(len(kept))
+    axes.plot(*ticks, marker=TICKUP, ms=3.5, mew=0.8, c="k", ls="", transform=top, clip_on=False)
+    above = offset_copy(top, axes.get_figure(root=True), y=6, units="points")
+    for band in shown:
+        axes.text(positions[band], 1, str(band + 1), transform=above, ha="center", size=7.5)
+
+
+def shade_filters(axes: Axes, channels: Bands) -> None:
+    """From half peak to half peak."""
+    widths = channels.response_widths
+    spans = list(zip(channels.positions - widths / 2, widths, strict=True))
+    top = axes.get_xaxis_transform()
+    axes.broken_barh(spans, (0, 1), transform=top, color=PALE, alpha=0.8, lw=0.5, zorder=0)

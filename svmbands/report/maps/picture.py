@@ -5,13 +5,13 @@ Pillow draws it, since matplotlib would take as long for each frame as finding t
 
 import io
 from functools import cache
-from importlib.util import find_spec
 from pathlib import Path
 
 import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.report.fonts import escaped, font_for, usual_font
 from svmbands.report.look import INK, PALE, shorten
 
 # In the picture's pixels, for the width and the type size of the other figures.
@@ -40,10 +40,11 @@ def map_picture(
     filled = Image.fromarray((_CLASSES + shown).astype(np.uint8))
     picture.paste(filled.resize((width, height), Image.Resampling.NEAREST), (left, _TOP))
 
-    draw, font = ImageDraw.Draw(picture), _font(_TEXT)
+    draw, font = ImageDraw.Draw(picture), _font(_TEXT, usual_font())
     title = shorten(title, 50) + (" (model trained on simulated data)" if simulated else "")
-    start = max(0, min(left, _WIDTH - draw.textlength(title, _font(_TITLE)) - _TICK))
-    draw.text((start, _TOP - 14), title, _INK, _font(_TITLE), "ls")
+    title, title_font = _legible(title, escaped(title), _TITLE)
+    start = max(0, min(left, _WIDTH - draw.textlength(title, title_font) - _TICK))
+    draw.text((start, _TOP - 14), title, _INK, title_font, "ls")
     draw.line([(left - 1, _TOP), (left - 1, bottom), (left + width, bottom)], _INK, 2)
     for column in _ticks(columns, width):
         x = left + (column + 0.5) * zoom
@@ -60,14 +61,14 @@ def map_picture(
     corner = left - _LEFT + _TICK, max(0, _TOP + height // 2 - 4 * _TEXT)
     draw.bitmap(corner, upright.transpose(Image.Transpose.ROTATE_90), _INK)
 
-    labels = list(map(shorten, names))
-    pitch = max(draw.textlength(each, font) for each in labels) + 2 * _LINE
+    labels = [_legible(shorten(name), f"Class {n}", _TEXT) for n, name in enumerate(names)]
+    pitch = max(draw.textlength(*each) for each in labels) + 2 * _LINE
     pitch = min(pitch, _WIDTH / per_row)
-    for place, name in enumerate(labels):
+    for place, (name, own_font) in enumerate(labels):
         x = (_WIDTH - pitch * min(per_row, len(names))) / 2 + pitch * (place % per_row) + _TICK
         y = bottom + _LINE * (3 + place // per_row)
         draw.rectangle((x, y - _TICK, x + _LINE, y + _TICK), _CLASSES + place, _PALE, 2)
-        draw.text((x + _LINE + _TICK, y), name, _INK, font, "lm")
+        draw.text((x + _LINE + _TICK, y), name, _INK, own_font, "lm")
     shades = np.linspace((255, 255, 255), ImageColor.getrgb(INK), _INK + 1)
     palette = np.vstack([shades, ImageColor.getrgb(PALE), 255 * colours])
     picture.putpalette(palette.round().astype(np.uint8).tobytes())
@@ -94,11 +95,12 @@ def _ticks(length: int, drawn: int) -> range:
     return range(0, length, next(step for step in steps if step * most >= length))
 
 
+def _legible(text: str, stand_in: str, size: int) -> tuple[str, ImageFont.FreeTypeFont]:
+    font = font_for(text)
+    return (text, _font(size, font)) if font else (stand_in, _font(size, usual_font()))
+
+
 @cache
-def _font(size: int) -> ImageFont.FreeTypeFont:
-    """That of the other figures, found without the time that importing matplotlib takes."""
-    package = find_spec("matplotlib")
-    assert package and package.origin
-    file = Path(package.origin).with_name("mpl-data") / "fonts" / "ttf" / "DejaVuSans.ttf"
-    # A distribution may move the font to the system's, where Pillow looks by name.
+def _font(size: int, file: Path) -> ImageFont.FreeTypeFont:
+    # A distribution may move the usual font to the system's, where Pillow looks by name.
     return ImageFont.truetype(file, size)

@@ -7,7 +7,7 @@ from svmbands.report.section import Section
 
 class DataSection(Section):
     name = "data"
-    menu = "Data"
+    title = "Data"
 
     def summary(self) -> Tree:
         data, bands = self.data, self.data.bands

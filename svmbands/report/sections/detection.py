@@ -8,7 +8,7 @@ import scipy
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.arrays import Tree
 from svmbands.core.notice import Notice
-from svmbands.report.console.detection import mixtures_sentence
+from svmbands.report.answer.gases import mixtures_sentence
 from svmbands.report.figures.detection import limits_figure, roc_figure
 from svmbands.report.section import Drawings, Section
 from svmbands.report.sections.filter_sets import by_set
@@ -22,7 +22,7 @@ _INTERFERENT_SHARE = 0.02  # of its pixels; fewer alarms lie scattered, like tho
 
 class DetectionSection(Section):
     name = "detection"
-    has_lead = True
+    title = "Detection: plumes found, false alarms and limits"
 
     def is_present(self) -> bool:
         return self.results.has("detection")
@@ -94,6 +94,7 @@ def detection_summary(data: DatasetSummary, detection: Detection) -> dict[str, A
         "false_pixels": detection.false_pixels,
         "clear_pixels": detection.clear_pixels,
         "gases": gases,
+        **({} if physics.computed else {"cubes": _cubes(data)}),
         "mixtures": mixtures
         and {"told_from_intruders": mixtures.told_apart, "bands_needed": mixtures.bands_needed},
         "interferents": {
@@ -101,6 +102,11 @@ def detection_summary(data: DatasetSummary, detection: Detection) -> dict[str, A
             for index, each in others
         },
     }
+
+
+def _cubes(data: DatasetSummary) -> dict[str, int]:
+    files = data.provenance.files
+    return {"given": len(files), "found": sum(file.pixels > 0 for file in files)}
 
 
 def detection_notices(detection: Detection, summary: dict[str, Any]) -> list[Notice]:

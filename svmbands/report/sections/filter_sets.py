@@ -14,7 +14,8 @@ _FRAGILE = 0.05  # of accuracy; a larger loss to the maker's error is more than 
 
 class FilterSetsSection(Section):
     name = "filter_sets"
-    menu = "Filters"
+    title = "Filters"
+    is_folded = False
 
     def is_present(self) -> bool:
         return self.results.has("filters")

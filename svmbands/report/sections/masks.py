@@ -11,6 +11,7 @@ from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import SharedResult
 from svmbands.core.arrays import Floats
 from svmbands.core.provenance import MaskPreview
+from svmbands.report.figures.font import legible
 from svmbands.report.figures.style import WIDTH, class_name, new_figure, styled
 from svmbands.report.look import colour, shorten
 from svmbands.report.section import Drawings, Section
@@ -24,6 +25,7 @@ _TINT = 0.4  # of the class's colour in a masked pixel; the specimen still shows
 
 class MasksSection(Section):
     name = "masks"
+    title = "The specimens and their masks"
 
     def is_present(self) -> bool:
         return bool(self.data.provenance.mask_previews)
@@ -79,7 +81,7 @@ def masks_figure(data: DatasetSummary) -> Figure:
         left = place % across * wide
         tile = _tile(mask_previews[file])
         mosaic[top : top + tile.shape[0], left : left + tile.shape[1]] = (255 * tile).round()
-        name = shorten(names[file], 20)
+        name = legible(shorten(names[file], 20))
         size = min(6.0, 46 / across)
         axes.text(left, top + tile.shape[0] + 2, name, size=size, va="top", in_layout=False)
     # Row by row, since Matplotlib needs a gigabyte to draw a long sheet at once.

@@ -10,11 +10,12 @@ from svmbands.analysis.results import PairResult, SharedResult
 from svmbands.core.arrays import Tree
 from svmbands.core.names import figure_stem, safe_ids
 from svmbands.core.notice import Notice
+from svmbands.report.answer.headline import why_sets_differ
 from svmbands.report.band_sets import band_set_summary, chance_notices
+from svmbands.report.figures.accuracy import full_vs_reduced_figure
 from svmbands.report.figures.pairs import spectra_figure, weights_figure
-from svmbands.report.figures.style import new_figure, pair_name, spectral_axis, styled
-from svmbands.report.look import ACCENT, GREY, PALE, shorten
-from svmbands.report.results import Results
+from svmbands.report.figures.style import class_name, new_figure, pair_name, spectral_axis, styled
+from svmbands.report.look import ACCENT, GREY, PALE
 from svmbands.report.section import Drawings, Section
 from svmbands.report.tables import band_cells, marked_csv, pair_names
 from svmbands.solver.solution import WARNING_GAP
@@ -22,10 +23,12 @@ from svmbands.solver.solution import WARNING_GAP
 
 class PairsSection(Section):
     name = "pairs"
+    title = "Pairs"
+    is_folded = False
 
-    def __init__(self, results: Results) -> None:
-        super().__init__(results)
-        self.menu = "Pairs" if results.has("pairs") else ""
+    @property
+    def is_shown(self) -> bool:
+        return self.results.has("pairs")
 
     def summary(self) -> Tree:
         pairs = [
@@ -33,6 +36,7 @@ class PairsSection(Section):
                 "classes": pair_names(self.data, pair),
                 "weights": pair.weights,
                 "bias": pair.bias,
+                "l1": {"C": pair.l1.C, "bias": pair.l1.bias, "weights": pair.l1.weights},
                 **band_set_summary(pair),
             }
             for pair in self.results.pairs
@@ -44,11 +48,19 @@ class PairsSection(Section):
         return [n for pair in self.results.pairs for n in _pair_notices(self.data, pair, fixed_C)]
 
     def tables(self) -> dict[str, str]:
-        return {"weights": weights_table(self.data, self.results.pairs)}
+        pairs = self.results.pairs
+        return {"weights": weights_table(self.data, pairs), "paper": paper_table(self.data, pairs)}
+
+    def context(self, summary: Tree) -> Tree:
+        from_l1 = all(pair.is_from_l1 for pair in self.results.pairs)
+        return {"from_l1": from_l1, "why_sets_differ": why_sets_differ(summary)}
 
     def figures(self) -> Drawings:
         data, results = self.data, self.results
-        drawings: Drawings = {"matrix": lambda: matrix_figure(data, results.pairs, results.shared)}
+        drawings: Drawings = {
+            "matrix": lambda: matrix_figure(data, results.pairs, results.shared),
+            "full_vs_reduced": lambda: full_vs_reduced_figure(data, results.pairs),
+        }
         ids = safe_ids(data.classes)
         references = results.settings.get("references", {})
         for pair in results.pairs:
@@ -61,7 +73,7 @@ class PairsSection(Section):
 def _pair_notices(data: DatasetSummary, pair: PairResult, fixed_C: bool) -> list[Notice]:
     names = " against ".join(data.classes[label] for label in pair.classes)
     notices = chance_notices(names, pair)
-    if not pair.weights.any() and fixed_C:
+    if fixed_C and not (pair.l1.weights.any() and pair.weights.any()):
         message = f"The model for {names} uses no band. Raise svm.C, or set it to auto."
         notices.append(Notice("empty-model", message))
     gap = max(evaluation.duality_gap or 0.0 for evaluation in pair.evaluations.values())
@@ -69,6 +81,22 @@ def _pair_notices(data: DatasetSummary, pair: PairResult, fixed_C: bool) -> list
         message = f"A model for {names} is not certified optimal (duality gap {gap:.0e})."
         notices.append(Notice("not-certified", message))
     return notices
+
+
+def paper_table(data: DatasetSummary, pairs: list[PairResult]) -> str:
+    """Lists within a cell are parted by semicolons."""
+    rows = []
+    for pair in pairs:
+        full, reduced = (pair.evaluations[model].scores for model in ("full", "reduced"))
+        centres = [] if data.bands.centres is None else data.bands.centres[pair.kept].tolist()
+        row = [*pair_names(data, pair), len(pair.kept), "; ".join(map(str, pair.kept + 1))]
+        row += ["; ".join(f"{centre:.6g}" for centre in centres), data.bands.unit or ""]
+        rows.append([*row, full.accuracy, *full.interval, reduced.accuracy, *reduced.interval])
+    header = (
+        "class_a class_b bands kept centres unit full full_low full_high reduced reduced_low "
+        "reduced_high"
+    )
+    return marked_csv(data, header, rows)
 
 
 def weights_table(data: DatasetSummary, pairs: list[PairResult]) -> str:
@@ -104,7 +132,7 @@ def matrix_figure(data: DatasetSummary, pairs: list[PairResult], shared: SharedR
     else:
         firsts = np.array([pair.classes[0] for pair in pairs])
         starts = np.flatnonzero(np.diff(firsts, prepend=-1))
-        names = [f"{shorten(data.classes[firsts[row]])} vs …" for row in starts]
+        names = [f"{class_name(data, firsts[row])} vs …" for row in starts]
         axes.set_yticks(starts, names, size=5.5)
         axes.hlines(starts[1:] - 0.5, positions.min(), positions.max(), GREY, lw=0.3)
     axes.set_ylim(len(pairs) - 0.5, -0.5)

@@ -10,6 +10,7 @@ from svmbands.report.section import Drawings, Section
 
 class PlumesSection(Section):
     name = "plumes"
+    title = "The plumes"
 
     def is_present(self) -> bool:
         return bool(self.data.provenance.previews)

@@ -18,7 +18,7 @@ from svmbands.report.tables import marked_csv
 
 class RepeatsSection(Section):
     name = "repeats"
-    menu = "Other splits"
+    title = "Other splits"
 
     def is_present(self) -> bool:
         return self.results.has("repeats")

@@ -6,6 +6,7 @@ from svmbands.report.section import Drawings, Section
 
 class SceneMapSection(Section):
     name = "scene_map"
+    title = "The scene's map"
 
     def is_present(self) -> bool:
         return self.results.has("scene")

@@ -8,7 +8,7 @@ from svmbands.report.tables import band_cells, marked_csv, scopes
 
 class SubstitutesSection(Section):
     name = "substitutes"
-    menu = "Substitutes"
+    title = "Substitutes and stability"
 
     def tables(self) -> dict[str, str]:
         return {

@@ -17,6 +17,11 @@ class Substitutes:
     cost_without: float
     costs: dict[int, float]  # by the band that takes its place, the cheapest first
 
+    def as_good(self, tolerance: float) -> list[int]:
+        """Each must also give back most of what dropping the band would lose."""
+        most = min(tolerance, self.cost_without / 2)
+        return [band for band, cost in self.costs.items() if cost <= most and self.cost_without > 0]
+
 
 def find_substitutes(
     cv: CrossValidation[BandSearch], filters: Filters, sensor: Tuning
@@ -34,8 +39,9 @@ def find_substitutes(
 
 
 def costs_without(cv: CrossValidation[BandSearch], filters: Filters, sensor: Tuning) -> list[float]:
-    """What the sensor loses without each of its filters in turn."""
+    """What the sensor loses without each of its filters in turn. It could always guess."""
+    guess = min(sensor.score, cv.objective.score_without_bands(cv.pixels.y))
     if len(filters) == 1:
-        return [sensor.score - cv.objective.score_without_bands(cv.pixels.y)]
+        return [sensor.score - guess]
     fewer = map(filters.without_filter, range(len(filters)))
-    return [sensor.score - cv.retry(each, sensor, rescale=True).score for each in fewer]
+    return [sensor.score - max(guess, cv.retry(each, sensor, rescale=True).score) for each in fewer]

@@ -62,11 +62,11 @@ class Criterion(Protocol):
 
     # The rest is for a criterion that sees what cross-validation does not, such as a limit.
 
-    def fewest(self, search: Search) -> int:
-        """The least count that will do, however accurate a smaller one is."""
-        return 1
+    def limit_loss(self, search: Search, count: int) -> float | None:
+        """What the best set of so many loses in its limits, as a loss of score."""
+        return None
 
-    def allows(self, before: Filters, after: Filters) -> bool:
+    def allows(self, before: Filters, after: Filters, tolerance: float) -> bool:
         """Whether a set may be changed into one that cross-validation prefers."""
         return True
 

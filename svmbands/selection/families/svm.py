@@ -37,9 +37,7 @@ class SparseFamily:
         paths = []
         by_class = [X[y == label] for label in range(y.max() + 1)]
         for pair in combinations(by_class, 2):
-            sizes = np.array([len(each) for each in pair])
-            d = _SIDES.repeat(sizes)
-            weights = (sizes.sum() / 2 / sizes).repeat(sizes)
+            d, weights = balanced_sides(len(pair[0]), len(pair[1]))
             paths.append(list(l1_path(np.concatenate(pair), d, weights, Cs, solver=self.solver)))
         return [
             Classifier(
@@ -106,6 +104,12 @@ class DenseFamily:
             weights = (X[fitted.support_] - centre).T @ coefficients
             return Classifier(weights, intercepts - centre @ weights, C)
         return Classifier(coefficients, intercepts, C, X[fitted.support_], gamma)
+
+
+def balanced_sides(n_earlier: int, n_later: int) -> tuple[Floats, Floats]:
+    """Each pixel's sign, and its weight, for a pair whose earlier class comes first."""
+    sizes = np.array([n_earlier, n_later])
+    return _SIDES.repeat(sizes), (sizes.sum() / 2 / sizes).repeat(sizes)
 
 
 def rbf_family(n_classes: int) -> DenseFamily:

@@ -84,12 +84,8 @@ class FilterSearch:
 
 
 def choose_filters(cv: CrossValidation[FilterSearch], count: int | None) -> Filters:
-    """`count` filters, or else the fewest that hold the accuracy and satisfy the criterion."""
-    search = cv.search
-    if count is None:
-        count = fewest_that_hold(cv) if cv.held_out else search.counts[0]
-        count = max(count, search.bands.criterion.fewest(search))
-    return search.best(count)
+    """`count` filters, or else the fewest whose loss is allowed."""
+    return cv.search.best(count or fewest_that_hold(cv, cv.search.bands.criterion))
 
 
 def overlaps(matrix: Floats) -> Floats:

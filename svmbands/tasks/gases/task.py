@@ -54,7 +54,6 @@ class Gases(Task[GasData]):
     """Its spectra are residuals: what a plume changes against the background."""
 
     target: ClassVar[str] = "plume"
-    needs_every_count: ClassVar[bool] = True  # for the curve of detection limits
 
     physics: Physics  # on all bands
 

@@ -1,4 +1,4 @@
-"""What it takes to repeat the run: checksums, versions and the config."""
+"""A methods paragraph, and what it takes to repeat the run: checksums, versions and the config."""
 
 import io
 import platform
@@ -15,9 +15,9 @@ from svmbands.report.section import Section
 _LIBRARIES = ("numpy", "scipy", "scikit-learn", "numba", "h5py", "matplotlib", "snakemake")
 
 
-class ProvenanceSection(Section):
-    name = "provenance"
-    menu = "Provenance"
+class MethodsSection(Section):
+    name = "methods"
+    title = "Methods, files and config"
 
     def summary(self) -> Tree:
         settings = self.results.settings

@@ -1,21 +1,24 @@
-"""The bands that all classes share, and their test scores."""
+"""The test scores of every model for all classes, and the sensor's confusions."""
 
 import numpy as np
+from matplotlib.figure import Figure
 
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import PairResult, SharedResult
 from svmbands.core.arrays import Tree
 from svmbands.core.notice import Notice
+from svmbands.report.answer.words import counted_noun
 from svmbands.report.band_sets import band_set_summary, chance_notices
 from svmbands.report.figures.accuracy import accuracy_figure
+from svmbands.report.figures.style import class_name, new_figure, styled
+from svmbands.report.look import INK
 from svmbands.report.section import Drawings, Section
-from svmbands.report.stored import laboratory_sentences
-from svmbands.report.tables import band_cells, marked_csv, pair_names, scopes
+from svmbands.report.tables import marked_csv, scopes
 
 
-class SharedSection(Section):
-    name = "shared"
-    has_lead = True
+class ModelsSection(Section):
+    name = "models"
+    title = "All models, and the confusion of classes"
 
     def summary(self) -> Tree:
         shared = self.results.shared
@@ -27,18 +30,13 @@ class SharedSection(Section):
         return [] if self.results.pairs else chance_notices("The shared model", self.results.shared)
 
     def tables(self) -> dict[str, str]:
-        pairs, shared = self.results.pairs, self.results.shared
-        return {
-            "accuracy": accuracy_table(self.data, pairs, shared),
-            "bands": bands_table(self.data, pairs, shared),
-        }
+        return {"accuracy": accuracy_table(self.data, self.results.pairs, self.results.shared)}
 
     def figures(self) -> Drawings:
-        results = self.results
-        return {"accuracy": lambda: accuracy_figure(self.data, results.pairs, results.shared)}
-
-    def context(self, summary: Tree) -> Tree:
-        return {"findings": laboratory_sentences(summary)}
+        return {
+            "accuracy": lambda: accuracy_figure(self.data, self.results.shared),
+            "confusion": lambda: confusion_figure(self.data, self.results.shared),
+        }
 
 
 def accuracy_table(data: DatasetSummary, pairs: list[PairResult], shared: SharedResult) -> str:
@@ -71,19 +69,25 @@ def accuracy_table(data: DatasetSummary, pairs: list[PairResult], shared: Shared
     return marked_csv(data, header, rows)
 
 
-def bands_table(data: DatasetSummary, pairs: list[PairResult], shared: SharedResult) -> str:
-    """A shared band's stability is within the shared set; another's is its best in any pair."""
-    rows = []
-    for band in np.unique(np.concatenate([shared.kept, *(pair.kept for pair in pairs)])):
-        served = [pair for pair in pairs if band in pair.kept]
-        own = [shared.stability] if band in shared.kept else [pair.stability for pair in served]
-        rows.append(
-            [
-                *band_cells(data, band),
-                band in shared.kept,
-                max(stability.by_band[band] for stability in own),
-                max(stability.by_region[band] for stability in own),
-                "; ".join(" vs ".join(pair_names(data, pair)) for pair in served),
-            ]
-        )
-    return marked_csv(data, "band centre unit shared stability region_stability pairs", rows)
+@styled
+def confusion_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
+    counts = shared.evaluations["sensor"].scores.confusion
+    shares = 100 * counts / counts.sum(axis=1, keepdims=True).clip(1)
+    n = len(counts)
+    shares[~counts.any(axis=1)] = np.nan  # a class that was not tested
+    figure = new_figure(min(6.6, 2.2 + 0.25 * n), data.note)
+    axes = figure.subplots()
+    image = axes.imshow(shares, cmap="Blues", vmin=0, vmax=100, aspect="auto")
+    size = 8.5 if n <= 8 else max(3, min(7, 170 / n))
+    for row, column in zip(*np.nonzero(shares >= (0 if n <= 8 else 0.5)), strict=True):
+        share = shares[row, column]
+        text = f"{share:.{int(n <= 8)}f}"
+        ink = "white" if share > 55 else INK
+        axes.text(column, row, text, ha="center", va="center", size=size, color=ink)
+    names = [class_name(data, label) for label in range(n)]
+    axes.set_xticks(range(n), names, rotation=45, ha="right", rotation_mode="anchor", size=size)
+    axes.set_yticks(range(n), names, size=size)
+    axes.set(xlabel="Predicted", ylabel="True")
+    axes.set_title(f"Sensor model on {counted_noun(len(shared.kept), 'band')}")
+    figure.colorbar(image, shrink=0.7, label="Share of the class's test pixels (%)")
+    return figure

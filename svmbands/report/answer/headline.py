@@ -1,0 +1,90 @@
+"""Which bands, what they lose, and whether to trust that."""
+
+from svmbands.core.arrays import Tree
+from svmbands.report.answer.checks import (
+    STEADY,
+    Check,
+    loss_check,
+    precision_check,
+    stability_check,
+)
+from svmbands.report.answer.gases import goal, missed_plumes, plume_checks
+from svmbands.report.answer.words import Axis, counted_noun, listed, percent
+from svmbands.report.stored import Stored
+
+_MOST_NAMES = 4  # of classes in the headline
+_MOST_REGIONS = 5
+
+
+def headline(summary: Tree) -> str:
+    stored, classes = Stored.of(summary), list(summary["classes"])
+    kept = f"{stored.size} of {summary['bands']['count']} bands"
+    if stored.own:
+        kept = counted_noun(stored.size, "filter")
+    names = listed(classes) if len(classes) <= _MOST_NAMES else f"{len(classes)} classes"
+    return (
+        f"{kept} tell{'s' * (stored.size == 1)} {goal(summary) or f'{names} apart'} with "
+        f"{percent(stored.accuracy)} % accuracy; all bands give "
+        f"{percent(summary['shared']['best_full']['accuracy'])} %. {missed_plumes(summary)}"
+    ).rstrip()
+
+
+def what_to_keep(summary: Tree) -> str:
+    """An unstable choice is given as the regions to which the resamples return."""
+    axis, stored, kept = Axis(summary), Stored.of(summary), summary["shared"]["kept"]
+    if stored.own:
+        centres = listed([f"{centre:.5g}" for centre in stored.own["centres"]])
+        return f"The filters are centred at {axis.with_unit(centres)}."
+    if stability_check(summary).passed:
+        numbers = f"Keep band{'s' * (len(kept) > 1)} {listed(list(map(str, kept)))}"
+        centres = axis.with_unit(listed(axis.ranges(kept)))
+        return f"{numbers}: {centres}." if axis.centres else f"{numbers}."
+    regions = _recurring_regions(summary)
+    where = f"Most hold {'a band near' if axis.centres else 'one of bands'} {regions}."
+    return f"Many sets of bands serve equally. {where if regions else 'No region stands out.'}"
+
+
+def checks(summary: Tree) -> list[Check]:
+    shared = [loss_check(summary), precision_check(summary), stability_check(summary)]
+    return [*plume_checks(summary), *shared]
+
+
+def other_findings(summary: Tree) -> list[str]:
+    """How the shared bands do by specimen, and on other splits."""
+    shared, sentences = summary["shared"], []
+    count = shared.get("test_specimens", 0)
+    if 0 < count < sum(own["test"] for own in summary["classes"].values()):
+        right = {key: round(count * share) for key, share in shared["specimen_accuracy"].items()}
+        sentences.append(
+            f"With one decision a specimen, the bands get {right['sensor']} of {count} right, and "
+            f"all bands {right['best_full']}."
+        )
+    if repeats := summary.get("repeats"):
+        sensor, full = (
+            f"{100 * repeats['mean'][key]:.1f} ± {100 * repeats['spread'][key]:.1f} %"
+            for key in ("sensor", "best_full")
+        )
+        counts = sorted(map(len, repeats["kept"]))
+        sizes = " to ".join(map(str, dict.fromkeys([counts[0], counts[-1]])))
+        sentences.append(
+            f"Over {repeats['count']} splits, {sizes} band(s) give {sensor}, and all bands {full}."
+        )
+    return sentences
+
+
+def why_sets_differ(summary: Tree) -> str:
+    """With two classes, the only pair and the shared set answer different questions."""
+    pairs = summary["pairs"]
+    if len(summary["classes"]) > 2 or not pairs or pairs[0]["kept"] == summary["shared"]["kept"]:
+        return ""
+    return "The pair's bands explain the difference. The shared ones must work alone, as a sensor."
+
+
+def _recurring_regions(summary: Tree) -> str:
+    stability, axis = summary["shared"]["stability"], Axis(summary)
+    shares = zip(stability["by_band"], stability["by_region"], strict=True)
+    numbers = [n for n, (own, near) in enumerate(shares, 1) if own and near >= STEADY]
+    regions = axis.ranges(numbers, stability["reach"])
+    if len(regions) > _MOST_REGIONS:
+        return f"{axis.with_unit(', '.join(regions[:_MOST_REGIONS]))} and others"
+    return axis.with_unit(listed(regions)) if regions else ""

@@ -1,1 +1,0 @@
-"""The end of a run, from summary.json alone. Nothing here imports anything heavy."""

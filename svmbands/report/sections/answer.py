@@ -1,0 +1,108 @@
+"""The first screen: the headline, the kept bands on the spectra, and the curve of accuracy."""
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from svmbands.analysis.dataset import DatasetSummary
+from svmbands.core.arrays import Tree
+from svmbands.report.answer.headline import headline, what_to_keep
+from svmbands.report.figures.style import (
+    HALF_WIDTH,
+    count_axis,
+    draw_class_means,
+    mark_bands,
+    new_figure,
+    shade_filters,
+    spectral_axis,
+    styled,
+)
+from svmbands.report.look import ACCENT, GREY, INK, PALE
+from svmbands.report.order import Order
+from svmbands.report.results import Results
+from svmbands.report.section import Drawings, Section
+
+_WARM = "#bb5566"  # for filters
+
+
+_MOST_NAMED = 8  # classes in the legend; the section on the data has every colour
+
+
+class AnswerSection(Section):
+    name = "answer"
+    title = "Answer"
+    is_folded = False
+
+    def summary(self) -> Tree:
+        curve = self.results.shared.curve
+        keys = {
+            "counts": curve.counts,
+            "kept": [each.support + 1 for each in curve.filters],
+            "chosen": curve.chosen,
+            "intervals": curve.intervals,
+            "evenly_spaced": curve.evenly_spaced,
+            "all_bands": curve.all_bands,
+            "best_full": curve.best_full,
+        }
+        return {"shared": {"curve": keys}}
+
+    def figures(self) -> Drawings:
+        results = self.results
+        return {
+            "spectra": lambda: spectra_overview(self.data, results.order),
+            "curve": lambda: curve_figure(self.data, results),
+        }
+
+    def context(self, summary: Tree) -> Tree:
+        positions = self.data.bands.positions
+        places = 100 * (positions - positions.min()) / (np.ptp(positions) or 1)
+        return {
+            "headline": headline(summary),
+            "what_to_keep": what_to_keep(summary),
+            "allowed_loss": self.results.shared.curve.allowed_loss,
+            "places": places.round(2).tolist(),  # of each band along the slider's strip, in %
+            "ends": [int(positions.argmin()) + 1, int(positions.argmax()) + 1],
+        }
+
+
+@styled
+def spectra_overview(data: DatasetSummary, order: Order) -> Figure:
+    figure = new_figure(3.1, data.note, HALF_WIDTH)
+    axes = figure.subplots()
+    draw_class_means(axes, data)
+    if order.filters.response is None:
+        mark_bands(axes, data.bands, order.filters.support, shaded=True, closest=0.06)
+    else:
+        shade_filters(axes, order.filters.channels(data.bands))
+        spectral_axis(axes, data.bands)
+    if len(data.classes) <= _MOST_NAMED:
+        figure.legend(loc="outside lower center", ncols=3, columnspacing=1, fontsize=8)
+    return figure
+
+
+@styled
+def curve_figure(data: DatasetSummary, results: Results) -> Figure:
+    curve, filters = results.shared.curve, results.filters
+    figure = new_figure(3.1, data.note, HALF_WIDTH)
+    axes = figure.subplots()
+
+    def draw(counts: list[int], scores: list[float], style: str, ink: str, name: str) -> None:
+        if scores:
+            axes.plot(counts, 100 * np.array(scores), style, c=ink, ms=3.2, lw=1.1, label=name)
+
+    low, high = 100 * np.array(curve.intervals).T
+    axes.fill_between(curve.counts, low, high, color=ACCENT, alpha=0.15, lw=0)
+    draw(curve.counts, curve.chosen, "o-", ACCENT, "Chosen bands")
+    draw(curve.counts, curve.evenly_spaced, "s--", GREY, "Evenly spaced")
+    counts = set(curve.counts)
+    if filters:
+        draw(filters.curve.counts, filters.curve.designed, "D-", _WARM, "Designed filters")
+        draw(filters.curve.counts, filters.curve.even, "^--", _WARM, "Equal bins")
+        counts.update(filters.curve.counts)
+    axes.axhline(100 * curve.best_full, c=INK, lw=0.8, ls=":", label="All bands")
+    axes.axvline(len(results.order.filters), c=PALE, lw=5, zorder=0)
+    count_axis(axes, sorted(counts), most_labels=17)
+    if filters:
+        axes.set_xlabel("Number of bands or filters")
+    axes.set_ylabel("Cross-validated balanced accuracy (%)")
+    figure.legend(loc="outside lower center", ncols=3, columnspacing=1, fontsize=8)
+    return figure

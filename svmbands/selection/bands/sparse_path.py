@@ -1,0 +1,50 @@
+"""A pair's bands as the non-zero weights of its L1 SVM on all bands."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from svmbands.core.filters import Filters
+from svmbands.selection.count import allowed_loss, first_within
+from svmbands.selection.crossval import CrossValidation
+from svmbands.selection.families.svm import balanced_sides
+from svmbands.selection.sampling import TrainingSet
+from svmbands.solver.linear.l1 import l1_path
+from svmbands.solver.solution import Solution
+
+# Multiples of the C at which the first band enters. They mean the same with any number of pixels.
+_STEPS = (1.5 ** np.arange(1, 37)).tolist()
+
+
+class SparsePath:
+    """The L1 SVMs of two equally weighted classes, from the sparsest on."""
+
+    def __init__(self, cv: CrossValidation[Any], pixels: TrainingSet, solver: str) -> None:
+        X = cv.full.features(pixels, cv.all_bands).apply(pixels.X)
+        self._X = X[np.argsort(pixels.y, kind="stable")]
+        self._d, self._weights = balanced_sides(*np.bincount(pixels.y))
+        self._solver = solver
+        # Without weights, every pixel is inside the margin and pulls with all of its own.
+        pull = float(np.abs((self._d * self._weights) @ self._X).max())
+        self.least_C = 1 / max(pull, 1e-6 * float(np.abs(X).max()) or 1.0)
+
+    def fits(self, Cs: Sequence[float]) -> Iterator[Solution]:
+        return l1_path(self._X, self._d, self._weights, Cs, solver=self._solver)
+
+    def bands(self, steps: Sequence[float]) -> Iterator[Filters]:
+        for fit in self.fits([step * self.least_C for step in steps]):
+            yield Filters.of_bands(np.flatnonzero(fit.w))
+
+
+def sparsest_step(cv: CrossValidation[Any], solver: str) -> float:
+    """The first step at which each fold's own bands, retrained, have a loss that is allowed."""
+    paths = [SparsePath(cv, pixels, solver).bands(_STEPS) for pixels in cv.fold_training]
+
+    def loss(step: float) -> float:
+        by_fold = [next(path) for path in paths]  # the steps are asked for in their order
+        if not all(map(len, by_fold)):
+            return 1.0
+        return cv.full.score - cv.tune(by_fold, sensor=False).score
+
+    return float(first_within(_STEPS, loss, allowed_loss(cv, cv.full)))
