@@ -37,8 +37,6 @@ def render_page(
         loader=PackageLoader("svmbands.report"),
         autoescape=True,
         undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
     )
     environment.filters["percent"] = percent
     environment.filters["points"] = lambda share: f"{100 * share:z.1f}"

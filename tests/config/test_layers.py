@@ -44,7 +44,7 @@ def test_a_mistake_names_every_layer(base):
 
 
 def test_the_command_and_plain_snakemake_layer_alike(base):
-        pair = layer(base.with_name("pair.yaml"), "pairs: [[b, c]]\noutput: bc")
+    pair = layer(base.with_name("pair.yaml"), "pairs: [[b, c]]\noutput: bc")
     assert command("run", base, pair, "--cores", 1).returncode == 0
     assert [each["classes"] for each in summary_of(base.with_name("bc"))["pairs"]] == [["b", "c"]]
     again = command("-s", snakefile(), "-n", "--configfile", base, pair, module="snakemake")

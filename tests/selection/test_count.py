@@ -36,12 +36,6 @@ class WithoutBand5(SvmCriterion):
         return 5 not in after.support
 
 
-
-
-
-
-
-
 def test_a_clearly_better_substitute_is_taken_unless_it_is_vetoed(cv):
     features = replace(cv.features, reduced=cv.features.sensor[0], heeds_reduced=True)
     mixing = CrossValidation(cv.training, cv.objective, BandSearch, features, seed=0)
@@ -50,12 +44,6 @@ def test_a_clearly_better_substitute_is_taken_unless_it_is_vetoed(cv):
     vetoing = replace(cv.objective, criterion=lambda *given: WithoutBand5(Sample.of(*given)))
     spared = choice.polished(mixing.searching(vetoing, BandSearch), poor)
     assert spared.support.tolist() == [2, 7]
-
-
-
-
-
-
 
 
 def kept_of(scores, error=0.0, tolerance=0.005, limits=None):

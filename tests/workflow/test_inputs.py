@@ -79,7 +79,8 @@ def test_a_copy_of_a_kept_band_is_reported_as_its_free_substitute(tmp_path):
     assert (kept["band"], kept["options"][0]) == (2, {"band": 7, "cost": pytest.approx(0)})
     assert min(kept["cost_without"], kept["options"][1]["cost"]) > 0.2
     assert "shared,,,2,450.0,nm,7,700.0,0.0" in (output / "tables" / "substitutes.csv").read_text()
-    assert "As good in the shared set, one exchange at a time: 7 for 2" in closing_lines(output)
+    assert summary_of(output)["shared"]["regions"][0]["bands"] == [2, 7]
+    assert "450 or 700" in (output / "report.html").read_text()
 
 
 def test_a_title_and_empty_rows_in_a_table_change_no_result(tmp_path):
@@ -101,9 +102,10 @@ def test_names_stay_plain_text_and_groups_stay_whole(tmp_path):
     names = ['=a/b "{c}" $é^$', "<script>NA"]
     output = run_rules(tmp_path, draw=True, table=save_table(tmp_path / "t.tsv", names))
     page = (output / "report.html").read_text()
-    assert "<script>" not in page
+    assert page.count("<script>") == 1  # the slider's
     assert all(name in html.unescape(page) for name in names)
-    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    assert not re.search(r'src="(?!data:)', page)
+    assert all((output / link).is_file() for link in re.findall(r'href="([^#"]+)"', page))
     with (output / "tables" / "accuracy.csv").open(newline="") as table:
         row = next(csv.DictReader(table))
     assert (row["class_a"], row["class_b"]) == (names[1], "'" + names[0])

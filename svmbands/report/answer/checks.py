@@ -19,7 +19,7 @@ class Check(NamedTuple):
 
 def loss_check(summary: Tree) -> Check:
     best, stored = summary["shared"]["best_full"], Stored.of(summary)
-    loss = best["accuracy"] - stored.accuracy
+    loss = (float(percent(best["accuracy"])) - float(percent(stored.accuracy))) / 100  # as shown
     passed = loss <= max(_SMALL_LOSS, summary["config"]["bands"]["tolerance"]) + 1e-9
     detail = f"The best model on all bands is {KIND_TITLES[best['kind']]}."
     if stored.own is None:
@@ -27,7 +27,8 @@ def loss_check(summary: Tree) -> Check:
         detail += f" The loss against it has a 95 % interval of {low} to {high} points."
     if not passed:
         detail += f" To lose less, read a larger number of {stored.noun}s off the curve."
-    return Check(passed, f"{100 * loss:.1f} points lost" if loss > 0 else "Nothing lost", detail)
+    points = f"{100 * loss:.{1 if loss >= 0.0005 else 2}f}"
+    return Check(passed, f"{points} points lost" if loss > 0 else "Nothing lost", detail)
 
 
 def precision_check(summary: Tree) -> Check:

@@ -37,10 +37,10 @@ def what_to_keep(summary: Tree) -> str:
         return f"The filters are centred at {axis.with_unit(centres)}."
     if stability_check(summary).passed:
         numbers = f"Keep band{'s' * (len(kept) > 1)} {listed(list(map(str, kept)))}"
-        centres = axis.with_unit(listed(axis.ranges(kept)))
+        centres = axis.with_unit(listed(list(map(axis.position, kept))))
         return f"{numbers}: {centres}." if axis.centres else f"{numbers}."
     regions = _recurring_regions(summary)
-    where = f"Most hold {'a band near' if axis.centres else 'one of bands'} {regions}."
+    where = f"Most have bands {'at' if axis.centres else 'among'} {regions}."
     return f"Many sets of bands serve equally. {where if regions else 'No region stands out.'}"
 
 

@@ -1,6 +1,9 @@
 """Numbers, wavelengths and lists as the answer gives them."""
 
+import math
 from collections.abc import Sequence
+
+import numpy as np
 
 from svmbands.core.arrays import Tree
 from svmbands.core.bands import unit_symbol
@@ -10,7 +13,9 @@ _MOST_LISTED = 10  # wavelengths in a line; the table of bands has them all
 
 def percent(share: float) -> str:
     """Only a flawless result is rounded to 100."""
-    return f"{100 * (min(share, 0.999) if share < 1 else share):z.1f}"
+    if 0.9995 <= share < 1:
+        return f"{100 * min(share, 0.9999):.2f}"
+    return f"{100 * share:z.1f}"
 
 
 def counted_noun(count: int, noun: str) -> str:
@@ -29,15 +34,20 @@ class Axis:
     def __init__(self, summary: Tree) -> None:
         self.centres = summary["bands"]["centres"]
         self.unit = unit_symbol(summary["bands"]["unit"]) if self.centres else ""
+        steps = np.diff(np.unique(self.centres or ()))
+        # Enough to tell the nearest two bands apart, with a digit to spare.
+        self._decimals = max(0, math.ceil(1 - math.log10(steps.min()))) if len(steps) else 3
 
     def position(self, number: int) -> str:
-        return f"{self.centres[number - 1]:.5g}" if self.centres else str(number)
+        if not self.centres:
+            return str(number)
+        return f"{round(self.centres[number - 1], self._decimals):.7g}"
 
     def ranges(self, numbers: Sequence[int], reach: int = 0) -> list[str]:
-        """Bands that lie up to `reach` apart are joined."""
+        """In rising order. Bands that lie up to `reach` apart are joined."""
         runs: list[list[int]] = []
-        for number in sorted(numbers):
-            if runs and number - runs[-1][-1] <= reach:
+        for number in sorted(numbers, key=lambda n: self.centres[n - 1] if self.centres else n):
+            if runs and abs(number - runs[-1][-1]) <= reach:
                 runs[-1].append(number)
             else:
                 runs.append([number])

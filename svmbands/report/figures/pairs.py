@@ -1,8 +1,9 @@
 """The two figures of each pair."""
 
-from typing import Any
+from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
@@ -11,6 +12,7 @@ from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import PairResult
 from svmbands.core.arrays import Floats
 from svmbands.report.figures.style import (
+    HALF_WIDTH,
     class_name,
     draw_spectrum,
     mark_bands,
@@ -19,20 +21,20 @@ from svmbands.report.figures.style import (
     pair_name,
     styled,
 )
-from svmbands.report.look import GREY, INK, PALE, colour
+from svmbands.report.look import GREY, INK, colour
 from svmbands.sources.references import Reference
 
-_HEIGHT = 3.1  # inches
+_HEIGHT = 3.2  # inches
+_LETTERS = 56  # that fit across the figure, at the usual size
 _DASHES = ("-", "--")
-_TITLE_PLACE: dict[str, Any] = {"y": 1, "pad": 20}  # above the bands' numbers
 
 
 def _framed(data: DatasetSummary) -> tuple[Figure, Axes]:
     """With fixed margins: there may be hundreds, and fitting them takes as long as drawing."""
-    figure = new_figure(_HEIGHT, data.note)
+    figure = new_figure(_HEIGHT, data.note, HALF_WIDTH)
     figure.set_layout_engine(None)
-    below, above = 0.76, 0.62 if data.note else 0.46  # inches
-    axes = figure.add_axes((0.12, below / _HEIGHT, 0.855, 1 - (below + above) / _HEIGHT))
+    below, above = 0.8, 0.62 if data.note else 0.46  # inches
+    axes = figure.add_axes((0.17, below / _HEIGHT, 0.8, 1 - (below + above) / _HEIGHT))
     axes.xaxis.set_label_coords(0.5, -0.24 / (_HEIGHT - below - above))
     axes.ticklabel_format(axis="y", scilimits=(-3, 5))  # so that the labels fit the margin
     return figure, axes
@@ -51,10 +53,9 @@ def weights_figure(data: DatasetSummary, pair: PairResult) -> Figure:
     axes.scatter(positions, weights, c=sides, s=22, zorder=3, linewidths=0)
     mark_bands(axes, data.bands, pair.kept, shaded=False)
     axes.set_ylabel(f"L1 SVM weight, on {'all' if pair.is_from_l1 else 'the kept'} bands")
-    count = f"{len(pair.kept)} of {data.bands.count} bands"
-    axes.set_title(f"{pair_name(data, pair.classes)}: {count}", **_TITLE_PLACE)
+    _title(axes, f"{pair_name(data, pair.classes)}: {len(pair.kept)} of {data.bands.count} bands")
     names = [f"Votes for {class_name(data, label)}" for label in pair.classes]
-    figure.legend([Patch(color=ink) for ink in inks], names, loc="lower center", ncols=2)
+    _legend(figure, [Patch(color=ink) for ink in inks], names)
     return figure
 
 
@@ -77,11 +78,20 @@ def spectra_figure(
             _draw_mean(axes, data, label, data.means[label], dashes)
         axes.set_ylabel(data.mean_label)
     mark_bands(axes, data.bands, pair.kept, shaded=True)
-    axes.set_title(f"{pair_name(data, pair.classes)}: spectra and kept bands", **_TITLE_PLACE)
+    _title(axes, f"{pair_name(data, pair.classes)}: kept bands shaded")
     lines = [line for line in axes.lines if not str(line.get_label()).startswith("_child")]
-    names = [str(line.get_label()) for line in lines]
-    figure.legend([*lines, Patch(color=PALE)], [*names, "Kept band"], loc="lower center", ncols=3)
+    _legend(figure, lines, [str(line.get_label()) for line in lines])
     return figure
+
+
+def _title(axes: Axes, text: str) -> None:
+    size = 9.5 * min(1, 0.85 * _LETTERS / len(text))
+    axes.set_title(text, y=1, pad=20, size=size)  # above the bands' numbers
+
+
+def _legend(figure: Figure, handles: Sequence[Artist], names: list[str]) -> None:
+    columns = 2 if len("".join(names)) <= _LETTERS else 1
+    figure.legend(handles, names, loc="lower center", ncols=columns, fontsize=8, borderaxespad=0)
 
 
 def _draw_references(

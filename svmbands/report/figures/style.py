@@ -154,15 +154,14 @@ def draw_spectrum(axes: Axes, bands: Bands, values: Floats, **look: Any) -> None
     axes.plot(positions, line, marker="." if has_lone_bands else "", lw=1.2, ms=3, **look)
 
 
-def mark_bands(
-    axes: Axes, bands: Bands, kept: Ints, *, shaded: bool, closest: float = 0.04
-) -> None:
+def mark_bands(axes: Axes, bands: Bands, kept: Ints, *, shaded: bool) -> None:
     """With their numbers along the top, leaving out any that would overlap."""
     positions = bands.positions
     spectral_axis(axes, bands)
     top = axes.get_xaxis_transform()
     if shaded:
         shade_filters(axes, Filters(kept).channels(bands))
+    closest = 0.024 * len(str(bands.count))  # of the axis, for numbers of so many digits
     shown: list[int] = []
     for band in kept[np.argsort(positions[kept])]:
         if not shown or positions[band] - positions[shown[-1]] > closest * np.ptp(positions):

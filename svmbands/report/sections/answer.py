@@ -22,8 +22,6 @@ from svmbands.report.results import Results
 from svmbands.report.section import Drawings, Section
 
 _WARM = "#bb5566"  # for filters
-
-
 _MOST_NAMED = 8  # classes in the legend; the section on the data has every colour
 
 
@@ -70,7 +68,7 @@ def spectra_overview(data: DatasetSummary, order: Order) -> Figure:
     axes = figure.subplots()
     draw_class_means(axes, data)
     if order.filters.response is None:
-        mark_bands(axes, data.bands, order.filters.support, shaded=True, closest=0.06)
+        mark_bands(axes, data.bands, order.filters.support, shaded=True)
     else:
         shade_filters(axes, order.filters.channels(data.bands))
         spectral_axis(axes, data.bands)
@@ -103,6 +101,6 @@ def curve_figure(data: DatasetSummary, results: Results) -> Figure:
     count_axis(axes, sorted(counts), most_labels=17)
     if filters:
         axes.set_xlabel("Number of bands or filters")
-    axes.set_ylabel("Cross-validated balanced accuracy (%)")
+    axes.set_ylabel("Cross-validated accuracy (%)")
     figure.legend(loc="outside lower center", ncols=3, columnspacing=1, fontsize=8)
     return figure
