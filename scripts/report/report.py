@@ -13,6 +13,6 @@ with job(snakemake) as settings:
     write_figures(sections, wanted.figures)
     write_tables(sections, wanted.tables)
     pictures = [*wanted.figures, *snakemake.input.figures]
-    page = render_page(sections, summary, pictures, wanted.tables, snakemake.threads)
+    page = render_page(sections, summary, pictures, wanted.tables)
     write_text(wanted.page, page)
     write_text(wanted.summary, summary_text(summary))

@@ -18,7 +18,7 @@ from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
 from svmbands.preprocess.spectral import step_names
 from svmbands.selection.bands.search import BandSearch
-from svmbands.selection.bands.substitutes import Substitutes, find_substitutes
+from svmbands.selection.bands.substitutes import N_SUBSTITUTES, Substitutes, find_substitutes
 from svmbands.selection.count import ladder
 from svmbands.selection.crossval import CrossValidation, Tuning
 from svmbands.selection.families.base import Family
@@ -31,8 +31,6 @@ from svmbands.study.constraints import band_conflicts, refuse
 from svmbands.study.plans import TrainingPlan
 
 BALANCE = 0.5  # the report gives plain and balanced accuracy, so the search weighs classes halfway
-
-
 _FINAL_KERNEL_PIXELS = 5000  # an L2 SVM's cost is quadratic in them, and it gains little past this
 
 
@@ -140,7 +138,11 @@ class Comparison:
         return evaluation, preprocessing, classifier
 
     def assess(
-        self, filters: Filters, baselines: Mapping[str, Family], choose: Chooser
+        self,
+        filters: Filters,
+        baselines: Mapping[str, Family],
+        choose: Chooser,
+        n_substitutes: int = N_SUBSTITUTES,
     ) -> tuple[BandSet, dict[str, tuple[Preprocessing, Classifier]]]:
         """All that is reported of a set of bands, and its models. `baselines` get all bands.
 
@@ -171,7 +173,7 @@ class Comparison:
                     each.cost_without,
                     {int(used[band]): cost for band, cost in each.costs.items()},
                 )
-                for each in find_substitutes(cv, filters, tuning)
+                for each in find_substitutes(cv, filters, tuning, n_substitutes)
             ],
         )
         return result, {name: fit[1:] for name, fit in fits.items()}

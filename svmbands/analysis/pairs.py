@@ -14,6 +14,7 @@ from svmbands.core.seeds import named_seed
 from svmbands.errors import InputError
 from svmbands.selection.bands.choice import choose_bands
 from svmbands.selection.bands.sparse_path import SparsePath, sparsest_step
+from svmbands.selection.bands.substitutes import N_SUBSTITUTES
 from svmbands.selection.class_objective import BASELINES, ClassObjective
 from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.criteria.classes import SvmCriterion
@@ -22,6 +23,7 @@ from svmbands.selection.sample import QUICK, Effort
 from svmbands.selection.sampling import TrainingSet
 from svmbands.study.plans import TrainingPlan
 
+_FEW_BANDS = 8  # among more, one exchange matters little, and each is a dear fit
 _log = logging.getLogger(__name__)
 
 
@@ -83,7 +85,8 @@ def assess_pair(choice: PairChoice) -> PairResult:
     data = comparison.data
     second, first = comparison.classes
     dense = {f"l2_{kernel}": DenseFamily(kernel) for kernel in ("linear", "rbf")}
-    result, models = comparison.assess(filters, {**dense, **BASELINES}, choice.choose)
+    n_substitutes = N_SUBSTITUTES if len(filters) <= _FEW_BANDS else 1
+    result, models = comparison.assess(filters, dense | BASELINES, choice.choose, n_substitutes)
     evaluations = result.evaluations
     classifiers = {name: m[1] for name, m in models.items()}
     evaluations.update({name: _first_class_first(each) for name, each in evaluations.items()})

@@ -127,11 +127,17 @@ class Curve:
 
 
 @dataclass(frozen=True, eq=False)
+class CurvePoint:
+    losses: Losses  # of the held-out pixels
+    filters: Filters  # typical of the folds
+
+
+@dataclass(frozen=True, eq=False)
 class SharedChoice:
     """The shared bands, before they are assessed."""
 
     filters: Filters
-    losses: dict[int, Losses]  # by count: the points of the curve that the choice has needed
+    points: dict[int, CurvePoint]  # by count: the points of the curve that the choice has needed
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,9 +7,8 @@ import numpy as np
 
 from svmbands.analysis.comparison import Comparison
 from svmbands.analysis.dataset import Dataset
-from svmbands.analysis.results import Curve, SharedChoice, SharedResult
+from svmbands.analysis.results import Curve, CurvePoint, SharedChoice, SharedResult
 from svmbands.analysis.scores import balanced_interval
-from svmbands.core.arrays import Losses
 from svmbands.core.filters import Filters
 from svmbands.core.progress import counted
 from svmbands.core.seeds import named_seed
@@ -48,9 +47,13 @@ def choose_shared(comparison: Comparison, count: int | None) -> Filters:
 
 def shared_choice(comparison: Comparison, count: int | None) -> SharedChoice:
     filters = choose_shared(comparison, count)
-    cv = comparison.cv
-    losses = {each: cv.nested(each).losses for each in cv.nested_counts}
-    return SharedChoice(filters.among(comparison.data.used), losses)
+    points = {each: _curve_point(comparison, each) for each in comparison.cv.nested_counts}
+    return SharedChoice(filters.among(comparison.data.used), points)
+
+
+def _curve_point(comparison: Comparison, count: int) -> CurvePoint:
+    losses = comparison.cv.nested(count).losses
+    return CurvePoint(losses, comparison.cv.typical(count).among(comparison.data.used))
 
 
 def evenly_spaced_scores(comparison: Comparison) -> dict[int, float]:
@@ -69,7 +72,7 @@ def assess_shared(
     comparison: Comparison, choice: SharedChoice, even: dict[int, float]
 ) -> tuple[SharedResult, SensorModel]:
     filters = choice.filters.within(comparison.data.used)
-    curve = _curve(comparison, filters, choice.losses, even)
+    curve = _curve(comparison, filters, choice.points, even)
     _log.info("Shared bands: keeping %d; testing, and looking for substitutes", len(filters))
     result, models = comparison.assess(
         filters, comparison.cv.objective.baselines, comparison.searcher(len(filters))
@@ -93,7 +96,7 @@ def sensor_model(
 
 
 def _curve(
-    comparison: Comparison, kept: Filters, known: dict[int, Losses], even: dict[int, float]
+    comparison: Comparison, kept: Filters, known: dict[int, CurvePoint], even: dict[int, float]
 ) -> Curve:
     cv, data = comparison.cv, comparison.data
     held = np.concatenate(cv.held_out)
@@ -102,13 +105,14 @@ def _curve(
     places = np.searchsorted(data.pixels.identity, cv.pixels.identity[held], sorter=by_identity)
     unit = data.unit[by_identity[places]]
     strata = cv.pixels.strata[held]
-    chosen, intervals = [], []
+    chosen, intervals, sets = [], [], []
     for count in counts:
-        losses = known[count] if count in known else cv.nested(count).losses
+        point = known.get(count) or _curve_point(comparison, count)
+        losses = point.losses
+        sets.append(kept.among(data.used) if count == len(kept) else point.filters)
         chosen.append(mean_score(strata, losses))
         intervals.append(balanced_interval(strata, losses, unit, cv.rounds))
         _log.info("Shared bands: %d give %.1f %% in cross-validation", count, 100 * chosen[-1])
-    sets = [kept if count == len(kept) else cv.search.best(count) for count in counts]
     return Curve(
         counts=counts,
         chosen=chosen,
@@ -117,5 +121,5 @@ def _curve(
         all_bands=cv.full.score,
         best_full=cv.best_full.score,
         allowed_loss=allowed_loss(cv, cv.best_full),
-        filters=[each.among(data.used) for each in sets],
+        filters=sets,
     )

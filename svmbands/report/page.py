@@ -1,12 +1,9 @@
 """report.html: one file, with its figures inside."""
 
 import base64
-import io
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from PIL import Image
 
 from svmbands.core.arrays import Tree
 from svmbands.core.names import figure_stem, rounded, safe_ids
@@ -16,22 +13,16 @@ from svmbands.report.section import Section
 from svmbands.report.stored import KIND_TITLES, MODEL_TITLES, Stored, titled_sets
 
 _FEW_PAIRS = 3  # these are shown open
-_MANY_PAIRS = 6  # beyond so many, their figures are shrunk
 
 
 def render_page(
-    sections: list[Section], summary: Tree, figures: list[str], tables: list[str], threads: int
+    sections: list[Section], summary: Tree, figures: list[str], tables: list[str]
 ) -> str:
     files = {Path(file).stem: Path(file) for file in figures if file.endswith(".png")}
     ids = dict(zip(summary["classes"], safe_ids(list(summary["classes"])), strict=True))
-    many = len(summary["pairs"]) > _MANY_PAIRS
-    stems = [stem for stem in files if many and stem.startswith(("weights_", "spectra_"))]
-    with ThreadPoolExecutor(threads) as pool:
-        shrunk = dict(zip(stems, pool.map(_with_palette, [files[n] for n in stems]), strict=True))
 
     def picture(stem: str) -> str:
-        content = shrunk.get(stem) or files[stem].read_bytes()
-        return "data:image/png;base64," + base64.b64encode(content).decode()
+        return "data:image/png;base64," + base64.b64encode(files[stem].read_bytes()).decode()
 
     environment = Environment(
         loader=PackageLoader("svmbands.report"),
@@ -58,11 +49,3 @@ def render_page(
         few_pairs=len(summary["pairs"]) <= _FEW_PAIRS,
         colour=colour,
     )
-
-
-def _with_palette(png: Path) -> bytes:
-    """A third of the size, which keeps a page with hundreds of line drawings fit to send."""
-    buffer = io.BytesIO()
-    with Image.open(png) as image:
-        image.convert("RGB").quantize(32, Image.Quantize.FASTOCTREE).save(buffer, "png")
-    return buffer.getvalue()

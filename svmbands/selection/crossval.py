@@ -192,6 +192,12 @@ class CrossValidation(Generic[S]):
             self._chosen_by_fold[count] = self._map(lambda s: s.best(count), self._fold_searches)
         return self.tune(self._chosen_by_fold[count], sensor=sensor)
 
+    def typical(self, count: int) -> Filters:
+        """Of the folds' own sets for a count that was scored, the one most like the others."""
+        by_fold = self._chosen_by_fold[count]
+        votes = np.bincount(np.concatenate([each.support for each in by_fold]))
+        return max(by_fold, key=lambda each: votes[each.support].sum())
+
     @property
     def nested_counts(self) -> list[int]:
         """Those that have been scored so far."""

@@ -38,7 +38,6 @@ def test_the_search_reaches_every_possible_count_and_breaks_no_constraint(seed):
     for count in search.counts:
         best, allowed = search.best(count), allowed_sets(candidates, count)
         assert best.support.tolist() in allowed
-        assert search.resized(search.best(search.counts[-1]), count).support.tolist() in allowed
         for band in best.support.tolist():
             for other in search.substitutes(best, band, 3):
                 assert best.exchanged(band, other).support.tolist() in allowed

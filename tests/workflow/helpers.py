@@ -13,11 +13,10 @@ from pathlib import Path
 
 import h5py
 import numpy as np
-from PIL import Image
 from spectral import envi
 
 from svmbands import InputError, snakefile
-from svmbands.report.figures.style import draw_once
+from svmbands.report.figures import style
 from svmbands.runner.snakefile import hand_over
 from svmbands.selection.compile import compile_loops
 from svmbands.study.load import load_study
@@ -113,11 +112,10 @@ def _warm_up():
         import_module(module)
     import_module("skimage.registration").phase_cross_correlation  # noqa: B018  it loads lazily
     compile_loops()
-    draw_once()
+    style.draw_once()
 
 
 def _snakemake(config, study, arguments, draw):
-    from matplotlib.figure import Figure
     from snakemake import cli, script
 
     def run_here(self, path, edit=False):
@@ -131,7 +129,7 @@ def _snakemake(config, study, arguments, draw):
 
     script.PythonScript.execute_script = run_here
     if not draw:
-        Figure.savefig = lambda self, file, **_: Image.new("RGB", (1, 1)).save(file, "png")
+        style._rendered = lambda figure, kind: b""
     os.chdir(config.parent)
     hand_over([config], study)
     cli.main(arguments)

@@ -13,7 +13,6 @@ from ruamel.yaml import YAML
 
 from svmbands import read_cube
 from svmbands.files import refs as files
-from svmbands.report.answer.console import closing_lines
 from svmbands.study import study
 from tests.workflow.helpers import (
     MICRONS,

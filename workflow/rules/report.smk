@@ -102,7 +102,6 @@ rule report:
         out("logs/report.tsv")
     conda:
         starting_environment
-    threads: 3  # to shrink the pairs' pictures
     resources:
         mem_mb=1000,
     script:

@@ -41,7 +41,7 @@ rule choose_shared:
     conda:
         starting_environment
     threads: FOLD_THREADS
-    priority: 2
+    priority: 3
     resources:
         mem_mb=1500,
     script:
@@ -62,7 +62,7 @@ rule even_bands:
         out("logs/even_bands.tsv")
     conda:
         starting_environment
-    priority: 2
+    priority: 3
     resources:
         mem_mb=1500,
     script:

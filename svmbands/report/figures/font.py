@@ -41,7 +41,7 @@ def legible(text: str, stand_in: str | None = None) -> str:
 def _part_and_whole() -> list[str]:
     """The part is kept in matplotlib's cache folder."""
     for face in ("DejaVuSans", "DejaVuSans-Oblique"):
-        part = Path(mpl.get_cachedir(), f"svmbands-{mpl.__version__}-{face}.ttf")
+        part = Path(mpl.get_cachedir(), f"svmbands-{mpl.__version__}-{face}-plain.ttf")
         try:
             if not part.exists():
                 _write_part(Path(mpl.get_data_path(), "fonts", "ttf", f"{face}.ttf"), part)
@@ -54,8 +54,8 @@ def _part_and_whole() -> list[str]:
 def _write_part(whole: Path, part: Path) -> None:
     from fontTools import subset
 
-    options = subset.Options(layout_features=["kern"], notdef_outline=True)
-    options.drop_tables += ["FFTM", "MATH", "GSUB", "GDEF"]
+    options = subset.Options(legacy_kern=True, hinting=False, notdef_outline=True)
+    options.drop_tables += ["FFTM", "MATH", "GSUB", "GDEF", "GPOS"]
     font = subset.load_font(whole, options)
     subsetter = subset.Subsetter(options)
     subsetter.populate(text=_CHARACTERS)

@@ -37,6 +37,8 @@ def _framed(data: DatasetSummary) -> tuple[Figure, Axes]:
     axes = figure.add_axes((0.17, below / _HEIGHT, 0.8, 1 - (below + above) / _HEIGHT))
     axes.xaxis.set_label_coords(0.5, -0.24 / (_HEIGHT - below - above))
     axes.ticklabel_format(axis="y", scilimits=(-3, 5))  # so that the labels fit the margin
+    axes.yaxis.set_label_coords(-0.155, 0.5)
+    axes.locator_params(nbins=5)
     return figure, axes
 
 

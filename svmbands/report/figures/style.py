@@ -15,6 +15,7 @@ from matplotlib.figure import Figure
 from matplotlib.markers import TICKUP
 from matplotlib.ticker import NullLocator
 from matplotlib.transforms import offset_copy
+from PIL import Image
 
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.arrays import Floats, Ints
@@ -32,6 +33,7 @@ HALF_WIDTH = 4.4  # for two figures side by side on the page
 _OVERLAP = 0.25  # of their range; class means that differ by less look like one line
 _DPI = 200
 _PNG_EFFORT = 3  # of 9; the usual 6 takes twice as long, for files that are a tenth smaller
+_LINE_COLOURS = 256
 _LABELS_AN_AXIS = 28  # of two digits, side by side
 _RC: Any = {
     "font.size": 8.5,
@@ -44,12 +46,9 @@ _RC: Any = {
     "image.composite_image": False,  # which would undo drawing a large image in parts
     "text.parse_math": False,  # a $ in a class's name is just a $
     "text.usetex": False,
+    "text.hinting": "no_hinting",  # it is slow, and idle at this resolution
     "figure.autolayout": False,
     "figure.constrained_layout.use": False,
-}
-_SAVING: dict[str, dict[str, Any]] = {
-    "pdf": {"metadata": {"CreationDate": None}},
-    "png": {"pil_kwargs": {"compress_level": _PNG_EFFORT}},
 }
 
 
@@ -107,9 +106,24 @@ def save_figure(figure: Figure, *paths: Path) -> None:
         layout.execute(figure)
         figure.set_layout_engine(None)  # or each file would cost another drawing
     for path in paths:
-        buffer, kind = io.BytesIO(), path.suffix[1:].lower()
-        figure.savefig(buffer, format=kind, dpi=_DPI, **_SAVING.get(kind, {}))
-        write_bytes(path, buffer.getbuffer())
+        write_bytes(path, _rendered(figure, path.suffix[1:].lower()))
+
+
+def _rendered(figure: Figure, kind: str) -> bytes:
+    buffer = io.BytesIO()
+    if kind != "png":
+        metadata = {"CreationDate": None} if kind == "pdf" else None
+        figure.savefig(buffer, format=kind, dpi=_DPI, metadata=metadata)
+        return buffer.getvalue()
+    pixels, size = FigureCanvasAgg(figure).print_to_buffer()
+    picture = Image.frombuffer("RGBA", size, pixels).convert("RGB")
+    if not any(axes.images for axes in figure.axes):
+        # A third of the size, which keeps a page with hundreds of line drawings fit to send.
+        # The quick method rounds white down, which is undone.
+        picture = picture.quantize(_LINE_COLOURS, Image.Quantize.FASTOCTREE)
+        picture.putpalette([255 if level > 250 else level for level in picture.getpalette() or ()])
+    picture.save(buffer, "png", dpi=(_DPI, _DPI), compress_level=_PNG_EFFORT)
+    return buffer.getvalue()
 
 
 @styled
@@ -117,8 +131,8 @@ def draw_once() -> None:
     """Load what the first figure would: fonts, and the writers of both formats."""
     figure = Figure(figsize=(1, 1))
     figure.text(0, 0, "0")
-    for kind in _SAVING:
-        figure.savefig(io.BytesIO(), format=kind)
+    for kind in ("pdf", "png"):
+        _rendered(figure, kind)
 
 
 def broken_line(parts: list[Floats]) -> Floats:

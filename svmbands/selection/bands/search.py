@@ -27,17 +27,6 @@ class BandSearch:
             self._best[count] = self._search(count)
         return self._best[count]
 
-    def resized(self, filters: Filters, count: int) -> Filters:
-        """The same bands, without the worst or with the best others, so that there are `count`."""
-        if count >= len(self.sample.useful):
-            return self.best(count)
-        moves = self.criterion.moves(count)
-        kept = self.sample.columns(filters.support.tolist())
-        while len(kept) > count:
-            loose = [column for column in kept[::-1] if column not in self.candidates.included]
-            kept = moves.least([[each for each in kept if each != column] for column in loose])
-        return Filters.of_bands(self.sample.useful[moves.forward(kept)])
-
     def substitutes(self, filters: Filters, band: int, count: int) -> list[int]:
         """The `count` bands that promise most in the place of `band`."""
         if band in self.candidates.included:

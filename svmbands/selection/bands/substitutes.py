@@ -24,14 +24,14 @@ class Substitutes:
 
 
 def find_substitutes(
-    cv: CrossValidation[BandSearch], filters: Filters, sensor: Tuning
+    cv: CrossValidation[BandSearch], filters: Filters, sensor: Tuning, count: int
 ) -> list[Substitutes]:
-    """One band is exchanged at a time, under the settings of the tuned `sensor`."""
+    """Up to `count` for each band, exchanged one at a time under the settings of `sensor`."""
     found, losses = [], costs_without(cv, filters, sensor)
     for band, cost in zip(filters.support.tolist(), losses, strict=True):
         costs = {
             other: sensor.score - cv.retry(filters.exchanged(band, other), sensor).score
-            for other in cv.search.substitutes(filters, band, N_SUBSTITUTES)
+            for other in cv.search.substitutes(filters, band, count)
         }
         by_cost = dict(sorted(costs.items(), key=lambda item: (item[1], item[0])))
         found.append(Substitutes(band, cost, by_cost))
