@@ -9,7 +9,7 @@ from svmbands.report.answer.checks import (
     stability_check,
 )
 from svmbands.report.answer.gases import goal, missed_plumes, plume_checks
-from svmbands.report.answer.words import Axis, counted_noun, listed, percent
+from svmbands.report.answer.words import MOST_LISTED, Axis, counted_noun, listed, percent
 from svmbands.report.stored import Stored
 
 _MOST_NAMES = 4  # of classes in the headline
@@ -36,6 +36,8 @@ def what_to_keep(summary: Tree) -> str:
         centres = listed([f"{centre:.5g}" for centre in stored.own["centres"]])
         return f"The filters are centred at {axis.with_unit(centres)}."
     if stability_check(summary).passed:
+        if len(kept) > MOST_LISTED:
+            return f"Keep the {len(kept)} bands in tables/filters.csv."
         numbers = f"Keep band{'s' * (len(kept) > 1)} {listed(list(map(str, kept)))}"
         centres = axis.with_unit(listed(list(map(axis.position, kept))))
         return f"{numbers}: {centres}." if axis.centres else f"{numbers}."

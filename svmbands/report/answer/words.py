@@ -8,7 +8,7 @@ import numpy as np
 from svmbands.core.arrays import Tree
 from svmbands.core.bands import unit_symbol
 
-_MOST_LISTED = 10  # wavelengths in a line; the table of bands has them all
+MOST_LISTED = 10  # wavelengths in a line; the table of bands has them all
 
 
 def percent(share: float) -> str:
@@ -23,8 +23,8 @@ def counted_noun(count: int, noun: str) -> str:
 
 
 def listed(items: Sequence[str], last: str = "and") -> str:
-    if len(items) > _MOST_LISTED:
-        return f"{', '.join(items[:_MOST_LISTED])} and {len(items) - _MOST_LISTED} more"
+    if len(items) > MOST_LISTED:
+        return f"{', '.join(items[:MOST_LISTED])} and {len(items) - MOST_LISTED} more"
     return f"{', '.join(items[:-1])} {last} {items[-1]}" if len(items) > 1 else "".join(items)
 
 
