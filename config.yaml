@@ -12,7 +12,7 @@ seed: 0
 pairs: all                   # or [[GAA, MeS], [MeS, TEP]]
 split: {by: auto, test_fraction: 0.3}
 bands:
-  keep: auto                 # for each pair: a number, or the fewest that hold the accuracy
-  shared: auto               # one set for all classes, likewise
+  keep: auto                 # for each pair: its non-zero L1 weights, or a number to search for
+  shared: auto               # for all classes: the fewest within half a point, or a number
   exclude: []                # numbers from 1, and ranges: [1, 18-20]
 svm: {C: auto, solver: auto}

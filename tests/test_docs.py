@@ -46,6 +46,19 @@ def test_example_configs_pass_the_checks(folder):
         assert load_study(folder / "example.yaml").classes
 
 
+def test_the_tutorials_two_lines_give_another_pair(folder):
+    page = ROOT / "docs" / "tutorial.md"
+    for name, language in (("my.yaml", "yaml"), ("pair.yaml", "yaml layer")):
+        (folder / name).write_text(*blocks(page, language))
+    assert load_study(folder / "my.yaml", folder / "pair.yaml").pairs == [(1, 0)]
+
+
+def test_every_warning_has_a_cause_and_a_remedy():
+    source = "".join(path.read_text() for path in ROOT.glob("svmbands/**/*.py"))
+    rows = re.findall(r"^\| `(.+?)` \| .+ \| .+ \|$", (ROOT / "docs/warnings.md").read_text(), re.M)
+    assert set(rows) == set(re.findall(r'Notice\(\s*"(.+?)"', source))
+
+
 @pytest.mark.parametrize("page", [p for p in PAGES if blocks(p, "python")], ids=lambda p: p.name)
 def test_python_examples_run(folder, page):
     names = {}
@@ -55,7 +68,7 @@ def test_python_examples_run(folder, page):
 
 def test_the_gallery_draws_the_pictures_that_its_page_shows(tmp_path):
     assert command(tmp_path, module="examples.gallery", cwd=ROOT).returncode == 0
-    shown = re.findall(r"images/(\w+\.png)", (ROOT / "docs" / "gallery.md").read_text())
+    shown = re.findall(r"images/(\w+\.png)", (ROOT / "docs" / "method.md").read_text())
     assert sorted(shown) == sorted(path.name for path in tmp_path.iterdir())
 
 
@@ -69,6 +82,10 @@ def test_every_config_key_is_documented():
 
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
-def test_links_lead_to_files(page):
-    targets = re.findall(r"]\((?!http)([^)#]+)", page.read_text())
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+def test_links_lead_to_files_and_their_headings(page):
+    for file, anchor in re.findall(r"]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        target = page.parent / file if file else page
+        assert target.exists()
+        if anchor:
+            headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
+            assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]

@@ -144,7 +144,8 @@ def _lone_band_notices(space: FilterSpace, filters: Filters) -> list[Notice]:
     message = (
         f"Band(s) {space.bands.describe(read)} have no neighbours like them, so the data cannot "
         "show what a shift does there. The figures with filters.tolerance leave them in place, "
-        "and may be too high."
+        "and may be too high. "
+        "Allow wider filters, or record finer bands."
     )
     return [Notice("tolerance-unseen", message)]
 
@@ -160,7 +161,8 @@ def _overlap_notices(name: str, filters: Filters) -> list[Notice]:
     message = (
         f"In {name}, filters {first + 1} and {second + 1} overlap so much that they share "
         f"{100 * shared[first, second]:.0f} % of their noise here. A built sensor's channels each "
-        "have their own, so its figures may be worse."
+        "have their own, so its figures may be worse. "
+        "Part them with bands.spacing."
     )
     return [Notice("filters-overlap", message)]
 

@@ -41,7 +41,8 @@ def data_notices(
     if len(pixels.label) < found and not division.is_thinned:
         message = (
             f"To bound memory, {len(pixels.label):,} of the {found:,} pixels were drawn at "
-            "random. Rare classes were thinned least."
+            "random. Rare classes were thinned least. "
+            "To use all, exclude bands or label fewer pixels."
         )
         notices.append(Notice("subsampled", message))
     return notices
@@ -63,7 +64,8 @@ def untested(classes: list[str], tested: Ints) -> list[Notice]:
     names = [repr(name) for name, count in zip(classes, tested, strict=True) if not count]
     message = (
         f"The test set has no {listing(names)}, so the accuracies cover the other classes only. "
-        "A pair with one such class is scored on its other alone; a pair of two is left out."
+        "A pair with one such class is scored on its other alone; a pair of two is left out. "
+        "Add them to split.test to score them."
     )
     return [Notice("class-untested", message)] if names else []
 

@@ -21,8 +21,8 @@ seed: 0
 pairs: all                   # none, or a list such as [[A, B], [B, C]]
 split: {by: auto, test_fraction: 0.3, repeats: 1}   # 10 repeats show the luck of one split
 bands:
-  keep: auto                 # for each pair: a number, or the fewest that hold the accuracy
-  shared: auto               # one set for all classes, likewise
+  keep: auto                 # for each pair: its non-zero L1 weights, or a number to search for
+  shared: auto               # for all classes: the fewest within half a point, or a number
   exclude: []                # numbers from 1, ranges, and wavelengths: [1, 18-20, 1340-1450 nm]
 # filters: {design: 5, width: [10 nm, 100 nm]}   # to design filters as well
 svm: {C: auto, solver: auto}

@@ -36,7 +36,8 @@ def reflectance(
 def uncalibrated(count: int, where: str) -> Notice:
     message = (
         f"{count:,} pixels of {where} have no data: white is not above dark there, or the cube or "
-        "a reference is saturated or empty."
+        "a reference is saturated or empty. "
+        "Record them with a shorter exposure, or an even white."
     )
     return Notice("uncalibrated-pixels", message)
 

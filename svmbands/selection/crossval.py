@@ -218,7 +218,9 @@ class CrossValidation(Generic[S]):
         means = np.bincount(stratum, tuning.losses) / sizes
         shares = (tuning.losses - means[stratum]) / sizes[stratum] / len(sizes)
         by_group = np.bincount(np.unique(self.pixels.group[held], return_inverse=True)[1], shares)
-        return float(np.sqrt((by_group**2).sum() * len(by_group) / max(1, len(by_group) - 1)))
+        variance = (by_group**2).sum() * len(by_group) / max(1, len(by_group) - 1)
+        # A flawless score on few pixels is not certain: Wilson's interval reaches this far.
+        return max(float(np.sqrt(variance)), 1 / (len(np.unique(held)) + 1))
 
     def quick_search(self, pixels: TrainingSet) -> S:
         return self._start_search(pixels, QUICK)

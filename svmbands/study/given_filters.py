@@ -69,7 +69,8 @@ def on_bands(
         if unseen > _NOTABLE:
             message = (
                 f"In {name}, {label} passes {100 * unseen:.0f} % of its light where no band is "
-                "used. It was scored without that light, so the real filter will read otherwise."
+                "used. It was scored without that light, so the real filter will read otherwise. "
+                "Choose a filter within the bands, or exclude fewer."
             )
             notices.append(Notice("filter-cut", message))
     centres, widths = np.transpose([(each.centre, each.width) for each in given])
@@ -159,7 +160,8 @@ def _from_file(file: str, entry: GivenFilterSettings, bands: Bands, folder: Path
         if values[end] > _OPEN_END and bands.centres.min() < positions[end] < bands.centres.max():
             message = (
                 f"{written} ends at {bands.with_unit(positions[end])}, still at "
-                f"{100 * values[end]:.0f} % of its peak. It is taken to pass nothing beyond."
+                f"{100 * values[end]:.0f} % of its peak. It is taken to pass nothing beyond. "
+                "Give the whole curve."
             )
             notices.append(Notice("spectrum-incomplete", message))
     low = _half_peak(positions, values)

@@ -171,5 +171,8 @@ def _absorbance_notices(spectra: Floats) -> list[Notice]:
             f"preprocess: {fault} It needs reflectance or transmittance: remove the step if the "
             "spectra are absorbance or were centred already."
         )
-    message = f"{fault} They were raised to a thousandth of their band's mean."
+    message = (
+        f"{fault} They were raised to a thousandth of their band's mean. "
+        "Check the dark reference, or exclude those bands."
+    )
     return [Notice("absorbance-clipped", message)] if share > _SOME_CLIPPED else []

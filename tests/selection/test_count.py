@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+from scipy.stats import binomtest, norm
 
 from svmbands.core.filters import Filters
 from svmbands.preprocess.scaling import Scaling
@@ -94,6 +95,12 @@ def test_the_standard_error_is_binomial_for_lone_pixels_and_grows_with_groups(cv
     assert grouped.standard_error(replace(cv.full, losses=fails_whole)) == pytest.approx(
         np.sqrt(0.2 * 0.8 / 60), rel=0.05
     )
+
+
+def test_a_flawless_score_has_the_error_of_wilsons_interval(cv):
+    interval = binomtest(3000, 3000).proportion_ci(2 * norm.cdf(1) - 1, "wilson")
+    error = cv.standard_error(replace(cv.full, losses=np.zeros(3000)))
+    assert error == pytest.approx(1 - interval.low)
 
 
 def test_auto_keeps_the_planted_bands(cv):

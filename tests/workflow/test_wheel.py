@@ -148,7 +148,7 @@ def test_outputs_keep_all_that_format_1_had(demo):
 
 
 def test_the_manuals_predict_command_maps_the_demo(demo):
-    (example,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/your-data.md").read_text(), re.DOTALL)
+    (example,) = re.findall(r"```sh\n(.*?)```", (ROOT / "docs/mapping.md").read_text(), re.DOTALL)
     folder = demo.parents[1]
     subprocess.run(f"../env/bin/{example}", shell=True, cwd=folder, check=True)
     classes = read_cube(folder / "maps" / "release_3_classes.hdr").data

@@ -124,7 +124,8 @@ def detection_notices(detection: Detection, summary: dict[str, Any]) -> list[Not
     if rate * detection.training_clear_pixels < 1:
         message = (
             f"{detection.training_clear_pixels:,} plume-free pixels cannot show a false-alarm rate "
-            f"of {rate:g}, so the threshold is extrapolated. Real clutter may alarm far more often."
+            f"of {rate:g}, so the threshold is extrapolated. Real clutter may alarm far more "
+            "often. Add plume-free cubes, or state a higher rate."
         )
         notices.append(Notice("rate-extrapolated", message))
     for name, own in summary["interferents"].items():

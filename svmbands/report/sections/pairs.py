@@ -78,7 +78,10 @@ def _pair_notices(data: DatasetSummary, pair: PairResult, fixed_C: bool) -> list
         notices.append(Notice("empty-model", message))
     gap = max(evaluation.duality_gap or 0.0 for evaluation in pair.evaluations.values())
     if gap > WARNING_GAP:
-        message = f"A model for {names} is not certified optimal (duality gap {gap:.0e})."
+        message = (
+            f"A model for {names} is not certified optimal (duality gap {gap:.0e}). "
+            "Standardize, or set a smaller svm.C."
+        )
         notices.append(Notice("not-certified", message))
     return notices
 

@@ -47,6 +47,9 @@ def frame_notices(name: str, counts: list[FileCount], other_gas: list[bool]) -> 
             )
             notices.append(Notice("not-the-gas", message))
         elif not count.pixels:
-            message = f"No plume was found in {count.name} ({name}), so it gave no pixels."
+            message = (
+                f"No plume was found in {count.name} ({name}), so it gave no pixels. "
+                "If it holds gas, give masks; if not, list it as background."
+            )
             notices.append(Notice("no-plume", message))
     return notices

@@ -114,7 +114,7 @@ def gas_spectrum(name: str, entry: GasSettings, bands: Bands, folder: Path) -> G
         missed = np.flatnonzero(~spectrum.covered)
         message = (
             f"{origin} does not cover band(s) {bands.describe(missed)}, so {name} is taken not to "
-            "absorb there."
+            "absorb there. If it does, give a wider spectrum or exclude those bands."
         )
         notices.append(Notice("spectrum-incomplete", message))
     return replace(spectrum, span=entry.amount, notices=notices)

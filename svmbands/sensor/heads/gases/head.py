@@ -136,6 +136,7 @@ class GasHead:
         message = (
             f"Most of the plume in {cube} has negative amounts: it emits where it should absorb, "
             f"or the reverse. The model assumes a contrast of {contrast} K, which does not hold "
-            "here, or the background holds gas. The amounts are wrong."
+            "here, or the background holds gas. The amounts are wrong. "
+            "Check the background, or train with this scene's contrast."
         )
         return Notice("contrast-differs", message)
