@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from svmbands.core.filters import Filters
-from svmbands.selection.count import allowed_loss, first_within
+from svmbands.selection.count import first_within
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.svm import balanced_sides
 from svmbands.selection.sampling import TrainingSet
@@ -38,7 +38,11 @@ class SparsePath:
 
 
 def sparsest_step(cv: CrossValidation[Any], solver: str) -> float:
-    """The first step at which each fold's own bands, retrained, have a loss that is allowed."""
+    """The first step at which each fold's own bands, retrained, lose at most the tolerance.
+
+    No standard error is allowed here. On a small table it admits the first steps, whose bands are
+    those of the largest difference in the means, and often no better than guessing.
+    """
     paths = [SparsePath(cv, pixels, solver).bands(_STEPS) for pixels in cv.fold_training]
 
     def loss(step: float) -> float:
@@ -47,4 +51,4 @@ def sparsest_step(cv: CrossValidation[Any], solver: str) -> float:
             return 1.0
         return cv.full.score - cv.tune(by_fold, sensor=False).score
 
-    return float(first_within(_STEPS, loss, allowed_loss(cv, cv.full)))
+    return float(first_within(_STEPS, loss, cv.tolerance))
