@@ -28,7 +28,7 @@ def loss_check(summary: Tree) -> Check:
     if not passed:
         detail += f" To lose less, read a larger number of {stored.noun}s off the curve."
     points = f"{100 * loss:.{1 if loss >= 0.0005 else 2}f}"
-    return Check(passed, f"{points} points lost" if loss > 0 else "Nothing lost", detail)
+    return Check(passed, f"{points} points lost" if loss > 0 else "No loss seen", detail)
 
 
 def precision_check(summary: Tree) -> Check:

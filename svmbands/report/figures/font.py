@@ -10,6 +10,8 @@ from pathlib import Path
 
 import matplotlib as mpl
 from matplotlib import font_manager
+from matplotlib.figure import Figure
+from matplotlib.text import Text
 
 from svmbands.report.fonts import escaped, font_for, usual_font
 
@@ -22,7 +24,7 @@ def font_families() -> list[str]:
     """For `font.family`. A font that the user has set for matplotlib stays."""
     families: list[str] = mpl.rcParams["font.family"]
     is_default = families == ["sans-serif"] and mpl.rcParams["font.sans-serif"][:1] == [_WHOLE]
-    return [*(_part_and_whole() if is_default else families), *_for_other_scripts.values()]
+    return _part_and_whole() if is_default else families
 
 
 def legible(text: str, stand_in: str | None = None) -> str:
@@ -33,8 +35,15 @@ def legible(text: str, stand_in: str | None = None) -> str:
     if font != usual_font() and font not in _for_other_scripts:
         font_manager.fontManager.addfont(font)
         _for_other_scripts[font] = font_manager.FontProperties(fname=font).get_name()
-        mpl.rcParams["font.family"] = [*mpl.rcParams["font.family"], _for_other_scripts[font]]
+
     return text
+
+
+def offer_other_scripts(figure: Figure) -> None:
+    """A title or a tick takes its fonts when the axes are made, before a name asks for one."""
+    if _for_other_scripts:
+        for text in figure.findobj(Text):
+            text.set_fontfamily([*text.get_fontfamily(), *_for_other_scripts.values()])
 
 
 @cache

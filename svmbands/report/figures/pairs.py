@@ -34,7 +34,7 @@ def _framed(data: DatasetSummary) -> tuple[Figure, Axes]:
     figure = new_figure(_HEIGHT, data.note, HALF_WIDTH)
     figure.set_layout_engine(None)
     below, above = 0.8, 0.62 if data.note else 0.46  # inches
-    axes = figure.add_axes((0.17, below / _HEIGHT, 0.8, 1 - (below + above) / _HEIGHT))
+    axes = figure.add_axes((0.17, below / _HEIGHT, 0.785, 1 - (below + above) / _HEIGHT))
     axes.xaxis.set_label_coords(0.5, -0.24 / (_HEIGHT - below - above))
     axes.ticklabel_format(axis="y", scilimits=(-3, 5))  # so that the labels fit the margin
     axes.yaxis.set_label_coords(-0.155, 0.5)

@@ -22,7 +22,7 @@ from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands, unit_symbol
 from svmbands.core.coverage import unbroken_runs
 from svmbands.core.filters import Filters
-from svmbands.report.figures.font import font_families, legible
+from svmbands.report.figures.font import font_families, legible, offer_other_scripts
 from svmbands.report.look import GREY, PALE, colour, shorten
 from svmbands.storage.atomic import write_bytes
 
@@ -102,6 +102,7 @@ def axis_label(bands: Bands) -> str:
 
 @styled
 def save_figure(figure: Figure, *paths: Path) -> None:
+    offer_other_scripts(figure)
     if layout := figure.get_layout_engine():
         layout.execute(figure)
         figure.set_layout_engine(None)  # or each file would cost another drawing
