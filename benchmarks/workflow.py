@@ -57,14 +57,12 @@ def again(folder, config, package):
 
 def predicting(folder, cubes, background, package=None):
     shutil.rmtree(folder / "maps", ignore_errors=True)
-    model, options = f"{'old' if package else 'new'}/model.h5", ["--background", background]
-    return svmbands(
-        folder, "predict", model, cubes, *options, "-o", "maps", package=package
-    ).seconds
+    options = ["--background", background, "-o", "maps"]
+    return svmbands(folder, "predict", "old/model.h5", cubes, *options, package=package).seconds
 
 
 def demo_maps(folder, package):
-    """Each version's own model, on the same cubes."""
+    """Both versions take the release's model of five bands, and the same cubes."""
     names = [(f"new/simulated/{g}/release_*.hdr", f"new/simulated/{g}/clear_*.hdr") for g in GASES]
     return sum(predicting(folder, *cubes, package) for cubes in names)
 
@@ -78,7 +76,7 @@ def compare(name, measure, release, turns):
 
 
 def frames_a_second(folder):
-    """Of a 256 × 256 camera with the demo's five bands, without the start of the command."""
+    """Of a 256 × 256 camera with five bands, without the start of the command."""
     (folder / "frames").mkdir()
     release = folder / "new/simulated/GAA"
     for number in range(66):
