@@ -39,7 +39,7 @@ def shared_comparison(data: Dataset[Any], plan: TrainingPlan, threads: int = 1) 
 
 
 def choose_shared(comparison: Comparison, count: int | None) -> Filters:
-    """`count` bands, or else the fewest that hold the accuracy."""
+    """`count` bands, or else the fewest whose loss is allowed."""
     _log.info("Shared bands: searching")
     comparison.check_count("bands.shared", count)
     return choose_bands(comparison.cv, count)

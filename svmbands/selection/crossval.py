@@ -186,11 +186,11 @@ class CrossValidation(Generic[S]):
         folds = zip(strata, ours, theirs, strict=True)
         return all(mean_score(own, a) >= mean_score(own, b) for own, a, b in folds)
 
-    def nested(self, count: int, *, sensor: bool = True) -> Tuning:
+    def nested(self, count: int) -> Tuning:
         """Each fold is scored on bands that were chosen without it, or few bands would flatter."""
         if count not in self._chosen_by_fold:
             self._chosen_by_fold[count] = self._map(lambda s: s.best(count), self._fold_searches)
-        return self.tune(self._chosen_by_fold[count], sensor=sensor)
+        return self.tune(self._chosen_by_fold[count])
 
     def typical(self, count: int) -> Filters:
         """Of the folds' own sets for a count that was scored, the one most like the others."""

@@ -20,9 +20,7 @@ SENSOR_SCALINGS = ("band", "length", "pixel")  # the latter two each cost a dime
 @dataclass(frozen=True, eq=False)
 class FeatureSets:
     sensor: Sequence[Features]  # of the kept bands alone. With K bands, the first K are tried.
-    reduced: Features | None = (
-        None  # over all bands, where that carries dropped ones into kept ones
-    )
+    reduced: Features | None = None  # over all bands, if that mixes dropped ones into kept ones
     heeds_reduced: bool = False  # the reduced model has a say in the choice of bands
 
 

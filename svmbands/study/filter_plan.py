@@ -23,7 +23,7 @@ class FilterPlan:
     """What to design, what to score, and whose model to store."""
 
     designs: bool
-    count: int | None  # None for the fewest that hold the accuracy
+    count: int | None  # None for the fewest whose loss is allowed
     widths: tuple[Extent, Extent] | None
     tolerance: Extent | None
     given: dict[str, list[GivenFilter]]

@@ -47,6 +47,5 @@ def polished(cv: CrossValidation[BandSearch], filters: Filters) -> Filters:
 
 
 def _reduced_loss(cv: CrossValidation[BandSearch], filters: Filters, changed: Filters) -> float:
-
     reduced = cv.tune(filters, sensor=False)
     return reduced.score - cv.retry(changed, reduced).score
