@@ -76,7 +76,7 @@ def test_the_scene_yields_about_the_pixels_of_the_study(demo):
 
 
 @whole_demo_only
-def test_six_bands_at_most_hold_the_accuracy_and_no_pair_loses_to_the_shared_bands(demo):
+def test_a_pair_keeps_few_bands_and_loses_under_a_point(demo):
     summary = summary_of(demo)
     shared = summary["shared"]
     assert len(summary["pairs"]) == 3
