@@ -83,9 +83,8 @@ def test_a_pair_keeps_few_bands_and_loses_under_a_point(demo):
     for pair in summary["pairs"]:
         assert len(pair["kept"]) <= 6
         assert pair["accuracy"]["reduced"] >= pair["accuracy"]["full"] - 0.01 > 0.95
-        own = [shared["classes"].index(name) for name in pair["classes"]]
-        confusion = np.array(shared["confusion"]["sensor"])[np.ix_(own, own)]
-        assert pair["accuracy"]["sensor"] >= confusion.trace() / confusion.sum() - 0.005
+        assert pair["kept"] == (np.flatnonzero(pair["l1"]["weights"]) + 1).tolist()
+    assert shared["best_full"]["loss"] <= 0.005
     for result in (shared, *summary["pairs"]):
         assert min(each["options"][0]["cost"] for each in result["substitutes"]) > -0.005
 
