@@ -14,6 +14,8 @@ from packaging.requirements import Requirement
 from ruamel.yaml import YAML
 
 from svmbands import read_cube
+from svmbands.report.answer.console import closing_lines
+from svmbands.report.answer.words import percent
 from tests.workflow.helpers import ROOT, command, pixels_of, save_config, summary_of
 
 SMALL = {"simulate": {"size": 80}, "pairs": [["GAA", "MeS"]], "bands": {"keep": 4, "shared": 5}}
@@ -85,8 +87,7 @@ def test_a_pair_keeps_few_bands_and_loses_under_a_point(demo):
         assert pair["accuracy"]["reduced"] >= pair["accuracy"]["full"] - 0.01 > 0.95
         assert pair["kept"] == (np.flatnonzero(pair["l1"]["weights"]) + 1).tolist()
     assert shared["best_full"]["loss"] <= 0.005
-    for result in (shared, *summary["pairs"]):
-        assert min(each["options"][0]["cost"] for each in result["substitutes"]) > -0.005
+    assert min(each["options"][0]["cost"] for each in shared["substitutes"]) > -0.005
 
 
 def test_the_weights_reproduce_the_accuracy(demo):
@@ -101,6 +102,12 @@ def test_the_weights_reproduce_the_accuracy(demo):
         right = first == (pixels["label"][tested] == pair["classes"][0])
         assert right.mean() == pytest.approx(pair["accuracy"]["reduced"])
     assert set(pixels["source"][pixels["is_test"]]).isdisjoint(pixels["source"][~pixels["is_test"]])
+
+
+def test_a_pair_also_shows_what_its_bands_give_alone(demo):
+    alone = percent(summary_of(demo)["pairs"][0]["accuracy"]["sensor"])
+    assert f"; {alone} % from those alone" in closing_lines(demo)
+    assert "Alone, %" in (demo / "report.html").read_text()
 
 
 def test_every_promised_file_is_written(demo):

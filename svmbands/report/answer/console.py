@@ -45,11 +45,13 @@ def _pair_lines(summary: Tree) -> list[str]:
 
 
 def _pair_line(pair: Tree) -> str:
-    full, reduced = (percent(pair["accuracy"][model]) for model in ("full", "reduced"))
+    full, reduced, sensor = (pair["accuracy"][model] for model in ("full", "reduced", "sensor"))
+    alone = f"; {percent(sensor)} % from those alone" * (sensor != reduced)
     untested = " (a class untested)" * (None in pair["recall"]["sensor"])
     return (
-        f"{' vs '.join(pair['classes'])}{untested}: full {full} %, reduced {reduced} % with "
-        f"band{'s' * (len(pair['kept']) > 1)} {listed(list(map(str, pair['kept'])))}"
+        f"{' vs '.join(pair['classes'])}{untested}: full {percent(full)} %, "
+        f"reduced {percent(reduced)} % with band{'s' * (len(pair['kept']) > 1)} "
+        f"{listed(list(map(str, pair['kept'])))}{alone}"
     )
 
 

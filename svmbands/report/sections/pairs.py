@@ -53,7 +53,12 @@ class PairsSection(Section):
 
     def context(self, summary: Tree) -> Tree:
         from_l1 = all(pair.is_from_l1 for pair in self.results.pairs)
-        return {"from_l1": from_l1, "why_sets_differ": why_sets_differ(summary)}
+        scores = [pair["accuracy"] for pair in summary["pairs"]]
+        return {
+            "from_l1": from_l1,
+            "alone_differs": any(each["sensor"] != each["reduced"] for each in scores),
+            "why_sets_differ": why_sets_differ(summary),
+        }
 
     def figures(self) -> Drawings:
         data, results = self.data, self.results
@@ -94,10 +99,11 @@ def paper_table(data: DatasetSummary, pairs: list[PairResult]) -> str:
         centres = [] if data.bands.centres is None else data.bands.centres[pair.kept].tolist()
         row = [*pair_names(data, pair), len(pair.kept), "; ".join(map(str, pair.kept + 1))]
         row += ["; ".join(f"{centre:.6g}" for centre in centres), data.bands.unit or ""]
-        rows.append([*row, full.accuracy, *full.interval, reduced.accuracy, *reduced.interval])
+        row += [full.accuracy, *full.interval, reduced.accuracy, *reduced.interval]
+        rows.append([*row, pair.evaluations["sensor"].scores.accuracy])
     header = (
         "class_a class_b bands kept centres unit full full_low full_high reduced reduced_low "
-        "reduced_high"
+        "reduced_high sensor"
     )
     return marked_csv(data, header, rows)
 
