@@ -123,7 +123,7 @@ class Curve:
     all_bands: float
     best_full: float
     allowed_loss: float  # which `auto` accepts
-    filters: list[Filters]  # each count's set, from all training pixels
+    filters: list[Filters]  # by count: the kept set, or else one that is typical of the folds
 
 
 @dataclass(frozen=True, eq=False)

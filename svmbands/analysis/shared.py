@@ -120,6 +120,6 @@ def _curve(
         evenly_spaced=[even[n] if n in even else _evenly_spaced(cv, n) for n in counts],
         all_bands=cv.full.score,
         best_full=cv.best_full.score,
-        allowed_loss=allowed_loss(cv, cv.best_full),
+        allowed_loss=allowed_loss(cv),
         filters=sets,
     )

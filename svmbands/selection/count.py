@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 import numpy as np
 
 from svmbands.selection.criteria.base import Criterion
-from svmbands.selection.crossval import CrossValidation, Tuning
+from svmbands.selection.crossval import CrossValidation
 
 T = TypeVar("T")
 
@@ -23,9 +23,9 @@ def _nearest(count: int, possible: range) -> int:
     return min(max(count, possible[0]), possible[-1])
 
 
-def allowed_loss(cv: CrossValidation[Any], all_bands: Tuning) -> float:
+def allowed_loss(cv: CrossValidation[Any]) -> float:
     """The tolerance, or the standard error of the score on all bands where that is larger."""
-    return max(cv.tolerance, cv.standard_error(all_bands))
+    return max(cv.tolerance, cv.standard_error(cv.best_full))
 
 
 def first_within(options: Sequence[T], loss: Callable[[T], float], allowed: float) -> T:
@@ -43,7 +43,7 @@ def fewest_that_hold(cv: CrossValidation[Any], criterion: Criterion) -> int:
     counts = ladder(cv.search.counts)
     if not cv.held_out:
         return counts[0]
-    allowed = allowed_loss(cv, cv.best_full)
+    allowed = allowed_loss(cv)
 
     def loss(count: int) -> float:
         lost = cv.best_full.score - cv.nested(count).score

@@ -35,7 +35,6 @@ def legible(text: str, stand_in: str | None = None) -> str:
     if font != usual_font() and font not in _for_other_scripts:
         font_manager.fontManager.addfont(font)
         _for_other_scripts[font] = font_manager.FontProperties(fname=font).get_name()
-
     return text
 
 
