@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-demo lint pines specimens methane gallery slurm
-.PHONY: bench bench-bands bench-laboratory bench-library bench-plumes bench-steadiness bench-workflow
+.PHONY: bench bench-bands bench-laboratory bench-library bench-nulls bench-plumes bench-steadiness bench-workflow
 
 run: .venv/run.stamp
 	$(BIN)/svmbands run "$$CONFIG"
@@ -62,6 +62,9 @@ bench-library: .venv/dev.stamp
 bench-plumes: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.plumes
 	$(BIN)/python -m benchmarks.field_trials
+
+bench-nulls: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.nulls
 
 bench-steadiness: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.steadiness

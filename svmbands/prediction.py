@@ -20,14 +20,15 @@ from svmbands.files.outliers import outlier_notices, screen_table
 from svmbands.io.table import Table, read_table
 from svmbands.preprocess.calibration import uncalibrated
 from svmbands.preprocess.quality import blank_dead_pixels
-from svmbands.report.maps.cubes import MapFiles, check_destinations
-from svmbands.report.maps.rows import check_table_destinations, write_row_classes
+from svmbands.report.maps.cubes import MapFiles
+from svmbands.report.maps.rows import table_path, write_row_classes
 from svmbands.sensor.cubes import locate_bands, sensor_view
 from svmbands.sensor.heads.base import Head, MapStrip, View
 from svmbands.sensor.inputs import Inputs, PathName, open_inputs
-from svmbands.sensor.likeness import scale_notices
+from svmbands.sensor.likeness import check_scale
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.model_file import load_model
+from svmbands.storage.record import Record, check_destinations
 
 # Frames up to this size are mapped side by side, in about 200 MB each.
 _SMALL_FRAME_VALUES, _MOST_THREADS = 1_500_000, 4
@@ -125,12 +126,14 @@ def predictions(
     ]
     tables = [_table_view(model, path, given.unit) for path in given.tables]
     files = [MapFiles(output, cube, model) for cube in given.cubes] if output else []
-    check_destinations(files)
-    if output:
-        check_table_destinations(output, given.tables)
+    records = [Record(output, path.stem, path) for path in given.tables] if output else []
+    check_destinations(
+        [(each.record, each.paths) for each in files]
+        + [(each, [table_path(each)]) for each in records]
+    )
     backgrounds = [sensor_view(model, cube) for cube in given.plume_free]
     for first in backgrounds[:1]:
-        first.notices.extend(scale_notices(model, first))
+        check_scale(model, first)
     mapper = model.head.mapper(views, backgrounds)
 
     largest = max((np.prod(view.image.shape, dtype=float) for view in views), default=0)
@@ -141,7 +144,7 @@ def predictions(
         view = views[index]
         if side_by_side:
             view = view._replace(image=view.image.cached())
-        view.notices.extend(scale_notices(model, view))
+        check_scale(model, view)
 
         def mapped() -> Prediction:
             strips = mapper(view)
@@ -156,11 +159,11 @@ def predictions(
         return mapped
 
     yield from _in_order(map(prepared, range(len(views))), _threads() if side_by_side else 1)
-    for table, view in tables:
+    for place, (table, view) in enumerate(tables):
         column = _collect(mapper(view), keep_layers=True)
         rows = MapStrip(column.classes[:, 0], {k: each[:, 0] for k, each in column.layers.items()})
         if output:
-            write_row_classes(output, table.others, model, rows)
+            write_row_classes(records[place], table.others, model, rows)
         yield _prediction(model.head, view, rows)
 
 
@@ -187,9 +190,8 @@ def _table_view(model: SensorModel, path: Path, unit: str | None) -> tuple[Table
     table, outliers = screen_table(table, str(path))
     found = locate_bands(model, str(path), table.bands)
     image = Image.of(blank_dead_pixels(table.spectra)[:, None, found.columns])
-    image = image if found.is_built else model.filters.outputs(image)
-    view = View(path, image, outliers + found.notices)
-    view.notices.extend(scale_notices(model, view, is_table=True))
+    view = View(path, found.outputs(image), outliers + found.notices)
+    check_scale(model, view, is_table=True)
     return table, view
 
 

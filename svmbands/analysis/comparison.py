@@ -11,7 +11,7 @@ import numpy as np
 
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.results import BandSet, Difference, Evaluation, Stability
-from svmbands.analysis.scores import among_specimens, decisions, paired_difference, score
+from svmbands.analysis.scores import Units, decisions, paired_difference, score
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.preprocess.chain import Preprocessing
@@ -79,10 +79,10 @@ class Comparison:
         data = self.data
         refuse(band_conflicts(data.plan.constraints, data.bands, data.used, {key: count}))
 
-    def test_pixels(self) -> tuple[Floats, Ints, Ints]:
+    def test_pixels(self) -> tuple[Floats, Ints, Units]:
         """Their spectra, their classes, and what intervals resample."""
         rows = self._test_rows
-        return self.data.pixels.spectra[rows], self.y[rows], self.data.unit[rows]
+        return self.data.pixels.spectra[rows], self.y[rows], self.data.units.take(rows)
 
     @property
     def _test_rows(self) -> Ints:
@@ -91,9 +91,7 @@ class Comparison:
     def difference(self, theirs: Ints, ours: Ints) -> Difference:
         """Between the accuracies of two predictions for the test pixels."""
         _, truth, unit = self.test_pixels()
-        return paired_difference(
-            truth, theirs, ours, unit, specimens=self.data.specimen is not None
-        )
+        return paired_difference(truth, theirs, ours, unit)
 
     def evaluate(
         self, filters: Filters, tuning: Tuning
@@ -115,11 +113,10 @@ class Comparison:
         scores = score(truth, votes.argmax(axis=1), unit, n_classes)
         by_specimen = decided = None
         if data.specimen is not None:
-            scores = among_specimens(scores, unit)
             specimen = data.specimen[self._test_rows]
             decided = decisions(votes, specimen)
             first = np.unique(specimen, return_index=True)[1]
-            by_specimen = score(truth[first], decided, unit[first], n_classes)
+            by_specimen = score(truth[first], decided, unit.take(first), n_classes)
         evaluation = Evaluation(
             scores=scores,
             kind=classifier.kind,

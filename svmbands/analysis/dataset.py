@@ -11,6 +11,7 @@ from svmbands.analysis.notices import (
     untested,
     with_few_outlier_notices,
 )
+from svmbands.analysis.scores import Units
 from svmbands.analysis.task import B, Prepared, Task
 from svmbands.config.mistakes import Mistakes
 from svmbands.core.arrays import Bools, Floats, Ints
@@ -34,7 +35,7 @@ class Dataset(Generic[B]):
     pixels: PixelSet
     is_test: Bools
     group: Ints  # what cross-validation holds out together
-    unit: Ints  # what intervals resample
+    units: Units
     background: B
     preprocessing: Preprocessing  # over all used bands
     specimen: Ints | None  # what each pixel is part of, where that gets one decision
@@ -87,6 +88,7 @@ class DatasetSummary:
     bad: list[int]
     split_by: list[str]
     interval_unit: str
+    repeats: int  # rows or specimens that were found to be related
     training: Ints
     test: Ints
     gap: Ints
@@ -109,13 +111,14 @@ def split_dataset(
     _refuse_faults(pixels.provenance)
     prepared = task.prepare(pixels, plan, seed)
     split = prepared.split
+    kept = prepared.pixels.take(split.kept)
     data = Dataset(
         plan=plan,
         task=task,
-        pixels=replace(prepared.pixels.take(split.kept), clear=[]),
+        pixels=replace(kept, clear=[], provenance=replace(kept.provenance, names=[])),
         is_test=split.is_test[split.kept],
         group=split.group[split.kept],
-        unit=split.unit[split.kept],
+        units=Units(split.unit[split.kept], split.has_whole_units),
         background=prepared.background,
         preprocessing=prepared.preprocessing,
         specimen=None if prepared.specimen is None else prepared.specimen[split.kept],
@@ -147,7 +150,7 @@ def _summary(data: Dataset[B], prepared: Prepared[B]) -> DatasetSummary:
         scaling = Scaling("band", data.widen(scaling.centre), data.widen(scaling.spread - 1) + 1)
     bad = np.setdiff1d(unused + 1, plan.excluded).tolist()
     tested = np.bincount(data.pixels.label[data.is_test], minlength=n_classes)
-    notices = plan.notices + provenance.notices + prepared.notices
+    notices = plan.notices + provenance.notices + prepared.notices + split.notices
     notices += data_notices(prepared.pixels, split, plan, bad) + untested(plan.classes, tested)
     return DatasetSummary(
         classes=plan.classes,
@@ -161,6 +164,7 @@ def _summary(data: Dataset[B], prepared: Prepared[B]) -> DatasetSummary:
         bad=bad,
         split_by=split.by,
         interval_unit=split.unit_name,
+        repeats=split.repeats,
         training=np.bincount(labels),
         test=tested,
         gap=np.bincount(prepared.pixels.label[split.in_gap], minlength=n_classes),

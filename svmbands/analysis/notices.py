@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from svmbands.analysis.split import Split
+from svmbands.analysis.splitting.split import Split
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import PixelSet
@@ -21,11 +21,10 @@ def data_notices(
 ) -> list[Notice]:
     notices = []
     found = sum(pixels.provenance.found.values())
-    if division.unit_name == "pixel" and "given" not in division.by:
-        remedy = "split by block or cube" if "block" in plan.splits else "name a 'group' column"
+    if plan.split.by == "pixel" and "given" not in division.by:
         message = (
-            "Spectra were split one by one, so the accuracy is optimistic wherever neighbouring "
-            f"or repeated spectra are near copies. For a fair figure, {remedy}."
+            "As split.by asks, spectra were split one by one, so neighbours and repeats lie on "
+            "both sides. For a fair figure, use 'auto'."
         )
         notices.append(Notice("optimistic-split", message))
     if bad:

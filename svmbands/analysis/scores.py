@@ -1,21 +1,31 @@
-"""Accuracy, with 95 % intervals that resample whole cubes, blocks or groups."""
+"""Accuracy, with 95 % intervals in which the spectra of one unit may fail together."""
 
-from dataclasses import replace
-from functools import lru_cache
+from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
-from scipy.special import stdtrit
+import scipy
 
 from svmbands.analysis.results import Difference, Scores
 from svmbands.core.arrays import Floats, Ints, Losses
 from svmbands.selection.crossval import mean_score
 
-_DRAWS = 1000  # leaves 25 draws beyond each end of an interval
-_MAX_UNITS = 2000  # lumping more independent units together changes nothing but the cost
 _Z = 1.959964  # the normal quantile of a 95 % interval
+_PARTS = 10  # a block or frame that shows no error counts as this many samples that show none
 
 
-def score(truth: Ints, predicted: Ints, unit: Ints, n_classes: int = 0) -> Scores:
+@dataclass(frozen=True, eq=False)
+class Units:
+    """The cube, region, block, group or row of each tested spectrum."""
+
+    number: Ints
+    are_whole: bool = True  # samples, which may fail as wholes
+
+    def take(self, rows: Ints) -> "Units":
+        return Units(self.number[rows], self.are_whole)
+
+
+def score(truth: Ints, predicted: Ints, units: Units, n_classes: int = 0) -> Scores:
     """A class that `truth` lacks has no recall."""
     n_classes = max(n_classes, int(truth.max()) + 1)
     confusion = np.zeros((n_classes, n_classes), dtype=int)
@@ -24,9 +34,9 @@ def score(truth: Ints, predicted: Ints, unit: Ints, n_classes: int = 0) -> Score
     is_wrong = truth != predicted
     return Scores(
         accuracy=float(confusion.trace() / len(truth)),
-        interval=balanced_interval(np.zeros_like(truth), is_wrong, unit),
+        interval=balanced_interval(np.zeros_like(truth), is_wrong, units),
         balanced=mean_score(truth, is_wrong),
-        balanced_interval=balanced_interval(truth, is_wrong, unit),
+        balanced_interval=balanced_interval(truth, is_wrong, units),
         recall=confusion.diagonal() / np.where(sizes > 0, sizes, np.nan),
         confusion=confusion,
         largest_class_share=float(sizes.max() / len(truth)),
@@ -34,34 +44,40 @@ def score(truth: Ints, predicted: Ints, unit: Ints, n_classes: int = 0) -> Score
 
 
 def balanced_interval(
-    strata: Ints, losses: Losses, unit: Ints, rounds: int = 1
+    strata: Ints, losses: Losses, units: Units, rounds: int | None = None
 ) -> tuple[float, float]:
-    """Of the `mean_score`. Each pixel is among these `rounds` times."""
-    _, stratum, sizes = np.unique(strata, return_inverse=True, return_counts=True)
-    unit, weights = _bootstrap(unit)
-    totals, hits = np.zeros((2, unit.max() + 1, len(sizes)))
-    np.add.at(totals, (unit, stratum), 1)
-    np.add.at(hits, (unit, stratum), 1.0 - losses)
-    draws = (weights @ hits / (weights @ totals)).mean(axis=1)
-    even_size = len(sizes) ** 2 / sum(1 / sizes)  # of a test with that variance
-    return _interval(mean_score(strata, losses), draws, len(totals), even_size / rounds)
+    """Clopper and Pearson's, for as many independent spectra as the `mean_score` of these is worth.
 
-
-def among_specimens(scores: Scores, unit: Ints) -> Scores:
-    """With room for specimens unlike all that were tested, of which a bootstrap knows nothing.
-
-    Pixels of one specimen fail together, so twelve flawless specimens do not prove 99.9 %.
+    In cross-validation, each is held out in so many `rounds`. The folds then share their luck,
+    since each is trained on the others, which about doubles the variance.
     """
-    unseen = _Z**2 / (len(np.unique(unit)) + _Z**2)  # Wilson's bound on a share that never showed
+    value = mean_score(strata, losses)
+    spread = _spread(strata, 1.0 - losses, units.number)
+    if spread is None:
+        return 0.0, 1.0
+    sizes = np.unique(strata, return_counts=True)[1]
+    independent = len(sizes) ** 2 / sum(1 / sizes) / (rounds or 1)
+    worth = min(independent, spread.worth(value * (1 - value), min(value, 1 - value), units))
+    right, wrong = worth / (2 if rounds else 1) * np.clip([value, 1 - value], 1e-9, 1)
+    low, high = scipy.special.betaincinv([right, right + 1], [wrong + 1, wrong], [0.025, 0.975])
+    return float(min(low, value)), float(max(high, value))
 
-    def widened(value: float, ends: tuple[float, float]) -> tuple[float, float]:
-        return min(ends[0], value * (1 - unseen)), max(ends[1], value + (1 - value) * unseen)
 
-    return replace(
-        scores,
-        interval=widened(scores.accuracy, scores.interval),
-        balanced_interval=widened(scores.balanced, scores.balanced_interval),
-    )
+def paired_difference(truth: Ints, theirs: Ints, ours: Ints, units: Units) -> Difference:
+    """Their accuracy less ours. Both meet the same units, so shared luck cancels."""
+    gains = (theirs == truth).astype(float) - (ours == truth)
+    value, spread = float(gains.mean()), _spread(np.zeros_like(truth), gains, units.number)
+    if spread is None:
+        return Difference(value, (-1.0, 1.0))
+    share = float(np.abs(gains).mean())
+    worth = min(len(gains), spread.worth(share - value**2, share, units))
+    # Half a spectrum is added to each of the four outcomes, since a few on which two models agree
+    # do not prove them equal.
+    centre = value * worth / (worth + 2)
+    error = np.sqrt(((share * worth + 1) / (worth + 2) - centre**2) / (worth + 2))
+    half = scipy.special.stdtrit(worth + 1, 0.975) * error
+    ends = max(-1, min(value, centre - half)), min(1, max(value, centre + half))
+    return Difference(value, (float(ends[0]), float(ends[1])))
 
 
 def decisions(votes: Floats, specimen: Ints) -> Ints:
@@ -73,55 +89,40 @@ def decisions(votes: Floats, specimen: Ints) -> Ints:
     return np.asarray(np.where(wins == wins.max(axis=1)[:, None], totals, -np.inf).argmax(axis=1))
 
 
-def paired_difference(
-    truth: Ints, theirs: Ints, ours: Ints, unit: Ints, *, specimens: bool = False
-) -> Difference:
-    """Their accuracy less ours. Both meet the same units in each draw, so shared luck cancels."""
-    gains = (theirs == truth).astype(float) - (ours == truth)
-    unit, weights = _bootstrap(unit)
-    totals, value = np.bincount(unit), float(gains.mean())
-    if len(totals) < 2:
-        return Difference(value, (-1.0, 1.0))
-    low, high = _widened(
-        value, weights @ np.bincount(unit, gains) / (weights @ totals), len(totals)
+class _Spread(NamedTuple):
+    reach: float  # of Student's interval, to either side
+    units: float  # so many of one size would weigh as these do
+
+    def worth(self, variance: float, errors: float, units: Units) -> float:
+        """In independent spectra of that variance. `errors` is the share of the rarer outcome.
+
+        With few errors, the spread cannot show whether units fail whole. If they did, a test with
+        errors that add up to m units would have met none of them with the chance exp(-m).
+        """
+        by_spread = max(self.units, (variance + 1e-12) * (_Z / (self.reach + 1e-12)) ** 2)
+        unseen = self.units * np.exp(min(self.units * errors, 50))
+        return float(min(by_spread, unseen * (1 if units.are_whole else _PARTS)))
+
+
+def _spread(strata: Ints, values: Floats, unit: Ints) -> _Spread | None:
+    """Of the mean over the strata of their mean values. None with a single unit."""
+    unit, stratum = (np.unique(each, return_inverse=True)[1] for each in (unit, strata))
+    if not unit.any():
+        return None
+    cells, cell = np.unique(unit * (stratum.max() + 1) + stratum, return_inverse=True)
+    unit, stratum = np.divmod(cells, stratum.max() + 1)
+    sizes = np.bincount(cell)
+    own, shares = np.bincount(cell, values) / sizes, sizes / np.bincount(stratum, sizes)[stratum]
+    means, squares = np.bincount(stratum, shares * own), np.bincount(stratum, shares**2)
+    count, is_alone = len(means), squares > 1 - 1e-9
+    # A unit pulls its stratum's mean toward itself. One that is alone is set against the others.
+    pull = np.where(is_alone[stratum], 1 - 1 / count, 1 - 2 * shares + squares[stratum])
+    errors = (
+        shares * (own - np.where(is_alone, means.mean(), means)[stratum]) / np.sqrt(pull) / count
     )
-    # Never narrower than for independent pixels. Half a pixel is added to each of the four
-    # outcomes, since a few pixels on which two models agree do not prove them equal.
-    count = len(gains) + 2
-    centre = gains.sum() / count
-    half = _Z * np.sqrt(((np.abs(gains).sum() + 1) / count - centre**2) / count)
-    if specimens:  # likewise, had the two agreed on every one
-        low = min(low, value - _Z / (len(totals) + 2))
-        high = max(high, value + _Z / (len(totals) + 2))
-    ends = max(-1, min(low, centre - half)), min(1, max(high, centre + half))
-    return Difference(value, (float(ends[0]), float(ends[1])))
-
-
-def _bootstrap(unit: Ints) -> tuple[Ints, Floats]:
-    """Each pixel's unit, numbered from 0, and the weights of draws × units."""
-    unit = np.unique(unit, return_inverse=True)[1] % _MAX_UNITS
-    return unit, _weights(int(unit.max()) + 1)
-
-
-@lru_cache(maxsize=2)  # the units of pixels, and those of specimens
-def _weights(n_units: int) -> Floats:
-    """The Bayesian bootstrap weights units rather than drawing them, so it never loses a class."""
-    return np.random.default_rng(0).exponential(size=(_DRAWS, n_units))
-
-
-def _widened(value: float, draws: Floats, n_units: int) -> Floats:
-    widening = stdtrit(n_units - 1, 0.975) / _Z * np.sqrt((n_units + 1) / (n_units - 1))
-    return np.asarray(value + widening * (np.quantile(draws, [0.025, 0.975]) - value))
-
-
-def _interval(value: float, draws: Floats, n_units: int, n_pixels: float) -> tuple[float, float]:
-    """Widened for few units, and never narrower than independent pixels would allow (Wilson)."""
-    if n_units < 2:
-        return 0.0, 1.0
-    low, high = _widened(value, draws, n_units)
-    prior = _Z**2 / n_pixels
-    centre = (value + prior / 2) / (1 + prior)
-    half = np.sqrt(prior * value * (1 - value) + prior**2 / 4) / (1 + prior)
-    return float(max(0, min(low, centre - half, value))), float(
-        min(1, max(high, centre + half, value))
-    )
+    units = 1 / float((np.bincount(unit, shares / count) ** 2).sum())
+    # Satterthwaite's degrees of freedom, since the errors may all come from one class.
+    parts = np.bincount(stratum, errors**2) + 1e-30
+    freedom = min(parts.sum() ** 2 / (parts**2 / np.maximum(1 / squares - 1, 1)).sum(), units - 1)
+    error = np.sqrt((np.bincount(unit, errors) ** 2).sum())
+    return _Spread(float(scipy.special.stdtrit(max(freedom, 1), 0.975) * error), units)

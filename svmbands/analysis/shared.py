@@ -103,7 +103,7 @@ def _curve(
     counts = sorted({*comparison.curve_counts(cv.search.counts), len(kept)})
     by_identity = np.argsort(data.pixels.identity)
     places = np.searchsorted(data.pixels.identity, cv.pixels.identity[held], sorter=by_identity)
-    unit = data.unit[by_identity[places]]
+    unit = data.units.take(by_identity[places])
     strata = cv.pixels.strata[held]
     chosen, intervals, sets = [], [], []
     for count in counts:

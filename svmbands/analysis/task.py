@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Generic, Protocol, TypeVar
 
-from svmbands.analysis.split import Split
+from svmbands.analysis.splitting.split import Split
 from svmbands.config.settings import SvmSettings
 from svmbands.core.arrays import Ints
 from svmbands.core.filters import Filters

@@ -234,7 +234,7 @@ class GivenSplitSettings(ConfigSection):
 class SplitSettings(ConfigSection):
     """How pixels are divided into training and test sets."""
 
-    by: Literal["auto", "cube", "block", "group", "pixel"] = "auto"
+    by: Literal["auto", "cube", "region", "block", "group", "pixel"] = "auto"
     test_fraction: float = Field(default=0.3, gt=0, lt=1)
     block: int = Field(default=16, ge=2, le=_LONGEST_SIDE)
     gap: int = Field(default=2, ge=0, le=_LONGEST_SIDE)

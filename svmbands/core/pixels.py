@@ -55,9 +55,10 @@ class PixelSet:
     column: Ints
     place: Ints  # the pixel's number within its file, whichever others were kept
     provenance: Provenance
-    group: Ints | None = None  # such as a table's samples, numbered over the whole study
+    group: Ints | None = None  # a sample, numbered over the study; or a region of its scene
     is_test: Bools | None = None  # where the input was split before its pixels were made
     clear: list[BackgroundSample] = field(default_factory=list)  # for gases
+    part: Ints | None = None  # of a specimen's mask
 
     @property
     def identity(self) -> Ints:
@@ -74,7 +75,7 @@ class PixelSet:
         return replace(self, **joined)
 
     def _columns(self) -> list[str]:
-        names = ("spectra", "label", "file", "row", "column", "place", "group", "is_test")
+        names = ("spectra", "label", "file", "row", "column", "place", "group", "is_test", "part")
         return [name for name in names if getattr(self, name) is not None]
 
 
@@ -104,9 +105,12 @@ def join(parts: list[PixelSet]) -> PixelSet:
         previews={name: value for each in origins for name, value in each.previews.items()},
         thumbnails={name: value for each in origins for name, value in each.thumbnails.items()},
         mask_previews=[preview for each in origins for preview in each.mask_previews],
+        names=[own for each in origins for own in each.names],
+        empty_bands={name: own for each in origins for name, own in each.empty_bands.items()},
         faults=[fault for each in origins for fault in each.faults],
     )
     sides = [part.is_test for part in parts if part.is_test is not None]
+    materials = [part.part for part in parts if part.part is not None]
     return PixelSet(
         spectra=np.concatenate(spectra),
         label=np.concatenate([part.label for part in parts]),
@@ -118,4 +122,5 @@ def join(parts: list[PixelSet]) -> PixelSet:
         group=np.concatenate(groups) if groups else None,
         is_test=np.concatenate(sides) if sides else None,
         clear=clear,
+        part=np.concatenate(materials) if materials else None,
     )

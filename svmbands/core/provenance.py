@@ -33,7 +33,13 @@ class MaskPreview:
 
     label: int
     grey: Ints  # from 0 to 255
-    mask: Bools
+    parts: Ints  # as `material_parts` numbers them, from 0 outside the mask
+    areas: Ints  # of each part in the whole cube
+    quota: int  # the pixels that the specimen may give
+
+    @property
+    def mask(self) -> Bools:
+        return self.parts > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -72,4 +78,6 @@ class Provenance:
     previews: dict[str, PlumePreview] = field(default_factory=dict)
     thumbnails: dict[str, Thumbnail] = field(default_factory=dict)
     mask_previews: list[MaskPreview] = field(default_factory=list)  # for specimens, one a file
+    names: list[dict[str, list[str]]] = field(default_factory=list)  # a file's text, by column
+    empty_bands: dict[str, list[int]] = field(default_factory=dict)  # by cube, but for marked ones
     faults: list[str] = field(default_factory=list)  # to be told together, once all is loaded

@@ -9,9 +9,10 @@ import numpy as np
 
 from svmbands.core.image import row_strips
 from svmbands.core.notice import Notice
-from svmbands.files.refs import CubeRef, sha256
+from svmbands.files.refs import CubeRef
 from svmbands.io.cube import CubeFile
 from svmbands.io.limits import listing
+from svmbands.storage.record import sha256
 
 # Enough of a file to tell nearly all others from it, so that only copies are read whole.
 _BLOCKS, _BLOCK_BYTES = 16, 1024

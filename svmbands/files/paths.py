@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from svmbands.errors import InputError
+from svmbands.storage.record import is_prediction
 
 
 def natural_key(text: object) -> list[tuple[int, str]]:
@@ -29,9 +30,15 @@ def expand(pattern: str, folder: Path) -> list[tuple[str, Path]]:
         found = glob.glob(attempt, root_dir=folder, recursive=True)  # noqa: PTH207
         names = sorted((name for name in found if (folder / name).is_file()), key=natural_key)
         if names:
-            return [(name, folder / name) for name in names]
+            kept = set(without_predictions([folder / name for name in names]))
+            return [(name, folder / name) for name in names if folder / name in kept]
     problem = "matches no file" if set("*?[") & set(pattern) else "does not exist"
     raise InputError(f"{pattern} {problem}. Relative paths start from {folder}.")
+
+
+def without_predictions(paths: list[Path]) -> list[Path]:
+    """Maps may lie beside their cubes. If there is nothing else, they are what was meant."""
+    return [path for path in paths if not is_prediction(path)] or paths
 
 
 def expand_one(pattern: str, folder: Path) -> tuple[str, Path]:

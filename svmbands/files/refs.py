@@ -1,6 +1,5 @@
 """Users' files as a job is told of them, with their stamps and checksums."""
 
-import hashlib
 import os
 from dataclasses import dataclass, field
 from functools import lru_cache
@@ -13,6 +12,7 @@ from svmbands.core.bands import Bands
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile, open_cubes
 from svmbands.io.labels import LabelImage, read_labels
+from svmbands.storage.record import sha256
 
 
 @dataclass(frozen=True)
@@ -22,10 +22,12 @@ class Stamp:
     path: str
     size: int
     modified_ns: int
+    changed_ns: int  # which the system sets at every write, and no archive or `touch` can set back
 
 
 def stamps(files: tuple[Path, ...]) -> list[Stamp]:
-    return [Stamp(str(file), file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+    statuses = ((str(file), file.stat()) for file in files)
+    return [Stamp(path, own.st_size, own.st_mtime_ns, own.st_ctime_ns) for path, own in statuses]
 
 
 @dataclass(frozen=True)
@@ -131,8 +133,3 @@ def checksums(refs: list[FileRef]) -> dict[str, str]:
         for path in (stamp.path for stamp in ref.stamps)
     }
     return {name: sha256(Path(path)) for name, path in named.items()}
-
-
-def sha256(path: Path) -> str:
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,5 +1,6 @@
 """A first pass through some cubes, for the bands that hold data."""
 
+from collections import Counter
 from itertools import zip_longest
 
 import numpy as np
@@ -13,6 +14,7 @@ from svmbands.errors import InputError
 from svmbands.files.images import as_reflectance
 from svmbands.files.outliers import outlier_notices
 from svmbands.files.refs import CubeRef, FileRef, band_order, checksums
+from svmbands.io.limits import listing
 from svmbands.preprocess.quality import live_bands
 
 
@@ -23,7 +25,7 @@ def survey(
 
     `images` are the labels or masks of the first cubes.
     """
-    notices, lives = list[Notice](), []
+    notices, lives, empty = list[Notice](), [], {}
     for ref, image in counted(zip_longest(cubes, images), f"{where}: checking cube", len(cubes)):
         cube, white, dark = ref.open_with_references()
         order = band_order(bands, cube)
@@ -33,14 +35,30 @@ def survey(
         if good.any():
             view = as_reflectance(cube, order[good], white, dark).view()
             notices += outlier_notices(cube, white, dark)
-            good[good.copy()] = live_bands(view.reshape(-1, sum(good)))
+            unmarked = np.flatnonzero(good)
+            good[unmarked] = live_bands(view.reshape(-1, len(unmarked)))
             if not good.any():
                 continue
+            empty[ref.name] = [b for b in unmarked.tolist() if not (good[b] or b + 1 in exclude)]
         lives.append(good)
     live = np.all(lives, axis=0) if lives else np.zeros(bands.count, dtype=bool)
     if not live.any() and cubes[0].white:
         raise InputError(unlit(cubes[0]))
-    return Provenance(usable_bands(live, exclude, where), checksums([*cubes, *images]), notices)
+    check_no_cube_costs_bands(empty, bands)
+    used = usable_bands(live, exclude, where)
+    return Provenance(used, checksums([*cubes, *images]), notices, empty_bands=empty)
+
+
+def check_no_cube_costs_bands(empty: dict[str, list[int]], bands: Bands) -> None:
+    """A band that most cubes have might be the best, so it is not given up unasked."""
+    counts = Counter(band for own in empty.values() for band in own)
+    lost = sorted(band for band, count in counts.items() if 2 * count < len(empty))
+    if lost:
+        names = listing((name for name, own in empty.items() if set(own) & set(lost)), 5)
+        raise InputError(
+            f"In {names}, band(s) {bands.describe(lost)} are empty, constant or saturated, unlike "
+            "in the other cubes. Remove those cubes, or put the bands in bands.exclude."
+        )
 
 
 def unlit(ref: CubeRef) -> str:

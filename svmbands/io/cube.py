@@ -132,7 +132,7 @@ def open_cubes(
             f"{path} has shape {shape_text(variable.shape) or 1}, but a cube has three dimensions: "
             "rows, columns and bands. Check the file, and 'dataset' if it holds several arrays."
         )
-    roles, notes = settle_axes(path, raster, axes, None if centres is None else centres.values.size)
+    roles = settle_axes(path, raster, axes, None if centres is None else centres.values.size)
     length = dict(zip(roles, variable.shape, strict=True))
     _check_lengths(path, raster, centres, length)
     values, found_unit = centres.in_known_unit() if centres else (None, None)
@@ -152,7 +152,7 @@ def open_cubes(
         good_bands=good if good is not None and good.size == length["band"] else None,
         description=raster.description,
         georeference=raster.georeference,
-        notes=raster.notes + notes,
+        notes=raster.notes,
         _variable=variable,
         _axes=roles,
         _packing=raster.packing,

@@ -61,11 +61,10 @@ def labels_beside(table: Sheet, path: Path, label: str) -> Sheet:
         )
     for ours, theirs in pairs:
         if all(each.is_unique and not each.counts_rows for each in (ours, theirs)):
-            note = (
-                f"The rows of {path} were paired with those of {table.path} in order, since "
-                f"{theirs.heading!r} and {ours.heading!r} share no identifiers. Check that order."
+            raise InputError(
+                f"{theirs.heading!r} of {path} and {ours.heading!r} of {table.path} share no "
+                "identifiers. Write them alike, or remove one column if the rows are in one order."
             )
-            return replace(sheet, notes=(note,))
     return sheet
 
 

@@ -1,7 +1,8 @@
 """CSV and TSV files of text under headings: sample sheets, and a table's labels."""
 
+from collections.abc import Iterable
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
@@ -21,7 +22,6 @@ class Sheet:
     path: Path
     header: Row
     rows: list[Row]
-    notes: tuple[str, ...] = ()  # what had to be assumed
 
     def has(self, name: str) -> bool:
         return folded(name) in map(folded, self.header.cells)
@@ -48,6 +48,25 @@ class Sheet:
                 f"'{key}' to one of its other columns: {others}."
             )
         return self.cells(found[0])
+
+    def other_columns(self, taken: Iterable[str | None]) -> dict[str, list[str]]:
+        """By heading, or by number where there is none."""
+        taken = {folded(name) for name in taken if name}
+        headings = enumerate(self.header.cells)
+        own = {
+            name or str(n + 1): self.cells(n) for n, name in headings if folded(name) not in taken
+        }
+        return {name: cells for name, cells in own.items() if any(cells)}
+
+    def beside(self, other: "Sheet") -> "Sheet":
+        """With the columns of a sheet that has a row for each of these."""
+        header, *rows = (
+            Row(ours.line, ours.cells + theirs.cells)
+            for ours, theirs in zip(
+                [self.header, *self.rows], [other.header, *other.rows], strict=True
+            )
+        )
+        return replace(self, header=header, rows=rows)
 
     def filled_column(self, key: str, name: str) -> list[str]:
         cells = self.column(key, name)

@@ -35,7 +35,7 @@ def outline(image: Image) -> SpecimenMask:
     """The specimen is what differs from the image's border."""
     from scipy import ndimage  # slow to import, and few jobs mask
 
-    binned = _binned(image).cached()
+    binned = in_bins(image).cached()
     border, view = _border(binned), binned.view()
     known = border[has_data(border)]
     if 2 * len(known) < len(border):  # the backdrop was blanked before
@@ -53,6 +53,8 @@ def outline(image: Image) -> SpecimenMask:
     found = unlike
     if coloured.sum() > unlike.sum() / 4 and np.median(unshaded[coloured]) > _UNLIKE_BACKDROP:
         found = coloured
+    # A bright tray may have set the threshold above the specimen that lies on it.
+    found = found | (ndimage.binary_fill_holes(found) & (unshaded > _UNLIKE_BACKDROP))
     pieces, _ = ndimage.label(found)
     areas = np.bincount(pieces.ravel(), found.ravel())
     areas *= np.bincount(pieces.ravel(), distance.ravel()) > _FAINTEST * areas
@@ -64,7 +66,7 @@ def outline(image: Image) -> SpecimenMask:
     return SpecimenMask(specimen, valid & ~near, int((~valid).sum()))
 
 
-def _binned(image: Image) -> Image:
+def in_bins(image: Image) -> Image:
     """A small cube's border has too few pixels for the covariance of many bins."""
     n_bands = image.shape[2]
     bins = np.arange(n_bands) * min(_BINS, n_bands, 1 + sum(image.shape[:2]) // 6) // n_bands

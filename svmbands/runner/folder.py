@@ -1,11 +1,17 @@
 """Looking after an output folder, so that only our own files are ever replaced or deleted."""
 
+import json
 import os
+import sys
+from contextlib import suppress
 from pathlib import Path
 
 from svmbands.errors import InputError
 from svmbands.runner.locks import BOOKKEEPING, lock_for_run
-from svmbands.storage.atomic import scratch_path, write_text
+from svmbands.storage.atomic import scratch_path, write_bytes, write_text
+from svmbands.storage.record import sha256
+
+_NO_RESULTS = (BOOKKEEPING, "work", "logs", "simulated")
 
 
 class OutputFolder:
@@ -16,12 +22,14 @@ class OutputFolder:
         self.planned = planned
         self.inputs = inputs
         self._list = root / BOOKKEEPING / "files.txt"
+        self._checksums = root / BOOKKEEPING / "checksums.json"
         self._check()
 
     def claim(self) -> None:
         """Lock the folder, delete what only earlier configs yielded, and list our files."""
         self._lock = lock_for_run(self.root)
         self._check()
+        self._copy_edited()
         for name in self._owned() - self.planned:
             path = self.root / name
             if path.resolve() not in self.inputs:
@@ -29,6 +37,26 @@ class OutputFolder:
             scratch_path(path).unlink(missing_ok=True)
         write_text(self._list, "".join(f"{name}\n" for name in sorted(self.planned)))
         self._claimed_ns = self._list.stat().st_mtime_ns
+
+    def note_results(self) -> None:
+        """As the run leaves them, so that the next can tell which were edited."""
+        own = (name for name in sorted(self.planned) if Path(name).parts[0] not in _NO_RESULTS)
+        found = {name: sha256(self.root / name) for name in own if (self.root / name).is_file()}
+        with suppress(InputError):  # a full disk has been reported by the job that met it
+            write_text(self._checksums, json.dumps(found))
+
+    def _copy_edited(self) -> None:
+        known = json.loads(self._checksums.read_bytes()) if self._checksums.exists() else {}
+        for name in self._owned() & known.keys():
+            path = self.root / name
+            if path.is_file() and (checksum := sha256(path)) != known[name]:
+                copy = self.root / "edited" / f"{path.stem}_{checksum[:8]}{path.suffix}"
+                write_bytes(copy, path.read_bytes())
+                print(
+                    f"{path} was edited, and may be redone. Your version is {copy}.",
+                    file=sys.stderr,
+                )
+        self._checksums.unlink(missing_ok=True)
 
     def job_errors(self) -> list[str]:
         """The messages with which this run's jobs ended."""

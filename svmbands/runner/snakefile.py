@@ -122,12 +122,16 @@ class Hooks:
 
     def succeed(self) -> None:
         """The table is printed only if this run has brought every result up to date."""
+        if self.is_claimed:
+            self.folder.note_results()
         is_whole = any(job.rule.name == "all" for job in self.workflow.dag.finished_jobs)
         if is_whole and not self.workflow.touch and self.mode in (None, "options"):
             print(closing_lines(self.root))
 
     def fail(self) -> None:
         """End on the jobs' own errors, which Snakemake's account would bury."""
+        if self.is_claimed:
+            self.folder.note_results()
         errors = self.folder.job_errors()
         if not errors or self.mode != "quiet":
             advice = "The run stopped. Run it again to carry on from where it was."

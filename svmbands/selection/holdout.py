@@ -52,13 +52,18 @@ def split_groups(
     )
 
 
-def split_blocks(places: Places, label: Ints, settings: SplitSettings, seed: int) -> BlockSplit:
-    """Blocks are halved, but only where a class is too compact to lie on both sides."""
-    size = np.full(len(label), settings.block)
+def split_blocks(
+    places: Places, label: Ints, settings: SplitSettings, seed: int, regions: Ints | int = -1
+) -> BlockSplit:
+    """Blocks are halved, but only where a class is too compact to lie on both sides.
+
+    A pixel whose number among `regions` is not negative goes with that region, and not its block.
+    """
+    size, is_cut = np.full(len(label), settings.block), np.less(regions, 0)
     while True:
         blocks = cube_block_ids(places, size)
-        attempts = []
-        for is_test in _candidates(label, blocks, settings.test_fraction, seed):
+        attempts, groups = [], np.where(is_cut, blocks, -1 - regions)
+        for is_test in _candidates(label, groups, settings.test_fraction, seed):
             kept = is_test | ~_near(places, is_test, settings.gap)
             attempts.append(
                 BlockSplit(kept, is_test, blocks, _one_sided(label, is_test, kept & ~is_test))
@@ -66,7 +71,7 @@ def split_blocks(places: Places, label: Ints, settings: SplitSettings, seed: int
             if not attempts[-1].failed:
                 return attempts[-1]
         best = min(reversed(attempts), key=lambda attempt: len(attempt.failed))
-        crowded = np.isin(blocks, blocks[np.isin(label, best.failed)]) & (size > 2)
+        crowded = np.isin(blocks, blocks[np.isin(label, best.failed)]) & (size > 2) & is_cut
         if not crowded.any():
             return best
         size[crowded] = (size[crowded] + 1) // 2

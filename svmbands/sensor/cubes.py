@@ -6,6 +6,7 @@ import numpy as np
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands
+from svmbands.core.filters import Filters
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 from svmbands.errors import InputError
@@ -14,7 +15,7 @@ from svmbands.files.refs import bands_of
 from svmbands.io.cube import CubeFile
 from svmbands.sensor.built import built_channels, channel_notices
 from svmbands.sensor.heads.base import View
-from svmbands.sensor.likeness import band_notices
+from svmbands.sensor.likeness import resampling
 from svmbands.sensor.model import SensorModel
 
 _MOST_NAMED = 12  # bands in a message; wide filters read hundreds
@@ -28,12 +29,11 @@ def sensor_view(
     image = _watched(cube, as_reflectance(cube, found.columns, white, dark), found)
     notices = [Notice("assumed-format", note) for note in cube.notes] + found.notices
     if white and not dark and model.reading.with_dark:
-        message = (
-            "The model was trained with a dark reference, and none is given. Unless the cubes have "
-            "had theirs subtracted, the map is wrong: add --dark."
+        raise InputError(
+            "The model was trained with a dark reference, so it needs --dark too. If the cubes and "
+            "the white have had theirs subtracted, give one of zeros."
         )
-        notices.append(Notice("no-dark", message))
-    return View(cube.path, image if found.is_built else model.filters.outputs(image), notices)
+    return View(cube.path, found.outputs(image), notices)
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,15 +43,20 @@ class Located:
     columns: Ints
     bands: Bands
     kept: Ints
-    is_built: bool  # the columns are the filters' outputs already
+    steps: list[Filters]  # from those to the filters' outputs
     notices: list[Notice]
+
+    def outputs(self, image: Image) -> Image:
+        for filters in self.steps:
+            image = filters.outputs(image)
+        return image
 
 
 def locate_bands(model: SensorModel, name: str, theirs: Bands) -> Located:
     if (channels := built_channels(model, name, theirs)) is not None:
         ours = model.filters.channels(model.bands)
         notices = channel_notices(model, name, theirs, channels)
-        return Located(channels, ours, np.arange(len(channels)), True, notices)
+        return Located(channels, ours, np.arange(len(channels)), [], notices)
     kept, notices = model.filters.support, []
     columns = model.bands.locate(kept, theirs)
     if model.bands.centres is None and theirs.count == len(kept):
@@ -67,8 +72,14 @@ def locate_bands(model: SensorModel, name: str, theirs: Bands) -> Located:
     if theirs.centres is None and model.bands.centres is not None:
         message = f"{name} has no wavelengths, so its bands are taken to be the model's."
         notices.append(Notice("assumed-format", message))
-    notices += band_notices(model, name, theirs, columns)
-    return Located(columns, model.bands, kept, False, notices)
+    resampled = resampling(model, name, theirs, columns)
+    if resampled is None:
+        return Located(columns, model.bands, kept, [model.filters], notices)
+    message = f"The bands of {name} lie off the model's, or are finer, and were resampled to them."
+    notices.append(Notice("bands-differ", message))
+    return Located(
+        resampled.support, theirs, resampled.support, [resampled, model.filters], notices
+    )
 
 
 def _watched(cube: CubeFile, image: Image, found: Located) -> Image:

@@ -8,7 +8,7 @@ from typing import Any, TypeAlias
 
 from svmbands.errors import InputError
 from svmbands.files.images import check_reference
-from svmbands.files.paths import expand
+from svmbands.files.paths import expand, without_predictions
 from svmbands.files.patterns import file_for
 from svmbands.io.cube import CubeFile, open_cubes
 from svmbands.io.formats.registry import likely_contents
@@ -77,7 +77,7 @@ def open_inputs(
 def _expand(paths: PathName | Sequence[PathName]) -> list[Path]:
     patterns = [paths] if isinstance(paths, str | PathLike) else paths
     found = (path for pattern in patterns for _, path in expand(str(pattern), Path.cwd()))
-    return list(dict.fromkeys(found))
+    return without_predictions(list(dict.fromkeys(found)))  # the shell may have expanded a glob
 
 
 def _open(paths: list[Path], hints: dict[str, Any]) -> list[CubeFile]:

@@ -8,10 +8,8 @@ from svmbands.config.settings import MAX_CLASSES
 from svmbands.core.bands import Bands
 from svmbands.core.notice import Notice
 from svmbands.core.provenance import Reading
-from svmbands.core.text import folded
 from svmbands.errors import InputError
 from svmbands.files.refs import FileRef, Stamp
-from svmbands.io.limits import listing
 from svmbands.sources.references import Reference
 
 
@@ -42,6 +40,7 @@ class Input:
     classes: list[str] = field(default_factory=list)
     bands: Bands | None = None
     bad: list[int] = field(default_factory=list)  # the bands that are known beforehand to be so
+    unknown: list[int] = field(default_factory=list)  # bands for which no result can be computed
     sources: dict[str, Source] = field(default_factory=dict)  # by an id that is fit for paths
     job_settings: dict[str, Any] = field(default_factory=dict)  # for its own rules, by name
     references: dict[str, Reference] = field(default_factory=dict)  # spectra to draw, by class
@@ -67,23 +66,6 @@ def chosen_classes(key: str, names: list[str], ignore: list[str], mistakes: Mist
             f"these are the labels, or leave some out with {key}.ignore."
         )
     return classes
-
-
-def spellings(names: list[str]) -> list[list[str]]:
-    """The sets of names that differ only in letter case."""
-    alike: dict[str, list[str]] = {}
-    for name in dict.fromkeys(names):
-        alike.setdefault(folded(name), []).append(name)
-    return [each for each in alike.values() if len(each) > 1]
-
-
-def similar_names(names: list[str], noun: str) -> list[Notice]:
-    twins = [" and ".join(map(repr, each)) for each in spellings(names)]
-    message = (
-        f"The {noun} names {listing(twins, 5)} differ only in letter case, and count as "
-        "different. If they mean the same, spell them alike."
-    )
-    return [Notice("similar-names", message)] if twins else []
 
 
 def require_every_class(found: dict[str, int], where: str) -> None:

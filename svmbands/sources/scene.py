@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import scipy
 
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import SceneSettings, Settings
@@ -27,6 +28,9 @@ from svmbands.selection.sampling import class_quotas
 from svmbands.sources.base import Input, TaskChoice, chosen_classes, require_every_class
 from svmbands.sources.dropped import dropped_notices
 from svmbands.sources.given_split import cubes_to_test
+from svmbands.sources.spelling import Spelling
+
+_SMALLEST_REGION = 9  # pixels; smaller patches are points within some field, and no field
 
 
 @dataclass(frozen=True)
@@ -86,7 +90,27 @@ class SceneSource:
             surveyed, files=files, found=by_class, notices=surveyed.notices + dropped
         )
         row, column = np.divmod(place, labels.shape[1])
-        return PixelSet(spectra, label, 0 * label, row, column, place, provenance)
+        numbers = np.vstack([self.class_numbers(labels[rows]) for rows in image.strips()])
+        region = _regions(numbers, row, column)
+        return PixelSet(spectra, label, 0 * label, row, column, place, provenance, region)
+
+
+def _regions(numbers: Ints, row: Ints, column: Ints) -> Ints:
+    """For these pixels, the first place of their connected patch of one class; -1 in a speck."""
+    found = np.full(len(row), -1)
+    for number, box in enumerate(scipy.ndimage.find_objects(numbers), 1):
+        if box is None:
+            continue
+        patches, count = scipy.ndimage.label(numbers[box] == number)
+        areas, firsts = np.zeros((2, count + 1), dtype=int)
+        for line, cells in reversed(list(enumerate(patches, box[0].start))):
+            ids, starts, sizes = np.unique(cells, return_index=True, return_counts=True)
+            areas[ids] += sizes
+            firsts[ids] = line * numbers.shape[1] + box[1].start + starts
+        own = numbers[row, column] == number
+        patch = patches[row[own] - box[0].start, column[own] - box[1].start]
+        found[own] = np.where(areas >= _SMALLEST_REGION, firsts, -1)[patch]
+    return found
 
 
 def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
@@ -123,7 +147,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     found = Input(
         task=TaskChoice("classes", {"preprocess": settings.preprocess}),
         takes=("calibration", "preprocess", "split.test", "split.repeats"),
-        splits=("block", "pixel") if len(scenes) == 1 else ("auto", "cube", "block", "pixel"),
+        splits=("auto", *["cube"] * (len(scenes) > 1), "region", "block", "pixel"),
         bands=bands,
         bad=headers.bad_bands(bands),
         simulated=headers.simulated,
@@ -135,7 +159,11 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         return found
     with mistakes.under("scene.labels"):
         names = _class_names(scenes, labels, mistakes)
-        ignored = [name for scene in scenes for name in scene.ignore]
+        typed = [name for scene in scenes for name in scene.names.values()]
+        spelling = Spelling.of([name for own in names for name in own.values()], typed)
+        names = [{value: spelling(name) for value, name in own.items()} for own in names]
+        found.notices.extend(spelling.notices)
+        ignored = [spelling(name) for scene in scenes for name in scene.ignore]
         by_value = sorted((item for own in names for item in own.items()), key=lambda item: item[0])
         every = list(dict.fromkeys(name for _, name in by_value))
         found = replace(found, classes=chosen_classes("scene", every, ignored, mistakes))

@@ -18,8 +18,8 @@ from svmbands.files.refs import CubeRef, FileRef, Stamp, band_order, checksums
 from svmbands.files.survey import unlit, usable_bands
 from svmbands.io.labels import LabelImage
 from svmbands.preprocess.backdrop import SpecimenMask, outline
-from svmbands.preprocess.quality import has_data, live_bands
-from svmbands.sources.base import similar_names
+from svmbands.preprocess.materials import material_parts
+from svmbands.preprocess.quality import has_data
 
 _MOST_PIXELS = 200  # of a specimen; more only repeat it, since specimens differ more than pixels
 _BACKDROP_SHARE = 0.25  # as many pixels again come from the backdrop
@@ -34,6 +34,7 @@ class Specimen:
     label: int
     group: int
     mask: FileRef | None
+    cells: dict[str, str]  # the sheet's other columns
 
 
 @dataclass(frozen=True)
@@ -66,14 +67,8 @@ class SpecimenSource:
             except InputError as error:
                 parts.append(_failed(bands, str(error)))
         pixels = join(parts)
-        notices = pixels.provenance.notices + similar_names(classes, "class")
-        origin = replace(pixels.provenance, checksums=checksums(self.files), notices=notices)
-        if origin.faults:
-            return replace(pixels, provenance=origin)
-        live = live_bands(pixels.spectra)
-        used = origin.used[usable_bands(live, [], self.specimens[0].cube.name)]
         return replace(
-            pixels, spectra=pixels.spectra[:, live], provenance=replace(origin, used=used)
+            pixels, provenance=replace(pixels.provenance, checksums=checksums(self.files))
         )
 
     def _pixels(
@@ -100,21 +95,28 @@ class SpecimenSource:
                 f"{ref.name} has no pixel with data in every band. Leave its empty bands out with "
                 "bands.exclude, or remove the cube."
             )
-        drawn = _drawn(own, quota) | _drawn(parts.backdrop & valid, int(_BACKDROP_SHARE * quota))
+        part = material_parts(image, own) if self.masks_itself else own.astype(np.uint8)
+        drawn = _drawn(parts.backdrop & valid, int(_BACKDROP_SHARE * quota))
+        for number in range(1, part.max() + 1):
+            drawn |= _drawn(part == number, quota)
+        # A band that it lacks is empty here. Which gives way is settled once all are loaded.
+        spectra = np.full((drawn.sum(), len(used)), np.nan)
+        spectra[:, live] = np.vstack([image.read(rows)[drawn[rows]] for rows in image.strips()])
         lost = parts.no_data + int(parts.specimen.sum()) - count
         notices = [Notice("assumed-format", note) for note in cube.notes]
         notices += [*outlier_notices(cube, white, dark), *(mask.notices if mask else ())]
         provenance = Provenance(
-            used=used[live],
+            used=used,
             checksums={},
             notices=notices,
             files=[FileCount(ref.name, count, lost)],
             found={classes[specimen.label]: count},
-            mask_previews=[_mask_preview(image, own, specimen.label)],
+            mask_previews=[_mask_preview(image, part, specimen.label, quota)],
+            names=[{heading: [cell] for heading, cell in specimen.cells.items()}],
         )
         place = np.flatnonzero(drawn)
         return PixelSet(
-            spectra=np.vstack([image.read(rows)[drawn[rows]] for rows in image.strips()]),
+            spectra=spectra,
             label=np.where(own[drawn], specimen.label, BACKDROP),
             file=np.zeros_like(place),
             row=place // drawn.shape[1],
@@ -122,6 +124,7 @@ class SpecimenSource:
             place=place,
             provenance=provenance,
             group=np.full(len(place), specimen.group),
+            part=part[drawn],
         )
 
     def _outline(self, ref: CubeRef, image: Image, mask: LabelImage | None) -> SpecimenMask:
@@ -143,7 +146,9 @@ class SpecimenSource:
 def _failed(bands: Bands, fault: str) -> PixelSet:
     none = np.zeros(0, dtype=int)
     origin = Provenance(np.arange(bands.count), {}, [], faults=[fault])
-    return PixelSet(np.zeros((0, bands.count)), none, none, none, none, none, origin, none)
+    return PixelSet(
+        np.zeros((0, bands.count)), none, none, none, none, none, origin, none, part=none
+    )
 
 
 def _filled_bands(image: Image, mask: Bools) -> Bools:
@@ -169,10 +174,11 @@ def _drawn(mask: Bools, most: int) -> Bools:
     return drawn.reshape(mask.shape)
 
 
-def _mask_preview(image: Image, mask: Bools, label: int) -> MaskPreview:
-    step = -(-max(mask.shape) // _CONTACT_SIDE)
+def _mask_preview(image: Image, parts: Ints, label: int, quota: int) -> MaskPreview:
+    step = -(-max(parts.shape) // _CONTACT_SIDE)
     grey = image.view(step).mean(axis=2)
     known = grey[np.isfinite(grey)]
     low, high = np.quantile(known, [0.01, 0.99]) if len(known) else (0, 0)
     grey = (np.nan_to_num(grey, nan=low) - low) / (high - low or 1.0)
-    return MaskPreview(label, (255 * grey.clip(0, 1)).astype(np.uint8), mask[::step, ::step])
+    shades = (255 * grey.clip(0, 1)).astype(np.uint8)
+    return MaskPreview(label, shades, parts[::step, ::step], np.bincount(parts.ravel()), quota)

@@ -1,7 +1,7 @@
 """The `specimens` input: one cube a specimen, from folders or a sample sheet."""
 
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from svmbands.config.mistakes import Mistakes
@@ -25,9 +25,10 @@ from svmbands.io.cube import CubeFile
 from svmbands.io.labels import read_labels
 from svmbands.io.limits import listing
 from svmbands.io.sheet import read_sheet
-from svmbands.sources.base import Input, TaskChoice, chosen_classes, spellings
+from svmbands.sources.base import Input, TaskChoice, chosen_classes
 from svmbands.sources.given_split import check_groups_stay_whole, cubes_to_test, rows_to_test
 from svmbands.sources.specimen_pixels import Specimen, SpecimenSource
+from svmbands.sources.spelling import Spelling
 
 _MOST_SPECIMENS = 5000  # each then still gives a dozen pixels of 200 bands
 _SPECIMENS_A_JOB = 50  # starting a job costs as much as loading a few
@@ -44,6 +45,7 @@ class _Entry:
     group: str
     where: str  # for messages
     is_test: bool = False
+    cells: dict[str, str] = field(default_factory=dict)  # the sheet's other columns
 
 
 def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
@@ -74,6 +76,13 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     with mistakes.under("specimens.sheet"):
         if own.sheet:
             sheets, entries, names = _from_sheet(own, own.sheet, test, headers)
+    spelling = Spelling({})
+    with mistakes.under("specimens"):
+        spelling = Spelling.of([*(each.label for each in entries), *names], own.cubes)
+    names, ignore = list(dict.fromkeys(map(spelling, names))), list(map(spelling, own.ignore))
+    entries = [
+        replace(e, label=spelling(e.label)) for e in entries if spelling(e.label) not in ignore
+    ]
     if len(entries) > _MOST_SPECIMENS:
         message = f"there are {len(entries):,}, and the limit is {_MOST_SPECIMENS:,}. Use a sample."
         mistakes.add("specimens", message)
@@ -81,7 +90,9 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     entries = _without_repeats(_calibrated(entries, settings, headers), mistakes)
     entries = _without_copies(entries, headers)
     found = replace(
-        found, reading=reading_of(settings.calibration, headers), notices=headers.notices
+        found,
+        reading=reading_of(settings.calibration, headers),
+        notices=headers.notices + spelling.notices,
     )
     masks = _user_masks(entries, own.mask, headers)
     if test and not (own.sheet and test.column):
@@ -94,7 +105,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     found = replace(found, bands=bands, bad=headers.bad_bands(bands), simulated=headers.simulated)
     with mistakes.under("specimens"):
         if names:
-            classes = chosen_classes("specimens", names, own.ignore, mistakes)
+            classes = chosen_classes("specimens", names, ignore, mistakes)
             _check_counts(entries, classes, test is not None, mistakes)
             held = {each.ref.name: each.label for each in entries if each.is_test}
             untested = [name for name in classes if held and name not in held.values()]
@@ -126,7 +137,11 @@ def _from_sheet(
     sides = [False] * len(files)
     if test and test.column:
         sides = rows_to_test(rows.column("split.test.column", test.column), test, path)
-    for row, file, label, group, side in zip(rows.rows, files, labels, groups, sides, strict=True):
+    others = rows.other_columns(
+        [sheet.cube, sheet.label, sheet.group, test.column if test else None]
+    )
+    columns = zip(rows.rows, files, labels, groups, sides, strict=True)
+    for place, (row, file, label, group, side) in enumerate(columns):
         key = f"{name}, row {row.line}"
         cells = {sheet.cube: file, sheet.label: label, sheet.group or sheet.cube: group}
         if label in own.ignore:
@@ -137,9 +152,9 @@ def _from_sheet(
         with headers.mistakes.under(key):
             entry = sheet.model_copy(update={"file": _locate(file, name, headers.folder)})
             for ref, cube in headers.cubes(key, [entry]):
-                entries.append(
-                    _Entry(ref, cube, label, folded(group) if sheet.group else ref.name, key, side)
-                )
+                whole = folded(group) if sheet.group else ref.name
+                text = {heading: column[place] for heading, column in others.items()}
+                entries.append(_Entry(ref, cube, label, whole, key, side, text))
     names = sorted(set(filter(None, labels)), key=natural_key)
     return [FileRef(name, str(path), None, stamps((path,)))], entries, names
 
@@ -231,13 +246,11 @@ def _check_counts(
             purpose = (
                 "to train on" if test_is_given else f"({_FEWEST_TRAINING} to train, 1 to test)"
             )
-            twins = (n for each in spellings(classes) if name in each for n in each if n != name)
-            twin = next(twins, None)
-            remedy = f"Spell it as {twin!r} if that is meant" if twin else "Add some"
+
             mistakes.add(
                 "specimens",
                 f"the class {name!r} has {len(groups)} {noun} ({listing(groups)}), and needs "
-                f"{needed} {purpose}. {remedy}, or leave it out with specimens.ignore.",
+                f"{needed} {purpose}. Add some, or leave it out with specimens.ignore.",
             )
 
 
@@ -252,7 +265,13 @@ def _batches(
     entries = sorted(entries, key=lambda e: (classes.index(e.label), natural_key(e.ref.name)))
     groups = {name: n for n, name in enumerate(dict.fromkeys(each.group for each in entries))}
     specimens = [
-        Specimen(each.ref, classes.index(each.label), groups[each.group], masks.get(each.cube))
+        Specimen(
+            each.ref,
+            classes.index(each.label),
+            groups[each.group],
+            masks.get(each.cube),
+            each.cells,
+        )
         for each in entries
     ]
     starts = range(0, len(specimens), _SPECIMENS_A_JOB)

@@ -9,10 +9,10 @@ import numpy as np
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import GivenSplitSettings, Settings, TableSettings
 from svmbands.core.bands import Bands
-from svmbands.core.notice import Notice
 from svmbands.core.pixels import PixelSet
 from svmbands.core.provenance import FileCount, Provenance, Reading
 from svmbands.core.seeds import uniform_hash
+from svmbands.core.text import folded
 from svmbands.errors import InputError
 from svmbands.files.outliers import screen_table
 from svmbands.files.paths import expand_one, natural_key
@@ -23,15 +23,10 @@ from svmbands.io.limits import listing
 from svmbands.io.table import Table, read_table
 from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.selection.sampling import first_of_each_class
-from svmbands.sources.base import (
-    Input,
-    TaskChoice,
-    chosen_classes,
-    require_every_class,
-    similar_names,
-)
+from svmbands.sources.base import Input, TaskChoice, chosen_classes, require_every_class
 from svmbands.sources.dropped import dropped_notices
 from svmbands.sources.given_split import check_groups_stay_whole, rows_to_test
+from svmbands.sources.spelling import Spelling
 
 
 @dataclass(frozen=True)
@@ -66,23 +61,31 @@ class TableSource:
         groups = None
         is_test = None
         if own.group and (homes[own.group].has(own.group) or not self.is_test_file):
-            groups = homes[own.group].filled_column("group", own.group)
+            groups = list(map(folded, homes[own.group].filled_column("group", own.group)))
         if self.test and column:
             cells = homes[column].column("split.test.column", column)
             is_test = rows_to_test(cells, self.test, homes[column].path)
         elif self.test:
             is_test = [self.is_test_file] * len(labels)
-        others = replace(table.others, notes=sheets[0].notes)
+        others = table.others.beside(sheets[0]) if self.labels else table.others
         return replace(table, labels=labels, groups=groups, others=others), is_test
+
+    def _names(self, table: Table) -> dict[str, list[str]]:
+        """The columns that may name samples or batches."""
+        own = self.settings
+        return table.others.other_columns(
+            [own.label, own.group, self.test.column if self.test else None]
+        )
 
     def labelled_pixels(
         self, classes: list[str], bands: Bands, exclude: list[int], max_pixels: int
     ) -> PixelSet:
         name = self.ref.file
         numbers = {each: number for number, each in enumerate(classes)}
+        spelling = Spelling.of(classes)
         table, is_test = self.read()
         table, notices = screen_table(table, name)
-        label = np.array([numbers.get(each, -1) for each in table.labels])
+        label = np.array([numbers.get(spelling(each), -1) for each in table.labels])
         spectra = table.spectra[:, order_among(bands, table.bands, name, "the training table")]
         # A test table may be too short to show that a band varies.
         is_short = self.is_test_file
@@ -96,12 +99,13 @@ class TableSource:
         if not self.is_test_file:
             require_every_class(found, name)
         files = [FileCount(name, len(rows), int((label >= 0).sum()) - len(rows))]
-        notices += [Notice("assumed-format", note) for note in table.others.notes]
+
         totals = np.bincount(label[label >= 0], minlength=len(classes))
         empty = np.array([np.isnan(spectra[label == n]).sum(axis=0) for n in range(len(classes))])
         notices += dropped_notices(name, classes, totals, np.array(counts), empty, bands, used)
-        notices += similar_names(classes, "class") + similar_names(table.groups or [], "group")
+
         provenance = Provenance(used, checksums(self.files), notices, files, found)
+        provenance = replace(provenance, names=[self._names(table)])
         # Not the line in the file, which a title or an empty row would change.
         place, group = np.arange(len(label)), None
         if self.settings.group:
@@ -120,17 +124,21 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     found = Input(
         task=TaskChoice("samples", {"preprocess": settings.preprocess}),
         takes=("preprocess", "split.test", "split.repeats"),
-        splits=("group", "pixel") if own.group else ("pixel",),
+        splits=("group" if own.group else "auto", "pixel"),
         reading=Reading(no_data=own.no_data),
     )
     with mistakes.under("table"):
         source = TableSource(*_files(own.file, own.labels, folder), own, test)
         table, is_test = source.read()
         table, _ = screen_table(table, own.file)
+        spelling = Spelling.of(table.labels)
+        table = replace(table, labels=list(map(spelling, table.labels)))
         names = sorted(set(table.labels), key=natural_key)
-        classes = chosen_classes("table", names, own.ignore, mistakes)
+        classes = chosen_classes("table", names, list(map(spelling, own.ignore)), mistakes)
         bad = np.flatnonzero(~live_bands(table.spectra[np.isin(table.labels, classes)])).tolist()
-        found = replace(found, classes=classes, bad=bad, bands=table.bands)
+        found = replace(
+            found, classes=classes, bad=bad, bands=table.bands, notices=spelling.notices
+        )
         found.sources["table"] = source
         tested = classes
         if test and test.column and is_test:
@@ -170,7 +178,8 @@ def _test_table(
             raise
         raise InputError(f"{error} Or name its file of labels with split.test.labels.") from None
     order_among(training.bands, table.bands, ref.file, source.ref.file)
-    known = {*training.labels, *source.settings.ignore}
+    known = [*dict.fromkeys(training.labels), *source.settings.ignore]
+    table = replace(table, labels=list(map(Spelling.of(known, known), table.labels)))
     if strange := [repr(name) for name in dict.fromkeys(table.labels) if name not in known]:
         raise InputError(
             f"{ref.file} has the class(es) {listing(strange)}, which {source.ref.file} lacks. "

@@ -24,6 +24,7 @@ _REFUSALS = {
 _SPLIT_NEEDS = {
     "group": "a table with a 'group' column",
     "cube": "several cubes",
+    "region": "a labelled scene",
     "block": "images",
     "pixel": "another input than 'library'",
 }
@@ -55,7 +56,9 @@ def _check_split(split: SplitSettings, given: Input, mistakes: Mistakes) -> None
         mistakes.add("split.by", f"'{split.by}' {fault}. Use one of: {', '.join(allowed)}.")
     if not split.test or "split.test" not in given.takes:
         return
-    if split.by == "block":
-        mistakes.add("split.by", "split.test holds out whole cubes, not blocks. Remove one key.")
+    if split.by in ("block", "region"):
+        mistakes.add(
+            "split.by", f"split.test holds out whole cubes, not {split.by}s. Remove one key."
+        )
     if split.repeats > 1:
         mistakes.add("split.repeats", "split.test fixes the split, so it cannot be drawn again.")

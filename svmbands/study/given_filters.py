@@ -69,8 +69,8 @@ def on_bands(
         if unseen > _NOTABLE:
             message = (
                 f"In {name}, {label} passes {100 * unseen:.0f} % of its light where no band is "
-                "used. It was scored without that light, so the real filter will read otherwise. "
-                "Choose a filter within the bands, or exclude fewer."
+                "used. Its figures are those of a filter that blocks that light. Order it so, or "
+                "choose one within the bands."
             )
             notices.append(Notice("filter-cut", message))
     centres, widths = np.transpose([(each.centre, each.width) for each in given])
@@ -158,12 +158,10 @@ def _from_file(file: str, entry: GivenFilterSettings, bands: Bands, folder: Path
         )
     for end in (0, -1):
         if values[end] > _OPEN_END and bands.centres.min() < positions[end] < bands.centres.max():
-            message = (
+            raise InputError(
                 f"{written} ends at {bands.with_unit(positions[end])}, still at "
-                f"{100 * values[end]:.0f} % of its peak. It is taken to pass nothing beyond. "
-                "Give the whole curve."
+                f"{100 * values[end]:.0f} % of its peak. Give the whole curve, down to zero."
             )
-            notices.append(Notice("spectrum-incomplete", message))
     low = _half_peak(positions, values)
     high = _half_peak(positions[::-1], values[::-1])
     files = [FileRef(written, str(path), None, stamps(spectrum.files))]

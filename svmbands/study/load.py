@@ -17,6 +17,7 @@ from svmbands.sources import scene, specimens, table
 from svmbands.sources.base import Input
 from svmbands.sources.gases import library, releases, simulated
 from svmbands.sources.references import Reference, read_reference
+from svmbands.sources.spelling import Spelling
 from svmbands.study.checks import check_suits_input
 from svmbands.study.constraints import band_conflicts, check_constraints
 from svmbands.study.filter_plan import FilterPlan, check_filters
@@ -45,6 +46,7 @@ def load_study(*paths: Path, overrides: Mapping[str, Any] | None = None) -> Stud
     output = anchor(settings.output or f"results/{paths[-1].stem if paths else 'svmbands'}", folder)
     (kind,) = (key for key in _KINDS if getattr(settings, key) is not None)
     given: Input = _KINDS[kind].check(settings, folder, output.resolve(), mistakes)
+    settings = _spelled_as(given.classes, settings)
     pairs = _pairs(settings, given.classes, mistakes)
     pairs = [pair for pair in pairs if not {given.classes[c] for c in pair} <= {*given.untested}]
     check_suits_input(settings, given, mistakes)
@@ -75,6 +77,17 @@ def load_study(*paths: Path, overrides: Mapping[str, Any] | None = None) -> Stud
         filter_plan=plan,
         training=TrainingPlan(settings.bands.tolerance, settings.svm, settings.seed),
     )
+
+
+def _spelled_as(classes: list[str], settings: Settings) -> Settings:
+    spelling = Spelling.of(classes, classes)
+
+    def spelled(name: str) -> str:
+        return name if name in classes else spelling(name)
+
+    pairs = settings.pairs and [(spelled(a), spelled(b)) for a, b in settings.pairs]
+    references = {spelled(name): entry for name, entry in settings.references.items()}
+    return settings.model_copy(update={"pairs": pairs, "references": references})
 
 
 def _pairs(settings: Settings, classes: list[str], mistakes: Mistakes) -> list[tuple[int, int]]:
@@ -121,6 +134,7 @@ def _check_bands(
     if bands is None:
         return [], Constraints(), None
     excluded, constraints = check_constraints(choice, bands, mistakes)
+    excluded = sorted({*excluded, *(band + 1 for band in given.unknown)})
     plan = check_filters(settings.filters, bands, folder, mistakes)
     used = np.setdiff1d(np.arange(bands.count), [*given.bad, *(n - 1 for n in excluded)])
     if len(excluded) == bands.count:

@@ -20,7 +20,7 @@ class DatasetPlan:
     excluded: list[int]  # band numbers
     constraints: Constraints
     split: SplitSettings  # with `auto` settled as far as the input can
-    splits: tuple[str, ...]  # the values of split.by that the input allows
+
     test_cubes: list[str]
     standardize: str
     reading: Reading

@@ -115,7 +115,6 @@ class Study:
             excluded=self.excluded,
             constraints=self.constraints,
             split=split.model_copy(update={"by": by, "repeats": 1}),  # more repeats redo no split
-            splits=given.splits,
             test_cubes=given.test_cubes,
             standardize=self.settings.standardize or given.scaling,
             reading=given.reading,

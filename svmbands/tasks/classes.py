@@ -10,15 +10,20 @@ import numpy as np
 from svmbands.analysis.comparison import BALANCE, search_sample
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.notices import check_precision
-from svmbands.analysis.split import Split, given_sides, require_pixels, split_pixels
+from svmbands.analysis.splitting.images import split_images
+from svmbands.analysis.splitting.residuals import means_by
+from svmbands.analysis.splitting.samples import SampleSet, split_samples
+from svmbands.analysis.splitting.split import Split, given_sides, require_pixels
 from svmbands.analysis.task import Prepared, Task
+from svmbands.analysis.units import check_one_unit
 from svmbands.config.settings import SvmSettings
-from svmbands.core.arrays import Bools, Floats
+from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import PixelSet
-from svmbands.core.seeds import named_seed
+from svmbands.core.seeds import identify, named_seed
 from svmbands.errors import InputError
+from svmbands.files.survey import check_no_cube_costs_bands
 from svmbands.preprocess.chain import Preprocessing, Step
 from svmbands.preprocess.scaling import Scaling
 from svmbands.preprocess.spectral import Absorbance, SensorStep, SpectralStep, fit_steps
@@ -59,7 +64,14 @@ class Classes(Task[Floats]):
     def prepare(self, pixels: PixelSet, plan: DatasetPlan, seed: int) -> Prepared[Floats]:
         require_pixels(pixels, plan.classes)
         given = given_sides(pixels, plan.classes, plan, tests_every_class=False)
-        split = self._split(pixels, plan, named_seed(seed, "split"), given)
+        check_no_cube_costs_bands(pixels.provenance.empty_bands, plan.bands)
+        means, first, _ = means_by(pixels.spectra, identify(pixels.file, pixels.label))
+        files = pixels.provenance.files
+        check_one_unit(means, pixels.label[first], lambda n: files[pixels.file[first[n]]].name)
+        split = split_images(pixels, plan.classes, plan.split, named_seed(seed, "split"), given)
+        return self._learn(pixels, split, plan)
+
+    def _learn(self, pixels: PixelSet, split: Split, plan: DatasetPlan) -> Prepared[Floats]:
         spectra = pixels.spectra[split.is_training]
         check_precision(spectra, plan.standardize)
         notices = _absorbance_notices(spectra) if "absorbance" in self.preprocess else []
@@ -135,21 +147,46 @@ class Classes(Task[Floats]):
             backdrop=Backdrop.fit(around, own, data.pixels.label[~data.is_test]),
         )
 
-    def _split(self, pixels: PixelSet, plan: DatasetPlan, seed: int, given: Bools | None) -> Split:
-        return split_pixels(pixels, plan.classes, plan.split, seed, given)
-
 
 @dataclass(frozen=True)
 class Samples(Classes):
     """A table's groups also get one decision each, if each has one class, and else its rows do."""
 
     def prepare(self, pixels: PixelSet, plan: DatasetPlan, seed: int) -> Prepared[Floats]:
-        specimen = pixels.identity
-        if pixels.group is not None:
-            pairs = np.unique(np.column_stack([pixels.group, pixels.label]), axis=0)
-            if len(pairs) == len(np.unique(pixels.group)):
-                specimen = pixels.group
-        return replace(super().prepare(pixels, plan, seed), specimen=specimen)
+        require_pixels(pixels, plan.classes)
+        origin, seed = pixels.provenance, named_seed(seed, "split")
+
+        def name(place: int) -> str:
+            return f"row {pixels.row[place]} of {origin.files[pixels.file[place]].name}"
+
+        check_one_unit(pixels.spectra, pixels.label, name)
+        given = given_sides(pixels, plan.classes, plan, tests_every_class=False)
+        specimen = pixels.group
+        if plan.split.by == "pixel":
+            split = split_images(
+                replace(pixels, is_test=None), plan.classes, plan.split, seed, given
+            )
+        else:
+            own = pixels.spectra, pixels.label, pixels.identity, pixels.group
+            samples = SampleSet(*own, _columns_of_text(pixels), "row")
+            split = split_samples(
+                samples, plan, seed, given, "pixel" if specimen is None else "group"
+            )
+        specimen = split.unit if specimen is None else specimen
+        if len(np.unique([specimen, pixels.label], axis=1).T) > len(np.unique(specimen)):
+            specimen = pixels.identity
+        return replace(self._learn(pixels, split, plan), specimen=specimen)
+
+
+def _columns_of_text(pixels: PixelSet) -> dict[str, list[str]]:
+    """Each row's cells. A test table may lack a column."""
+    names, rows = pixels.provenance.names, list(zip(pixels.file, pixels.place, strict=True))
+    return {
+        f"the cells under {heading!r}": [
+            names[file][heading][place] if heading in names[file] else "" for file, place in rows
+        ]
+        for heading in names[0]
+    }
 
 
 def _on_kept_bands(

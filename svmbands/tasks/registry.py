@@ -7,7 +7,7 @@ from svmbands.analysis.task import Task
 from svmbands.sources.base import TaskChoice
 from svmbands.tasks.classes import Classes, Samples
 from svmbands.tasks.gases.task import Gases
-from svmbands.tasks.specimens import Specimens
+from svmbands.tasks.specimens.task import Specimens
 
 _TASKS: dict[str, Callable[..., Task[Any]]] = {
     "classes": Classes,

@@ -5,8 +5,8 @@ from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix
 
 from svmbands import InputError
-from svmbands.analysis.scores import paired_difference, score
-from svmbands.analysis.split import split_pixels
+from svmbands.analysis.scores import Units, score
+from svmbands.analysis.splitting.images import split_images
 from svmbands.config.settings import SplitSettings
 from svmbands.core.pixels import PixelSet, join
 from svmbands.core.provenance import FileCount, Provenance
@@ -19,7 +19,7 @@ def split(images, seed=0, by="auto"):
     provenance = Provenance(np.arange(1), {}, [], [FileCount("x", 0, 0)] * len(images))
     pixels = PixelSet(label[:, None], label, source, row, column, place, provenance)
     classes = list("abcd")[: label.max() + 1]
-    return pixels, split_pixels(pixels, classes, SplitSettings(by=by), seed)
+    return pixels, split_images(pixels, classes, SplitSettings(by=by), seed)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -77,30 +77,9 @@ def test_joined_sources_keep_their_classes_groups_and_counts():
 
 def test_scores_match_scikit_learn():
     truth, predicted = np.random.default_rng(0).choice(3, (2, 500), p=[0.7, 0.2, 0.1])
-    scores = score(truth, predicted, np.arange(500))
+    scores = score(truth, predicted, Units(np.arange(500)))
     assert scores.balanced == pytest.approx(balanced_accuracy_score(truth, predicted))
     assert scores.confusion.tolist() == confusion_matrix(truth, predicted).tolist()
     assert scores.largest_class_share == (truth == 0).mean()
     wilson = binomtest(int((truth == predicted).sum()), 500).proportion_ci(method="wilson")
     assert scores.interval == pytest.approx(tuple(wilson), abs=0.01)
-
-
-def test_intervals_cover_the_truth_when_errors_come_in_blocks():
-    rng, unit = np.random.default_rng(0), np.arange(1200) // 100
-    truth, covered = np.arange(1200) % 2, 0
-    for _ in range(200):
-        right = rng.random(1200) < rng.beta(4, 1, 12)[unit]
-        low, high = score(truth, np.where(right, truth, 1 - truth), unit).interval
-        covered += low <= 0.8 <= high
-    assert covered >= 180
-
-
-def test_the_interval_of_a_paired_difference_covers_the_truth():
-    """Groups differ in how hard they are, and in which model suits them."""
-    rng, unit, covered = np.random.default_rng(0), np.repeat(np.arange(12), 30), []
-    for _ in range(200):
-        chance, lead = rng.uniform(0.5, 0.8, 12)[unit], rng.uniform(-0.05, 0.15, 12)[unit]
-        luck, truth = rng.random(360), np.ones(360, dtype=int)
-        difference = paired_difference(truth, 1 * (luck < chance + lead), 1 * (luck < chance), unit)
-        covered.append(difference.interval[0] < 0.05 < difference.interval[1])
-    assert 0.92 <= np.mean(covered) < 1

@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 
+from svmbands.errors import InputError
 from svmbands.study.given_filters import on_bands
 from svmbands.study.load import load_study
 from tests.config.test_config import mistakes_of
@@ -106,7 +107,8 @@ def test_a_measured_curve_equals_its_gaussian(tmp_path, scene, heading, across, 
         assert codes == []
 
 
-def test_a_filter_that_is_cut_short_is_warned_of(tmp_path, scene):
+def test_a_filter_that_is_cut_short_is_refused(tmp_path, scene):
     (tmp_path / "c.csv").write_text("nm,transmission\n500,0\n520,1\n600,1\n")
-    assert weights(tmp_path, scene, {"file": "c.csv"})[1] == ["spectrum-incomplete"]
+    with pytest.raises(InputError, match="Give the whole curve"):
+        weights(tmp_path, scene, {"file": "c.csv"})
     assert weights(tmp_path, scene, {"centre": 960, "width": 70})[1] == ["filter-cut"]

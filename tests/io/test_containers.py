@@ -118,12 +118,6 @@ def test_a_file_that_the_caller_has_open_can_be_read(hdf5, plain):
         assert_array_equal(read_cube(path).data, plain)
 
 
-def test_an_unlabelled_array_that_looks_band_first_gets_a_warning(tmp_path):
-    np.save(tmp_path / "c.npy", np.zeros((5, 32, 32)))
-    with pytest.warns(UserWarning, match="32 bands; set 'axes'"):
-        read_cube(tmp_path / "c.npy")
-
-
 def test_structs_are_searched_in_both_matlab_formats(tmp_path, written, plain, centres):
     savemat(tmp_path / "c.mat", {"scan": {"cube": plain, "wavelength": centres, "units": "nm"}})
     for path in (tmp_path / "c.mat", written / "struct73.mat"):

@@ -46,9 +46,8 @@ def test_a_reported_file_gives_the_right_result_or_a_refusal(case):
         if "label_image" in right:
             named = np.array(classes, dtype=int)[pixels.label]
             assert_array_equal(named, np.array(right["label_image"])[pixels.row, pixels.column])
-        else:  # Maize and maize may be two classes, so they are only warned of.
-            twins = sum(notice.code == "similar-names" for notice in pixels.provenance.notices)
-            assert len(classes) - twins == right["n_classes"]
+        else:
+            assert len(classes) == right["n_classes"]
     else:
         result = outcome(case)
         for key, value in right.items():
@@ -84,9 +83,9 @@ def test_a_nexus_group_names_the_axes_of_its_linked_signal(tmp_path, plain, cent
 
 
 @pytest.mark.parametrize("shape", [(20, 6, 20), (30, 5, 41)])
-def test_a_shape_that_suggests_bands_in_the_middle_is_warned_of(tmp_path, shape):
+def test_a_shape_that_suggests_bands_in_the_middle_is_refused(tmp_path, shape):
     np.save(tmp_path / "cube.npy", np.ones(shape))
-    with pytest.warns(UserWarning, match="'axes'"):
+    with pytest.raises(InputError, match="'axes'"):
         read_cube(tmp_path / "cube.npy")
 
 

@@ -95,7 +95,7 @@ def test_classes_dealt_at_random_give_no_list_of_bands(tmp_path):
     output = run_rules(tmp_path, draw=True, table=table, pairs="none", bands={"shared": 10})
     text = closing_lines(output)
     assert "!!  Not clearly better than guessing" in text
-    assert "Many sets of bands serve equally" in text
+    assert "No bands can be recommended" in text
     assert "Keep band" not in text
 
 

@@ -6,6 +6,7 @@ from scipy import ndimage
 
 from svmbands import predict, read_cube
 from svmbands.core import image
+from svmbands.errors import InputError
 from tests.gas import field
 from tests.gas.trials import (
     GASES,
@@ -125,20 +126,24 @@ def test_both_gases_of_a_mixture_are_present_and_measured(map_of):
     [
         ({}, set()),
         ({"gain": 1.1}, set()),
-        ({"gain": 10}, {"scale-differs"}),
-        ({"gain": 0.5}, {"scale-differs"}),
+        ({"gain": 10}, None),
+        ({"gain": 0.5}, None),
         ({"offset": 1.5}, {"bands-differ"}),
         ({"turn": 3}, {"camera-moved"}),
     ],
     ids=str,
 )
-def test_cubes_unlike_the_training_cubes_are_warned_of(trial, tmp_path, change, expected):
+def test_cubes_unlike_the_training_cubes_are_mended_or_refused(trial, tmp_path, change, expected):
     release = trial[1]["SF6"]
     frame = ndimage.rotate(release.frames[0], change.get("turn", 0), reshape=False, mode="reflect")
     centres = release.wavenumbers + change.get("offset", 0)
     for name, cube in (("gas", frame), ("clear", release.clear[0])):
         save_envi(tmp_path / f"{name}.hdr", change.get("gain", 1) * cube, centres, "Wavenumber")
     cubes = {"cubes": tmp_path / "gas.hdr", "background": tmp_path / "clear.hdr"}
+    if expected is None:
+        with pytest.raises(InputError, match=f"about {change['gain']} times as large"):
+            predict(trial[0] / "model.h5", **cubes)
+        return
     results = predict(trial[0] / "model.h5", **cubes, output=tmp_path / "maps")
     assert codes(results) == expected
     written = read_cube(tmp_path / "maps" / "gas_present.hdr").data
@@ -152,6 +157,11 @@ def test_swapped_references_and_a_misfiled_cube_are_not_the_gas(tmp_path):
     spectra = [save_spectrum(tmp_path, gas)["spectrum"] for gas in ("NH3", "SF6")]
     config = {"references": dict(zip(GASES, spectra, strict=False)), **ONE_PAIR}
     config["bands"] = {"shared": 3, "keep": 2}
+    with pytest.raises(InputError, match=r"off its reference spectrum.*cannot give its limit"):
+        run_rules(tmp_path, releases=releases, **config)
+    for entry in spectra:  # as a shape alone, it gives no amounts
+        rows = (tmp_path / entry).read_text().partition("\n")[2]
+        (tmp_path / entry).write_text(f"cm-1,absorbance\n{rows}")
     output = run_rules(tmp_path, curve=[4, 8], releases=releases, **config)
     summary = summary_of(output)
     messages = [each["message"] for each in summary["warnings"] if each["code"] == "not-the-gas"]

@@ -77,11 +77,11 @@ def test_the_report_says_that_it_is_computed_and_holds_whole_cubes_out(thermal):
         assert own["limit"]["full"] < own["limit"]["sensor"]
 
 
-def test_bands_of_other_widths_are_warned_of(tmp_path, sunlit):
+def test_bands_of_a_greater_width_are_refused(tmp_path, sunlit):
     wider = [1.5 * ground.FWHM] * len(ground.NM)
     save_envi(tmp_path / "tile.hdr", ground.tile(1, size=32)[0], ground.NM, "nm", fwhm=wider)
-    (result,) = predict(sunlit / "model.h5", tmp_path / "tile.hdr")
-    assert [each.code for each in result.warnings] == ["bands-differ"]
+    with pytest.raises(InputError, match="are wider, and cannot be resampled"):
+        predict(sunlit / "model.h5", tmp_path / "tile.hdr")
 
 
 def test_a_plume_of_the_wrong_sign_is_found_with_a_warning(tmp_path, thermal):
@@ -89,6 +89,7 @@ def test_a_plume_of_the_wrong_sign_is_found_with_a_warning(tmp_path, thermal):
     (result,) = mapped(thermal / "model.h5", tmp_path / "warm", release)
     assert (result.classes[release.snr[0] >= 8] == 1).mean() >= 0.95
     assert [each.code for each in result.warnings] == ["contrast-differs"]
+    assert not (result.amounts["SF6"][result.classes == 1] < 0).any()
 
 
 def test_one_cube_of_another_place_shows_its_plume_through_the_stripes(tmp_path, sunlit):

@@ -8,6 +8,8 @@ import pytest
 from spectral import envi
 
 from svmbands import InputError, predict, prediction
+from svmbands.core.bands import Bands
+from svmbands.sensor.likeness import resampling
 from svmbands.sensor.model_file import load_model
 from tests.gas.strangers import strange_release
 from tests.workflow.helpers import (
@@ -85,20 +87,31 @@ def test_the_command_maps_a_cube_of_only_the_shared_bands(tmp_path, scene_model)
 
 
 @pytest.mark.parametrize("stored", [False, True])
-def test_a_scene_in_another_unit_or_with_other_bands_is_warned_of(tmp_path, scene_model, stored):
+def test_a_scene_in_another_unit_is_refused_and_other_bands_are_resampled(
+    tmp_path, scene_model, stored
+):
     model = ROOT / "tests/formats/1/scene_model.h5" if stored else scene_model
     (_, cube, labels), nm = save_scene(tmp_path, seed=1), 400 + 50 * np.arange(8)
     for values, centres, expected in (
         (cube, nm, []),
         (cube[labels == 2][None], nm, []),
-        (cube / 100, nm, ["scale-differs"]),
-        (cube * 1.5, nm, ["scale-differs"]),
         (cube, nm + 4, ["bands-differ"]),
         (cube.repeat(2, axis=2), 400 + 25 * np.arange(16), ["bands-differ"]),
     ):
         save_envi(tmp_path / "new.hdr", values, centres, "nm")
         (result,) = predict(model, tmp_path / "new.hdr")
         assert [each.code for each in result.warnings] == expected
+        assert len(values) == 1 or (result.classes == labels).mean() > 0.97
+    for factor in (0.01, 1.5):
+        save_envi(tmp_path / "new.hdr", factor * cube, nm, "nm")
+        with pytest.raises(InputError, match="unlike the training data"):
+            predict(model, tmp_path / "new.hdr")
+
+
+def test_bands_that_lie_off_centre_are_moved_back(scene_model):
+    model, nm = load_model(scene_model), 404 + 50.0 * np.arange(8)
+    moved = resampling(model, "cube", Bands(8, nm, "nm"), model.filters.support)
+    np.testing.assert_allclose(moved.apply(nm), [450, 550, 650])
 
 
 def test_a_missing_band_a_name_clash_and_a_users_file_are_refused(tmp_path, scene_model):

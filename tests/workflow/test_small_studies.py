@@ -42,7 +42,7 @@ def test_the_loss_is_stated_against_the_whitened_model(output):
     assert best["loss"] == pytest.approx(1 - shared["accuracy"]["sensor"])
     assert shared["model"] == "lda"
     flawless = binomtest(shared["test_specimens"], shared["test_specimens"])
-    assert best["interval"] == pytest.approx(list(flawless.proportion_ci(method="wilson")))
+    assert best["interval"] == pytest.approx(list(flawless.proportion_ci()))
     assert shared["specimen_accuracy"]["sensor"] == 1
     assert "against 100.0" in (output / "report.html").read_text()
 
@@ -75,16 +75,18 @@ def test_predict_writes_each_rows_class_beside_its_identifiers(output, tmp_path)
     assert "will not be overwritten" in invoke(*arguments, status=1)
 
 
-def test_a_table_of_the_kept_bands_alone_will_do_and_another_unit_warns(output, tmp_path):
+def test_a_table_of_the_kept_bands_alone_will_do_and_another_unit_is_refused(output, tmp_path):
     X, y, _ = collinear(3, seed=7)
     kept = np.array(summary_of(output)["shared"]["kept"])[::-1] - 1
-    for factor, codes in ((100, ["scale-differs"]), (1, [])):
+    for factor in (100, 1):
         header = ",".join(f"{(1000 + 5 * band) / 1000} um" for band in kept)
         np.savetxt(
             tmp_path / "few.csv", factor * X[:, kept], "%.8f", ",", header=header, comments=""
         )
-        (result,) = predict(output / "model.h5", tmp_path / "few.csv")
-        assert [each.code for each in result.warnings] == codes
+        if factor == 100:
+            with pytest.raises(InputError, match="unlike the training data"):
+                predict(output / "model.h5", tmp_path / "few.csv")
+    (result,) = predict(output / "model.h5", tmp_path / "few.csv")
     assert np.array(result.names)[result.classes].tolist() == NAMES[y].tolist()
 
 
@@ -154,13 +156,15 @@ def test_labels_that_do_not_fit_are_refused(tmp_path, labels, columns, words):
         paired(tmp_path, labels, **columns)
 
 
-def test_doubtful_pairing_and_spelling_are_warned_of(tmp_path):
+def test_doubtful_pairing_is_refused_and_spellings_are_one_class(tmp_path):
     X, y, _ = collinear(12)
     save_rows(tmp_path / "spectra.csv", X, file=[f"scan {n}" for n in range(12)])
     rows = (f"jar {n},{['olive', 'Olive', 'rape'][label]}" for n, label in enumerate(y))
     (tmp_path / "labels.csv").write_text("\n".join(["jar,oil", *rows]))
     table = {"file": "spectra.csv", "labels": "labels.csv", "label": "oil"}
-    notices = load(
-        run_rules(tmp_path, "split", table=table) / "work/overview.h5"
-    ).provenance.notices
-    assert {"assumed-format", "similar-names"} <= {each.code for each in notices}
+    with pytest.raises(InputError, match="share no identifiers"):
+        run_rules(tmp_path, "split", table=table)
+    save_rows(tmp_path / "spectra.csv", X)
+    data = load(run_rules(tmp_path, "split", table=table) / "work/overview.h5")
+    assert data.provenance.found == {"olive": 8, "rape": 4}
+    assert data.provenance.notices[0].code == "similar-names"

@@ -13,7 +13,6 @@ from svmbands.storage.work import encode, load
 from svmbands.study.load import load_study
 from tests.laboratory import (
     CALIBRATION,
-    LAMP,
     NM,
     PLANTED,
     light,
@@ -49,12 +48,10 @@ def test_calibration_finds_the_planted_band_and_not_the_lamps(study):
     folder, output, *_ = study
     specimens = {"cubes": {name: f"{name}/{name}_*.hdr" for name in ("sound", "bruised")}}
     calibrated = summary_of(output)
-    raw = summary_of(run_rules(folder, specimens=specimens, output="raw", **ONE_BAND))
+    with pytest.raises(InputError, match="backdrops differ from class to class"):
+        run_rules(folder, specimens=specimens, output="raw", **ONE_BAND)
     assert calibrated["repeats"]["kept"] == [[PLANTED], [PLANTED]]
     assert len(set(calibrated["repeats"]["accuracy"]["sensor"])) == 2
-    assert raw["shared"]["kept"] == [LAMP]
-    assert "backgrounds-differ" in str(raw["warnings"])
-    assert "backgrounds-differ" not in str(calibrated["warnings"])
 
 
 def test_masked_specimens_stay_whole_and_weigh_the_same(study):
@@ -99,8 +96,8 @@ def test_predict_calibrates_and_leaves_out_the_backdrop(study, tmp_path):
     assert not result.classes[~mask].any()
     assert result.warnings == []
     arguments = "predict", model, tmp_path / "new.hdr", "-o", tmp_path / "maps"
-    assert "need --white and --dark" in invoke(*arguments)
-    assert "(no-dark)" in invoke(*arguments, "--white", white)
+    assert "need --white and --dark" in invoke(*arguments, status=1)
+    assert "needs --dark too" in invoke(*arguments, "--white", white, status=1)
     assert "Warning" not in invoke(*arguments, "--white", white, "--dark", dark)
 
 

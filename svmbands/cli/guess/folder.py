@@ -13,6 +13,7 @@ from svmbands.files.paths import expand, natural_key
 from svmbands.io.cube import open_cubes
 from svmbands.io.formats.registry import usual_suffixes
 from svmbands.io.labels import read_labels
+from svmbands.storage.record import is_prediction
 
 PLUME_FREE = re.compile(
     r"background|clear|clean|blank|baseline|before|empty|plume.?free|no.?(gas|plume)"
@@ -45,7 +46,9 @@ def subfolders(folder: Path) -> list[Path]:
 
 def files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
     files = [f for f in folder.iterdir() if f.suffix.lower() in suffixes and f.name[0] != "."]
-    return sorted((file for file in files if file.is_file()), key=natural_key)
+    return sorted(
+        (file for file in files if file.is_file() and not is_prediction(file)), key=natural_key
+    )
 
 
 def images_in(folder: Path, guess: Guess) -> tuple[dict[Path, Any], dict[Path, Any]]:

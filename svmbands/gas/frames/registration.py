@@ -69,9 +69,8 @@ class Motion:
 
 def camera_moved(cubes: str) -> Notice:
     message = (
-        f"The camera moved in {cubes} by more than a shift can undo: it turned, zoomed or lost the "
-        "scene. Faint gas is missed, and edges may be marked. Use a tripod, and a background from "
-        "the same place."
+        f"The camera turned, zoomed or lost the scene in {cubes}, which no shift can undo. For the "
+        "lowest limits, use a tripod, and a background from the same place."
     )
     return Notice("camera-moved", message)
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from svmbands.errors import InputError
-from svmbands.io.limits import shape_text
+from svmbands.io.limits import MAX_BANDS, shape_text
 from svmbands.io.metadata.centres import mentions_spectral_axis, names_spectral_axis
 from svmbands.io.stored.array import Raster
 
@@ -30,13 +30,13 @@ def axis_role(label: str) -> str | None:
 
 def settle_axes(
     path: Path, raster: Raster, given: str | Sequence[str] | None, n_centres: int | None
-) -> tuple[tuple[str, ...], tuple[str, ...]]:
-    """The role of each axis ("" for a spare one of length 1), and notes on what was assumed."""
+) -> tuple[str, ...]:
+    """The role of each axis, with "" for a spare one of length 1."""
     shape = raster.variable.shape
     if given is not None:
         named = _parse(path, given, shape)
         if raster.format != "ENVI":
-            return named, ()
+            return named
         # ENVI tools show every interleave as rows × columns × bands.
         if named not in (CUBE_AXES, raster.variable.dimensions):
             raise InputError(f"{path} is ENVI, whose 'interleave' gives the order. Remove 'axes'.")
@@ -57,25 +57,21 @@ def settle_axes(
             "rows, columns and bands. For a time series, name the dimensions in order with "
             "'axes', such as [time, row, column, band]."
         )
-    notes: tuple[str, ...] = ()
     if "band" in unplaced:
-        band_axis, notes = _band_axis(path, raster, open_axes, n_centres)
-        roles[band_axis] = "band"
+        roles[_band_axis(path, raster, open_axes, n_centres)] = "band"
         unplaced.remove("band")
-    return tuple(unplaced.pop(0) if role is None else role for role in roles), notes
+    return tuple(unplaced.pop(0) if role is None else role for role in roles)
 
 
-def _band_axis(
-    path: Path, raster: Raster, candidates: list[int], n_centres: int | None
-) -> tuple[int, tuple[str, ...]]:
+def _band_axis(path: Path, raster: Raster, candidates: list[int], n_centres: int | None) -> int:
     shape = raster.variable.shape
     if len(candidates) == 1:
-        return candidates[0], ()
+        return candidates[0]
     usual = raster.usual_axes.index("band") if raster.usual_axes else None
     if n_centres is None:
-        if usual is not None:
-            return usual, _doubt(path, shape, usual, candidates)
-        return candidates[-1], _doubt(path, shape, candidates[-1], candidates)
+        band = candidates[-1] if usual is None else usual
+        _refuse_if_doubtful(path, shape, band, candidates)
+        return band
     fitting = [axis for axis in candidates if shape[axis] == n_centres]
     if not fitting:
         raise InputError(
@@ -83,32 +79,26 @@ def _band_axis(
             "Give one for each band with 'wavelengths'."
         )
     if usual is not None and usual in fitting:
-        return usual, ()
+        return usual
     if len(fitting) > 1:
         raise InputError(
             f"{path} has shape {shape_text(shape)}, so more than one axis could hold its "
             f"{n_centres} bands. Name the order with 'axes', such as [row, column, band]."
         )
-    return fitting[0], ()
+    return fitting[0]
 
 
-def _doubt(path: Path, shape: tuple[int, ...], band: int, axes: list[int]) -> tuple[str, ...]:
-    """A note when the shape suggests that the bands are on another axis."""
-    other_end = axes[0] if band == axes[-1] else axes[-1]
-    middle = axes[len(axes) // 2]
-
-    def stands_out(axis: int, beside: int) -> bool:
-        square = shape[band] == shape[beside] != shape[axis]
-        return square or min(shape[band], shape[beside]) > 2 * shape[axis]
-
-    # Push-broom cameras write the bands between the rows and the columns.
-    in_middle = len(axes) == 3 and shape[middle] > 1 and stands_out(middle, other_end)
-    if not (stands_out(other_end, middle) or in_middle):
-        return ()
-    return (
-        f"{path} has shape {shape_text(shape)} and does not say which axis holds the bands. "
-        f"It is read as having {shape[band]} bands; set 'axes' to confirm or change this.",
-    )
+def _refuse_if_doubtful(path: Path, shape: tuple[int, ...], band: int, axes: list[int]) -> None:
+    """Where the shape suggests that the bands are on another axis than the usual one."""
+    for other in (axis for axis in axes if axis != band and 1 < shape[axis] <= MAX_BANDS):
+        sides = [shape[axis] for axis in axes if axis != other]
+        is_square = len(sides) == 2 and sides[0] == sides[1] != shape[other]
+        if is_square or min(sides) > 2 * shape[other]:
+            raise InputError(
+                f"{path} has shape {shape_text(shape)}, and does not say whether it has "
+                f"{shape[other]} bands or {shape[band]}. Name the order with 'axes', such as "
+                "[band, row, column] or [row, column, band], or give its 'wavelengths'."
+            )
 
 
 def _parse(path: Path, given: str | Sequence[str], shape: tuple[int, ...]) -> tuple[str, ...]:

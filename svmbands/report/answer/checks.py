@@ -48,7 +48,7 @@ def precision_check(summary: Tree) -> Check:
         remedy = "Add samples or cubes, or set split.repeats to see how much one split matters."
         return Check(False, f"Small test: ±{100 * reach:.0f} points", f"{detail} {remedy}")
     if summary["split"]["optimistic"]:
-        fault = "Spectra were split one by one, which flatters if some are repeats of others."
+        fault = "As split.by asks, spectra were split one by one, which flatters."
         return Check(False, "Test may hold repeats", f"{detail} {fault}")
     return Check(True, f"Large test: ±{100 * reach:.1f} points", detail)
 

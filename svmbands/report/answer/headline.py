@@ -4,6 +4,7 @@ from svmbands.core.arrays import Tree
 from svmbands.report.answer.checks import (
     STEADY,
     Check,
+    chance_level,
     loss_check,
     precision_check,
     stability_check,
@@ -26,12 +27,14 @@ def headline(summary: Tree) -> str:
         f"{kept} tell{'s' * (stored.size == 1)} {goal(summary) or f'{names} apart'} with "
         f"{percent(stored.accuracy)} % accuracy; all bands give "
         f"{percent(summary['shared']['best_full']['accuracy'])} %. {missed_plumes(summary)}"
-    ).rstrip()
+    ).rstrip() + " That is not clearly better than guessing." * chance_level(summary["shared"])
 
 
 def what_to_keep(summary: Tree) -> str:
     """An unstable choice is given as the regions to which the resamples return."""
     axis, stored, kept = Axis(summary), Stored.of(summary), summary["shared"]["kept"]
+    if chance_level(summary["shared"]):
+        return f"No {stored.noun}s can be recommended from these data."
     if stored.own:
         centres = listed([f"{centre:.5g}" for centre in stored.own["centres"]])
         return f"The filters are centred at {axis.with_unit(centres)}."

@@ -9,7 +9,6 @@ from pathlib import Path
 
 import numpy as np
 
-from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
 from svmbands.io.formats.envi.map_info import map_fields
 from svmbands.io.formats.envi.write import write_classification, writing_layers
@@ -19,8 +18,9 @@ from svmbands.report.maps.picture import map_picture
 from svmbands.sensor.heads.base import Layer, MapStrip
 from svmbands.sensor.model import SensorModel
 from svmbands.storage.atomic import atomic_path, write_bytes
+from svmbands.storage.record import Record
 
-_MARK = "Predicted by svmbands"  # in the header, so that our maps can be told from users' files
+_MARK = "Predicted by svmbands"
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,20 @@ class MapFiles:
     cube: CubeFile
     model: SensorModel
 
-    def header(self, kind: str) -> Path:
+    @cached_property
+    def record(self) -> Record:
         step = "" if self.cube.frame is None else f"_{self.cube.frame + 1}"
-        return self.folder / f"{self.cube.path.stem}{step}_{kind}.hdr"
+        return Record(self.folder, f"{self.cube.path.stem}{step}", self.cube.files[0])
+
+    def header(self, kind: str) -> Path:
+        return self.folder / f"{self.record.stem}_{kind}.hdr"
+
+    @property
+    def paths(self) -> list[Path]:
+        suffixes = [".hdr", ".img", *[".tif"] * self.needs_geotiff]
+        headers = list(map(self.header, ("classes", *self.layers)))
+        files = [header.with_suffix(suffix) for header in headers for suffix in suffixes]
+        return [*files, headers[0].with_suffix(".png")]
 
     @cached_property
     def map_info(self) -> dict[str, str]:
@@ -52,6 +63,7 @@ class MapFiles:
     def passing(self, strips: Iterator[MapStrip]) -> Iterator[MapStrip]:
         """The same strips, whose layers are written on the way."""
         first = next(strips)  # most refusals come by then, and should leave no folder behind
+        self.record.begin(self.paths)
         with ExitStack() as stack:
             writers = {
                 kind: stack.enter_context(
@@ -89,6 +101,7 @@ class MapFiles:
         write_bytes(self.header("classes").with_suffix(".png"), picture)
         if self.needs_geotiff:
             self._copy_as_geotiffs()
+        self.record.finish(self.paths)
 
     def _copy_as_geotiffs(self) -> None:
         from svmbands.io.stored.gdal import copy_as_geotiff
@@ -101,32 +114,3 @@ class MapFiles:
     def _description(self, note: str = "") -> str:
         text = _MARK + (" with a model trained on simulated data" if self.model.simulated else "")
         return f"{text}; {note}" if note else text
-
-
-def _is_ours(path: Path) -> bool:
-    return path.is_file() and _MARK.encode() in path.read_bytes()
-
-
-def check_destinations(maps: list[MapFiles]) -> None:
-    """Only an earlier prediction may be replaced."""
-    taken: dict[Path, Path] = {}
-    for files in maps:
-        for kind in ("classes", *files.layers):
-            header, cube = files.header(kind), files.cube.path
-            if header in taken:
-                raise InputError(
-                    f"{cube} and {taken[header]} would both be written as {header.name}. "
-                    "Predict them into different folders."
-                )
-            taken[header] = cube
-            suffixes = [".hdr", ".img", ".png"] if kind == "classes" else [".hdr", ".img"]
-            if _is_ours(header):
-                suffixes = []
-            if files.needs_geotiff and not _is_ours(header.with_suffix(".tif")):
-                suffixes.append(".tif")
-            for suffix in suffixes:
-                if (path := header.with_suffix(suffix)).exists():
-                    raise InputError(
-                        f"{path} is not part of a map that svmbands finished writing, and will not "
-                        "be overwritten. Move or delete it, or choose another output folder."
-                    )

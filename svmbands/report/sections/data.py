@@ -34,7 +34,10 @@ class DataSection(Section):
             },
             "split": {
                 "by": " and ".join(sorted(set(data.split_by))),
-                "optimistic": "pixel" in data.split_by,
+                "optimistic": any(
+                    each.code == "optimistic-split" for each in data.provenance.notices
+                ),
+                "repeats_grouped": data.repeats,
                 "intervals_resample": data.interval_unit,
             },
             "standardize": {

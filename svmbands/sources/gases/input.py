@@ -11,7 +11,7 @@ from svmbands.errors import InputError
 from svmbands.gas.physics.gases import Physics
 from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.sources.base import Input, TaskChoice
-from svmbands.sources.gases.spectra import Gas, gas_spectra, gas_spectrum
+from svmbands.sources.gases.spectra import Gas, cut_bands, gas_spectra, gas_spectrum
 
 CLEAR = "clear"
 _CONTRAST_K = 5.0  # a modest one, so that a limit errs on the high side
@@ -77,6 +77,7 @@ class GasInput:
             task=TaskChoice("gases", {"physics": physics}),
             job_settings={"physics": physics},
             references={name: gas.reference for name, gas in self.gases.items() if gas},
+            unknown=[int(band) for gas in read for band in cut_bands(gas, self.bands)],
             other_files=[file for gas in read for file in gas.files],
             notices=[notice for gas in read for notice in gas.notices],
         )

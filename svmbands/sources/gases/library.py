@@ -139,7 +139,6 @@ class LibrarySource:
         """Without the bands that are dark, since a gas can only take light away from them."""
         lit = np.ones(len(surveyed.used), dtype=bool)
         used = surveyed.used
-        notices = []
         for ref in self.frames:
             view = open_image(ref, bands, used).view()
             if not has_data(view).any():
@@ -147,17 +146,16 @@ class LibrarySource:
             medians = np.median(view[has_data(view)], axis=0)
             lit &= medians > 0
             if _looks_like_kelvin(medians[radiance_model.air[used] > 0]):
-                message = (
-                    f"{ref.name} looks like brightness temperatures in kelvin. If it is, the "
-                    "limits and amounts are several times too low. Convert it to radiance."
+                raise InputError(
+                    f"{_KEY}: {ref.name} looks like brightness temperatures in kelvin, and a gas "
+                    "needs radiance. Convert it. If it is radiance, scale it by any power of ten."
                 )
-                notices = [Notice("not-radiance", message)]
         if not lit.any():
             raise InputError(
                 f"{_KEY}: every band is mostly zero or negative. Give cubes of radiance, in any "
                 "unit, from which no mean or reference was subtracted."
             )
-        return replace(surveyed, used=used[lit], notices=surveyed.notices + notices)
+        return replace(surveyed, used=used[lit])
 
 
 def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:

@@ -5,6 +5,7 @@ import numpy as np
 from svmbands.core.arrays import Floats
 from svmbands.core.notice import Notice
 from svmbands.core.provenance import FileCount
+from svmbands.errors import InputError
 from svmbands.gas.detection.release_gas import ReleaseGas, shapes_of
 
 _FEATURELESS = 0.7  # in sharpness; a faint gas with broad bands may have under 1
@@ -12,7 +13,7 @@ _CLOSER = 0.6  # another gas's spectrum fits clearly better at this share of the
 
 
 def reference_notices(
-    name: str, release_gas: ReleaseGas, references: dict[str, Floats]
+    name: str, release_gas: ReleaseGas, references: dict[str, Floats], *, gives_amounts: bool
 ) -> list[Notice]:
     """`references` hold what each gas that has a spectrum should look like, thin and thick."""
     gas = release_gas.gas
@@ -33,6 +34,8 @@ def reference_notices(
     message = f"The plume of {name} is {angles[name]:.0f}° off its reference spectrum"
     message += f", and only {angles[nearest]:.0f}° off that of {nearest}" if rival else ""
     remedy = "Check that the cubes and the spectrum are of this gas, and the spectrum's 'unit'."
+    if gives_amounts:
+        raise InputError(f"{message}, so that cannot give its limit and amounts. {remedy}")
     return [Notice("not-the-gas", f"{message}. {remedy}")]
 
 

@@ -31,10 +31,10 @@ from svmbands.gas.detection.release_gas import ReleaseGas
 from svmbands.gas.detection.smooth import log_wavelengths
 from svmbands.gas.frames.background import Background, from_masked_frames, from_plume_free
 from svmbands.gas.frames.own_frames import MIN_OWN_FRAMES, from_own_frames
-from svmbands.gas.frames.registration import camera_moved
 from svmbands.gas.frames.scenery import thumbnail
 from svmbands.gas.physics.gases import Physics
 from svmbands.io.cube import CubeFile
+from svmbands.io.limits import listing
 from svmbands.preprocess.quality import has_data
 from svmbands.sources.base import Input
 from svmbands.sources.gases.held_out import HeldOutFrame, Signal, Subtract
@@ -100,6 +100,15 @@ class ReleaseSource:
             SurveyedFrame.of(open_image(ref, bands, used), background)
             for ref in counted(self.cubes, f"{self.name}: looking for changes in cube")
         ]
+        moved = [
+            ref.name for ref, each in zip(self.cubes, frames, strict=True) if not each.motion.undone
+        ]
+        if moved or not background.aligned:
+            raise InputError(
+                f"releases.{self.name}: the camera turned, zoomed or lost the scene in "
+                f"{listing(moved, 5) or 'some cubes'}, so edges would pass for gas. Remove those "
+                "cubes, and give a background from the same place."
+            )
         changes = [frame.changes for frame in frames]
         references = _references(background.reference, physics.take(used))
         release_gas = self._release_gas(log_wavelengths(bands)[used], references, changes)
@@ -122,9 +131,11 @@ class ReleaseSource:
             _log.debug("%s: %d plume pixels", ref.name, count.pixels)
 
         notices = frame_notices(self.name, counts, [release_gas.shows_another(c) for c in changes])
-        notices += reference_notices(self.name, release_gas, references)
-        if not (background.aligned and all(frame.motion.undone for frame in frames)):
-            notices.append(camera_moved(f"the cubes of {self.name}"))
+        absorber = physics.gases[self.label]
+        gives_amounts = bool(absorber and absorber.quantitative)
+        notices += reference_notices(
+            self.name, release_gas, references, gives_amounts=gives_amounts
+        )
         for notice in notices:
             _log.warning("Warning: %s", notice.message)
         found = sum(count.pixels for count in counts)

@@ -7,7 +7,7 @@ import numpy as np
 
 from svmbands.config.mistakes import Mistakes, suggest
 from svmbands.config.settings import GasSettings, ReferenceSettings
-from svmbands.core.arrays import Bools, Floats
+from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands, convert, unit_symbol
 from svmbands.core.coverage import is_gap
 from svmbands.core.notice import Notice
@@ -23,6 +23,7 @@ from svmbands.simulate.gases import FITTED_CM1, PER_PPM_M, absorption, gas_names
 from svmbands.sources.references import Reference, as_fraction, distinct_points, drawn_part
 
 _NOISE_FLOOR = 1e-3  # of a spectrum's own peak; measured spectra are noise below about this
+_STILL_ABSORBS = 0.2  # of the peak
 _GAP_STEPS = 10  # typed spectra are uneven, so a hole in one is wider than a gap between bands
 _TAILS_CM1 = 30  # a fitted shape is followed this far out, so that an outer band sees no edge
 
@@ -57,6 +58,7 @@ class Gas:
 
     absorber: Absorber
     reference: Reference
+    covered: Bools
     files: list[FileRef]
     notices: list[Notice]
 
@@ -64,7 +66,9 @@ class Gas:
     def of(cls, spectrum: GasSpectrum, bands: Bands) -> "Gas":
         absorber = spectrum.absorber(bands)
         absorber = replace(absorber, depths=absorber.depths * spectrum.covered)
-        return cls(absorber, spectrum.reference(bands), spectrum.files, spectrum.notices)
+        return cls(
+            absorber, spectrum.reference(bands), spectrum.covered, spectrum.files, spectrum.notices
+        )
 
 
 def gas_spectra(
@@ -113,11 +117,19 @@ def gas_spectrum(name: str, entry: GasSettings, bands: Bands, folder: Path) -> G
     if not spectrum.covered.all():
         missed = np.flatnonzero(~spectrum.covered)
         message = (
-            f"{origin} does not cover band(s) {bands.describe(missed)}, so {name} is taken not to "
-            "absorb there. If it does, give a wider spectrum or exclude those bands."
+            f"{origin} does not cover band(s) {bands.describe(missed)}. Where it has died away, "
+            f"{name} is taken not to absorb beyond, and else those bands are excluded."
         )
         notices.append(Notice("spectrum-incomplete", message))
     return replace(spectrum, span=entry.amount, notices=notices)
+
+
+def cut_bands(gas: Gas, bands: Bands) -> Ints:
+    """Those that a spectrum misses, on any side on which it ends while the gas still absorbs."""
+    order, depths = np.argsort(bands.positions), gas.absorber.depths[0]
+    absorbs = np.pad(depths[order] > _STILL_ABSORBS * depths.max(), 1)
+    is_missed, run = ~gas.covered[order], np.cumsum(gas.covered[order])
+    return order[is_missed & np.isin(run, run[is_missed & (absorbs[:-2] | absorbs[2:])])]
 
 
 def _built_in(name: str, bands: Bands) -> GasSpectrum:

@@ -4,13 +4,13 @@ from dataclasses import replace
 
 import numpy as np
 
-from svmbands.analysis.split import Split, places_of
+from svmbands.analysis.splitting.split import Split
 from svmbands.config.settings import SplitSettings
 from svmbands.core.pixels import BackgroundSample, PixelSet
 from svmbands.errors import InputError
 from svmbands.gas.physics.gases import Physics
 from svmbands.gas.physics.implant import draw_class
-from svmbands.selection.holdout import block_ids, cube_block_ids, split_background
+from svmbands.selection.holdout import Places, block_ids, cube_block_ids, split_background
 from svmbands.study.plans import DatasetPlan
 
 _FEWEST_CLEAR = 20  # pixels on each side; fewer show no spread at all
@@ -56,18 +56,18 @@ def with_clear_class(
 def _extended(division: Split, clear: PixelSet, settings: SplitSettings) -> Split:
     """For the same pixels followed by plume-free ones, which already have their sides."""
     assert clear.is_test is not None
-    blocks = cube_block_ids(places_of(clear), settings.block)
-    if division.unit_name == "block" and (division.group == division.unit).all():
+    blocks = -1 - cube_block_ids(Places(clear.file, clear.row, clear.column), settings.block)
+    if division.unit_name == "block" and division.unit.min() >= 0:  # by place
         group = unit = block_ids(clear.row, clear.column, settings.block)
     else:
         is_whole = division.by[0] in ("cube", "given")
-        group = clear.file if is_whole and division.group.min() >= 0 else -1 - blocks
+        group = clear.file if is_whole and division.group.min() >= 0 else blocks
         unit = clear.file if division.unit_name == "cube" else blocks
-    return Split(
+    return replace(
+        division,
         by=division.by[:1] * 2,
         kept=np.append(division.kept, np.ones(len(group), dtype=bool)),
         is_test=np.append(division.is_test, clear.is_test),
         group=np.append(division.group, group),
         unit=np.append(division.unit, unit),
-        unit_name=division.unit_name,
     )

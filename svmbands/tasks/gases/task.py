@@ -7,11 +7,13 @@ from itertools import combinations
 from typing import ClassVar
 
 import numpy as np
+import scipy
 
 from svmbands.analysis.comparison import search_sample
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.notices import check_precision
-from svmbands.analysis.split import given_sides, require_pixels, split_pixels
+from svmbands.analysis.splitting.images import split_images
+from svmbands.analysis.splitting.split import given_sides, require_pixels
 from svmbands.analysis.task import Prepared, Task
 from svmbands.config.settings import SvmSettings
 from svmbands.core.arrays import Floats, Ints
@@ -21,6 +23,7 @@ from svmbands.core.notice import Notice
 from svmbands.core.pixels import PixelSet
 from svmbands.core.provenance import Thumbnail
 from svmbands.core.seeds import file_of, named_seed
+from svmbands.errors import InputError
 from svmbands.gas.detection.clear import training_part
 from svmbands.gas.detection.signatures import GasSignatures
 from svmbands.gas.detection.smooth import log_wavelengths
@@ -46,6 +49,7 @@ from svmbands.study.plans import DatasetPlan
 from svmbands.tasks.gases.clear import with_clear_class, with_sides
 from svmbands.tasks.gases.data import GasData, mean_covariance
 
+_BY_GROUND = np.radians(25)  # one gas over two simulated scenes gave up to 24°, and two gases 31°
 _THIN_SHARE = 0.4  # of the pixels keep their size when plumes are thinned for the search
 
 
@@ -62,7 +66,7 @@ class Gases(Task[GasData]):
         gases = plan.classes[: len(self.physics.gases)]
         require_pixels(pixels, gases)
         given = given_sides(pixels, gases, plan, tests_every_class=True)
-        split = split_pixels(pixels, gases, plan.split, named_seed(seed, "split"), given)
+        split = split_images(pixels, gases, plan.split, named_seed(seed, "split"), given)
         pixels = replace(pixels, clear=with_sides(pixels, split, plan.split, seed))
         clear = training_part(pixels.clear)
         physics = self.physics.take(used).with_spans(clear)
@@ -86,7 +90,11 @@ class Gases(Task[GasData]):
                 physics, targets, shapes, pixels.clear, covariance, plan.split.block
             ),
             mean_label="Mean change, clutter damped",
-            notices=_scene_notices(pixels.provenance.thumbnails),
+            notices=_scene_notices(
+                pixels.provenance.thumbnails,
+                dict(zip(gases, signatures.signatures, strict=True)),
+                log_wavelengths(plan.bands)[used],
+            ),
             clear_class=len(gases) if is_lone else None,
         )
 
@@ -167,14 +175,25 @@ def _fit_steps(
     return signatures, Scaling.fit(signatures.apply(spectra), scaling)
 
 
-def _scene_notices(thumbnails: dict[str, Thumbnail]) -> list[Notice]:
+def _scene_notices(
+    thumbnails: dict[str, Thumbnail], signatures: dict[str, Floats], positions: Floats
+) -> list[Notice]:
+    """Other ground scales a plume's spectrum smoothly, so two gases must differ by more."""
     notices = []
+    smooth = np.vander(positions - positions.mean(), min(3, 1 + len(positions) // 5))
+
+    def angle(a: str, b: str) -> float:
+        scaled = signatures[b][:, None] * smooth
+        return float(scipy.linalg.subspace_angles(signatures[a][:, None], scaled)[0])
+
     for (a, first), (b, second) in combinations(thumbnails.items(), 2):
         if scenes_differ(first, second):
-            message = (
-                f"{a} and {b} were recorded over different backgrounds. A model may tell the "
-                "scenes apart rather than the chemicals, so their accuracy may be too high. "
-                "Record them over the same scene."
-            )
+            fact = f"{a} and {b} were recorded over different backgrounds"
+            if max(angle(a, b), angle(b, a)) < _BY_GROUND:
+                raise InputError(
+                    f"{fact}, and their plumes differ by no more than that could explain. A model "
+                    "would tell the scenes apart. Record both over one scene, or use 'library'."
+                )
+            message = f"{fact}. Their plumes differ by more than that could explain."
             notices.append(Notice("backgrounds-differ", message))
     return notices

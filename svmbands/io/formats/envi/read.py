@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from svmbands.core.arrays import Floats
 from svmbands.errors import InputError
@@ -31,6 +32,7 @@ _INTERLEAVES = {
     "bil": ("row", "band", "column"),
     "bip": ("row", "column", "band"),
 }
+_PROBED = 100_000  # values
 _LENGTH_KEYS = {"row": "lines", "column": "samples", "band": "bands"}
 _COMPLEX_TYPES = (6, 9)
 
@@ -79,6 +81,11 @@ def open_envi(path: Path, header: Header, *, with_centres: bool = True) -> Raste
             + ("The file may be truncated. " if found < array.end else "")
             + "Check 'lines', 'samples', 'bands', 'data type' and 'header offset'."
         )
+    if notes and _is_smoother_swapped(np.fromfile(array.path, dtype, _PROBED, offset=offset)):
+        raise InputError(
+            f"{header.path} has no 'byte order', and its values look big-endian. Add "
+            "'byte order = 1', or 'byte order = 0' if they are little-endian."
+        )
     n_bands = lengths["column" if is_library(header) else "band"]
     good = _per_band(header, "bbl", n_bands)
     return Raster(
@@ -93,6 +100,14 @@ def open_envi(path: Path, header: Header, *, with_centres: bool = True) -> Raste
         class_names=dict(enumerate(header.items("class names"))),
         notes=notes,
     )
+
+
+def _is_smoother_swapped(values: NDArray[Any]) -> bool:
+    """The most significant byte is the one that changes least."""
+    cells = values.view(np.uint8).reshape(len(values), -1)
+    changes = (cells[1:] != cells[:-1]).sum(axis=0)
+    # Whole numbers leave a float's last bytes at zero, which tells nothing.
+    return bool(2 * changes[0] < changes[-1] and (changes[0] or values.dtype.kind != "f"))
 
 
 def annotates_tiff(header: Header) -> bool:

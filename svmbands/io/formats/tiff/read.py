@@ -83,8 +83,10 @@ def _open_pages(path: Path, n_given: int | None) -> Raster:
         if not stack:
             return raster
         if any(page.is_mask for page in every_page):
-            note = f"{path} has a mask page, which is not applied. Declare a no-data value instead."
-            raster = replace(raster, notes=(*raster.notes, note))
+            raise InputError(
+                f"{path} has a band a page, and a mask page, which cannot be applied. Save it with "
+                "a no-data value in place of the mask."
+            )
         return replace(raster, centres=_page_centres(tiff, pages))
 
 

@@ -116,27 +116,24 @@ class GasHead:
             background = background.after(background.motion(frame))
             if not background.aligned:
                 view.notices.append(camera_moved(str(view.path)))
+                background = None  # its edges would pass for gas
         positive = negative = 0
         for strip in map_plume(self, frame, background):
-            amounts = self._sure_amounts(strip)
-            positive += int((amounts > 0).sum())
-            negative += int((amounts < 0).sum())
+            amounts = strip.layers["amounts"]
+            is_marked = strip.classes[..., None] == np.array(self.measured, dtype=int) + 1
+            sure = amounts[is_marked & (strip.layers["scores"][..., self.measured] > _SURE_SIGMAS)]
+            positive += int((sure > 0).sum())
+            negative += int((sure < 0).sum())
+            amounts[is_marked & (amounts < 0)] = np.nan
             yield strip
         if negative >= max(positive, _FEWEST_SURE):
             view.notices.append(self._other_contrast(view.path))
 
-    def _sure_amounts(self, strip: MapStrip) -> Floats:
-        """Of the pixels that surely hold a gas."""
-        own = strip.classes[..., None] == np.array(self.measured, dtype=int) + 1
-        is_sure = strip.layers["scores"][..., self.measured] > _SURE_SIGMAS
-        return np.asarray(strip.layers["amounts"][own & is_sure])
-
     def _other_contrast(self, cube: Path) -> Notice:
         contrast = self.radiance_model.contrast
         message = (
-            f"Most of the plume in {cube} has negative amounts: it emits where it should absorb, "
-            f"or the reverse. The model assumes a contrast of {contrast} K, which does not hold "
-            "here, or the background holds gas. The amounts are wrong. "
-            "Check the background, or train with this scene's contrast."
+            f"Most of the plume in {cube} emits where it should absorb, or the reverse, and has no "
+            f"amounts. The model's contrast of {contrast} K does not hold here, or the background "
+            "holds gas. Check the background, or train with this scene's contrast."
         )
         return Notice("contrast-differs", message)

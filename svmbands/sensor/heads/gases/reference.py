@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 def reference_image(
     head: "GasHead", views: list[View], backgrounds: list[View]
 ) -> tuple[Background | None, list[Notice]]:
-    """None where each cube stands alone. " "Give one of this scene, or none."""
+    """None where each cube stands alone."""
     if head.alarms.moving and not backgrounds:
         return None, []
     if head.alarms.moving and not one_scene([each.image for each in (backgrounds[0], *views)]):

@@ -1,0 +1,1 @@
+"""Dividing a study into training and test, so that nothing related lies on both sides."""

@@ -1,0 +1,79 @@
+"""Finding the samples that are repeats of each other, or belong to one batch."""
+
+from collections.abc import Mapping
+from functools import cached_property
+
+import numpy as np
+import scipy
+
+from svmbands.analysis.splitting.names import groupings, is_batch, run_length
+from svmbands.analysis.splitting.nearness import clusters, near_neighbours
+from svmbands.analysis.splitting.residuals import Residuals, components
+from svmbands.core.arrays import Floats, Ints
+
+_MOST_OF_CLASS = 0.4  # without names, a class must fall into three groups, or they are its kinds
+_NEARLY_ALL = 1 - 1e-9
+
+
+class Related:
+    """It starts from the `known` groups, and each kind of evidence joins more."""
+
+    def __init__(self, spectra: Floats, label: Ints, known: Ints) -> None:
+        self._spectra, self._label = spectra, label
+        self.group = _firsts(known)  # for each sample, the first that it is related to
+        self.evidence: list[str] = []  # what has joined any
+
+    def by_names(self, names: Mapping[str, list[str]]) -> None:
+        """They go by what a message calls them."""
+        found: dict[bytes, tuple[Ints, str]] = {}
+        for source, cells in names.items():
+            for first in map(_firsts, groupings(cells)):
+                found.setdefault(first.tobytes(), (first, source))
+        # The finest first, so that repeats do not count as evidence of a batch.
+        for first, source in sorted(found.values(), key=lambda each: -len(np.unique(each[0]))):
+            self._try(first, source, _NEARLY_ALL)
+
+    def by_order(self, place: Ints) -> None:
+        """`place` numbers the samples as they were listed."""
+        length = run_length(self._samples, place[self._samples.first])
+        self._try(_firsts(place // length), "their order", _MOST_OF_CLASS)
+
+    def by_spectra(self) -> None:
+        for find in (clusters, near_neighbours):
+            self._link(find(self._samples)[self._samples.sample], "their spectra", _MOST_OF_CLASS)
+
+    def by_copies(self) -> None:
+        self._link(np.unique(self._spectra, axis=0, return_inverse=True)[1], "their spectra", 0.5)
+
+    @cached_property
+    def _samples(self) -> Residuals:
+        return Residuals.of(self._spectra, self._label, self.group)
+
+    def _try(self, candidate: Ints, source: str, most_of_class: float) -> None:
+        wider = joined(self.group, candidate)
+        if (wider != self.group).any() and is_batch(self._samples, wider[self._samples.first]):
+            self._link(candidate, source, most_of_class)
+
+    def _link(self, candidate: Ints, source: str, most_of_class: float) -> None:
+        """A group that holds most of a class is that class, unless other groups are as large."""
+        wider, label = joined(self.group, candidate), self._label
+        counts = scipy.sparse.csr_array((np.ones(len(label)), (wider, label)))
+        shares = (counts / np.bincount(label).clip(1)).max(axis=1).toarray().ravel()
+        sizes = np.bincount(wider)
+        usual = sizes[shares <= most_of_class].max(initial=0)
+        wider = np.where(sizes[wider] <= usual, wider, self.group)
+        if (wider != self.group).any():
+            self.group = wider
+            self.evidence += [source] * (source not in self.evidence)
+            self.__dict__.pop("_samples", None)
+
+
+def joined(group: Ints, other: Ints) -> Ints:
+    """For each sample, the first that a chain of both kinds of group leads to."""
+    rows = np.tile(np.arange(len(group)), 2)
+    return _firsts(components(rows, np.append(_firsts(group), _firsts(other)), len(group)))
+
+
+def _firsts(group: Ints) -> Ints:
+    _, first, own = np.unique(group, return_index=True, return_inverse=True)
+    return first[own]

@@ -1,0 +1,51 @@
+"""Class names that people have typed in more than one way."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+
+from svmbands.core.notice import Notice
+from svmbands.core.text import as_seen, folded
+from svmbands.errors import InputError
+from svmbands.io.limits import listing
+
+_SYMBOL = 2  # letters; in so few, case may tell cobalt from carbon monoxide, or AA from Aa
+
+
+@dataclass(frozen=True)
+class Spelling:
+    """Called with a name, it gives that name's commonest spelling."""
+
+    spellings: dict[str, list[str]]  # by their key, the commonest first
+
+    @classmethod
+    def of(cls, names: Iterable[str], meant: Collection[str] = ()) -> "Spelling":
+        """Symbols that differ in case are refused, unless the config has them, as `meant`."""
+        spellings = defaultdict(list)
+        for name, _ in Counter(names).most_common():
+            spellings[_key(name)].append(name)
+        for key, each in list(spellings.items()):
+            if len(key) <= _SYMBOL and len(set(map(as_seen, each))) > 1 and not key.isdigit():
+                if not set(each) <= set(meant):
+                    raise InputError(
+                        f"The classes {' and '.join(map(repr, each))} differ only in letter case. "
+                        "Spell them alike if they are one, and else give them longer names."
+                    )
+                del spellings[key]
+        return cls(dict(spellings))
+
+    def __call__(self, name: str) -> str:
+        return self.spellings.get(_key(name), [name])[0]
+
+    @property
+    def notices(self) -> list[Notice]:
+        twins = [" and ".join(map(repr, each)) for each in self.spellings.values() if len(each) > 1]
+        message = f"The names {listing(twins, 5)} were taken for one class, under the first name."
+        return [Notice("similar-names", message)] if twins else []
+
+
+def _key(name: str) -> str:
+    """Equal for red_apple and Red apple, and for 1 and 1.0."""
+    words = re.sub(r"(?<=[^\W\d_])[ _-]+(?=[^\W_])", " ", folded(name))
+    return re.sub(r"^(\d+)\.0+$", r"\1", words)

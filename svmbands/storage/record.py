@@ -1,0 +1,95 @@
+"""Which results in a folder are still as svmbands wrote them, and so may be replaced."""
+
+import hashlib
+import json
+import os
+from collections.abc import Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from svmbands.errors import InputError
+from svmbands.storage.atomic import write_text
+
+
+@dataclass(frozen=True)
+class Record:
+    """Of the files in `folder` whose names start with `stem`, and that were made from `source`."""
+
+    folder: Path
+    stem: str
+    source: Path
+
+    def check(self, paths: Iterable[Path]) -> None:
+        """Refuse to replace anything but an untouched result for the same source."""
+        known = self._read()
+        for path in (each for each in paths if os.path.lexists(each)):
+            if path.name not in known["files"] or not path.is_file():
+                fault = "is not a result that this version of svmbands wrote here"
+            elif self._source != known["source"]:
+                fault = (
+                    f"shows {os.path.normpath(self.folder / known['source'])}, not {self.source}"
+                )
+            elif known["files"][path.name] not in (None, sha256(path)):
+                fault = "has been changed since svmbands wrote it"
+            else:
+                continue
+            raise InputError(
+                f"{path} {fault}, and will not be overwritten. Move or delete it, or choose "
+                "another output folder."
+            )
+
+    def begin(self, paths: Iterable[Path]) -> None:
+        """So that what a crash leaves of these can be replaced."""
+        self._write(dict.fromkeys(path.name for path in paths))
+
+    def finish(self, paths: Iterable[Path]) -> None:
+        self._write({path.name: sha256(path) for path in paths})
+
+    @property
+    def _source(self) -> str:
+        """From the folder, so that both can be moved together."""
+        return os.path.relpath(self.source.resolve(), self.folder.resolve())
+
+    def _read(self) -> dict[str, Any]:
+        return _read(_path(self.folder, self.stem))
+
+    def _write(self, files: dict[str, str | None]) -> None:
+        known = self._read()
+        files = (known["files"] if known["source"] == self._source else {}) | files
+        text = json.dumps({"source": self._source, "files": files})
+        write_text(_path(self.folder, self.stem), text)
+
+
+def check_destinations(planned: Iterable[tuple[Record, list[Path]]]) -> None:
+    taken: dict[Path, Path] = {}
+    for record, paths in planned:
+        for path in paths:
+            if path in taken:
+                raise InputError(
+                    f"{record.source} and {taken[path]} would both be written as {path.name}. "
+                    "Predict them into different folders."
+                )
+            taken[path] = record.source
+        record.check(paths)
+
+
+def is_prediction(path: Path) -> bool:
+    """Whether `predict` wrote a file of that name there."""
+    return path.name in _read(_path(path.parent, path.stem.rpartition("_")[0]))["files"]
+
+
+def _path(folder: Path, stem: str) -> Path:
+    return folder / f".{stem}.svmbands"
+
+
+def _read(path: Path) -> dict[str, Any]:
+    try:
+        return dict(json.loads(path.read_bytes()))
+    except (OSError, ValueError):
+        return {"source": None, "files": {}}
+
+
+def sha256(path: Path) -> str:
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
