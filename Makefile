@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-demo lint pines specimens methane gallery slurm
-.PHONY: bench bench-bands bench-laboratory bench-library bench-nulls bench-plumes bench-steadiness bench-workflow
+.PHONY: bench bench-bands bench-laboratory bench-library bench-nulls bench-plumes bench-sensor bench-steadiness bench-workflow
 
 run: .venv/run.stamp
 	$(BIN)/svmbands run "$$CONFIG"
@@ -65,6 +65,10 @@ bench-plumes: .venv/dev.stamp
 
 bench-nulls: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.nulls
+
+bench-sensor: examples/data/indian_pines.hdr
+	$(BIN)/python -m benchmarks.sensor $$OPTIONS
+bench-sensor: export OPTIONS := $(value OPTIONS)
 
 bench-steadiness: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.steadiness

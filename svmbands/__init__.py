@@ -10,6 +10,7 @@ from svmbands.core.version import __version__ as __version__
 from svmbands.errors import InputError
 
 if TYPE_CHECKING:
+    from svmbands.deploy.loaded import load_model
     from svmbands.estimators.designer import FilterDesigner
     from svmbands.estimators.kernel import KernelSVM
     from svmbands.estimators.linear import MaxNormSVM, SparseSVM, sparse_svm_path
@@ -26,6 +27,7 @@ __all__ = [
     "KernelSVM",
     "MaxNormSVM",
     "SparseSVM",
+    "load_model",
     "predict",
     "read_cube",
     "read_spectrum",
@@ -40,6 +42,7 @@ _HOMES = {
     "KernelSVM": "estimators.kernel",
     "MaxNormSVM": "estimators.linear",
     "SparseSVM": "estimators.linear",
+    "load_model": "deploy.loaded",
     "predict": "prediction",
     "read_cube": "io.cube",
     "read_spectrum": "io.spectrum",

@@ -23,11 +23,11 @@ from svmbands.preprocess.quality import blank_dead_pixels
 from svmbands.report.maps.cubes import MapFiles
 from svmbands.report.maps.rows import table_path, write_row_classes
 from svmbands.sensor.cubes import locate_bands, sensor_view
-from svmbands.sensor.heads.base import Head, MapStrip, View
+from svmbands.sensor.heads.base import FoundObject, Head, MapStrip, View
 from svmbands.sensor.inputs import Inputs, PathName, open_inputs
 from svmbands.sensor.likeness import check_scale
 from svmbands.sensor.model import SensorModel
-from svmbands.sensor.model_file import load_model
+from svmbands.sensor.model_file import read_model
 from svmbands.storage.record import Record, check_destinations
 
 # Frames up to this size are mapped side by side, in about 200 MB each.
@@ -43,7 +43,7 @@ class Prediction:
     classes : ndarray of shape (rows, columns)
         Indices into `names`; 0 is background or no data.
     names : list of str
-        For gases the last is `unknown`, for a change that matches none of them.
+        The last is `unknown`, for what matches none of the others.
     source : Path
     scores : dict of name to ndarray of shape (rows, columns)
         Higher means more likely, and NaN no data. For a gas: each pixel's own evidence, in
@@ -54,6 +54,10 @@ class Prediction:
         Each has a `code` and a `message`.
     present : dict of name to ndarray of shape (rows, columns)
         Where each gas is. Several are true in a mixture, where `classes` holds the strongest.
+    probabilities : dict of name to ndarray of shape (rows, columns)
+        For classes of surface. They sum to 1, but are all 0 on the backdrop.
+    objects : list
+        For a model of specimens. Each has a `row`, `column`, `area`, `name` and `probability`.
     """
 
     classes: Ints
@@ -63,6 +67,8 @@ class Prediction:
     amounts: dict[str, Floats] = field(default_factory=dict)
     warnings: list[Notice] = field(default_factory=list)
     present: dict[str, Bools] = field(default_factory=dict)
+    probabilities: dict[str, Floats] = field(default_factory=dict)
+    objects: list[FoundObject] = field(default_factory=list)
 
 
 def predict(
@@ -117,7 +123,7 @@ def predictions(
 
     Without `keep_layers`, scores and amounts go only to the files, which bounds the memory.
     """
-    model = load_model(model_path)
+    model = read_model(model_path)
     given = given.with_no_data(model.reading.no_data)
     model.head.check(given, str(model_path))
     views = [
@@ -150,21 +156,21 @@ def predictions(
             strips = mapper(view)
             if references := given.references[index]:
                 strips = _counting_holes(strips, view)
-            whole = _collect(files[index].passing(strips) if files else strips, keep_layers)
+            whole = whole_map(files[index].passing(strips) if files else strips, keep_layers)
             if files:
-                files[index].write_classes(whole)
+                files[index].write_classes(whole, view.objects)
             view.notices.extend(outlier_notices(given.cubes[index], *references, *given.plume_free))
-            return _prediction(model.head, view, whole)
+            return prediction_of(model.head, view, whole)
 
         return mapped
 
     yield from _in_order(map(prepared, range(len(views))), _threads() if side_by_side else 1)
     for place, (table, view) in enumerate(tables):
-        column = _collect(mapper(view), keep_layers=True)
+        column = whole_map(mapper(view), keep_layers=True)
         rows = MapStrip(column.classes[:, 0], {k: each[:, 0] for k, each in column.layers.items()})
         if output:
             write_row_classes(records[place], table.others, model, rows)
-        yield _prediction(model.head, view, rows)
+        yield prediction_of(model.head, view, rows)
 
 
 def _threads() -> int:
@@ -190,8 +196,8 @@ def _table_view(model: SensorModel, path: Path, unit: str | None) -> tuple[Table
     table, outliers = screen_table(table, str(path))
     found = locate_bands(model, str(path), table.bands)
     image = Image.of(blank_dead_pixels(table.spectra)[:, None, found.columns])
-    view = View(path, found.outputs(image), outliers + found.notices)
-    check_scale(model, view, is_table=True)
+    view = View(path, found.outputs(image), outliers + found.notices, [], is_table=True)
+    check_scale(model, view)
     return table, view
 
 
@@ -205,7 +211,7 @@ def _counting_holes(strips: Iterator[MapStrip], view: View) -> Iterator[MapStrip
         view.notices.append(uncalibrated(count, str(view.path)))
 
 
-def _collect(strips: Iterator[MapStrip], keep_layers: bool) -> MapStrip:
+def whole_map(strips: Iterator[MapStrip], keep_layers: bool) -> MapStrip:
     """The whole map. Layers of yes or no are small, and are always kept."""
     classes = []
     layers = defaultdict(list)
@@ -218,9 +224,16 @@ def _collect(strips: Iterator[MapStrip], keep_layers: bool) -> MapStrip:
     return MapStrip(np.concatenate(classes), whole)
 
 
-def _prediction(head: Head, view: View, whole: MapStrip) -> Prediction:
+def prediction_of(head: Head, view: View, whole: MapStrip) -> Prediction:
     by_name: dict[str, Any] = {
         key: dict(zip(head.layers[key].names, np.moveaxis(values, -1, 0), strict=True))
         for key, values in whole.layers.items()
     }
-    return Prediction(whole.classes, head.legend, view.path, warnings=view.notices, **by_name)
+    return Prediction(
+        whole.classes,
+        head.legend,
+        view.path,
+        warnings=view.notices,
+        objects=view.objects,
+        **by_name,
+    )

@@ -3,10 +3,15 @@
 Each function writes its files, and returns the config.
 """
 
+from dataclasses import replace
+
 import numpy as np
 
+from svmbands import load_model
 from svmbands.analysis.dataset import split_dataset
+from svmbands.analysis.shared import assess_shared, shared_choice, shared_comparison
 from svmbands.core.pixels import join
+from svmbands.sensor.model_file import save_model
 from svmbands.study.load import load_study
 from svmbands.tasks.registry import task_for
 from tests.workflow.helpers import save_config, save_envi, save_release
@@ -131,3 +136,12 @@ def dataset_of(folder, config):
     pixels = join([source.labelled_pixels(**loading) for source in job["sources"]])
     plan = job["splitting"]
     return *split_dataset(pixels, task_for(plan.task), plan, job["seed"]), study
+
+
+def stored_for(folder, config, count):
+    """The dataset, the shared result and the loaded model, without the workflow around them."""
+    data, _, study = dataset_of(folder, config)
+    comparison = shared_comparison(data, replace(study.training, curve_counts=(), resamples=1))
+    shared, model = assess_shared(comparison, shared_choice(comparison, count), {})
+    save_model(folder / "model.h5", model)
+    return data, shared, load_model(folder / "model.h5")

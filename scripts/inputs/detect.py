@@ -1,11 +1,11 @@
 from svmbands.runner.job import job
-from svmbands.sensor.model_file import load_model
+from svmbands.sensor.model_file import read_model
 from svmbands.storage.work import load, save
 from svmbands.tasks.gases.detection import assess_detection
 
 with job(snakemake) as settings:
     given = snakemake.input
     sets = [each for file in given.filters for each in load(file).sets]
-    models = [each.model for each in sets] or [load_model(given.model)]
+    models = [each.model for each in sets] or [read_model(given.model)]
     detections = assess_detection(models, load(given.dataset), load(given.shared), **settings)
     save(snakemake.output.detection, detections)

@@ -16,16 +16,17 @@ from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
-from svmbands.preprocess.spectral import step_names
+from svmbands.preprocess.spectral import ignores_brightness, step_names
 from svmbands.selection.bands.search import BandSearch
 from svmbands.selection.bands.substitutes import N_SUBSTITUTES, Substitutes, find_substitutes
 from svmbands.selection.count import ladder
-from svmbands.selection.crossval import CrossValidation, Tuning
+from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.base import Family
 from svmbands.selection.families.svm import DenseFamily
+from svmbands.selection.families.thinning import thinned
 from svmbands.selection.objective import Objective
-from svmbands.selection.sample import Effort, Sample
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.sampling import TrainingSet, first_of_each_class
+from svmbands.selection.tuning import Tuning, after_filters
 from svmbands.solver.classifier import Classifier
 from svmbands.study.constraints import band_conflicts, refuse
 from svmbands.study.plans import TrainingPlan
@@ -34,6 +35,7 @@ BALANCE = 0.5  # the report gives plain and balanced accuracy, so the search wei
 _FINAL_KERNEL_PIXELS = 5000  # an L2 SVM's cost is quadratic in them, and it gains little past this
 
 
+_THINNING_PIXELS = 8000
 Chooser: TypeAlias = Callable[[TrainingSet], Filters]
 
 
@@ -49,10 +51,12 @@ class Comparison:
         *,
         seed: int,
         threads: int = 1,
+        is_built: bool = False,
     ) -> None:
         self.data = data
         self.classes = classes
         self.plan = plan
+        self.is_built = is_built
         pixels = data.pixels
         codes = np.full(len(data.classes), -1)
         codes[list(classes)] = np.arange(len(classes))
@@ -61,11 +65,16 @@ class Comparison:
         training = TrainingSet.shuffled(
             pixels.spectra[rows], self.y[rows], data.group[rows], pixels.identity[rows], seed
         )
+        features = data.task.features(data, classes)
+        if not is_built:  # a pair explains the recording
+            features = replace(features, shape=None)
+        elif data.plan.errors:
+            features = replace(features, built=data.built_sensor)
         self.cv = CrossValidation(
             training,
             objective(training),
             BandSearch,
-            data.task.features(data, classes),
+            features,
             tolerance=plan.tolerance,
             seed=seed,
             threads=threads,
@@ -88,13 +97,20 @@ class Comparison:
     def _test_rows(self) -> Ints:
         return np.flatnonzero((self.y >= 0) & self.data.is_test)
 
+    def test_set(self) -> TrainingSet:
+        rows, pixels = self._test_rows, self.data.pixels
+        y = self.y[rows]
+        return TrainingSet(
+            pixels.spectra[rows], y, self.data.units.number[rows], pixels.identity[rows], y
+        )
+
     def difference(self, theirs: Ints, ours: Ints) -> Difference:
         """Between the accuracies of two predictions for the test pixels."""
         _, truth, unit = self.test_pixels()
         return paired_difference(truth, theirs, ours, unit)
 
     def evaluate(
-        self, filters: Filters, tuning: Tuning
+        self, filters: Filters, tuning: Tuning, *, is_stored: bool = False
     ) -> tuple[Evaluation, Preprocessing, Classifier]:
         """Train on all training pixels, and score on the test pixels."""
         family = tuning.family
@@ -105,8 +121,13 @@ class Comparison:
             family = replace(family, most=_FINAL_KERNEL_PIXELS)
             n_pixels = min(n_pixels, family.most)
         preprocessing = tuning.features(training, filters)
-        (classifier,) = family.fit(preprocessing.apply(training.X), training.y, tuning.setting)
+        read = tuning.read(training, preprocessing)
+        X = after_filters(preprocessing, read.X)
+        (classifier,) = family.fit(X, read.y, tuning.setting)
         assert isinstance(classifier, Classifier)
+        if is_stored:
+            rows = first_of_each_class(read.y, _THINNING_PIXELS)
+            classifier = thinned(classifier, X[rows], read.y[rows])
         spectra, truth, unit = self.test_pixels()
         votes = classifier.votes(preprocessing.apply(spectra))
         n_classes = len(self.classes)
@@ -127,6 +148,7 @@ class Comparison:
             duality_gap=classifier.gap,
             training_pixels=n_pixels,
             steps=step_names(preprocessing),
+            ignores_brightness=ignores_brightness(preprocessing),
             shrinkage=classifier.shrinkage,
             components=classifier.components,
             by_specimen=by_specimen,
@@ -147,7 +169,7 @@ class Comparison:
         """
         cv, used = self.cv, self.data.used
         tuning = cv.simplest(filters)
-        sensor = reduced = self.evaluate(filters, tuning)
+        sensor = reduced = self.evaluate(filters, tuning, is_stored=self.is_built)
         if cv.features.reduced:
             reduced = self.evaluate(filters, cv.simplest(filters, sensor=False))
         fits = {"full": self.evaluate(cv.all_bands, cv.full), "reduced": reduced, "sensor": sensor}
@@ -182,9 +204,3 @@ class Comparison:
         choices = self.cv.resampled(choose, self.plan.resamples)
         picks = np.array([self.data.widen(np.ones(len(each)), each.support) for each in choices])
         return Stability(picks > 0, self.data.bands)
-
-
-def search_sample(data: Dataset[Any], pixels: TrainingSet, effort: Effort) -> Sample:
-    """Some of these training pixels, as the task has the search see them."""
-    seen = data.task.as_searched(data, pixels.subsample(effort.lp_pixels))
-    return Sample.of(seen, effort, data.candidates)

@@ -2,6 +2,7 @@
 
 import logging
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Generic
 
 import numpy as np
@@ -20,6 +21,7 @@ from svmbands.core.pixels import PixelSet
 from svmbands.core.provenance import Provenance
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
+from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.constraints import Candidates
 from svmbands.study.plans import DatasetPlan
 
@@ -51,6 +53,13 @@ class Dataset(Generic[B]):
     @property
     def candidates(self) -> Candidates:
         return self.plan.constraints.of_bands(self.bands, self.used)
+
+    @cached_property
+    def built_sensor(self) -> BuiltSensor:
+        mean = self.pixels.spectra[~self.is_test].mean(axis=0)
+        return self.task.built_sensor(
+            self, BuiltSensor(self.plan.errors, self.bands, self.used, mean, mean)
+        )
 
     @property
     def used(self) -> Ints:
@@ -96,6 +105,7 @@ class DatasetSummary:
     scaling: Scaling  # widened to all bands
     mean_label: str
     test_files: Ints
+    by_mean: bool  # a specimen is judged by its mean spectrum
 
     @property
     def note(self) -> str:
@@ -172,4 +182,5 @@ def _summary(data: Dataset[B], prepared: Prepared[B]) -> DatasetSummary:
         scaling=scaling,
         mean_label=prepared.mean_label,
         test_files=np.unique(data.pixels.file[data.is_test]),
+        by_mean=data.task.as_judged(data) is not data,
     )

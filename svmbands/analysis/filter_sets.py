@@ -2,10 +2,10 @@
 
 import logging
 from functools import partial
-from itertools import combinations
 
 import numpy as np
 
+from svmbands.analysis.built import stored_model
 from svmbands.analysis.comparison import Comparison
 from svmbands.analysis.results import (
     FilterCurve,
@@ -14,16 +14,17 @@ from svmbands.analysis.results import (
     SharedResult,
     Tolerance,
 )
-from svmbands.analysis.shared import choose_shared, sensor_model
+from svmbands.analysis.shared import choose_shared
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.bands.substitutes import costs_without
-from svmbands.selection.crossval import CrossValidation, Tuning
+from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.filters.equal_bins import equal_bins
-from svmbands.selection.filters.search import FilterSearch, choose_filters, overlaps
+from svmbands.selection.filters.search import FilterSearch, choose_filters
 from svmbands.selection.filters.space import FilterSpace
+from svmbands.selection.tuning import Tuning
 from svmbands.solver.classifier import Classifier
 from svmbands.study.constraints import refuse
 from svmbands.study.filter_plan import FilterPlan
@@ -32,7 +33,6 @@ from svmbands.study.given_filters import on_bands
 _log = logging.getLogger(__name__)
 _CURVE_UP_TO = 12  # filters, unless more are designed; each count costs a design in every fold
 _PATTERNS = 8  # of errors up and down, each with its reverse; all there are for four filters
-_SHARED_NOISE = 0.6  # as a correlation; a difference of two such filters hides most of its noise
 
 
 def assess_filters(comparison: Comparison, shared: SharedResult, plan: FilterPlan) -> FilterResult:
@@ -64,9 +64,9 @@ def assess_filters(comparison: Comparison, shared: SharedResult, plan: FilterPla
         result, predicted = _assess(comparison, space, name, is_given, filters, ours)
         sets = [*sets, result]
         ours = predicted if ours is None else ours
-        notices += _overlap_notices(name, filters)
+
     stored = len(own) + list(plan.given).index(plan.use) if plan.use else 0
-    notices += _lone_band_notices(space, sets[stored].filters.within(data.used))
+
     return FilterResult(sets, stored, _curve(comparison, designs, space, count), notices)
 
 
@@ -81,9 +81,9 @@ def _assess(
     """Also gives its predictions for the test pixels, which `ours` are for our set."""
     tuning = comparison.cv.simplest(filters)
     spectra = comparison.test_pixels()[0]
-    evaluation, preprocessing, classifier = comparison.evaluate(filters, tuning)
+    evaluation, preprocessing, classifier = comparison.evaluate(filters, tuning, is_stored=True)
     predicted = classifier.predict(preprocessing.apply(spectra))
-    model = sensor_model(comparison.data, filters, preprocessing, classifier)
+    model, built = stored_model(comparison, filters, tuning, preprocessing, classifier)
     tolerance = None
     if space.tolerance:
         stored = Preprocessing(preprocessing.steps[1:]), classifier
@@ -95,6 +95,7 @@ def _assess(
         evaluation=evaluation,
         difference=None if ours is None else comparison.difference(predicted, ours),
         tolerance=tolerance,
+        built=built,
         costs=costs_without(comparison.cv, filters, tuning),
         limit_ratios=comparison.cv.search.criterion.limit_ratios(filters),
     )
@@ -134,37 +135,6 @@ def _error_patterns(count: int) -> Floats:
     drawn = np.random.default_rng(0).choice([1.0, -1.0], (16 * _PATTERNS, count))
     drawn[0] = drawn[:, 0] = 1
     return drawn[np.sort(np.unique(drawn, axis=0, return_index=True)[1])][:_PATTERNS]
-
-
-def _lone_band_notices(space: FilterSpace, filters: Filters) -> list[Notice]:
-    lone = [each.columns[0] for each in space.segments if len(each.columns) == 1]
-    read = space.used[np.intersect1d(filters.support, lone).astype(int)]
-    if space.tolerance is None or not len(read):
-        return []
-    message = (
-        f"Band(s) {space.bands.describe(read)} have no neighbours like them, so the data cannot "
-        "show what a shift does there. The figures with filters.tolerance leave them in place, "
-        "and may be too high. "
-        "Allow wider filters, or record finer bands."
-    )
-    return [Notice("tolerance-unseen", message)]
-
-
-def _overlap_notices(name: str, filters: Filters) -> list[Notice]:
-    if filters.response is None:
-        return []
-    shared = overlaps(filters.response)
-    pairs = [p for p in combinations(range(len(filters)), 2) if shared[p] > _SHARED_NOISE]
-    if not pairs:
-        return []
-    first, second = max(pairs, key=lambda pair: round(float(shared[pair]), 6))
-    message = (
-        f"In {name}, filters {first + 1} and {second + 1} overlap so much that they share "
-        f"{100 * shared[first, second]:.0f} % of their noise here. A built sensor's channels each "
-        "have their own, so its figures may be worse. "
-        "Part them with bands.spacing."
-    )
-    return [Notice("filters-overlap", message)]
 
 
 def _curve(

@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from svmbands.analysis.comparison import BALANCE, Chooser, Comparison, search_sample
+from svmbands.analysis.comparison import BALANCE, Chooser, Comparison
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.results import Evaluation, PairResult, SparseFit
+from svmbands.analysis.search_samples import search_sample
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import named_seed
 from svmbands.errors import InputError

@@ -29,7 +29,7 @@ def repeat_analysis(
     comparison = shared_comparison(data, replace(training, seed=seed))
     filters = choose_shared(comparison, shared)
     cv = comparison.cv
-    sensor = comparison.evaluate(filters, cv.simplest(filters))[0]
+    sensor = comparison.evaluate(filters, cv.simplest(filters), is_stored=True)[0]
     best_full = comparison.evaluate(cv.all_bands, cv.best_full)[0]
     _log.info("Split %d: %d band(s)", number, len(filters))
     return Repeat(filters.among(data.used).support, best_full, sensor)

@@ -51,10 +51,42 @@ class Evaluation:
     duality_gap: float | None
     training_pixels: int
     steps: list[str]  # of `preprocess`
+    ignores_brightness: bool
     shrinkage: float | None
     components: int | None
     by_specimen: Scores | None
     decisions: Ints | None  # for each test specimen
+
+
+@dataclass(frozen=True)
+class MeanScores:
+    """Where each spectrum is right for a share of the built units."""
+
+    accuracy: float
+    interval: tuple[float, float]
+    balanced: float
+    balanced_interval: tuple[float, float]
+
+
+@dataclass(frozen=True)
+class Needs:
+    """The worst of each error, alone, that a stored model bears."""
+
+    snr: float
+    noise: float  # the same, for its faintest channel
+    gain_error: float
+    centre_error: float  # in the bands' unit
+
+
+@dataclass(frozen=True, eq=False)
+class Built:
+    """How a stored model does on the test pixels, where `unknown` counts as wrong."""
+
+    needs: Needs
+    unknown: float  # the share that it calls so, with any stated errors
+    backdrop: float  # and that it takes for the backdrop
+    scores: MeanScores | None  # of built units, if errors are stated
+    costliest: str | None  # the config's key for the error that costs most
 
 
 @dataclass(frozen=True, eq=False)
@@ -145,6 +177,7 @@ class SharedResult(BandSet):
     """The bands that serve all classes."""
 
     curve: Curve
+    built: Built
     limit_ratios: list[float]  # how far the worst limit, if there are any, rises without each band
 
 
@@ -176,6 +209,7 @@ class FilterSet:
     evaluation: Evaluation
     difference: Difference | None  # from our set, which has none
     tolerance: Tolerance | None
+    built: Built
     costs: list[float]  # the cross-validated balanced accuracy that is lost without each filter
     limit_ratios: list[float]
 

@@ -6,9 +6,9 @@ from typing import NamedTuple
 import numpy as np
 import scipy
 
-from svmbands.analysis.results import Difference, Scores
+from svmbands.analysis.results import Difference, MeanScores, Scores
 from svmbands.core.arrays import Floats, Ints, Losses
-from svmbands.selection.crossval import mean_score
+from svmbands.selection.tuning import mean_score
 
 _Z = 1.959964  # the normal quantile of a 95 % interval
 _PARTS = 10  # a block or frame that shows no error counts as this many samples that show none
@@ -41,6 +41,11 @@ def score(truth: Ints, predicted: Ints, units: Units, n_classes: int = 0) -> Sco
         confusion=confusion,
         largest_class_share=float(sizes.max() / len(truth)),
     )
+
+
+def mean_scores(truth: Ints, losses: Losses, units: Units) -> MeanScores:
+    plain = 1 - float(losses.mean()), balanced_interval(np.zeros_like(truth), losses, units)
+    return MeanScores(*plain, mean_score(truth, losses), balanced_interval(truth, losses, units))
 
 
 def balanced_interval(

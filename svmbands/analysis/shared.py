@@ -5,6 +5,7 @@ from typing import Any
 
 import numpy as np
 
+from svmbands.analysis.built import stored_model
 from svmbands.analysis.comparison import Comparison
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.results import Curve, CurvePoint, SharedChoice, SharedResult
@@ -12,19 +13,19 @@ from svmbands.analysis.scores import balanced_interval
 from svmbands.core.filters import Filters
 from svmbands.core.progress import counted
 from svmbands.core.seeds import named_seed
-from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.bands.choice import choose_bands
 from svmbands.selection.bands.search import BandSearch
 from svmbands.selection.count import allowed_loss
-from svmbands.selection.crossval import CrossValidation, mean_score
+from svmbands.selection.crossval import CrossValidation
+from svmbands.selection.tuning import mean_score
 from svmbands.sensor.model import SensorModel
-from svmbands.solver.classifier import Classifier
 from svmbands.study.plans import TrainingPlan
 
 _log = logging.getLogger(__name__)
 
 
 def shared_comparison(data: Dataset[Any], plan: TrainingPlan, threads: int = 1) -> Comparison:
+    data = data.task.as_judged(data)
     comparison = Comparison(
         data,
         range(len(data.classes)),
@@ -32,6 +33,7 @@ def shared_comparison(data: Dataset[Any], plan: TrainingPlan, threads: int = 1) 
         plan,
         seed=named_seed(plan.seed, "shared"),
         threads=threads,
+        is_built=True,
     )
     objective = data.task.revised_objective(data, comparison.cv)
     comparison.cv = comparison.cv.searching(objective, BandSearch)
@@ -42,7 +44,8 @@ def choose_shared(comparison: Comparison, count: int | None) -> Filters:
     """`count` bands, or else the fewest whose loss is allowed."""
     _log.info("Shared bands: searching")
     comparison.check_count("bands.shared", count)
-    return choose_bands(comparison.cv, count)
+    data, cv = comparison.data, comparison.cv
+    return data.task.completed(data, cv, choose_bands(cv, count), count)
 
 
 def shared_choice(comparison: Comparison, count: int | None) -> SharedChoice:
@@ -78,21 +81,10 @@ def assess_shared(
         filters, comparison.cv.objective.baselines, comparison.searcher(len(filters))
     )
     ratios = comparison.cv.search.criterion.limit_ratios(filters)
-    shared = SharedResult(**vars(result), curve=curve, limit_ratios=ratios)
-    return shared, sensor_model(comparison.data, filters, *models["sensor"])
-
-
-def sensor_model(
-    data: Dataset[Any], filters: Filters, preprocessing: Preprocessing, classifier: Classifier
-) -> SensorModel:
-    after_filters = Preprocessing(preprocessing.steps[1:])
-    return SensorModel(
-        bands=data.bands,
-        filters=filters.among(data.used),
-        head=data.task.head(data, filters, after_filters, classifier),
-        simulated=data.plan.simulated,
-        reading=data.plan.reading,
+    model, built = stored_model(
+        comparison, filters, comparison.cv.simplest(filters), *models["sensor"]
     )
+    return SharedResult(**vars(result), curve=curve, built=built, limit_ratios=ratios), model
 
 
 def _curve(

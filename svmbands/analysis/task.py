@@ -1,6 +1,6 @@
 """What the analysis asks of the thing that is being predicted."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, ClassVar, Generic, Protocol, TypeVar
 
@@ -12,10 +12,12 @@ from svmbands.core.notice import Notice
 from svmbands.core.pixels import PixelSet
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.bands.search import BandSearch
+from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.features import FeatureSets
 from svmbands.selection.objective import Objective
 from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.tuning import Fold
 from svmbands.sensor.heads.base import Head
 from svmbands.solver.classifier import Classifier
 from svmbands.study.plans import DatasetPlan
@@ -38,6 +40,17 @@ class Prepared(Generic[B]):
     notices: list[Notice]
     specimen: Ints | None = None  # what each pixel is part of, where that gets one decision
     clear_class: int | None = None  # a class that is mere background
+
+
+@dataclass(frozen=True, eq=False)
+class SensorFit:
+    """A model that was trained on some filters' outputs."""
+
+    filters: Filters
+    preprocessing: Preprocessing  # from those outputs on
+    classifier: Classifier
+    training: TrainingSet  # as those outputs, with any errors
+    folds: Callable[[], Iterator[Fold]]
 
 
 class Task(Protocol[B]):
@@ -64,11 +77,22 @@ class Task(Protocol[B]):
         """With another criterion, if the models on all bands call for one."""
         return cv.objective
 
-    def head(
+    def as_judged(self, data: "Dataset[B]") -> "Dataset[B]":
+        """With the spectra that the stored model decides on."""
+        return data
+
+    def built_sensor(self, data: "Dataset[B]", plain: BuiltSensor) -> BuiltSensor:
+        """`plain` takes the spectra for what a sensor reads."""
+        return plain
+
+    def completed(
         self,
         data: "Dataset[B]",
+        cv: CrossValidation[BandSearch],
         filters: Filters,
-        preprocessing: Preprocessing,
-        classifier: Classifier,
-    ) -> Head:
-        """`preprocessing` starts from the filters' outputs."""
+        count: int | None,
+    ) -> Filters:
+        """The shared bands, with any that the stored model needs for more than its classes."""
+        return filters
+
+    def head(self, data: "Dataset[B]", fit: SensorFit) -> Head: ...

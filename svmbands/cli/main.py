@@ -5,6 +5,7 @@ import os
 import sys
 import warnings
 from collections.abc import Callable
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -150,5 +151,20 @@ def predict(
         ]
         if mixed := np.count_nonzero(sum(result.present.values()) > 1):
             found.append(f"{mixed:,} of them in a mixture")
+        if result.objects:
+            found.append(f"{len(result.objects):,} object(s)")
         tqdm.write(f"[{number}/{len(opened)}] {result.source.name}: {', '.join(found)}")
     click.echo(f"The {'maps' if given.cubes else 'classes'} are in {output}")
+
+
+@main.command()
+@click.argument("model", type=_PATH)
+@click.argument("target", type=_PATH, metavar="MODEL.onnx")
+def export(model: Path, target: Path) -> None:
+    """Write a run's MODEL (model.h5) as ONNX, for a camera."""
+    if find_spec("onnx") is None:
+        raise InputError("Export needs the onnx package. Run: pip install 'svmbands[onnx]'")
+    from svmbands.deploy.export import export_model
+
+    export_model(model, target)
+    click.echo(f"Wrote {target}")

@@ -289,6 +289,21 @@ class FilterSettings(ConfigSection):
     use: Name | None = None
 
 
+class SensorSettings(ConfigSection):
+    """The errors of the sensor that gets built, and how readily it says `unknown`."""
+
+    snr: float | None = Field(default=None, gt=0)
+    noise: float | None = Field(default=None, ge=0, le=_LARGEST_C)
+    gain_error: float = Field(default=0, ge=0, lt=1)
+    unknown_rate: float = Field(default=0.01, ge=0, le=0.5)
+
+    @model_validator(mode="after")
+    def _one_noise(self) -> Self:
+        if self.snr is not None and self.noise is not None:
+            raise ValueError("should have either 'snr' or 'noise', which say the same")
+        return self
+
+
 class SvmSettings(ConfigSection):
     """How the L1 SVMs are fitted."""
 
@@ -327,6 +342,7 @@ class Settings(ConfigSection):
     split: SplitSettings = SplitSettings()
     bands: BandSettings = BandSettings()
     filters: FilterSettings | None = None
+    sensor: SensorSettings = SensorSettings()
     svm: SvmSettings = SvmSettings()
 
     @field_serializer("scene", mode="wrap")

@@ -120,3 +120,13 @@ def _segment(bands: Bands, own: Ints, columns: Ints) -> Segment:
     edges = np.hstack([ends[0], positions[:-1] + between / 2, ends[1]])
     resolution = steps if bands.widths is None else np.maximum(steps, bands.widths[own])
     return Segment(columns, positions, edges, steps, resolution)
+
+
+def shifted(parts: list[Segment], matrix: Floats, shifts: Floats) -> Floats:
+    """Filters × used bands, each moved along the axis by its own shift."""
+    moved = np.zeros_like(matrix)
+    for segment in parts:
+        own = matrix[:, segment.columns]
+        for row in np.flatnonzero(own.any(axis=1)):
+            moved[row, segment.columns] = segment.shifted(own[row], shifts[row])
+    return moved

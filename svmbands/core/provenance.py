@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, field
 
+import numpy as np
+
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.notice import Notice
 
@@ -35,11 +37,16 @@ class MaskPreview:
     grey: Ints  # from 0 to 255
     parts: Ints  # as `material_parts` numbers them, from 0 outside the mask
     areas: Ints  # of each part in the whole cube
+    sums: Floats  # parts × all bands: of all their pixels
     quota: int  # the pixels that the specimen may give
 
     @property
     def mask(self) -> Bools:
         return self.parts > 0
+
+    @property
+    def mean(self) -> Floats:
+        return np.asarray(self.sums[1:].sum(axis=0) / self.areas[1:].sum())
 
 
 @dataclass(frozen=True, eq=False)

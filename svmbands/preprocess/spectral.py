@@ -14,7 +14,7 @@ from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
 
 _FLOOR = 1e-3  # of a band's usual value: three more units of absorbance, past any camera's range
-_LEAST_GAIN = 1e-6  # a spectrum that is this unlike the mean one has no scatter to correct
+LEAST_GAIN = 1e-6  # a spectrum that is this unlike the mean one has no scatter to correct
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,7 +62,7 @@ class Msc:
         centred = spectra - spectra.mean(axis=1, keepdims=True)
         gains = centred @ shape[:, None] / (shape @ shape or 1.0)
         return np.asarray(
-            centred / np.where(np.abs(gains) > _LEAST_GAIN, gains, 1) + self.mean.mean()
+            centred / np.where(np.abs(gains) > LEAST_GAIN, gains, 1) + self.mean.mean()
         )
 
 
@@ -115,13 +115,34 @@ class SavitzkyGolay:
         return np.asarray(spectra[:, columns[nearest]] @ terms[self.order] * factorial(self.order))
 
 
-SensorStep: TypeAlias = Absorbance | Snv | Msc  # those that a sensor can do on its own channels
+@dataclass(frozen=True, eq=False)
+class Shape:
+    """Each spectrum over its mean, which leaves no trace of its brightness."""
+
+    name: ClassVar[str] = "shape"
+
+    @classmethod
+    def fit(cls, spectra: Floats) -> "Shape":
+        return cls()
+
+    def apply(self, spectra: Floats) -> Floats:
+        means = spectra @ np.full((spectra.shape[1], 1), 1 / spectra.shape[1])
+        return spectra / np.where(means > 0, means, 1.0)
+
+
+SensorStep: TypeAlias = (
+    Absorbance | Snv | Msc | Shape
+)  # those that a sensor can do on its own channels
 SpectralStep: TypeAlias = SensorStep | SavitzkyGolay
 SENSOR_STEPS: dict[str, type[SensorStep]] = {kind.name: kind for kind in (Absorbance, Snv, Msc)}
 
 
 def step_names(preprocessing: Preprocessing) -> list[str]:
-    return [step.name for step in preprocessing.steps if isinstance(step, SpectralStep)]
+    return [
+        step.name
+        for step in preprocessing.steps
+        if isinstance(step, SpectralStep) and not isinstance(step, Shape)
+    ]
 
 
 def fit_steps(
@@ -138,3 +159,9 @@ def fit_steps(
             steps.append(SavitzkyGolay.on(bands, used, order, window, entry["degree"]))
         spectra = steps[-1].apply(spectra)
     return steps, spectra
+
+
+def ignores_brightness(preprocessing: Preprocessing) -> bool:
+    scaling = preprocessing.step(Scaling)
+    is_scaled = scaling is not None and scaling.by in ("pixel", "length")
+    return is_scaled or any(isinstance(step, Shape | Snv | Msc) for step in preprocessing.steps)

@@ -1,8 +1,10 @@
 """What is told alike of the shared bands and of each pair's."""
 
+from dataclasses import asdict
 from typing import Any
 
-from svmbands.analysis.results import BandSet
+from svmbands.analysis.results import BandSet, Built
+from svmbands.core.arrays import Tree
 from svmbands.core.notice import Notice
 
 _CLEARLY_BETTER = 1.2  # times a guess's balanced accuracy; below it bands are of no use to anyone
@@ -47,6 +49,7 @@ def band_set_summary(result: BandSet) -> dict[str, Any]:
                 "duality_gap": each.duality_gap,
                 "training_pixels": each.training_pixels,
                 "preprocess": each.steps,
+                "ignores_brightness": each.ignores_brightness,
                 "shrinkage": each.shrinkage,
                 "components": each.components,
             }
@@ -84,3 +87,19 @@ def chance_notices(names: str, result: BandSet) -> list[Notice]:
             )
             return [Notice("chance-level", message)]
     return []
+
+
+def built_summary(built: Built, config: Tree) -> Tree:
+    """For the shared bands, or a set of filters."""
+    keys: Tree = {"needs": asdict(built.needs)}
+    if "unknown_rate" in config["sensor"]:
+        keys["unknown"] = {"rate": config["sensor"]["unknown_rate"], "measured": built.unknown}
+    if scores := built.scores:
+        keys["built"] = {
+            "accuracy": scores.accuracy,
+            "interval": scores.interval,
+            "balanced_accuracy": scores.balanced,
+            "balanced_interval": scores.balanced_interval,
+            "costliest": built.costliest,
+        }
+    return keys

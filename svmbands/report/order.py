@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from svmbands.analysis.results import FilterResult, FilterSet, SharedResult
+from svmbands.analysis.results import Built, FilterResult, FilterSet, SharedResult
 from svmbands.core.bands import Bands, convert
 from svmbands.core.filters import Filters
 from svmbands.report.stored import SET_TITLES
@@ -21,14 +21,19 @@ class Order:
     filters: Filters
     costs: list[float]
     limit_ratios: list[float]
+    built: Built
 
     @classmethod
     def of(cls, shared: SharedResult, result: FilterResult | None) -> "Order":
         if result is None:
             costs = [each.cost_without for each in shared.substitutes]
-            return cls(SET_TITLES["bands"], shared.filters, costs, shared.limit_ratios)
+            return cls(
+                SET_TITLES["bands"], shared.filters, costs, shared.limit_ratios, shared.built
+            )
         stored = result.stored
-        return cls(set_title(stored), stored.filters, stored.costs, stored.limit_ratios)
+        return cls(
+            set_title(stored), stored.filters, stored.costs, stored.limit_ratios, stored.built
+        )
 
     def rows(self, bands: Bands) -> list[dict[str, Any]]:
         """What the axis cannot tell is None."""
@@ -38,7 +43,9 @@ class Order:
             width = channels.response_widths[place]
             own = np.array([centre, centre - width / 2, centre + width / 2])
             nm = convert(own, bands.unit, "nm")
-            in_nm = [nm[0], np.ptp(nm[1:]), *np.sort(nm[1:])]
+            needs = self.built.needs
+            # Makers put the centre midway between the edges, in wavelength.
+            in_nm = [nm[1:].mean(), np.ptp(nm[1:]), *np.sort(nm[1:])]
             known = bands.unit is not None and bands.centres is not None and own[1] > 0
             names = ("centre", "width", "low_edge", "high_edge")
             (read,) = weights.nonzero()
@@ -54,6 +61,12 @@ class Order:
                     "band": int(read[0]) + 1 if len(read) == 1 else None,
                     "cost_without": self.costs[place],
                     "limit_ratio_without": self.limit_ratios[place] if self.limit_ratios else None,
+                    "snr": needs.snr,
+                    "gain_error": needs.gain_error,
+                    "centre_error": needs.centre_error,
+                    "centre_error_nm": float(f"{needs.centre_error * nm[0] / centre:.2g}")
+                    if known
+                    else None,
                 }
             )
         return rows

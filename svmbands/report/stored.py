@@ -21,16 +21,27 @@ class Stored(NamedTuple):
     own: dict[str, Any] | None  # its entry under `filters`, unless it is the shared bands
     accuracy: float
     interval: list[float]
+    needs: dict[str, float]
+    built: dict[str, Any] | None  # if errors are stated; the accuracy is then that of built units
+    unknown: dict[str, float] | None
 
     @classmethod
     def of(cls, summary: dict[str, Any]) -> "Stored":
         filters = summary.get("filters", {"stored": "bands"})
-        if filters["stored"] == "bands":
-            shared = summary["shared"]
-            scores = shared["accuracy"]["sensor"], shared["interval"]["sensor"]
-            return cls(len(shared["kept"]), "band", None, *scores)
-        own = filters["given"][filters["use"]] if filters["use"] else filters["designed"]
-        return cls(len(own["centres"]), "filter", own, own["accuracy"], own["interval"])
+        own, entry = None, summary["shared"]
+        size, scores = (
+            len(entry["kept"]),
+            (entry["accuracy"]["sensor"], entry["interval"]["sensor"]),
+        )
+        if filters["stored"] != "bands":
+            own = entry = (
+                filters["given"][filters["use"]] if filters["use"] else filters["designed"]
+            )
+            size, scores = len(own["centres"]), (own["accuracy"], own["interval"])
+        if built := entry.get("built"):
+            scores = built["accuracy"], built["interval"]
+        noun = "filter" if own else "band"
+        return cls(size, noun, own, *scores, entry["needs"], built, entry.get("unknown"))
 
 
 def titled_sets(summary: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:

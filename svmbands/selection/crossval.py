@@ -3,9 +3,8 @@
 It is given training pixels only. Bands are columns of their X.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
 from functools import cached_property
 from typing import Generic, TypeVar
 
@@ -14,12 +13,16 @@ import numpy as np
 from svmbands.core.arrays import Ints, Losses
 from svmbands.core.filters import Filters
 from svmbands.core.progress import counted
+from svmbands.core.seeds import file_of
+from svmbands.preprocess.chain import Preprocessing
+from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.criteria.base import Criterion, Search
 from svmbands.selection.families.base import Family
 from svmbands.selection.features import Features, FeatureSets
 from svmbands.selection.objective import Objective
 from svmbands.selection.sample import QUICK, THOROUGH, Effort
 from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.tuning import Fold, Tuning, after_filters, mean_score, read_by
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -36,17 +39,6 @@ _RESAMPLED_SHARE = 0.7  # of the groups: about what a bootstrap sample holds
 
 S = TypeVar("S", bound=Search)
 Other = TypeVar("Other", bound=Search)
-
-
-@dataclass(frozen=True, eq=False)
-class Tuning:
-    """The settings that won a cross-validation, and how they did."""
-
-    family: Family
-    setting: int
-    features: Features
-    losses: Losses  # for the pixels in `CrossValidation.held_out`
-    score: float
 
 
 class CrossValidation(Generic[S]):
@@ -154,6 +146,7 @@ class CrossValidation(Generic[S]):
         tunings = list[Tuning]()
         reduced = self.features.reduced
         ways = self.features.sensor[:count] if sensor or reduced is None else [reduced]
+        built = self.features.built if sensor else None
         if families is None:
             enough = self.best_full.score - self.tolerance
             full_is_best = self.best_full is self.full
@@ -164,9 +157,10 @@ class CrossValidation(Generic[S]):
                     break
                 ways = [_best(tunings).features]
             for features in ways:
-                tried = self._try(by_fold, family, features)
-                # With few bands a tie goes to the larger C, which uses them all.
-                tunings += tried if count == len(self.all_bands) else tried[::-1]
+                tried = self._try(by_fold, family, features, built=built)
+                # A tie goes to the most regularised, unless that would leave a kept band idle.
+                is_all = count == len(self.all_bands)
+                tunings += tried[::-1] if family.drops_bands and not is_all else tried
         return _best(tunings)
 
     def simplest(self, filters: Filters, *, sensor: bool = True) -> Tuning:
@@ -177,7 +171,22 @@ class CrossValidation(Generic[S]):
         family, *others = self.objective.families
         first = self.tune(filters, [family], sensor=sensor)
         rivals = [self.tune(filters, [family, each], sensor=sensor) for each in others]
-        return _best([first, *(each for each in rivals if self.loses_no_fold(each, first))])
+        best = _best([first, *(each for each in rivals if self.loses_no_fold(each, first))])
+        if not sensor or self.features.shape is None or len(filters) < 2:
+            return best
+        # Lamps age and distances vary, so brightness is not relied on where shape does as well.
+        by_fold = [filters] * len(self.held_out)
+        families = dict.fromkeys([family, best.family])
+        shape = _best(
+            [
+                each
+                for own in families
+                for each in self._try(by_fold, own, self.features.shape, built=best.built)
+            ]
+        )
+        luck = 0 if best.built else self._standard_error(1.0 * shape.losses - best.losses)
+        allowed = max(self.tolerance, luck)
+        return shape if shape.score >= best.score - allowed - 1e-9 else best
 
     def loses_no_fold(self, tuning: Tuning, other: Tuning) -> bool:
         cuts = np.cumsum([len(held) for held in self.held_out])[:-1]
@@ -185,6 +194,26 @@ class CrossValidation(Generic[S]):
         strata = (self.pixels.strata[held] for held in self.held_out)
         folds = zip(strata, ours, theirs, strict=True)
         return all(mean_score(own, a) >= mean_score(own, b) for own, a, b in folds)
+
+    def folds(self, filters: Filters, tuning: Tuning) -> Iterator[Fold]:
+        """Each with bands of its own choice, if these are the search's or as many."""
+        by_fold = [filters] * len(self.held_out)
+        if filters.response is None and len(filters) in self.search.counts:
+            self.nested(len(filters))
+            by_fold = self._chosen_by_fold[len(filters)]
+        for training, held, own in zip(self.fold_training, self._fold_held, by_fold, strict=True):
+            preprocessing = tuning.features(training, own)
+            files = file_of(held.identity)
+            training, held = (tuning.read(each, preprocessing) for each in (training, held))
+            X = after_filters(preprocessing, training.X)
+            (model,) = tuning.family.fit(X, training.y, tuning.setting)
+            yield Fold(
+                training,
+                held,
+                Preprocessing(preprocessing.steps[1:]),
+                model,
+                np.resize(files, len(held.y)),
+            )
 
     def nested(self, count: int) -> Tuning:
         """Each fold is scored on bands that were chosen without it, or few bands would flatter."""
@@ -207,20 +236,29 @@ class CrossValidation(Generic[S]):
         """Other filters under the same settings, but for the scaling if `rescale`."""
         by_fold = [filters] * len(self.held_out)
         ways = self.features.sensor[: len(filters)] if rescale else [tuning.features]
-        return _best([self._try(by_fold, tuning.family, way, tuning.setting)[0] for way in ways])
+        return _best(
+            [
+                self._try(by_fold, tuning.family, way, tuning.setting, tuning.built)[0]
+                for way in ways
+            ]
+        )
 
     def standard_error(self, tuning: Tuning) -> float:
-        """Of its score, in which the pixels of a group may all fail together."""
+        """Of its score. A flawless one on few pixels is not certain."""
+        count = len(np.unique(np.concatenate(self.held_out)))
+        return max(self._standard_error(tuning.losses), 1 / (count + 1))
+
+    def _standard_error(self, losses: Losses) -> float:
+        """The pixels of a group may all fail together."""
         held = np.concatenate(self.held_out)
         _, stratum, sizes = np.unique(
             self.pixels.strata[held], return_inverse=True, return_counts=True
         )
-        means = np.bincount(stratum, tuning.losses) / sizes
-        shares = (tuning.losses - means[stratum]) / sizes[stratum] / len(sizes)
+        means = np.bincount(stratum, losses) / sizes
+        shares = (losses - means[stratum]) / sizes[stratum] / len(sizes)
         by_group = np.bincount(np.unique(self.pixels.group[held], return_inverse=True)[1], shares)
         variance = (by_group**2).sum() * len(by_group) / max(1, len(by_group) - 1)
-        # A flawless score on few pixels is not certain: Wilson's interval reaches this far.
-        return max(float(np.sqrt(variance)), 1 / (len(np.unique(held)) + 1))
+        return float(np.sqrt(variance))
 
     def quick_search(self, pixels: TrainingSet) -> S:
         return self._start_search(pixels, QUICK)
@@ -247,30 +285,42 @@ class CrossValidation(Generic[S]):
         return list(map(self.pixels.take, self.held_out))
 
     def _try(
-        self, by_fold: list[Filters], family: Family, features: Features, only: int | None = None
+        self,
+        by_fold: list[Filters],
+        family: Family,
+        features: Features,
+        only: int | None = None,
+        built: BuiltSensor | None = None,
     ) -> list[Tuning]:
         """Each of the family's settings, or `only` that one. Nothing is fitted twice."""
-        key = (family, features, *(each.key for each in by_fold))
+        key = (family, features, built, *(each.key for each in by_fold))
         if only is not None and (*key, None) in self._tried:
             return [self._tried[*key, None][only]]
         if (*key, only) not in self._tried:
-            self._tried[*key, only] = self._cross_validate(by_fold, family, features, only)
+            self._tried[*key, only] = self._cross_validate(by_fold, family, features, only, built)
         return self._tried[*key, only]
 
     def _cross_validate(
-        self, by_fold: list[Filters], family: Family, features: Features, only: int | None
+        self,
+        by_fold: list[Filters],
+        family: Family,
+        features: Features,
+        only: int | None,
+        built: BuiltSensor | None,
     ) -> list[Tuning]:
         def losses_in(fold: tuple[TrainingSet, TrainingSet, Filters]) -> Losses:
             training, held, filters = fold
             preprocessing = features(training, filters)
-            models = family.fit(preprocessing.apply(training.X), training.y, only)
-            X = preprocessing.apply(held.X)
-            return np.array([self.objective.loss(held.y, each.predict(X)) for each in models])
+            training, tested = (read_by(each, preprocessing, built) for each in (training, held))
+            models = family.fit(after_filters(preprocessing, training.X), training.y, only)
+            X = after_filters(preprocessing, tested.X)
+            losses = np.array([self.objective.loss(tested.y, each.predict(X)) for each in models])
+            return losses.reshape(len(models), -1, len(held.y)).mean(axis=1) if built else losses
 
         folds = zip(self.fold_training, self._fold_held, by_fold, strict=True)
         strata = self.pixels.strata[np.concatenate(self.held_out)]
         return [
-            Tuning(family, setting, features, losses, mean_score(strata, losses))
+            Tuning(family, setting, features, losses, mean_score(strata, losses), built)
             for setting, losses in enumerate(np.hstack(self._map(losses_in, folds)), only or 0)
         ]
 
@@ -279,12 +329,6 @@ class CrossValidation(Generic[S]):
             return list(map(function, items))
         with ThreadPoolExecutor(self.threads) as pool:
             return list(pool.map(function, items))
-
-
-def mean_score(strata: Ints, losses: Losses) -> float:
-    """One less the loss, with all strata weighed alike. For classes, the balanced accuracy."""
-    sizes = np.bincount(strata)
-    return float((np.bincount(strata, 1.0 - losses)[sizes > 0] / sizes[sizes > 0]).mean())
 
 
 def _best(tunings: list[Tuning]) -> Tuning:

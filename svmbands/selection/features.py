@@ -8,6 +8,7 @@ from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
+from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.sampling import TrainingSet
 
 # Fits the steps that lead from all bands to a model's features, given what the sensor measures.
@@ -22,6 +23,8 @@ class FeatureSets:
     sensor: Sequence[Features]  # of the kept bands alone. With K bands, the first K are tried.
     reduced: Features | None = None  # over all bands, if that mixes dropped ones into kept ones
     heeds_reduced: bool = False  # the reduced model has a say in the choice of bands
+    shape: Features | None = None  # of the kept bands alone, and blind to brightness
+    built: BuiltSensor | None = None  # whose errors the sensor's models are trained and scored with
 
 
 def band_by_band(scaling: Scaling) -> Features:

@@ -32,18 +32,28 @@ class Sample:
     """A search chooses among the `useful` bands, and calls their places in that list columns."""
 
     measured: TrainingSet  # in all bands
-    standardized: TrainingSet  # in the useful ones
+    standardized: TrainingSet  # in the useful ones, with a built sensor's errors
     useful: Ints
     spare: Ints  # copies of other bands, and then constant bands
     original: Ints  # for each band, the first of which it is a copy
     candidates: Candidates  # among the columns
     effort: Effort
+    has_errors: bool = False
+    channel_errors: Floats | None = (
+        None  # the spread that noise and gain add to a filter at each band
+    )
 
     @classmethod
     def of(
-        cls, pixels: TrainingSet, effort: Effort, candidates: Candidates | None = None
+        cls,
+        pixels: TrainingSet,
+        effort: Effort,
+        candidates: Candidates | None = None,
+        read: TrainingSet | None = None,
     ) -> "Sample":
-        pixels = pixels.subsample(effort.lp_pixels)
+        """`read` are the same pixels as built sensors would read each band."""
+        measured = pixels.subsample(effort.lp_pixels)
+        pixels = read or measured
         varies = np.ptp(pixels.X, axis=0) > 0
         X = (pixels.X - pixels.X.mean(axis=0)) / np.where(varies, pixels.X.std(axis=0), 1)
         original = _first_copy(X * varies)
@@ -56,7 +66,14 @@ class Sample:
             original = np.arange(len(varies))
         standardized = replace(pixels, X=np.ascontiguousarray(X[:, is_new]))
         return cls(
-            pixels, standardized, np.flatnonzero(is_new), spare, original, candidates, effort
+            measured,
+            standardized,
+            np.flatnonzero(is_new),
+            spare,
+            original,
+            candidates,
+            effort,
+            read is not None,
         )
 
     def columns(self, bands: list[int]) -> list[int]:

@@ -21,6 +21,7 @@ class TrainingSet:
     group: Ints  # what is held out together
     identity: Ints
     strata: Ints  # which every fold and subsample must hold; from 0, with none missing
+    copies: int = 1  # of each pixel, as several built sensors would read it
 
     @classmethod
     def shuffled(

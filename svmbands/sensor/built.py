@@ -15,7 +15,7 @@ _FARTHEST = 0.5  # of a filter's width; a channel centred past its edge is anoth
 def built_channels(model: SensorModel, name: str, theirs: Bands) -> Ints | None:
     """Each filter's channel, or None for a cube that is not from such a sensor."""
     filters, count = model.filters, len(model.filters)
-    if filters.response is None or theirs.count != count:
+    if theirs.count != count or (filters.response is None and not _are_shifted(model, theirs)):
         return None
     ours = filters.channels(model.bands)
     in_order = np.arange(count)
@@ -27,7 +27,9 @@ def built_channels(model: SensorModel, name: str, theirs: Bands) -> Ints | None:
             )
         return in_order
     # Unless its widths are the filters', a cube that has all the bands to read is taken for those.
-    has_bands = (model.bands.locate(filters.support, theirs) >= 0).all()
+    has_bands = (
+        filters.response is not None and (model.bands.locate(filters.support, theirs) >= 0).all()
+    )
     by_centre = np.empty(count, dtype=int)
     by_centre[np.argsort(ours.positions, kind="stable")] = np.argsort(
         convert(theirs.centres, theirs.unit, ours.unit), kind="stable"
@@ -36,7 +38,11 @@ def built_channels(model: SensorModel, name: str, theirs: Bands) -> Ints | None:
         offsets, ratios = _misfits(ours, theirs, channels)
         in_step = np.array_equal(channels, by_centre) or (offsets <= OFF_CENTRE).all()
         alike = ratios is not None and (ratios <= OTHER_WIDTH).all()
-        if in_step and (offsets <= _FARTHEST).all() and (alike or not has_bands):
+        if (
+            in_step
+            and (offsets <= np.maximum(_FARTHEST, model.centre_error / ours.response_widths)).all()
+            and (alike or not has_bands)
+        ):
             return channels
     if has_bands:
         return None
@@ -48,30 +54,51 @@ def built_channels(model: SensorModel, name: str, theirs: Bands) -> Ints | None:
 
 
 def channel_notices(model: SensorModel, name: str, theirs: Bands, channels: Ints) -> list[Notice]:
+    """Channels that the model does not hold for are refused."""
     ours = model.filters.channels(model.bands)
     if theirs.centres is None or model.bands.centres is None:
         message = f"{name} is taken to have a channel for each filter, in the order sheet's order."
         return [Notice("assumed-format", message)]
     offsets, ratios = _misfits(ours, theirs, channels)
-    faults = {f"lie up to {100 * offsets.max():.0f} % of a width off": offsets > OFF_CENTRE}
+    allowed = np.maximum(OFF_CENTRE, (1 + 1e-6) * model.centre_error / ours.response_widths)
+    largest = ours.with_unit((offsets * ours.response_widths).max())
+    faults = {f"lie up to {largest} off": offsets > allowed}
     if ratios is not None:
         faults["have other widths"] = ratios > OTHER_WIDTH
-    return [
-        Notice(
-            "bands-differ",
-            f"Beside the model's filter(s) {ours.describe(np.flatnonzero(which))}, the channels of "
-            f"{name} {fault}. For the best map, put the filters as built under filters.given, and "
-            "'use' them.",
-        )
-        for fault, which in faults.items()
-        if which.any()
-    ]
+    for fault, which in faults.items():
+        if which.any():
+            raise InputError(
+                f"Beside the model's filter(s) {ours.describe(np.flatnonzero(which))}, the "
+                f"channels of {name} {fault}. Put the filters as built under filters.given, and "
+                "'use' them."
+            )
+    message = f"The channels of {name} lie up to {largest} off, which the model bears."
+    return [Notice("bands-differ", message)] if (offsets > OFF_CENTRE).any() else []
+
+
+def _are_shifted(model: SensorModel, theirs: Bands) -> bool:
+    """Whether they are the chosen bands, each off its centre by no more than the model bears."""
+    ours = model.filters.channels(model.bands)
+    if theirs.centres is None or model.bands.centres is None:
+        return False
+    offsets = np.abs(
+        np.sort(convert(theirs.centres, theirs.unit, ours.unit)) - np.sort(ours.positions)
+    )
+    is_off = (offsets > OFF_CENTRE * ours.response_widths.min()).any()
+    return bool(is_off and (offsets <= (1 + 1e-6) * model.centre_error).all())
 
 
 def _misfits(ours: Bands, theirs: Bands, channels: Ints) -> tuple[Floats, Floats | None]:
     """Offsets in filter widths, and the greater width over the lesser where theirs are stated."""
     centres = convert(theirs.positions, theirs.unit, ours.unit)[channels]
-    offsets = np.abs(centres - ours.positions) / ours.response_widths
+    # Their centre may be the order sheet's in either unit.
+    edges = convert(
+        ours.positions + np.outer([-0.5, 0.5], ours.response_widths), ours.unit, theirs.unit
+    )
+    middles = convert(edges.mean(axis=0), theirs.unit, ours.unit)
+    offsets = (
+        np.fmin(np.abs(centres - ours.positions), np.abs(centres - middles)) / ours.response_widths
+    )
     if theirs.widths is None:
         return offsets, None
     # A width keeps its share of the centre in any unit.

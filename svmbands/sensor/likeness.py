@@ -16,15 +16,15 @@ OFF_CENTRE = 0.04  # of a band's width; a line on its flank then changes by a te
 OTHER_WIDTH = 1.15  # as a ratio; a narrow line's depth changes by as much
 
 
-def check_scale(model: SensorModel, view: View, *, is_table: bool = False) -> None:
+def check_scale(model: SensorModel, view: View) -> None:
     known = model.head.training_range
     if known is None:
         return
     slabs = view.image.slabs()
     spectra = clutter.sample(slabs, has_data(slabs))
-    if model.head.is_unlike_training(spectra, is_table=is_table):
+    if model.head.is_unlike_training(spectra, is_table=view.is_table):
         remedy = "Convert them to the same unit, gain and calibration, or train on data like them."
-        if model.reading.calibrated and not is_table:
+        if model.reading.calibrated and not view.is_table:
             remedy = f"Raw counts need --white and --dark. {remedy}"
         raise InputError(
             f"The values in {view.path} are unlike the training data's, and about "

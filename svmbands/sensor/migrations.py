@@ -78,7 +78,19 @@ def _to_format_6(tree: Tree) -> None:
     tree["laboratory"] = defaults | tree["laboratory"]
 
 
-MIGRATIONS = {1: _to_format_2, 2: _to_format_3, 3: _to_format_4, 4: _to_format_5, 5: _to_format_6}
+def _to_format_7(tree: Tree) -> None:
+    """It stays without probabilities, `unknown` and objects, which need the training data."""
+    tree["centre_error"] = 0.0
+    tree["verdicts"] = {"odds": None, "novelty": None, "objects": None}
+    if backdrop := tree["laboratory"]["backdrop"]:
+        backdrop |= {"materials": 1, "favour": 0.0, "reach": None}
+
+
+MIGRATIONS = dict(
+    enumerate(
+        [_to_format_2, _to_format_3, _to_format_4, _to_format_5, _to_format_6, _to_format_7], 1
+    )
+)
 
 
 def _shapes_over_any_ground(tree: Tree) -> GasShapes:

@@ -18,4 +18,5 @@ class SensorModel:
     head: Head
     simulated: bool
     reading: Reading
+    centre_error: float = 0.0  # by which a built sensor's centres may be off, in the bands' unit
     version: str = __version__

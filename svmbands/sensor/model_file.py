@@ -9,13 +9,13 @@ from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
 from svmbands.core.provenance import Reading
 from svmbands.sensor.heads.base import Head
-from svmbands.sensor.heads.class_keys import class_head_in, class_keys
 from svmbands.sensor.heads.gases.keys import gas_head_in, gas_keys
+from svmbands.sensor.heads.surfaces.keys import class_head_in, class_keys
 from svmbands.sensor.migrations import MIGRATIONS
 from svmbands.sensor.model import SensorModel
 from svmbands.storage.hdf5 import open_tree, save_tree
 
-FORMAT = 6
+FORMAT = 7
 _KIND = "Model"
 
 
@@ -52,6 +52,7 @@ def save_model(path: str | Path, model: SensorModel) -> None:
         },
         "level": known and {"low": known.low, "high": known.high},
         "simulated": model.simulated,
+        "centre_error": model.centre_error,
         "version": model.version,
     }
     tree.setdefault("laboratory", {}).update(
@@ -60,7 +61,7 @@ def save_model(path: str | Path, model: SensorModel) -> None:
     save_tree(Path(path), _KIND, FORMAT, tree)
 
 
-def load_model(path: str | Path) -> SensorModel:
+def read_model(path: str | Path) -> SensorModel:
     """Keys that this release does not know are ignored."""
     with open_tree(Path(path), _KIND, FORMAT) as (tree, stored_format):
         for older in range(stored_format, FORMAT):
@@ -78,5 +79,6 @@ def load_model(path: str | Path) -> SensorModel:
             reading=Reading(
                 laboratory["calibrated"], laboratory["with_dark"], laboratory["no_data"]
             ),
+            centre_error=tree["centre_error"],
             version=tree["version"],
         )

@@ -1,13 +1,16 @@
 """A trained one-against-one classifier as plain arrays, so that it can be stored without pickle."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.solver.kernel.functions import Kernel
-from svmbands.solver.voting import tally
+from svmbands.solver.voting import pairing, tally, whole_votes
 
+_BLOCK = 48  # support vectors
 _CHUNK = 20_000  # pixels scored at once, which bounds the memory
 
 
@@ -44,6 +47,82 @@ class Classifier:
             piece = slice(start, start + _CHUNK)
             votes[piece] = tally(self.scores(X[piece]), n_classes)
         return votes
+
+    def contest(self, X: Floats) -> tuple[Floats, Ints, Floats]:
+        """The votes, the winner, and its margin over each class, as classes × pixels.
+
+        It works in single precision. Give it a few thousand pixels at a time.
+        """
+        sides, _, pairs, signs = self._pairing
+        count = len(sides)
+        if self.vectors is None:
+            scores, confidence = np.split(self._linear(X), [-count])
+        else:
+            confidence = sides @ (scores := self._rbf(X))
+        votes = np.abs(confidence)
+        votes += 1
+        votes *= 3
+        np.divide(confidence, votes, out=votes)
+        votes += whole_votes(scores, count)
+        # As argmax would, which is slow along this axis.
+        places = np.arange(count, 0, -1, dtype=np.uint8)[:, None]
+        winner = count - ((votes == votes.max(axis=0)) * places).max(axis=0).clip(1).astype(np.intp)
+        own = (pairs * len(X)).take(winner, axis=1, mode="clip")
+        own += np.arange(len(X))
+        margins = scores.ravel().take(own, mode="clip")
+        margins *= signs.take(winner, axis=1, mode="clip")
+        return votes, winner, np.maximum(margins, 0, out=margins)
+
+    @cached_property
+    def _pairing(self) -> tuple[Floats, Floats, Ints, Floats]:
+        return pairing(round((1 + np.sqrt(1 + 8 * len(self.intercepts))) / 2))
+
+    def _linear(self, X: Floats) -> Floats:
+        """The pairs' scores, and below them each class's sum of those."""
+        centre, weights = self._centred
+        lifted = np.ones((X.shape[1] + 1, len(X)), dtype=np.float32)
+        np.subtract(X.T, centre[:, None], out=lifted[:-1], casting="same_kind")
+        return np.asarray(weights @ lifted)
+
+    @cached_property
+    def _centred(self) -> tuple[Floats, Floats]:
+        """From a point amid the boundaries, so that raw counts do not cancel."""
+        centre = np.linalg.lstsq(self.coefficients.T, -self.intercepts, rcond=1e-9)[0]
+        weights = np.column_stack(
+            [self.coefficients.T, self.intercepts + centre @ self.coefficients]
+        )
+        return centre, np.vstack([weights, self._pairing[0] @ weights]).astype(np.float32)
+
+    def _rbf(self, X: Floats) -> Floats:
+        centre, blocks = self._blocks
+        lifted = np.ones((X.shape[1] + 2, len(X)), dtype=np.float32)
+        lifted[:-2] = (X - centre).T.clip(-1e15, 1e15)
+        lifted[-1] = np.einsum("ij,ij->j", lifted[:-2], lifted[:-2])
+        scores = np.repeat(self.intercepts.astype(np.float32)[:, None], len(X), axis=1)
+        for exponents, pairs, coefficients in blocks:
+            kernel = exponents @ lifted
+            np.exp(
+                np.maximum(kernel, -60, out=kernel), out=kernel
+            )  # denormal numbers would be slow
+            scores[pairs] += coefficients @ kernel
+        return scores
+
+    @cached_property
+    def _blocks(self) -> tuple[Floats, list[tuple[Floats, Ints, Floats]]]:
+        """Some vectors at a time, which serve only the pairs of their classes."""
+        assert self.vectors is not None and self.gamma is not None
+        centre, blocks = self.vectors.mean(axis=0), list[Any]()
+        for rows in np.array_split(np.arange(len(self.vectors)), 1 + len(self.vectors) // _BLOCK):
+            own = self.vectors[rows] - centre
+            exponents = self.gamma * np.column_stack(
+                [2 * own, -(own**2).sum(axis=1), -np.ones(len(own))]
+            )
+            pairs = np.flatnonzero(self.coefficients[rows].any(axis=0))
+            coefficients = np.ascontiguousarray(
+                self.coefficients[np.ix_(rows, pairs)].T, np.float32
+            )
+            blocks.append((exponents.astype(np.float32), pairs, coefficients))
+        return centre, blocks
 
     def scores(self, X: Floats) -> Floats:
         """Pixels × pairs; a positive score means the pair's later class."""

@@ -146,7 +146,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     bands = headers.common_bands()
     found = Input(
         task=TaskChoice("classes", {"preprocess": settings.preprocess}),
-        takes=("calibration", "preprocess", "split.test", "split.repeats"),
+        takes=("calibration", "preprocess", "split.test", "split.repeats", "sensor.unknown_rate"),
         splits=("auto", *["cube"] * (len(scenes) > 1), "region", "block", "pixel"),
         bands=bands,
         bad=headers.bad_bands(bands),

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmbands.core.arrays import Bools, Ints
+from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
@@ -102,6 +102,11 @@ class SpecimenSource:
         # A band that it lacks is empty here. Which gives way is settled once all are loaded.
         spectra = np.full((drawn.sum(), len(used)), np.nan)
         spectra[:, live] = np.vstack([image.read(rows)[drawn[rows]] for rows in image.strips()])
+        sums = np.zeros((part.max() + 1, bands.count))
+        for rows in image.strips():
+            strip = image.read(rows)
+            for number in range(1, len(sums)):
+                sums[number, used[live]] += strip[part[rows] == number].sum(axis=0)
         lost = parts.no_data + int(parts.specimen.sum()) - count
         notices = [Notice("assumed-format", note) for note in cube.notes]
         notices += [*outlier_notices(cube, white, dark), *(mask.notices if mask else ())]
@@ -111,7 +116,7 @@ class SpecimenSource:
             notices=notices,
             files=[FileCount(ref.name, count, lost)],
             found={classes[specimen.label]: count},
-            mask_previews=[_mask_preview(image, part, specimen.label, quota)],
+            mask_previews=[_mask_preview(image, part, specimen.label, sums, quota)],
             names=[{heading: [cell] for heading, cell in specimen.cells.items()}],
         )
         place = np.flatnonzero(drawn)
@@ -174,11 +179,13 @@ def _drawn(mask: Bools, most: int) -> Bools:
     return drawn.reshape(mask.shape)
 
 
-def _mask_preview(image: Image, parts: Ints, label: int, quota: int) -> MaskPreview:
+def _mask_preview(image: Image, parts: Ints, label: int, sums: Floats, quota: int) -> MaskPreview:
     step = -(-max(parts.shape) // _CONTACT_SIDE)
     grey = image.view(step).mean(axis=2)
     known = grey[np.isfinite(grey)]
     low, high = np.quantile(known, [0.01, 0.99]) if len(known) else (0, 0)
     grey = (np.nan_to_num(grey, nan=low) - low) / (high - low or 1.0)
     shades = (255 * grey.clip(0, 1)).astype(np.uint8)
-    return MaskPreview(label, shades, parts[::step, ::step], np.bincount(parts.ravel()), quota)
+    return MaskPreview(
+        label, shades, parts[::step, ::step], np.bincount(parts.ravel()), sums, quota
+    )

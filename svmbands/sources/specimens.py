@@ -55,7 +55,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     assert own is not None
     found = Input(
         task=TaskChoice("specimens", {"preprocess": settings.preprocess}),
-        takes=("calibration", "preprocess", "split.test", "split.repeats"),
+        takes=("calibration", "preprocess", "split.test", "split.repeats", "sensor.unknown_rate"),
         splits=("group",) if own.sheet and own.sheet.group else ("cube", "group"),
         split_fault="would split a specimen or group",
     )

@@ -123,7 +123,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     assert own is not None
     found = Input(
         task=TaskChoice("samples", {"preprocess": settings.preprocess}),
-        takes=("preprocess", "split.test", "split.repeats"),
+        takes=("preprocess", "split.test", "split.repeats", "sensor.unknown_rate"),
         splits=("group" if own.group else "auto", "pixel"),
         reading=Reading(no_data=own.no_data),
     )

@@ -18,6 +18,7 @@ _REFUSALS = {
         "it applies to surfaces and tables, and not to a plume's residuals. Remove it; "
         "'standardize: pixel' does what snv does."
     ),
+    "sensor.unknown_rate": "it is for classes of surface. Remove the key.",
     "detection": _FOR_GASES,
     "interferents": _FOR_GASES,
 }
@@ -36,6 +37,7 @@ def check_suits_input(settings: Settings, given: Input, mistakes: Mistakes) -> N
         "split.repeats": settings.split.repeats > 1,
         "calibration": bool(settings.calibration),
         "preprocess": bool(settings.preprocess),
+        "sensor.unknown_rate": "unknown_rate" in settings.sensor.model_fields_set,
         "detection": "detection" in settings.model_fields_set,
         "interferents": "interferents" in settings.model_fields_set,
     }

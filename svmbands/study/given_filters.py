@@ -1,5 +1,6 @@
 """The filters that a config names, as weights on the cubes' bands."""
 
+import re
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -9,20 +10,24 @@ from svmbands.config.positions import band_at, numbered_band, placed, position
 from svmbands.config.settings import GivenFilterSettings
 from svmbands.config.values import extent
 from svmbands.core.arrays import Floats, Ints
-from svmbands.core.bands import Bands, gaussian
+from svmbands.core.bands import Bands, convert, gaussian
 from svmbands.core.coverage import Segment, segments
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
+from svmbands.core.text import folded
 from svmbands.errors import InputError
 from svmbands.files.paths import expand_one
 from svmbands.files.refs import FileRef, stamps
 from svmbands.io.spectrum import read_spectrum
+from svmbands.io.stored.spectrum import Spectrum
 from svmbands.sources.references import distinct_points
 
 # Shares of a filter's area where no band is used. The last band itself has an eighth past its cell.
 _MOST_UNSEEN, _NOTABLE = 0.13, 0.03
 _NARROWEST = 0.8  # of what the bands can show; nominal widths are seldom truer than that
 _OPEN_END = 0.1  # of the peak; a curve that ends higher has been cut short
+_UNBLURRING_STEPS = 200
+_DENSITY = re.compile(r"\bo\.?d\b|optical de|blocking|\bdb\b")
 _ACROSS = np.linspace(-2.5, 2.5, 201)  # widths from a Gaussian's centre
 
 
@@ -50,6 +55,17 @@ def read_filter(entry: GivenFilterSettings, bands: Bands, folder: Path) -> Given
     width = placed(extent(entry.width), bands)
     if given.unit and given.unit != bands.unit and not width.unit:
         raise InputError(f"the centre {given} has a unit, but the width {width} has none. Add it.")
+    if (
+        given.unit
+        and width.unit
+        and bands.unit
+        and (given.unit == "cm-1") != (bands.unit == "cm-1")
+    ):
+        # A maker's centre lies midway between the edges in the maker's unit.
+        half = width.at(np.array(given.size), given.unit) / 2
+        if half < given.size:
+            edges = convert(given.size + half * np.array([-1, 1]), given.unit, bands.unit)
+            return GivenFilter(float(edges.mean()), float(np.ptp(edges)))
     return GivenFilter(centre, float(width.at(np.array(centre), bands.unit)))
 
 
@@ -111,9 +127,24 @@ def _weights(
         )
         return row, unseen if column is None else 0.0
     for part, area in zip(parts, areas, strict=True):
-        row[part.columns] = area
+        row[part.columns] = _unblurred(area, part)
     row[row < 1e-4 * row.max()] = 0  # or a curve's noise would have `predict` read every band
     return row / row.sum(), unseen
+
+
+def _unblurred(areas: Floats, segment: Segment) -> Floats:
+    """The weights with which bands that overlap add up to these areas, by Richardson and Lucy."""
+    blur = np.sqrt((segment.resolution**2 - segment.steps**2).clip(0))
+    own = np.flatnonzero(areas > 1e-4 * areas.max())
+    if not len(own) or not blur[own].any():
+        return areas
+    positions = segment.positions[own]
+    spread = gaussian(positions[:, None], positions, blur[own] + 1e-9 * segment.steps[own])
+    spread /= spread.sum(axis=0)
+    weights = areas.copy()
+    for _ in range(_UNBLURRING_STEPS):
+        weights[own] *= (areas[own] / (spread @ weights[own])) @ spread
+    return weights
 
 
 def _areas(given: GivenFilter, segment: Segment) -> Floats:
@@ -146,12 +177,11 @@ def _from_file(file: str, entry: GivenFilterSettings, bands: Bands, folder: Path
         )
         notices.append(Notice("assumed-format", message))
     positions, values = distinct_points(spectrum, unit, bands)
-    if spectrum.quantity == "absorbance":
-        values = 10 ** (values.min() - values)
+    values, is_stated = _as_transmission(written, spectrum, values)
     if values.max() <= 0:
         raise InputError(f"{written} passes no light. Give a transmission, as a share or in %.")
     values = (values / values.max()).clip(0)
-    if min(values[0], values[-1]) > 0.5 and values.min() < 0.5 and spectrum.quantity is None:
+    if min(values[0], values[-1]) > 0.5 and values.min() < 0.5 and not is_stated:
         raise InputError(
             f"{written} is high at both ends, like an optical density or a notch. Head its values "
             "'absorbance' or 'transmittance'."
@@ -166,6 +196,26 @@ def _from_file(file: str, entry: GivenFilterSettings, bands: Bands, folder: Path
     high = _half_peak(positions[::-1], values[::-1])
     files = [FileRef(written, str(path), None, stamps(spectrum.files))]
     return GivenFilter((low + high) / 2, high - low, None, positions, values, files, notices)
+
+
+def _as_transmission(name: str, spectrum: Spectrum, values: Floats) -> tuple[Floats, bool]:
+    """In any scale, and whether the file says what it holds."""
+    heading = folded(spectrum.headings[1]).replace("_", " ")
+    if (word := _DENSITY.search(heading)) or spectrum.quantity == "absorbance":
+        # Decibels are tenths of a density, and either is also written as a negative number.
+        density = np.abs(values) if word and values.max() <= 0 else values
+        density = density / (10 if word and word[0] == "db" else 1)
+        return 10 ** (density.min() - density), True
+    if spectrum.quantity == "reflectance":
+        raise InputError(
+            f"{name} gives a reflectance. Give the light that reaches the detector, under the "
+            "heading 'transmittance'."
+        )
+    if spectrum.quantity is None and ("attenu" in heading or values.max() <= 0 < -values.min()):
+        raise InputError(
+            f"{name} may hold a blocking. Head its values 'OD', 'dB' or 'transmittance'."
+        )
+    return values, spectrum.quantity is not None
 
 
 def _half_peak(positions: Floats, values: Floats) -> float:

@@ -6,6 +6,7 @@ from svmbands.config.settings import SplitSettings, SvmSettings
 from svmbands.core.bands import Bands
 from svmbands.core.notice import Notice
 from svmbands.core.provenance import Reading
+from svmbands.core.sensor_errors import SensorErrors
 from svmbands.selection.constraints import Constraints
 from svmbands.sources.base import TaskChoice
 
@@ -23,6 +24,8 @@ class DatasetPlan:
 
     test_cubes: list[str]
     standardize: str
+    errors: SensorErrors
+    unknown_rate: float
     reading: Reading
     simulated: bool
     computed: bool

@@ -10,6 +10,7 @@ from svmbands.config.settings import Settings
 from svmbands.core.bands import Bands
 from svmbands.core.names import safe_ids
 from svmbands.core.notice import Notice
+from svmbands.core.sensor_errors import SensorErrors
 from svmbands.files.refs import FileRef
 from svmbands.selection.constraints import Constraints
 from svmbands.sources.base import Input
@@ -107,6 +108,10 @@ class Study:
 
     def _dataset_plan(self) -> DatasetPlan:
         given, split = self.input, self.settings.split
+        sensor, centre = (
+            self.settings.sensor,
+            self.filter_plan.tolerance if self.filter_plan else None,
+        )
         by = given.splits[0] if split.by == "auto" else split.by
         return DatasetPlan(
             task=given.task,
@@ -117,6 +122,8 @@ class Study:
             split=split.model_copy(update={"by": by, "repeats": 1}),  # more repeats redo no split
             test_cubes=given.test_cubes,
             standardize=self.settings.standardize or given.scaling,
+            errors=SensorErrors(sensor.snr, sensor.noise, sensor.gain_error, centre),
+            unknown_rate=sensor.unknown_rate,
             reading=given.reading,
             simulated=given.simulated,
             computed=given.computed,
@@ -129,6 +136,8 @@ class Study:
         config["standardize"] = self.settings.standardize or self.input.scaling
         for key in {"detection", "interferents"} - set(self.input.takes):
             del config[key]
+        if "sensor.unknown_rate" not in self.input.takes:
+            del config["sensor"]["unknown_rate"]
         config["pairs"] = config.get("pairs", "all") or "none"
         for section, key in (("bands", "keep"), ("bands", "shared"), ("svm", "C")):
             config[section].setdefault(key, "auto")

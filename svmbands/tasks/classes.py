@@ -3,18 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import ClassVar
+from typing import Any, ClassVar
 
 import numpy as np
 
-from svmbands.analysis.comparison import BALANCE, search_sample
+from svmbands.analysis.comparison import BALANCE
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.notices import check_precision
+from svmbands.analysis.search_samples import sensor_sample
 from svmbands.analysis.splitting.images import split_images
 from svmbands.analysis.splitting.residuals import means_by
 from svmbands.analysis.splitting.samples import SampleSet, split_samples
 from svmbands.analysis.splitting.split import Split, given_sides, require_pixels
-from svmbands.analysis.task import Prepared, Task
+from svmbands.analysis.task import Prepared, SensorFit, Task
 from svmbands.analysis.units import check_one_unit
 from svmbands.config.settings import SvmSettings
 from svmbands.core.arrays import Floats
@@ -26,7 +27,7 @@ from svmbands.errors import InputError
 from svmbands.files.survey import check_no_cube_costs_bands
 from svmbands.preprocess.chain import Preprocessing, Step
 from svmbands.preprocess.scaling import Scaling
-from svmbands.preprocess.spectral import Absorbance, SensorStep, SpectralStep, fit_steps
+from svmbands.preprocess.spectral import Absorbance, SensorStep, Shape, SpectralStep, fit_steps
 from svmbands.selection.class_objective import BASELINES, ClassObjective, surface_families
 from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.criteria.classes import DiscriminantCriterion, SvmCriterion
@@ -42,26 +43,26 @@ from svmbands.selection.features import (
 from svmbands.selection.objective import Objective
 from svmbands.selection.sample import Effort
 from svmbands.selection.sampling import TrainingSet
-from svmbands.sensor.heads.backdrop import Backdrop
 from svmbands.sensor.heads.base import Head
-from svmbands.sensor.heads.classes import ClassHead
-from svmbands.sensor.training_range import TrainingRange
-from svmbands.solver.classifier import Classifier
 from svmbands.study.plans import DatasetPlan
+from svmbands.tasks.class_head import class_head
 
 # Shares of the training values at or below zero. Noise on a dark specimen gives the first.
 _SOME_CLIPPED, _TOO_MANY_CLIPPED = 0.001, 0.2
 
 
+_CENTRED = 0.2  # of a band's spread; light has a larger mean
+
+
 @dataclass(frozen=True)
-class Classes(Task[Floats]):
-    """Each pixel gets its own decision. The background is the backdrop's pixels, if any."""
+class Classes(Task[Any]):
+    """Each pixel gets its own decision."""
 
     target: ClassVar[str] = "surface"
 
     preprocess: list[str | dict[str, int]]
 
-    def prepare(self, pixels: PixelSet, plan: DatasetPlan, seed: int) -> Prepared[Floats]:
+    def prepare(self, pixels: PixelSet, plan: DatasetPlan, seed: int) -> Prepared[Any]:
         require_pixels(pixels, plan.classes)
         given = given_sides(pixels, plan.classes, plan, tests_every_class=False)
         check_no_cube_costs_bands(pixels.provenance.empty_bands, plan.bands)
@@ -71,9 +72,17 @@ class Classes(Task[Floats]):
         split = split_images(pixels, plan.classes, plan.split, named_seed(seed, "split"), given)
         return self._learn(pixels, split, plan)
 
-    def _learn(self, pixels: PixelSet, split: Split, plan: DatasetPlan) -> Prepared[Floats]:
+    def _learn(self, pixels: PixelSet, split: Split, plan: DatasetPlan) -> Prepared[Any]:
         spectra = pixels.spectra[split.is_training]
         check_precision(spectra, plan.standardize)
+        if (
+            plan.errors.snr
+            and np.median(np.abs(spectra.mean(axis=0)) - _CENTRED * spectra.std(axis=0)) < 0
+        ):
+            raise InputError(
+                "sensor.snr: the spectra's mean is near zero, as after centring or a derivative, "
+                "so a ratio to it says nothing. Give sensor.noise, in their unit."
+            )
         notices = _absorbance_notices(spectra) if "absorbance" in self.preprocess else []
         steps, spectra = fit_steps(self.preprocess, spectra, plan.bands, pixels.provenance.used)
         names = ", ".join(step.name for step in steps)
@@ -81,12 +90,12 @@ class Classes(Task[Floats]):
             pixels=pixels,
             split=split,
             preprocessing=Preprocessing([*steps, Scaling.fit(spectra, plan.standardize)]),
-            background=pixels.spectra[:0],
+            background=None,
             mean_label=f"Mean after {names}" if steps else "Mean value (the data's unit)",
             notices=notices,
         )
 
-    def features(self, data: Dataset[Floats], classes: Sequence[int]) -> FeatureSets:
+    def features(self, data: Dataset[Any], classes: Sequence[int]) -> FeatureSets:
         """A sensor takes absorbance, and may correct scatter over its own channels.
 
         Smoothing and derivatives need the neighbouring bands, which it lacks.
@@ -102,26 +111,27 @@ class Classes(Task[Floats]):
             sensor = [partial(_on_kept_bands, alone, data.scaling.by)]
         elif not by_pixel:
             sensor = [band_by_band(data.scaling)]
+        shape = None
+        if np.quantile(data.pixels.spectra[~data.is_test], 0.01) > 0:  # light, and no difference
+            shape = partial(_on_kept_bands, [Shape, *alone], "band")
         mixes_bands = len(steps) > len(alone)
         if not (mixes_bands or by_pixel):
-            return FeatureSets(sensor)
+            return FeatureSets(sensor, shape=shape)
         # A derivative has nothing to say of the band alone.
         reduced = after_all_bands(data.preprocessing)
-        return FeatureSets(sensor, reduced, heeds_reduced=not mixes_bands)
+        return FeatureSets(sensor, reduced, heeds_reduced=not mixes_bands, shape=shape)
 
-    def as_searched(self, data: Dataset[Floats], pixels: TrainingSet) -> TrainingSet:
+    def as_searched(self, data: Dataset[Any], pixels: TrainingSet) -> TrainingSet:
         """After the one step of `preprocess` that leaves each band to itself."""
         if data.preprocessing.step(Absorbance) is None:
             return pixels
         return replace(pixels, X=Absorbance.fit(pixels.X).apply(pixels.X))
 
-    def objective(
-        self, data: Dataset[Floats], training: TrainingSet, svm: SvmSettings
-    ) -> Objective:
-        collinear = is_collinear(self.as_searched(data, training))
+    def objective(self, data: Dataset[Any], training: TrainingSet, svm: SvmSettings) -> Objective:
+        collinear = self._suits_lda(data, training)
 
         def criterion(pixels: TrainingSet, effort: Effort) -> Criterion:
-            sample = search_sample(data, pixels, effort)
+            sample = sensor_sample(data, pixels, effort, copies=collinear)
             if collinear:
                 return DiscriminantCriterion(sample)
             return SvmCriterion(sample, BALANCE, svm.solver)
@@ -130,29 +140,18 @@ class Classes(Task[Floats]):
         families = surface_families(SparseFamily(svm.C, svm.solver), n_classes, collinear=collinear)
         return ClassObjective(n_classes, families, criterion, BASELINES)
 
-    def head(
-        self,
-        data: Dataset[Floats],
-        filters: Filters,
-        preprocessing: Preprocessing,
-        classifier: Classifier,
-    ) -> Head:
-        own = filters.apply(data.pixels.spectra[~data.is_test])
-        around = filters.apply(data.background)
-        return ClassHead(
-            classes=data.classes,
-            preprocessing=preprocessing,
-            classifier=classifier,
-            training_range=TrainingRange.of(np.vstack([own, around])),
-            backdrop=Backdrop.fit(around, own, data.pixels.label[~data.is_test]),
-        )
+    def head(self, data: Dataset[Any], fit: SensorFit) -> Head:
+        return class_head(data, fit, list(fit.folds()))
+
+    def _suits_lda(self, data: Dataset[Any], training: TrainingSet) -> bool:
+        return is_collinear(self.as_searched(data, training))
 
 
 @dataclass(frozen=True)
 class Samples(Classes):
     """A table's groups also get one decision each, if each has one class, and else its rows do."""
 
-    def prepare(self, pixels: PixelSet, plan: DatasetPlan, seed: int) -> Prepared[Floats]:
+    def prepare(self, pixels: PixelSet, plan: DatasetPlan, seed: int) -> Prepared[Any]:
         require_pixels(pixels, plan.classes)
         origin, seed = pixels.provenance, named_seed(seed, "split")
 

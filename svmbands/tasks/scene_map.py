@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
 from svmbands.analysis.dataset import Dataset
-from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.arrays import Bools, Ints
 from svmbands.core.image import Image
 from svmbands.files.images import open_through
 from svmbands.sensor.heads.base import View
@@ -26,7 +27,7 @@ class SceneMap:
     is_test: Bools
 
 
-def map_scene(model: SensorModel, data: Dataset[Floats], source: SceneSource) -> SceneMap:
+def map_scene(model: SensorModel, data: Dataset[Any], source: SceneSource) -> SceneMap:
     image = open_through(source.cube, model.bands, model.filters)
     step = 1 + max(image.shape[:2]) // _MAP_SIDE
     labels = source.class_numbers(
@@ -35,6 +36,6 @@ def map_scene(model: SensorModel, data: Dataset[Floats], source: SceneSource) ->
     is_test = np.zeros(labels.shape, dtype=bool)
     tested = data.pixels.take(data.is_test & (data.pixels.file == 0))
     is_test[tested.row // step, tested.column // step] = True
-    view = View(Path(source.cube.path), Image.of(image.view(step)), [])
+    view = View(Path(source.cube.path), Image.of(image.view(step)), [], [])
     strips = model.head.mapper([view], [])(view)
     return SceneMap(step, labels, np.vstack([strip.classes for strip in strips]), is_test)

@@ -9,7 +9,7 @@ from svmbands.config.settings import SvmSettings
 from svmbands.core.filters import Filters
 from svmbands.selection.class_objective import ClassObjective
 from svmbands.selection.families.svm import DenseFamily, SparseFamily
-from svmbands.sensor.model_file import load_model
+from svmbands.sensor.model_file import read_model
 from svmbands.storage.work import encode, load
 from svmbands.study.plans import TrainingPlan
 from tests.workflow.helpers import (
@@ -83,7 +83,7 @@ def learned(output):
     weights = [pair.kept, pair.weights, pair.bias, pair.full_weights]
     bands = [pair.stability, pair.substitutes, load(output / "work" / "shared.h5").substitutes]
     preprocessing = load(output / "work" / "dataset.h5").preprocessing
-    everything = encode([load_model(output / "model.h5"), settings, weights, bands, preprocessing])
+    everything = encode([read_model(output / "model.h5"), settings, weights, bands, preprocessing])
     return everything, pair.evaluations["full"].scores.accuracy
 
 

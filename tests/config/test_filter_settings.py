@@ -3,8 +3,12 @@
 import numpy as np
 import pytest
 
+from svmbands.analysis.results import Built, Needs
+from svmbands.config.settings import GivenFilterSettings
+from svmbands.core.bands import Bands, gaussian
 from svmbands.errors import InputError
-from svmbands.study.given_filters import on_bands
+from svmbands.report.order import Order
+from svmbands.study.given_filters import GivenFilter, on_bands, read_filter
 from svmbands.study.load import load_study
 from tests.config.test_config import mistakes_of
 from tests.gas.field import bump
@@ -112,3 +116,39 @@ def test_a_filter_that_is_cut_short_is_refused(tmp_path, scene):
     with pytest.raises(InputError, match="Give the whole curve"):
         weights(tmp_path, scene, {"file": "c.csv"})
     assert weights(tmp_path, scene, {"centre": 960, "width": 70})[1] == ["filter-cut"]
+
+
+@pytest.mark.parametrize(
+    ("heading", "factor"),
+    [("OD", 1), ("Transmission (OD)", 1), ("Blocking, O.D.", -1), ("T (dB)", -10)],
+)
+def test_a_curve_in_optical_density_is_the_same_filter(tmp_path, scene, heading, factor):
+    nm = np.arange(500, 720.0)
+    density = -np.log10(0.9 * np.exp(-4 * np.log(2) * ((nm - 604) / 50) ** 2) + 1e-5)
+    np.savetxt(
+        tmp_path / "c.csv",
+        np.c_[nm, factor * density],
+        delimiter=";",
+        header=f"nm;{heading}",
+        comments="",
+    )
+    filters = weights(tmp_path, scene, {"file": "c.csv"})[0]
+    np.testing.assert_allclose([*filters.centres, *filters.widths], [604, 50], atol=0.2)
+
+
+def test_a_measured_curve_allows_for_the_bands_own_width():
+    nm, fine = np.arange(900, 1100, 2.0), np.arange(940, 1040, 0.1)
+    bands, curve = Bands(100, nm, "nm", np.full(100, 8.0)), gaussian(fine, 990, 10)
+    measured = on_bands("", [GivenFilter(990, 10, None, fine, curve)], bands, np.arange(100))[0]
+    acting = measured.matrix(100)[0] @ gaussian(fine, nm[:, None], 8)
+    np.testing.assert_allclose(acting / acting.max(), curve, atol=0.02)
+
+
+def test_a_makers_centre_lies_midway_between_the_edges_in_wavelength(tmp_path):
+    bands = Bands(26, np.arange(760, 1261, 20.0), "cm-1")
+    given = read_filter(GivenFilterSettings(centre="10 um", width="2 um"), bands, tmp_path)
+    filters = on_bands("", [given], bands, np.arange(26))[0]
+    built = Built(Needs(1, 1, 1, 1), 0, 0, None, None)
+    (row,) = Order("", filters, [0], [], built).rows(bands)
+    edges = [row[f"{key}_nm"] for key in ("low_edge", "centre", "high_edge")]
+    assert edges == pytest.approx([9000, 10_000, 11_000])

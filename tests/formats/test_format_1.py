@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 
 from svmbands import predict, read_cube
-from svmbands.sensor.model_file import load_model
+from svmbands.sensor.model_file import read_model
 from tests.workflow.helpers import save_envi, save_release, save_scene
 
 STORED = Path(__file__).parent / "1"
@@ -17,7 +17,7 @@ MAPS = np.load(STORED / "maps.npz")
 def test_a_key_from_a_later_release_is_ignored(tmp_path):
     with h5py.File(shutil.copy(STORED / "model.h5", tmp_path), "r+") as file:
         file["header"][()] = file["header"][()].replace(b"{", b'{"later": 1, ', 2)
-    assert load_model(tmp_path / "model.h5").head.classes == ["A", "B", "C"]
+    assert read_model(tmp_path / "model.h5").head.classes == ["A", "B", "C"]
 
 
 def test_a_scene_model(tmp_path):

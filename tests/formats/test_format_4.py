@@ -5,7 +5,7 @@ from pathlib import Path
 import numpy as np
 
 from svmbands import predict
-from svmbands.sensor.model_file import load_model
+from svmbands.sensor.model_file import read_model
 from tests.gas import ground
 from tests.workflow.helpers import save_envi
 
@@ -14,7 +14,7 @@ STORED = Path(__file__).parent / "4"
 
 def test_its_maps_of_a_full_cube_and_of_the_built_sensor(tmp_path):
     cube, maps = ground.tile(4, size=48, peak=6000)[0], np.load(STORED / "maps.npz")
-    filters = load_model(STORED / "model.h5").filters
+    filters = read_model(STORED / "model.h5").filters
     save_envi(tmp_path / "full.hdr", cube, ground.NM, "nm")
     save_envi(tmp_path / "built.hdr", filters.apply(cube), filters.centres, "nm")
     for result in predict(STORED / "model.h5", [tmp_path / "full.hdr", tmp_path / "built.hdr"]):

@@ -7,7 +7,7 @@ import h5py
 import numpy as np
 import pytest
 
-from svmbands.sensor.model_file import FORMAT, load_model, save_model
+from svmbands.sensor.model_file import FORMAT, read_model, save_model
 
 MODELS = sorted(Path(__file__).parent.glob("*/*model.h5"))
 
@@ -33,7 +33,7 @@ def test_every_format_has_a_stored_file():
 
 @pytest.mark.parametrize("path", MODELS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_no_value_is_lost_or_changed(tmp_path, path):
-    save_model(tmp_path / "model.h5", load_model(path))
+    save_model(tmp_path / "model.h5", read_model(path))
     (_, old), (written_format, new) = values_in(path), values_in(tmp_path / "model.h5")
     assert written_format == FORMAT
     for key, value in old.items():

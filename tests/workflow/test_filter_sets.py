@@ -9,7 +9,7 @@ from svmbands import InputError, predict
 from svmbands.core import image
 from svmbands.gas.frames.background import from_plume_free
 from svmbands.gas.frames.drift import Drift
-from svmbands.sensor.model_file import load_model
+from svmbands.sensor.model_file import read_model
 from svmbands.storage.work import encode, load
 from tests.gas import ground
 from tests.gas.field import bump
@@ -128,7 +128,7 @@ def test_nothing_of_a_design_is_learned_from_test_pixels(tmp_path):
         config = {"bands": {"shared": 1, "keep": 1}, "filters": {"design": 1, "tolerance": 3}}
         output = run_rules(tmp_path, "train_filters", scene=scene, **config)
         result = load(output / "work" / "filters.h5")
-        everything = [load_model(output / "model.h5"), result.curve, result.stored.costs]
+        everything = [read_model(output / "model.h5"), result.curve, result.stored.costs]
         return encode(everything), result.stored.evaluation.scores.accuracy, pixels_of(output)
 
     (cube, _), scene = save_broad_scene(tmp_path), ONE_PAIR["scene"] | {"ignore": [3]}
@@ -162,7 +162,7 @@ def test_constraints_bind_every_set_of_bands_and_a_given_set_can_be_stored(tmp_p
     assert summary["filters"]["bands"]["accuracy"] == summary["shared"]["accuracy"]["sensor"]
     assert "tolerance-unseen" in [each["code"] for each in summary["warnings"]]
     assert [row["band"] for row in table_of(output, "filters")] == ["29", "8"]
-    np.testing.assert_array_equal(load_model(output / "model.h5").filters.centres, [780, 570])
+    np.testing.assert_array_equal(read_model(output / "model.h5").filters.centres, [780, 570])
 
 
 def test_filters_for_releases_name_the_gas_alike_in_both_kinds_of_cube(tmp_path):

@@ -8,7 +8,7 @@ from spectral import envi
 
 from svmbands import InputError, predict, read_cube
 from svmbands.core import image
-from svmbands.sensor.model_file import load_model
+from svmbands.sensor.model_file import read_model
 from svmbands.storage.work import encode
 from tests.gas import field, ground
 from tests.gas.trials import GASES, library_config, mapped, measured_limit, save_spectrum, stack
@@ -111,7 +111,7 @@ def test_one_cube_of_another_place_shows_its_plume_through_the_stripes(tmp_path,
 def test_strips_and_dropped_bands_change_no_score(tmp_path, sunlit, monkeypatch):
     cube, model = ground.tile(2, peak=6000)[0], sunlit / "model.h5"
     (whole,) = predict(model, save_tile(tmp_path / "whole.hdr", cube))
-    cube[..., ~np.isin(np.arange(11), load_model(model).filters.support)] = np.nan
+    cube[..., ~np.isin(np.arange(11), read_model(model).filters.support)] = np.nan
     monkeypatch.setattr(image, "STRIP_VALUES", 96 * 3 * 4 * 20)
     (pieces,) = predict(model, save_tile(tmp_path / "pieces.hdr", cube))
     np.testing.assert_allclose(pieces.scores["gas"], whole.scores["gas"], atol=1e-4)
@@ -140,7 +140,7 @@ def test_nothing_is_learned_from_the_backgrounds_test_pixels(tmp_path, sunlit):
     cube[rows, columns] *= np.random.default_rng(0).uniform(0.8, 1.2, (len(rows), 11))
     library = sunlit_library(tmp_path, cube)
     output = run_rules(tmp_path, "train_shared", library=library, bands={"shared": 3})
-    assert encode(load_model(output / "model.h5")) == encode(load_model(sunlit / "model.h5"))
+    assert encode(read_model(output / "model.h5")) == encode(read_model(sunlit / "model.h5"))
 
 
 def test_an_interferent_raises_no_alarm(tmp_path):

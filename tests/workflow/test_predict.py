@@ -10,7 +10,7 @@ from spectral import envi
 from svmbands import InputError, predict, prediction
 from svmbands.core.bands import Bands
 from svmbands.sensor.likeness import resampling
-from svmbands.sensor.model_file import load_model
+from svmbands.sensor.model_file import read_model
 from tests.gas.strangers import strange_release
 from tests.workflow.helpers import (
     MICRONS,
@@ -45,7 +45,7 @@ def test_a_new_release_is_named_though_every_other_band_is_noise(
     tmp_path, gas_model, gas, with_background
 ):
     clear, frames, signals = strange_release(3, gas, take=2, height=0.7)
-    shared = np.isin(np.arange(20), load_model(gas_model).filters.support)
+    shared = np.isin(np.arange(20), read_model(gas_model).filters.support)
     rng = np.random.default_rng(0)
     for kind, cubes in (("clear", clear), ("gas", frames)):
         for number, cube in enumerate(cubes):
@@ -109,7 +109,7 @@ def test_a_scene_in_another_unit_is_refused_and_other_bands_are_resampled(
 
 
 def test_bands_that_lie_off_centre_are_moved_back(scene_model):
-    model, nm = load_model(scene_model), 404 + 50.0 * np.arange(8)
+    model, nm = read_model(scene_model), 404 + 50.0 * np.arange(8)
     moved = resampling(model, "cube", Bands(8, nm, "nm"), model.filters.support)
     np.testing.assert_allclose(moved.apply(nm), [450, 550, 650])
 

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from svmbands import InputError, predict, read_cube
-from svmbands.sensor.model_file import load_model
+from svmbands.sensor.model_file import read_model
 from svmbands.storage.work import encode, load
 from svmbands.study.load import load_study
 from tests.laboratory import (
@@ -127,7 +127,7 @@ def test_the_sensor_ignores_the_dropped_bands_of_cubes_and_references(tmp_path, 
     for _ in range(2):
         output = run_rules(tmp_path, "train_shared", bands={"shared": 3, "include": kept}, **config)
         scores = load(output / "work/shared.h5").evaluations
-        results.append((encode(load_model(output / "model.h5")), encode(scores["sensor"])))
+        results.append((encode(read_model(output / "model.h5")), encode(scores["sensor"])))
         results.append(encode(scores["reduced"]))
         for header in tmp_path.glob("*/*.hdr"):
             cube = read_cube(header).data

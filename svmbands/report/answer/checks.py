@@ -22,7 +22,11 @@ def loss_check(summary: Tree) -> Check:
     loss = (float(percent(best["accuracy"])) - float(percent(stored.accuracy))) / 100  # as shown
     passed = loss <= max(_SMALL_LOSS, summary["config"]["bands"]["tolerance"]) + 1e-9
     detail = f"The best model on all bands is {KIND_TITLES[best['kind']]}."
-    if stored.own is None:
+    if stored.built:
+        detail += (
+            f" That is as recorded. Of the sensor's errors, {stored.built['costliest']} costs most."
+        )
+    elif stored.own is None:
         low, high = (f"{100 * end:z.1f}" for end in best["loss_interval"])
         detail += f" The loss against it has a 95 % interval of {low} to {high} points."
     if not passed:
@@ -35,12 +39,14 @@ def precision_check(summary: Tree) -> Check:
     stored = Stored.of(summary)
     low, high = stored.interval
     reach = max(stored.accuracy - low, high - stored.accuracy)
-    count = sum(own["test"] for own in summary["classes"].values())
+    count, noun = sum(own["test"] for own in summary["classes"].values()), "spectra"
+    if summary["shared"].get("judged_by") == "mean":
+        count, noun = summary["shared"]["test_specimens"], "specimens"
     detail = (
-        f"On {count:,} held-out spectra, the accuracy has a 95 % interval of {percent(low)} to "
+        f"On {count:,} held-out {noun}, the accuracy has a 95 % interval of {percent(low)} to "
         f"{percent(high)} %."
     )
-    if chance_level(summary["shared"]):
+    if chance_level(summary):
         return Check(
             False, "Not clearly better than guessing", f"{detail} Do not rely on the bands."
         )
@@ -53,9 +59,12 @@ def precision_check(summary: Tree) -> Check:
     return Check(True, f"Large test: ±{100 * reach:.1f} points", detail)
 
 
-def chance_level(shared: Tree) -> bool:
+def chance_level(summary: Tree) -> bool:
+    shared, stored = summary["shared"], Stored.of(summary)
+    entry = stored.built or stored.own
+    low = (entry["balanced_interval"] if entry else shared["balanced_interval"]["sensor"])[0]
     tested = sum(recall is not None for recall in shared["recall"]["sensor"])
-    return tested > 1 and bool(shared["balanced_interval"]["sensor"][0] <= 1 / tested)
+    return tested > 1 and bool(low <= 1 / tested)
 
 
 def stability_check(summary: Tree) -> Check:

@@ -9,6 +9,7 @@ from svmbands.report.answer.headline import (
     checks,
     headline,
     other_findings,
+    what_it_needs,
     what_to_keep,
     why_sets_differ,
 )
@@ -22,7 +23,8 @@ def closing_lines(output: Path) -> str:
     summary = json.loads((output / "summary.json").read_bytes())
     marks = ["SIMULATED data"] * summary["simulated"] + origins(summary)
     opening = [
-        (f"{', '.join(marks)}: " if marks else "") + headline(summary),
+        (f"{', '.join(marks)}: " if marks else "")
+        + f"{headline(summary)} {what_it_needs(summary)}".rstrip(),
         what_to_keep(summary),
         *(f"  {'ok' if each.passed else '!!'}  {each.verdict}" for each in checks(summary)),
     ]

@@ -56,7 +56,8 @@ def limit_lines(summary: Tree) -> list[str]:
     limits = []
     for name, own in summary.get("detection", {}).get("gases", {}).items():
         if own["unit"] and all(own["limit"].values()):
-            sensor, full = (rounded(own["limit"][key]) for key in ("sensor", "full"))
+            kept = "built" if "built" in own["limit"] else "sensor"
+            sensor, full = (rounded(own["limit"][key]) for key in (kept, "full"))
             limits.append(f"{name} {sensor} ({full}) {own['unit']}")
     return [f"Detection limit (with all bands): {'; '.join(limits)}"] if limits else []
 

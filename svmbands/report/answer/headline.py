@@ -25,15 +25,38 @@ def headline(summary: Tree) -> str:
     names = listed(classes) if len(classes) <= _MOST_NAMES else f"{len(classes)} classes"
     return (
         f"{kept} tell{'s' * (stored.size == 1)} {goal(summary) or f'{names} apart'} with "
-        f"{percent(stored.accuracy)} % accuracy; all bands give "
+        f"{percent(stored.accuracy)} % accuracy{' in a built sensor' * bool(stored.built)}; "
+        "all bands give "
         f"{percent(summary['shared']['best_full']['accuracy'])} %. {missed_plumes(summary)}"
-    ).rstrip() + " That is not clearly better than guessing." * chance_level(summary["shared"])
+    ).rstrip() + _guessing(summary)
+
+
+def _guessing(summary: Tree) -> str:
+    built = Stored.of(summary).built
+    if not chance_level(summary):
+        return ""
+    cause = f" Of the sensor's errors, {built['costliest']} costs most." if built else ""
+    return f" That is not clearly better than guessing.{cause}"
+
+
+def what_it_needs(summary: Tree) -> str:
+    if chance_level(summary):
+        return ""
+    stored, axis = Stored.of(summary), Axis(summary)
+    needs = stored.needs
+    centre = f"{needs['centre_error']:g}"
+    centre = axis.with_unit(centre) if axis.centres else f"{centre} bands"
+    return (
+        f"{'The recorded accuracy' if stored.built else 'That'} needs a signal-to-noise ratio of "
+        f"{needs['snr']:,.0f}, gains within {100 * needs['gain_error']:g} % and centres within "
+        f"{centre}."
+    )
 
 
 def what_to_keep(summary: Tree) -> str:
     """An unstable choice is given as the regions to which the resamples return."""
     axis, stored, kept = Axis(summary), Stored.of(summary), summary["shared"]["kept"]
-    if chance_level(summary["shared"]):
+    if chance_level(summary):
         return f"No {stored.noun}s can be recommended from these data."
     if stored.own:
         centres = listed([f"{centre:.5g}" for centre in stored.own["centres"]])
@@ -57,8 +80,14 @@ def checks(summary: Tree) -> list[Check]:
 def other_findings(summary: Tree) -> list[str]:
     """How the shared bands do by specimen, and on other splits."""
     shared, sentences = summary["shared"], []
+    if shared.get("judged_by") == "mean":
+        sentences.append(
+            "Each specimen is judged by its mean spectrum, which beat a vote of its pixels."
+        )
     count = shared.get("test_specimens", 0)
-    if 0 < count < sum(own["test"] for own in summary["classes"].values()):
+    if shared.get("judged_by") != "mean" and 0 < count < sum(
+        own["test"] for own in summary["classes"].values()
+    ):
         right = {key: round(count * share) for key, share in shared["specimen_accuracy"].items()}
         sentences.append(
             f"With one decision a specimen, the bands get {right['sensor']} of {count} right, and "

@@ -51,11 +51,12 @@ def scene_figure(data: DatasetSummary, scene: SceneMap) -> Figure:
     n_classes = len(data.classes)
     figure = new_figure(4.1 + 0.2 * (n_classes // 3), data.note)
     left, right = figure.subplots(1, 2, sharey=True)
+    colours = map_colours(n_classes + 1, unknown=True)
     for axes, classes, title in (
         (left, scene.labels, "Labels"),
         (right, scene.predicted, "Predicted from the shared bands"),
     ):
-        _show_classes(axes, classes, scene.step, map_colours(n_classes))
+        _show_classes(axes, classes, scene.step, colours)
         axes.set_title(title)
     if min(scene.is_test.shape) > 1:
         rows, columns = np.nonzero(scene.is_test[::2, ::2])
@@ -64,8 +65,12 @@ def scene_figure(data: DatasetSummary, scene: SceneMap) -> Figure:
     right.set_ylabel("")
     _class_legend(
         figure,
-        ["Unlabelled or no data", *(class_name(data, label) for label in range(n_classes))],
-        map_colours(n_classes),
+        [
+            "Unlabelled or no data",
+            *(class_name(data, label) for label in range(n_classes)),
+            "Unknown",
+        ],
+        colours,
     )
     return figure
 

@@ -13,11 +13,12 @@ from svmbands.io.cube import CubeFile
 from svmbands.io.formats.envi.map_info import map_fields
 from svmbands.io.formats.envi.write import write_classification, writing_layers
 from svmbands.io.metadata.grid import Grid
+from svmbands.report.csv_text import csv_text
 from svmbands.report.look import map_colours
 from svmbands.report.maps.picture import map_picture
-from svmbands.sensor.heads.base import Layer, MapStrip
+from svmbands.sensor.heads.base import FoundObject, Layer, MapStrip
 from svmbands.sensor.model import SensorModel
-from svmbands.storage.atomic import atomic_path, write_bytes
+from svmbands.storage.atomic import atomic_path, write_bytes, write_text
 from svmbands.storage.record import Record
 
 _MARK = "Predicted by svmbands"
@@ -44,7 +45,15 @@ class MapFiles:
         suffixes = [".hdr", ".img", *[".tif"] * self.needs_geotiff]
         headers = list(map(self.header, ("classes", *self.layers)))
         files = [header.with_suffix(suffix) for header in headers for suffix in suffixes]
-        return [*files, headers[0].with_suffix(".png")]
+        return [
+            *files,
+            headers[0].with_suffix(".png"),
+            *[self._objects] * self.model.head.finds_objects,
+        ]
+
+    @property
+    def _objects(self) -> Path:
+        return self.header("objects").with_suffix(".csv")
 
     @cached_property
     def map_info(self) -> dict[str, str]:
@@ -82,7 +91,7 @@ class MapFiles:
                     write(strip.layers[kind])
                 yield strip
 
-    def write_classes(self, whole: MapStrip) -> None:
+    def write_classes(self, whole: MapStrip, objects: list[FoundObject]) -> None:
         classes, names = whole.classes, self.model.head.legend
         present = whole.layers.get("present", np.zeros((*classes.shape, 0), dtype=bool))
         shades = map_colours(len(names) - 1, self.model.head.has_unknown)
@@ -99,6 +108,20 @@ class MapFiles:
             classes, present, names, shades, self.cube.path.name, self.model.simulated
         )
         write_bytes(self.header("classes").with_suffix(".png"), picture)
+        if self.model.head.finds_objects:
+            rows = [
+                [
+                    round(each.row, 1),
+                    round(each.column, 1),
+                    each.area,
+                    each.name,
+                    round(each.probability, 4),
+                    self.model.simulated,
+                ]
+                for each in objects
+            ]
+            header = ["row", "column", "area", "name", "probability", "simulated"]
+            write_text(self._objects, csv_text([header, *rows]))
         if self.needs_geotiff:
             self._copy_as_geotiffs()
         self.record.finish(self.paths)

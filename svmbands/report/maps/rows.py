@@ -20,10 +20,18 @@ def write_row_classes(record: Record, rows: Sheet, model: SensorModel, found: Ma
     """Beside the row's own cells. A row without data has no class and no scores."""
     kept = [n for n, heading in enumerate(rows.header.cells) if heading or any(rows.cells(n))]
     header = [*(rows.header.cells[place] for place in kept), "table_row", "predicted_class"]
-    header += [*(f"score_{name}" for name in model.head.layers["scores"].names), "simulated"]
+    layers = {"score": "scores", "probability": "probabilities"}
+    layers = {prefix: key for prefix, key in layers.items() if key in found.layers}
+    header += [
+        f"{prefix}_{name}"
+        for prefix, key in layers.items()
+        for name in model.head.layers[key].names
+    ]
+    header.append("simulated")
+    figures = np.hstack([found.layers[key] for key in layers.values()])
     names = model.head.legend
     body = []
-    for row, number, scores in zip(rows.rows, found.classes, found.layers["scores"], strict=True):
+    for row, number, scores in zip(rows.rows, found.classes, figures, strict=True):
         verdict = [names[number], *(round(float(score), 4) for score in scores)]
         if np.isnan(scores).all():
             verdict = [""] * len(verdict)

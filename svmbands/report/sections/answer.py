@@ -5,7 +5,7 @@ from matplotlib.figure import Figure
 
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.core.arrays import Tree
-from svmbands.report.answer.headline import headline, what_to_keep
+from svmbands.report.answer.headline import headline, what_it_needs, what_to_keep
 from svmbands.report.figures.style import (
     HALF_WIDTH,
     count_axis,
@@ -56,6 +56,7 @@ class AnswerSection(Section):
         return {
             "headline": headline(summary),
             "what_to_keep": what_to_keep(summary),
+            "what_it_needs": what_it_needs(summary),
             "allowed_loss": self.results.shared.curve.allowed_loss,
             "places": places.round(2).tolist(),  # of each band along the slider's strip, in %
             "ends": [int(positions.argmin()) + 1, int(positions.argmax()) + 1],

@@ -79,6 +79,7 @@ def detection_summary(data: DatasetSummary, detection: Detection) -> dict[str, A
             "limit": {
                 "full": by_count[limits.full_count],
                 "sensor": absorber and limits.sensor[gas],
+                **({"built": absorber and limits.built[gas]} if limits.built else {}),
             },
             "curve": {"counts": list(by_count), "limits": list(by_count.values())},
         }
@@ -152,7 +153,8 @@ def detection_table(data: DatasetSummary, detection: dict[str, Any]) -> str:
             name,
             own["found"],
             own["named"],
-            *own["limit"].values(),
+            own["limit"]["full"],
+            own["limit"]["sensor"],
             own["unit"],
             *map(detection.get, keys),
         ]

@@ -6,10 +6,9 @@ from svmbands.analysis.results import FilterResult, FilterSet
 from svmbands.core.arrays import Tree
 from svmbands.core.bands import Bands
 from svmbands.core.notice import Notice
+from svmbands.report.band_sets import built_summary
 from svmbands.report.order import set_title
 from svmbands.report.section import Section
-
-_FRAGILE = 0.05  # of accuracy; a larger loss to the maker's error is more than most designs gain
 
 
 class FilterSetsSection(Section):
@@ -23,13 +22,19 @@ class FilterSetsSection(Section):
     def summary(self) -> Tree:
         result = self.results.filters
         assert result is not None
-        stored, curve = result.stored, result.curve
+        stored, curve, config = result.stored, result.curve, self.results.settings["config"]
         keys = {
             "unit": self.data.bands.unit,
             "ours": result.sets[0].name,
             "stored": "given" if stored.is_given else stored.name,
             "use": stored.name if stored.is_given else None,
-            **by_set(result, [_scored(self.data.bands, each) for each in result.sets]),
+            **by_set(
+                result,
+                [
+                    _scored(self.data.bands, each) | built_summary(each.built, config)
+                    for each in result.sets
+                ],
+            ),
             "curve": {
                 "counts": curve.counts,
                 "designed": curve.designed or None,
@@ -53,17 +58,7 @@ def by_set(result: FilterResult, entries: list[Tree]) -> Tree:
 
 
 def filter_notices(result: FilterResult) -> list[Notice]:
-    notices, stored = list(result.notices), result.stored
-    accuracy = stored.evaluation.scores.accuracy
-    tolerance = stored.tolerance
-    if tolerance and tolerance.mean < accuracy - _FRAGILE:
-        message = (
-            f"With each centre off by filters.tolerance, the stored model falls from "
-            f"{100 * accuracy:.1f} to {100 * tolerance.mean:.1f} %. Trained again for the filters "
-            f"as built, it gets {100 * tolerance.retrained:.1f} %: measure their curves, put them "
-            "under filters.given, and 'use' them."
-        )
-        notices.append(Notice("fragile-filters", message))
+    notices = list(result.notices)
     for each in result.sets[1:]:
         if (
             result.sets[0].name == "designed"
@@ -95,6 +90,7 @@ def _scored(bands: Bands, filter_set: FilterSet) -> dict[str, Any]:
         "recall": scores.recalls,
         "confusion": scores.confusion,
         "model": evaluation.kind,
+        "ignores_brightness": evaluation.ignores_brightness,
         "difference": difference and difference.value,
         "difference_interval": difference and difference.interval,
         "accuracy_with_tolerance": tolerance.mean if tolerance else scores.accuracy,

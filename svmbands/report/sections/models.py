@@ -8,12 +8,14 @@ from svmbands.analysis.results import PairResult, SharedResult
 from svmbands.core.arrays import Tree
 from svmbands.core.notice import Notice
 from svmbands.report.answer.words import counted_noun
-from svmbands.report.band_sets import band_set_summary, chance_notices
+from svmbands.report.band_sets import band_set_summary, built_summary, chance_notices
 from svmbands.report.figures.accuracy import accuracy_figure
 from svmbands.report.figures.style import class_name, new_figure, styled
 from svmbands.report.look import INK
 from svmbands.report.section import Drawings, Section
 from svmbands.report.tables import marked_csv, scopes
+
+_NOTABLE = 0.05
 
 
 class ModelsSection(Section):
@@ -22,12 +24,23 @@ class ModelsSection(Section):
 
     def summary(self) -> Tree:
         shared = self.results.shared
-        own = {"classes": self.data.classes, "model": shared.evaluations["sensor"].kind}
-        return {"shared": own | band_set_summary(shared)}
+        own: Tree = {"classes": self.data.classes, "model": shared.evaluations["sensor"].kind}
+        if self.data.provenance.mask_previews:
+            own["judged_by"] = "mean" if self.data.by_mean else "vote"
+        built = built_summary(shared.built, self.results.settings["config"])
+        return {"shared": own | band_set_summary(shared) | built}
 
     def notices(self) -> list[Notice]:
-        """Where there are pairs, they tell of it one by one."""
-        return [] if self.results.pairs else chance_notices("The shared model", self.results.shared)
+        """Where there are pairs, they tell of guessing one by one."""
+        results = self.results
+        notices = [] if results.pairs else chance_notices("The shared model", results.shared)
+        if (lost := results.order.built.backdrop) > _NOTABLE:
+            message = (
+                f"In these bands, {100 * lost:.0f} % of the test spectra look like the backdrop, "
+                "and get no class in a map. Keep more bands, or use a backdrop of another colour."
+            )
+            notices.append(Notice("backdrop-alike", message))
+        return notices
 
     def tables(self) -> dict[str, str]:
         return {"accuracy": accuracy_table(self.data, self.results.pairs, self.results.shared)}

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 from svmbands.core.filters import Filters
 from svmbands.selection.bands.search import BandSearch
-from svmbands.selection.crossval import CrossValidation, Tuning
+from svmbands.selection.crossval import CrossValidation
+from svmbands.selection.tuning import Tuning
 
 N_SUBSTITUTES = 3  # for each band; each costs a fit in every fold
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from svmbands.core.arrays import Ints
 from svmbands.selection.criteria.base import Criterion, FilterLoss, RoughDesign
-from svmbands.selection.criteria.discriminant_score import DiscriminantScore
+from svmbands.selection.criteria.discriminant_score import RIDGES, DiscriminantScore
 from svmbands.selection.criteria.elimination import rank_bands
 from svmbands.selection.criteria.linear_score import LinearScore
 from svmbands.selection.criteria.pixel_losses import DiscriminantLoss, LinearLoss, RbfLoss
@@ -46,9 +46,10 @@ class SvmCriterion(Criterion):
         return flat
 
     def filter_loss(self, count: int, rough_design: RoughDesign) -> FilterLoss:
+        pixels, errors = self.sample.measured, self.sample.channel_errors
         if self._is_pair and not self._needs_curve(rough_design):
-            return LinearLoss.of(self.sample.measured)
-        return RbfLoss.of(self.sample.measured, self.balance, self.sample.effort.rbf_pixels)
+            return LinearLoss.of(pixels, errors=errors)
+        return RbfLoss.of(pixels, self.balance, self.sample.effort.rbf_pixels, errors)
 
     def _refined(self, moves: Moves, *, every_start: bool) -> list[int]:
         """Only the linear score is cheap enough to refine every start."""
@@ -114,7 +115,9 @@ class DiscriminantCriterion(Criterion):
         moves, effort = self.moves(count), self.sample.effort
         starts = [moves.forward([])]
         if count <= MAX_FORWARD:
-            firsts = (np.arange(effort.starts) + 0.5) * len(self.sample.useful) / effort.starts
+            # Errors leave fewer good sets, which are harder to find.
+            tries = effort.starts * (4 if self.sample.has_errors else 1)
+            firsts = (np.arange(tries) + 0.5) * len(self.sample.useful) / tries
             starts += [moves.forward([int(first)]) for first in firsts]
         elif effort == QUICK:  # among so many, swaps are dear and idle
             return starts[0]
@@ -122,11 +125,14 @@ class DiscriminantCriterion(Criterion):
         return moves.least([moves.swapped(s, passes=2 * effort.passes, tried=1) for s in starts])
 
     def filter_loss(self, count: int, rough_design: RoughDesign) -> FilterLoss:
-        return DiscriminantLoss.of(self.sample.measured)
+        return DiscriminantLoss.of(self.sample.measured, errors=self.sample.channel_errors)
 
     @cached_property
     def _score(self) -> DiscriminantScore:
-        return DiscriminantScore(self.sample.standardized.X, self.sample.standardized.y)
+        pixels = self.sample.standardized
+        return DiscriminantScore(
+            pixels.X, pixels.y, RIDGES[:1] if self.sample.has_errors else RIDGES
+        )
 
 
 def _far_better(loss: float, other: float, n_pixels: int) -> bool:

@@ -10,8 +10,8 @@ from svmbands.core.arrays import Floats, Ints
 from svmbands.selection.sampling import TrainingSet
 
 # Of a band's variance. The first sees the finest differences. The second favours the sets that
-# also hold with a noisier sensor, and for models that do not whiten.
-_RIDGES = (1e-6, 1e-3)
+# also hold with a noisier sensor, and for models that do not whiten; stated errors take its place.
+RIDGES = (1e-6, 1e-3)
 _NEAR = 4.0  # a squared distance; classes nearer than this are about equally hopeless
 _BLUNT_RIDGE = 0.005  # about what the RBF and linear scores resolve
 _PROBE_BANDS = 6  # enough to cancel a baseline, its slope and the scatter
@@ -28,7 +28,7 @@ class DiscriminantScore:
     It is the geometric mean over the ridges, on standardized bands.
     """
 
-    def __init__(self, X: Floats, y: Ints, ridges: tuple[float, ...] = _RIDGES) -> None:
+    def __init__(self, X: Floats, y: Ints, ridges: tuple[float, ...] = RIDGES) -> None:
         members = np.eye(y.max() + 1)[y]
         self.shares = members / members.sum(axis=0)
         self.ridges = np.array(ridges)[:, None, None]
@@ -87,7 +87,7 @@ def is_collinear(pixels: TrainingSet) -> bool:
     if count < 2:
         return False
     X = (X - X.mean(axis=0)) / X.std(axis=0)
-    fine, blunt = (_least_loss(X, pixels.y, each, count) for each in (_RIDGES[0], _BLUNT_RIDGE))
+    fine, blunt = (_least_loss(X, pixels.y, each, count) for each in (RIDGES[0], _BLUNT_RIDGE))
     return fine < _HIDDEN * blunt
 
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.seeds import uniform_hash
+from svmbands.selection.built_sensor import copied, copies_for, normal_draws
 from svmbands.selection.criteria.discriminant_score import DiscriminantScore
 from svmbands.selection.criteria.linear_score import LinearScore
 from svmbands.selection.criteria.rbf_score import FOR_FILTERS, SCREEN_FOLDS, LeaveOneOut, RbfScore
@@ -24,6 +25,7 @@ _ERROR_REACH = 3**0.5  # tolerances; even errors that reach so far have the vari
 # Where width helps, a filter that is e times as wide is worth this share of the loss. Without it,
 # filters narrow onto bands whose noise happens to suit the training pixels.
 _WIDTH_REWARD = 0.015
+_DRAWS = 1000  # of a sensor's errors
 
 
 @dataclass(eq=False)
@@ -34,15 +36,37 @@ class PixelLoss(ABC):
     mean: Floats  # spectrum, which `pixels` are without
     weights: Floats
     most: int  # pixels in one evaluation
+    errors: Floats | None = None  # the spread that noise and gain add to a filter at each band
 
     @classmethod
-    def of(cls, pixels: TrainingSet, balance: float = 0.5, most: int | None = None) -> Self:
+    def of(
+        cls,
+        pixels: TrainingSet,
+        balance: float = 0.5,
+        most: int | None = None,
+        errors: Floats | None = None,
+    ) -> Self:
+        if errors is not None:
+            pixels = copied(pixels, cls._copies(len(pixels.y)))
         repeats = len(pixels.y) <= _MOST_REPEATS * len(np.unique(pixels.group))
         mean = pixels.X.mean(axis=0)
         centred = replace(
             pixels, X=pixels.X - mean, group=pixels.group if repeats else pixels.identity
         )
-        return cls(centred, mean, balancing_weights(pixels.y, balance), most or len(pixels.y))
+        return cls(
+            centred, mean, balancing_weights(pixels.y, balance), most or len(pixels.y), errors
+        )
+
+    @staticmethod
+    def _copies(count: int) -> int:
+        return 1
+
+    def _noise(self, identity: Ints, matrices: Floats) -> tuple[Floats | float, Floats | float]:
+        """Pixels × filters, and its draws. A channel's noise is its own, however wide it is."""
+        if self.errors is None:
+            return 0.0, 0.0
+        draws = normal_draws(identity, matrices.shape[1], 0)
+        return draws * (matrices.mean(axis=0) @ self.errors), draws
 
     @property
     def width_reward(self) -> float:
@@ -60,6 +84,7 @@ class PixelLoss(ABC):
         pixels = self.pixels.subsample(self.most)
         errors = _errors(pixels.identity, matrices.shape[1])
         offsets = errors * ((matrices[-1] - matrices[0]) @ self.mean)
+        offsets += self._noise(pixels.identity, matrices)[0]
         return self._score(_standardized(pixels.X @ matrices.mean(axis=0).T + offsets)[0], pixels)
 
     def __call__(self, matrices: Floats, *, gradient: bool) -> tuple[float, Floats]:
@@ -71,10 +96,14 @@ class PixelLoss(ABC):
         y = self.pixels.y[: self.most]
         errors = _errors(self.pixels.identity[: self.most], matrices.shape[1])
         meets = np.array([0.5 - errors, 0.5 + errors]) if len(matrices) == 2 else np.ones((1, 1, 1))
-        outputs, spread = _standardized((meets * (X @ matrices.transpose(0, 2, 1))).sum(axis=0))
+        noise, draws = self._noise(self.pixels.identity[: self.most], matrices)
+        outputs, spread = _standardized(
+            (meets * (X @ matrices.transpose(0, 2, 1))).sum(axis=0) + noise
+        )
         loss, slopes = self._loss(outputs, y, gradient=gradient)
         slopes = (slopes - slopes.mean(axis=0) - outputs * (slopes * outputs).mean(axis=0)) / spread
-        slopes = (meets * slopes).transpose(0, 2, 1) @ X
+        by_noise = 0 if self.errors is None else np.outer((slopes * draws).sum(axis=0), self.errors)
+        slopes = (meets * slopes).transpose(0, 2, 1) @ X + by_noise / len(matrices)
         if len(matrices) == 1:
             return loss, slopes
         factor, factor_slopes = _offset_charge(matrices, X, y, self.mean)
@@ -123,6 +152,10 @@ class RbfLoss(PixelLoss):
 
 
 class DiscriminantLoss(PixelLoss):
+    @staticmethod
+    def _copies(count: int) -> int:
+        return max(2, copies_for(count, _DRAWS))
+
     def luck(self, parameters: int, loss: float) -> float:
         """This loss goes as a variance, and not as a sum over pixels."""
         return 2 * loss * parameters / len(np.unique(self.pixels.group))

@@ -1,7 +1,7 @@
 """What the cross-validation asks of a kind of model."""
 
 from collections.abc import Sequence
-from typing import Protocol
+from typing import ClassVar, Protocol
 
 from svmbands.core.arrays import Floats, Truth
 
@@ -12,6 +12,8 @@ class Predictor(Protocol):
 
 class Family(Protocol):
     """A kind of model, with its grid of settings. Equal families must hash alike."""
+
+    drops_bands: ClassVar[bool] = False  # its more regularised settings leave some unused
 
     def fit(self, X: Floats, y: Truth, only: int | None = None) -> Sequence[Predictor]:
         """One for each setting, from the most regularised on, or for `only` that one."""

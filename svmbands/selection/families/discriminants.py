@@ -5,19 +5,21 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
+from svmbands.selection.families.base import Family
 from svmbands.selection.sampling import first_of_each_class
 from svmbands.solver.classifier import Classifier
 
 # From noisy pixels down to a laboratory spectrometer. Ledoit and Wolf's rule would shrink away the
 # small directions in which collinear classes differ.
 _SHRINKAGES = (0.5, 0.1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
+N_SHRINKAGES = len(_SHRINKAGES)
 _COMPONENTS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 25)  # more hardly ever win a cross-validation
 _PLS_PIXELS = 2000  # each component takes many passes over the pixels, and few directions are fit
 _EXPLAINED = 1e-12  # of the products with the classes; what is left below it is rounding
 
 
 @dataclass(frozen=True)
-class LdaFamily:
+class LdaFamily(Family):
     """Equally likely classes, with one covariance that is shrunk toward its mean variance."""
 
     def fit(self, X: Floats, y: Ints, only: int | None = None) -> list[Classifier]:
@@ -25,7 +27,7 @@ class LdaFamily:
 
 
 @dataclass(frozen=True)
-class PlsFamily:
+class PlsFamily(Family):
     """LDA on the scores of a partial least squares fit to the classes' indicators."""
 
     def fit(self, X: Floats, y: Ints, only: int | None = None) -> list[Classifier]:

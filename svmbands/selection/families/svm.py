@@ -2,10 +2,12 @@
 
 from dataclasses import dataclass
 from itertools import combinations
+from typing import ClassVar
 
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
+from svmbands.selection.families.base import Family
 from svmbands.selection.sampling import first_of_each_class
 from svmbands.solver.classifier import Classifier
 from svmbands.solver.kernel.functions import Kernel, exponential
@@ -25,9 +27,10 @@ _MATRIX_BANDS = 50  # with fewer, its own linear kernel is as fast
 
 
 @dataclass(frozen=True)
-class SparseFamily:
+class SparseFamily(Family):
     """L1 SVMs in which both classes of a pair weigh the same, so that no class can be ignored."""
 
+    drops_bands: ClassVar[bool] = True
     C: float | None = None
     solver: str = "auto"
 
@@ -52,7 +55,7 @@ class SparseFamily:
 
 
 @dataclass(frozen=True)
-class DenseFamily:
+class DenseFamily(Family):
     """L2 SVMs by libsvm with balanced classes, on the first `most` pixels or so."""
 
     kernel: str

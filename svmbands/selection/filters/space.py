@@ -8,7 +8,7 @@ import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands, Extent
-from svmbands.core.coverage import Segment, segments
+from svmbands.core.coverage import Segment, segments, shifted
 from svmbands.core.filters import Filters
 from svmbands.selection.constraints import Candidates, Constraints
 from svmbands.selection.filters.equal_bins import equal_bins
@@ -183,13 +183,7 @@ class FilterSpace:
     def shifted(self, matrix: Floats, centres: Floats, signs: Floats) -> Floats:
         """Any filters, each off its centre by the tolerance, upward or downward."""
         assert self.tolerance
-        shifts = signs * self.tolerance.at(centres, self.bands.unit)
-        moved = np.zeros_like(matrix)
-        for segment in self.segments:
-            own = matrix[:, segment.columns]
-            for row in np.flatnonzero(own.any(axis=1)):
-                moved[row, segment.columns] = segment.shifted(own[row], shifts[row])
-        return moved
+        return shifted(self.segments, matrix, signs * self.tolerance.at(centres, self.bands.unit))
 
     def _named_within(self, segment: Segment) -> list[float]:
         named = self.constraints.included.values()

@@ -1,6 +1,7 @@
 """What `predict` and the model's file ask of a head."""
 
 from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
@@ -28,15 +29,35 @@ class Layer(NamedTuple):
     note: str = ""  # for that file's header
 
 
+@dataclass(frozen=True)
+class FoundObject:
+    """A grain or fruit in a frame: its centre and area in pixels, and the verdict on it."""
+
+    row: float
+    column: float
+    area: int
+    name: str
+    probability: float
+
+
+def unknown_name(names: list[str]) -> str:
+    unknown = "unknown"
+    while unknown in names:
+        unknown = f"other {unknown}"
+    return unknown
+
+
 class View(NamedTuple):
     """A cube, or a table as an image of one column, as the sensor sees it."""
 
     path: Path
     image: Image  # of the filters' outputs
     notices: list[Notice]
+    objects: list[FoundObject]
+    is_table: bool = False  # each spectrum stands alone
 
 
-# It adds its warnings to the view's, at the latest after the last strip.
+# It adds its warnings and objects to the view's, at the latest after the last strip.
 Mapper: TypeAlias = Callable[[View], Iterator[MapStrip]]
 
 
@@ -45,7 +66,13 @@ class Head(Protocol):
 
     kind: ClassVar[str]  # its name in model.h5
     needs_whole_frames: ClassVar[bool]  # else it takes each pixel alone
-    has_unknown: ClassVar[bool]  # as the last of its legend
+
+    @property
+    def has_unknown(self) -> bool:
+        """As the last of its legend."""
+
+    @property
+    def finds_objects(self) -> bool: ...
 
     @property
     def training_range(self) -> TrainingRange | None:
@@ -62,6 +89,9 @@ class Head(Protocol):
         """Refuse the inputs that it cannot take."""
 
     def is_unlike_training(self, spectra: Floats, *, is_table: bool) -> bool: ...
+
+    def decide(self, outputs: Floats) -> Ints:
+        """For spectra as the dataset has them, each on its own: indices into the legend."""
 
     def mapper(self, views: list[View], backgrounds: list[View]) -> Mapper:
         """For any of these views."""

@@ -53,6 +53,17 @@ class GasData:
             self.block,
         )
 
+    def with_noise(self, spread: Floats) -> "GasData":
+        """With more noise in each channel of the plume-free pixels."""
+        added, rng = np.diag(spread**2), np.random.default_rng(0)
+        clear = [
+            replace(
+                each, residual=rng.normal(each.residual, spread), covariance=each.covariance + added
+            )
+            for each in self.clear
+        ]
+        return replace(self, clear=clear, covariance=self.covariance + added)
+
     def on_changes(self, filters: Filters) -> Filters:
         """The filters as they act on residuals: to first order, where those are logarithms."""
         if filters.response is None:
@@ -70,8 +81,10 @@ class GasData:
         radiance_model = self.physics.radiance_model
         return radiance_model.radiance(radiance_model.usual(training_part(self.clear)[0].signal))
 
-    def detection_score(self, files: Ints, groups: Ints) -> DetectionScore:
-        """Over the background of those training files and groups alone."""
+    def detection_score(self, files: Ints, groups: Ints, errors: Floats) -> DetectionScore:
+        """Over the background of those training files and groups alone, with these variances
+        added.
+        """
         clear = training_part(self.clear)
         clear = [sample for sample in clear if (files == sample.file).any()] or clear
         covariance = mean_covariance(clear)
@@ -81,7 +94,7 @@ class GasData:
             if np.concatenate(inside).mean() < 0.95:  # else the cubes' covariances know more
                 covariance = covariance_of(np.concatenate(own), clear[0].stands_alone)
         threshold = gaussian_threshold(self.physics.false_alarm_rate, len(self.physics.gases))
-        clutter = self.targets.clutter(covariance) + mean_intruders(clear)
+        clutter = self.targets.clutter(covariance) + mean_intruders(clear) + np.diag(errors)
         # Without a reference image, the scene itself is such clutter already.
         unseen = None if clear[0].stands_alone else _INTRUDER_SIGMAS**2 * self.shapes.intruder
         return DetectionScore(self.targets.signatures, clutter, threshold, unseen)

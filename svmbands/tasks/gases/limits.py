@@ -31,6 +31,9 @@ def held_out_limits(
         Limits(
             by_count=dict(sorted(by_count.items())),
             sensor=trials[each.key].limits,
+            built=_Trial(data, each.within(data.used), is_built=True).limits
+            if data.plan.errors
+            else None,
             full_count=len(data.used),
             kept_count=len(each),
             of_filters=each.response is not None,
@@ -44,10 +47,12 @@ def held_out_limits(
 class _Trial:
     """Matched filters on some channels, fitted to each test cube as `predict` fits them."""
 
-    def __init__(self, data: Dataset[GasData], filters: Filters) -> None:
+    def __init__(self, data: Dataset[GasData], filters: Filters, *, is_built: bool = False) -> None:
         self.data = data
         self.on_changes = data.background.on_changes(filters)
         gas = data.background.through(filters)
+        if is_built:
+            gas = gas.with_noise(data.built_sensor.noise(filters))
         self.physics = gas.physics
         self.targets = gas.targets
         samples = gas.clear

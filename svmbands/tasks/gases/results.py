@@ -13,6 +13,7 @@ class Limits:
     # For each gas, None if it is never reached. Without a spectrum, in multiples of its signature.
     by_count: dict[int, list[float | None]]  # of chosen bands
     sensor: list[float | None]
+    built: list[float | None] | None  # with a sensor's noise, if errors are stated
     full_count: int
     kept_count: int
     of_filters: bool  # the sensor has filters, and not chosen bands

@@ -9,12 +9,12 @@ from typing import ClassVar
 import numpy as np
 import scipy
 
-from svmbands.analysis.comparison import search_sample
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.notices import check_precision
+from svmbands.analysis.search_samples import search_sample
 from svmbands.analysis.splitting.images import split_images
 from svmbands.analysis.splitting.split import given_sides, require_pixels
-from svmbands.analysis.task import Prepared, Task
+from svmbands.analysis.task import Prepared, SensorFit, Task
 from svmbands.config.settings import SvmSettings
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
@@ -32,6 +32,7 @@ from svmbands.gas.physics.gases import Physics
 from svmbands.gas.selection.criterion import DetectionCriterion
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
+from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.class_objective import BASELINES, ClassObjective
 from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.families.base import Family
@@ -44,12 +45,12 @@ from svmbands.sensor.heads.base import Head
 from svmbands.sensor.heads.gases.alarms import AlarmRule
 from svmbands.sensor.heads.gases.head import GasHead
 from svmbands.sensor.training_range import TrainingRange
-from svmbands.solver.classifier import Classifier
 from svmbands.study.plans import DatasetPlan
 from svmbands.tasks.gases.clear import with_clear_class, with_sides
 from svmbands.tasks.gases.data import GasData, mean_covariance
 
 _BY_GROUND = np.radians(25)  # one gas over two simulated scenes gave up to 24°, and two gases 31°
+_ERROR_PIXELS = 1000
 _THIN_SHARE = 0.4  # of the pixels keep their size when plumes are thinned for the search
 
 
@@ -134,29 +135,31 @@ class Gases(Task[GasData]):
         gains = gas.physics.radiance_model.gains(gas.radiance)
 
         def criterion(pixels: TrainingSet, effort: Effort) -> Criterion:
-            score = gas.detection_score(file_of(pixels.identity), pixels.group)
+            score = gas.detection_score(
+                file_of(pixels.identity), pixels.group, _error_variances(data, pixels)
+            )
             return DetectionCriterion(search_sample(data, pixels, effort), score, gains, svm.solver)
 
         n_classes = len(data.classes)
         families: list[Family] = [SparseFamily(svm.C, svm.solver), rbf_family(n_classes)]
         return ClassObjective(n_classes, families, criterion, BASELINES)
 
-    def head(
-        self,
-        data: Dataset[GasData],
-        filters: Filters,
-        preprocessing: Preprocessing,
-        classifier: Classifier,
-    ) -> Head:
-        gas = data.background.through(filters)
+    def built_sensor(self, data: Dataset[GasData], plain: BuiltSensor) -> BuiltSensor:
+        gas = data.background
+        return replace(
+            plain, light=gas.radiance, logarithmic=not gas.physics.radiance_model.two_sided
+        )
+
+    def head(self, data: Dataset[GasData], fit: SensorFit) -> Head:
+        gas = data.background.through(fit.filters)
         clear = training_part(gas.clear)
         radiance = gas.physics.radiance_model.radiance(
             np.vstack([sample.signal for sample in clear])
         )
         return GasHead(
             classes=data.classes,
-            preprocessing=preprocessing,
-            classifier=classifier,
+            preprocessing=fit.preprocessing,
+            classifier=fit.classifier,
             training_range=TrainingRange.of(radiance),
             radiance_model=gas.physics.radiance_model,
             targets=gas.targets,
@@ -164,6 +167,17 @@ class Gases(Task[GasData]):
             spectra=gas.physics.gases,
             alarms=AlarmRule.fit(clear, gas.physics, gas.targets),
         )
+
+
+def _error_variances(data: Dataset[GasData], pixels: TrainingSet) -> Floats:
+    """What a built sensor's errors add to each band of a thin plume."""
+    if not data.plan.errors:
+        return np.zeros(len(data.used))
+    some = pixels.subsample(_ERROR_PIXELS)
+    strength = Gaussian(data.background.covariance).signal_to_clutter(some.X)
+    some = some.take(strength <= np.quantile(strength, _THIN_SHARE))
+    read = data.built_sensor.readings(some, Filters.of_bands(np.arange(len(data.used))))
+    return np.asarray(((read.X.reshape(-1, *some.X.shape) - some.X) ** 2).mean(axis=(0, 1)))
 
 
 def _fit_steps(

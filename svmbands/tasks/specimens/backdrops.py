@@ -49,16 +49,6 @@ def check_backdrops(pixels: PixelSet) -> None:
         )
 
 
-def area_weights(pixels: PixelSet) -> Floats:
-    """Each part of a mask gave as many pixels, and these weights restore their shares."""
-    assert pixels.part is not None
-    keys, own, counts = np.unique(
-        [pixels.file, pixels.part], return_inverse=True, return_counts=True, axis=1
-    )
-    areas = [pixels.provenance.mask_previews[file].areas[part] for file, part in keys.T]
-    return np.asarray((areas / counts)[own])
-
-
 def without_trays(pixels: PixelSet, trained: Ints, classes: list[str]) -> PixelSet:
     """A material that is alike in the training cubes of every class becomes backdrop."""
     assert pixels.part is not None
@@ -80,7 +70,13 @@ def without_trays(pixels: PixelSet, trained: Ints, classes: list[str]) -> PixelS
         gone, preview = [SEAM, *part[is_tray & (file == own)]], previews[own]
         labels[(pixels.file == own) & np.isin(pixels.part, gone)] = BACKDROP
         is_seam |= (pixels.file == own) & (pixels.part == SEAM)
-        previews[own] = replace(preview, parts=preview.parts * ~np.isin(preview.parts, gone))
+        stays = ~np.isin(np.arange(len(preview.areas)), gone)
+        previews[own] = replace(
+            preview,
+            parts=preview.parts * stays[preview.parts],
+            areas=preview.areas * stays,
+            sums=preview.sums * stays[:, None],
+        )
         lost = int(preview.areas[gone].sum())
         files[own] = replace(files[own], pixels=files[own].pixels - lost)
         found[classes[preview.label]] -= lost

@@ -2,20 +2,26 @@
 
 from dataclasses import dataclass, replace
 from pathlib import PurePath
+from typing import Any
 
 import numpy as np
 
-from svmbands.analysis.comparison import search_sample
 from svmbands.analysis.dataset import Dataset
-from svmbands.analysis.splitting.residuals import means_by
+from svmbands.analysis.search_samples import sensor_sample
 from svmbands.analysis.splitting.samples import SampleSet, split_samples
 from svmbands.analysis.splitting.split import Split, given_sides, require_pixels
-from svmbands.analysis.task import Prepared
+from svmbands.analysis.task import Prepared, SensorFit
 from svmbands.analysis.units import check_one_unit
-from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.arrays import Bools, Ints
+from svmbands.core.filters import Filters
 from svmbands.core.pixels import BACKDROP, PixelSet
 from svmbands.core.seeds import named_seed, uniform_hash
+from svmbands.preprocess.chain import Preprocessing
+from svmbands.preprocess.scaling import Scaling
+from svmbands.preprocess.spectral import fit_steps
+from svmbands.selection.bands.choice import choose_bands
 from svmbands.selection.bands.search import BandSearch
+from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.class_objective import ClassObjective
 from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.criteria.classes import DiscriminantCriterion
@@ -24,20 +30,33 @@ from svmbands.selection.families.discriminants import LdaFamily
 from svmbands.selection.objective import Objective
 from svmbands.selection.sample import Effort
 from svmbands.selection.sampling import TrainingSet
+from svmbands.sensor.heads.base import Head
 from svmbands.study.plans import DatasetPlan
+from svmbands.tasks.class_head import class_head
 from svmbands.tasks.classes import Classes
-from svmbands.tasks.specimens.backdrops import area_weights, check_backdrops, without_trays
+from svmbands.tasks.specimens.backdrops import check_backdrops, without_trays
 from svmbands.tasks.specimens.bands import on_common_bands
+from svmbands.tasks.specimens.wholes import (
+    Wholes,
+    backdrop_of,
+    mean_spectra,
+    wholes_of,
+    with_objects,
+)
 
 # All specimens give as many pixels as the smallest, unless that is below both of these.
 _FEWEST_PIXELS, _SMALLEST_SHARE = 25, 0.05  # the second is of the median specimen
+
+
+_BACKDROP_PIXELS = 1500
+_MOST_LOST = 0.02  # of the specimens' pixels may be taken for the backdrop
 
 
 @dataclass(frozen=True)
 class Specimens(Classes):
     """Each cube is a specimen, and gets one decision."""
 
-    def prepare(self, pixels: PixelSet, plan: DatasetPlan, seed: int) -> Prepared[Floats]:
+    def prepare(self, pixels: PixelSet, plan: DatasetPlan, seed: int) -> Prepared[Any]:
         pixels = on_common_bands(pixels, plan)
         check_backdrops(pixels)
         inside = pixels.take(pixels.label != BACKDROP)
@@ -45,7 +64,7 @@ class Specimens(Classes):
         files, split = _split(inside, plan, named_seed(seed, "split"))
         trained = files[split.is_training]
         pixels = without_trays(pixels, trained, plan.classes)
-        around = pixels.spectra[(pixels.label == BACKDROP) & np.isin(pixels.file, trained)]
+        around = pixels.take((pixels.label == BACKDROP) & np.isin(pixels.file, trained))
         pixels = pixels.take(pixels.label != BACKDROP)
         own = np.searchsorted(files, pixels.file)
         is_test = split.is_test[own]
@@ -57,10 +76,71 @@ class Specimens(Classes):
             unit=split.unit[own],
             is_thinned=True,
         )
-        return replace(self._learn(pixels, split, plan), background=around, specimen=pixels.file)
+        prepared = self._learn(pixels, split, plan)
+        wholes = wholes_of(
+            pixels, split, around, prepared.preprocessing, named_seed(seed, "wholes")
+        )
+        return replace(prepared, background=wholes, specimen=pixels.file)
+
+    def as_judged(self, data: Dataset[Wholes]) -> Dataset[Wholes]:
+        if not data.background.by_mean:
+            return data
+        files, first = np.unique(data.pixels.file, return_index=True)
+        means = replace(data.pixels.take(first), spectra=mean_spectra(data.pixels, files))
+        is_test, plan = data.is_test[first], data.plan
+        steps, spectra = fit_steps(self.preprocess, means.spectra[~is_test], plan.bands, data.used)
+        return replace(
+            data,
+            pixels=means,
+            is_test=is_test,
+            group=data.group[first],
+            units=data.units.take(first),
+            preprocessing=Preprocessing([*steps, Scaling.fit(spectra, plan.standardize)]),
+            specimen=files,
+        )
+
+    def built_sensor(self, data: Dataset[Wholes], plain: BuiltSensor) -> BuiltSensor:
+        wholes = data.background
+        return replace(plain, averaged=float(wholes.areas[1])) if wholes.by_mean else plain
+
+    def completed(
+        self,
+        data: Dataset[Wholes],
+        cv: CrossValidation[BandSearch],
+        filters: Filters,
+        count: int | None,
+    ) -> Filters:
+        """With a band that tells the backdrop from the specimens, if none of the others does."""
+        wholes, sensor = data.background, replace(data.built_sensor, averaged=1.0)
+        wholes = replace(wholes, pixels=wholes.pixels.subsample(_BACKDROP_PIXELS))
+
+        def lost(bands: list[int]) -> float:
+            backdrop = backdrop_of(wholes, sensor, own := Filters.of_bands(bands))
+            return backdrop.holds(sensor.readings(wholes.pixels, own).X).mean() if backdrop else 0.0
+
+        kept = filters.support.tolist()
+        if count == 1 or lost(kept) <= _MOST_LOST:
+            return filters
+        if count:
+            if count - 1 not in cv.search.counts:
+                return filters
+            kept = choose_bands(cv, count - 1).support.tolist()
+        others = [band for band in range(len(data.used)) if band not in kept]
+        others = list(data.candidates.admitted(others, kept, len(kept) + 1))
+        losses = [round(lost([*kept, band]), 3) for band in others]
+        if not others or min(losses) > lost(filters.support.tolist()) / 2:
+            return filters
+        return Filters.of_bands([*kept, others[int(np.argmin(losses))]])
+
+    def head(self, data: Dataset[Wholes], fit: SensorFit) -> Head:
+        folds = list(fit.folds())
+        return with_objects(class_head(data, fit, folds), data, fit, folds)
+
+    def _suits_lda(self, data: Dataset[Wholes], training: TrainingSet) -> bool:
+        return data.background.by_mean or super()._suits_lda(data, training)
 
     def revised_objective(
-        self, data: Dataset[Floats], cv: CrossValidation[BandSearch]
+        self, data: Dataset[Wholes], cv: CrossValidation[BandSearch]
     ) -> Objective:
         """With many pixels of few specimens, the RBF score rewards bands that tell those apart."""
         objective = cv.objective
@@ -71,7 +151,7 @@ class Specimens(Classes):
             return objective
 
         def criterion(pixels: TrainingSet, effort: Effort) -> Criterion:
-            return DiscriminantCriterion(search_sample(data, pixels, effort))
+            return DiscriminantCriterion(sensor_sample(data, pixels, effort, copies=True))
 
         return ClassObjective(len(data.classes), objective.families, criterion, objective.baselines)
 
@@ -80,9 +160,8 @@ def _split(pixels: PixelSet, plan: DatasetPlan, seed: int) -> tuple[Ints, Split]
     """The specimens' files, and a split of those."""
     assert pixels.group is not None
     origin = pixels.provenance
-    weights = area_weights(pixels)[:, None]
-    sums, first, _ = means_by(np.hstack([pixels.spectra * weights, weights]), pixels.file)
-    files, means = pixels.file[first], sums[:, :-1] / sums[:, -1:]
+    files, first = np.unique(pixels.file, return_index=True)
+    means = mean_spectra(pixels, files)
     paths = [PurePath(origin.files[file].name) for file in files]
     check_one_unit(means, pixels.label[first], lambda place: str(paths[place]))
     names = {

@@ -7,7 +7,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from svmbands.core.arrays import Floats
+from svmbands.core.arrays import Floats, Ints
 from svmbands.core.notice import Notice
 from svmbands.errors import InputError
 from svmbands.gas.detection.matched import Targets
@@ -18,7 +18,7 @@ from svmbands.gas.frames.registration import camera_moved
 from svmbands.gas.physics.absorber import Absorber
 from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.preprocess.chain import Preprocessing
-from svmbands.sensor.heads.base import Layer, Mapper, MapStrip, View
+from svmbands.sensor.heads.base import Layer, Mapper, MapStrip, View, unknown_name
 from svmbands.sensor.heads.gases.alarms import AlarmRule
 from svmbands.sensor.heads.gases.plume_map import map_plume
 from svmbands.sensor.heads.gases.reference import reference_image
@@ -38,6 +38,7 @@ class GasHead:
     kind: ClassVar[str] = "gases"
     needs_whole_frames: ClassVar[bool] = True
     has_unknown: ClassVar[bool] = True
+    finds_objects: ClassVar[bool] = False
 
     classes: list[str]  # the classifier's; a lone gas is followed by the plume-free class
     preprocessing: Preprocessing  # of residuals
@@ -66,10 +67,7 @@ class GasHead:
 
     @property
     def legend(self) -> list[str]:
-        unknown = "unknown"
-        while unknown in self.gases:
-            unknown = f"other {unknown}"
-        return ["background", *self.gases, unknown]
+        return ["background", *self.gases, unknown_name(self.gases)]
 
     @property
     def layers(self) -> dict[str, Layer]:
@@ -100,6 +98,9 @@ class GasHead:
             self.radiance_model.two_sided
             or not 1 / _OTHER_UNIT < known.ratio(spectra) < _OTHER_UNIT
         )
+
+    def decide(self, outputs: Floats) -> Ints:
+        return 1 + self.classifier.predict(self.preprocessing.apply(outputs))
 
     def mapper(self, views: list[View], backgrounds: list[View]) -> Mapper:
         background, notices = reference_image(self, views, backgrounds)

@@ -56,7 +56,7 @@ def reference_for(
 
 def _check_sizes(views: list[View]) -> None:
     rows, columns, _ = views[0].image.shape
-    for path, image, _ in views:
+    for path, image, *_ in views:
         if image.shape[:2] != (rows, columns):
             raise InputError(
                 f"{path} is {image.shape[0]} × {image.shape[1]} pixels, but {views[0].path} is "

@@ -1,0 +1,44 @@
+"""The training pixels as a search for bands or filters sees them."""
+
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from svmbands.analysis.dataset import Dataset
+from svmbands.core.filters import Filters
+from svmbands.selection.built_sensor import copies_for
+from svmbands.selection.sample import Effort, Sample
+from svmbands.selection.sampling import TrainingSet
+
+_ERROR_PIXELS = 700  # enough for the size of the errors
+
+
+def search_sample(data: Dataset[Any], pixels: TrainingSet, effort: Effort) -> Sample:
+    """Some of these training pixels, as the task has the search see them."""
+    seen = data.task.as_searched(data, pixels.subsample(effort.lp_pixels))
+    return Sample.of(seen, effort, data.candidates)
+
+
+def sensor_sample(
+    data: Dataset[Any], pixels: TrainingSet, effort: Effort, *, copies: bool
+) -> Sample:
+    """Likewise, with the sensor's errors.
+
+    A score that leaves one pixel out cannot have `copies`.
+    """
+    if not data.plan.errors:
+        return search_sample(data, pixels, effort)
+    sensor, bands = data.built_sensor, Filters.of_bands(np.arange(len(data.used)))
+    pixels, seen = pixels.subsample(effort.lp_pixels), partial(data.task.as_searched, data)
+    some = pixels.subsample(effort.lp_pixels // 2) if copies else pixels
+    count = max(2, copies_for(len(some.y), effort.lp_pixels)) if copies else 1
+    read = seen(sensor.readings(some, bands, count))
+    sample = Sample.of(seen(pixels), effort, data.candidates, read)
+    if not (unshifted := replace(sensor.errors, centre=None)):
+        return sample
+    some = pixels.subsample(_ERROR_PIXELS)
+    read = seen(sensor.with_errors(unshifted).readings(some, bands))
+    changes = read.X.reshape(-1, *some.X.shape) - seen(some).X
+    return replace(sample, channel_errors=np.sqrt((changes**2).mean(axis=(0, 1))))

@@ -1,0 +1,1 @@
+"""Taking a stored model out of the workflow: into a program, or a camera."""

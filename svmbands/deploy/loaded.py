@@ -1,0 +1,88 @@
+"""A stored model that works on arrays in memory."""
+
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from svmbands.core.arrays import Floats
+from svmbands.core.image import Image
+from svmbands.errors import InputError
+from svmbands.prediction import Prediction, prediction_of, whole_map
+from svmbands.sensor.heads.base import MapStrip, View
+from svmbands.sensor.heads.surfaces.head import ClassHead
+from svmbands.sensor.likeness import check_scale
+from svmbands.sensor.model import SensorModel
+from svmbands.sensor.model_file import read_model
+
+
+class Model:
+    """What `load_model` gives.
+
+    Attributes
+    ----------
+    names : list of str
+        What a prediction's `classes` index.
+    centres : ndarray of shape (channels,)
+        In the order of the order sheet. Without wavelengths, they are band numbers.
+    unit : {"nm", "um", "cm-1"} or None
+    """
+
+    def __init__(self, path: Path) -> None:
+        self._path, self._model = path, read_pixel_model(path)
+        channels = self._model.filters.channels(self._model.bands)
+        self.names, self.centres, self.unit = (
+            self._model.head.legend,
+            channels.positions,
+            channels.unit,
+        )
+
+    def predict(self, array: ArrayLike) -> Prediction:
+        """Classify an array whose last axis is the model's channels.
+
+        An array of rows × columns × channels is a frame, in which a model of specimens finds
+        objects.
+        """
+        head, values = self._model.head, self._checked(array)
+        assert isinstance(head, ClassHead)
+        is_frame = values.ndim == 3 and head.finds_objects and values.size > 0
+        image = values.astype(float) if is_frame else values.reshape(-1, 1, values.shape[-1])
+        view = View(self._path, Image.of(image), [], [], is_table=not is_frame)
+        if not head.has_unknown and values.size:
+            check_scale(self._model, view._replace(path=Path("the array")))
+        if is_frame:
+            return prediction_of(head, view, whole_map(head.mapper([view], [])(view), True))
+        classes, layers = head.verdicts(image[:, 0])
+        shape = values.shape[:-1]
+        layers = {key: each.reshape(*shape, each.shape[-1]) for key, each in layers.items()}
+        return prediction_of(head, view, MapStrip(classes.reshape(shape), layers))
+
+    def _checked(self, array: ArrayLike) -> Floats:
+        values = (
+            np.where(array.mask, np.nan, array.data)
+            if isinstance(array, np.ma.MaskedArray)
+            else np.asarray(array)
+        )
+        if values.dtype.kind not in "iuf" or values.shape[-1:] != self.centres.shape:
+            raise InputError(
+                f"The array has shape {values.shape} and type {values.dtype}. The model takes "
+                f"numbers whose last axis holds its {len(self.centres)} channels, in the order of "
+                "`centres`."
+            )
+        return values
+
+
+def load_model(path: str | PathLike[str]) -> Model:
+    """Open a run's model.h5, to classify arrays in memory."""
+    return Model(Path(path))
+
+
+def read_pixel_model(path: Path) -> SensorModel:
+    model = read_model(path)
+    if model.head.needs_whole_frames:
+        raise InputError(
+            f"{path} is a model of gases, which needs whole frames, since a plume is found against "
+            "its surroundings. Map cubes with 'svmbands predict'."
+        )
+    return model

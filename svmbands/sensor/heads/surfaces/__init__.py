@@ -1,0 +1,1 @@
+"""The head that names surfaces, and the objects that they form."""

@@ -1,0 +1,107 @@
+"""The keys of model.h5 that hold a head of classes."""
+
+import numpy as np
+
+from svmbands.core.arrays import Tree
+from svmbands.core.gaussian import Gaussian
+from svmbands.preprocess.chain import Preprocessing
+from svmbands.preprocess.spectral import Absorbance, Msc, SensorStep, Shape, Snv
+from svmbands.sensor.heads.keys import classifier_in, classifier_keys, scaling_in, training_range_in
+from svmbands.sensor.heads.surfaces.backdrop import Backdrop
+from svmbands.sensor.heads.surfaces.head import ClassHead
+from svmbands.sensor.heads.surfaces.novelty import Novelty
+from svmbands.sensor.heads.surfaces.objects import ObjectRule
+from svmbands.sensor.heads.surfaces.odds import Odds
+
+
+def class_keys(head: ClassHead) -> Tree:
+    tree = classifier_keys(head.preprocessing, head.classifier)
+    steps = [step for step in head.preprocessing.steps if isinstance(step, SensorStep)]
+    tree["laboratory"]["steps"] = list(map(_step_tree, steps))
+    tree["laboratory"]["backdrop"] = head.backdrop and _backdrop_tree(head.backdrop)
+    rule = head.objects
+    tree["verdicts"] = {
+        "odds": _odds_tree(head.odds),
+        "novelty": novelty_tree(head.novelty),
+        "objects": rule
+        and {
+            "areas": rule.areas,
+            "odds": _odds_tree(rule.vote_odds),
+            "pixels": novelty_tree(rule.pixels),
+        },
+    }
+    return tree | {"classes": head.classes}
+
+
+def class_head_in(tree: Tree) -> ClassHead:
+    laboratory, verdicts = tree["laboratory"], tree["verdicts"]
+    rule = verdicts["objects"]
+    return ClassHead(
+        classes=tree["classes"],
+        preprocessing=Preprocessing([*map(_step, laboratory["steps"]), scaling_in(tree)]),
+        classifier=classifier_in(tree),
+        training_range=training_range_in(tree),
+        backdrop=laboratory["backdrop"] and _backdrop(laboratory["backdrop"]),
+        odds=_odds(verdicts["odds"]),
+        novelty=novelty_in(verdicts["novelty"]),
+        objects=rule and ObjectRule(rule["areas"], _odds(rule["odds"]), novelty_in(rule["pixels"])),
+    )
+
+
+def _step_tree(step: SensorStep) -> Tree:
+    if isinstance(step, Absorbance):
+        return {"step": "absorbance", "floor": step.floor}
+    return {"step": "msc", "mean": step.mean} if isinstance(step, Msc) else {"step": step.name}
+
+
+def _step(tree: Tree) -> SensorStep:
+    if tree["step"] == "absorbance":
+        return Absorbance(tree["floor"])
+    if tree["step"] == "msc":
+        return Msc(tree["mean"])
+    return Snv() if tree["step"] == "snv" else Shape()
+
+
+def _odds_tree(odds: Odds | None) -> Tree | None:
+    return {"scale": odds.scale, "power": odds.power} if odds else None
+
+
+def _odds(tree: Tree | None) -> Odds | None:
+    return Odds(tree["scale"], tree["power"]) if tree else None
+
+
+def novelty_tree(novelty: Novelty | None) -> Tree | None:
+    if novelty is None:
+        return None
+    return {
+        "steps": [_step_tree(step) for step in novelty.space.steps if isinstance(step, SensorStep)],
+        "means": novelty.means,
+        "whiteners": novelty.whiteners,
+        "brightness": novelty.brightness,
+        "threshold": novelty.threshold,
+    }
+
+
+def novelty_in(tree: Tree | None) -> Novelty | None:
+    if tree is None:
+        return None
+    space = Preprocessing(list(map(_step, tree["steps"])))
+    return Novelty(space, tree["means"], tree["whiteners"], tree["brightness"], tree["threshold"])
+
+
+def _backdrop_tree(backdrop: Backdrop) -> Tree:
+    """The materials come first. A whitener is the inverse of the covariance's Cholesky factor."""
+    gaussians = backdrop.materials + backdrop.classes
+    return {
+        "means": np.array([each.mean for each in gaussians]),
+        "whiteners": np.linalg.inv(np.linalg.cholesky([each.covariance for each in gaussians])),
+        "materials": len(backdrop.materials),
+        "favour": backdrop.favour,
+        "reach": backdrop.reach,
+    }
+
+
+def _backdrop(tree: Tree) -> Backdrop:
+    pairs = zip(np.linalg.inv(tree["whiteners"]), tree["means"], strict=True)
+    gaussians, count = [Gaussian(root @ root.T, mean) for root, mean in pairs], tree["materials"]
+    return Backdrop(gaussians[:count], gaussians[count:], tree["favour"], tree["reach"])

@@ -1,0 +1,67 @@
+"""Parting a frame into objects, each of which gets one verdict."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import scipy
+
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.sensor.heads.base import FoundObject
+from svmbands.sensor.heads.surfaces.novelty import Novelty
+from svmbands.sensor.heads.surfaces.odds import Odds
+
+_SPECK = 0.1  # of the smallest training specimen's area
+_FEWEST_PIXELS = 4
+_SEVERAL = 1.25  # times the largest one's area may be several that touch
+_NECK = 0.15  # of a patch's greatest half-width; where it narrows by more, it is parted
+
+
+@dataclass(frozen=True, eq=False)
+class ObjectRule:
+    areas: Floats  # of the smallest and the largest training specimen
+    vote_odds: Odds | None  # for shares of the pixels' votes
+    pixels: Novelty | None  # of single pixels, where the classifier is for mean spectra
+
+    @property
+    def by_mean(self) -> bool:
+        return self.pixels is not None
+
+    def numbered(self, foreground: Bools) -> tuple[Ints, Bools]:
+        """Rows × columns: each object's number from 1, and its pixels that are not at its rim."""
+        numbers, count = scipy.ndimage.label(foreground)
+        areas = np.bincount(numbers.ravel())
+        for number, box in enumerate(scipy.ndimage.find_objects(numbers), 1):
+            if areas[number] > _SEVERAL * self.areas[1]:
+                parts = _parted(numbers[box] == number)
+                numbers[box][parts > 1] = count + parts[parts > 1] - 1
+                count += int(parts.max()) - 1
+        is_object = np.bincount(numbers.ravel()) >= max(_FEWEST_PIXELS, _SPECK * self.areas[0])
+        is_object[0] = False
+        numbers = (np.cumsum(is_object, dtype=np.int32) * is_object)[numbers]
+        lowest = scipy.ndimage.minimum_filter(numbers, 3)
+        core = (numbers > 0) & (lowest == scipy.ndimage.maximum_filter(numbers, 3))
+        is_thin = np.bincount(numbers[core], minlength=numbers.max() + 1) < _FEWEST_PIXELS
+        return numbers, core | ((numbers > 0) & is_thin[numbers])
+
+
+def found_objects(numbers: Ints, names: list[str], probabilities: Floats) -> list[FoundObject]:
+    rows, columns = np.nonzero(numbers)
+    own = numbers[rows, columns] - 1
+    areas = np.bincount(own)
+    centres = (np.bincount(own, each) / areas for each in (rows, columns))
+    cells = zip(*centres, areas, names, probabilities, strict=True)
+    return [
+        FoundObject(float(r), float(c), int(area), name, float(p)) for r, c, area, name, p in cells
+    ]
+
+
+def _parted(patch: Bools) -> Ints:
+    from skimage.morphology import local_maxima, reconstruction  # slow to import
+    from skimage.segmentation import watershed
+
+    depth = scipy.ndimage.distance_transform_edt(np.pad(scipy.ndimage.binary_fill_holes(patch), 1))
+    drop = max(1.0, _NECK * depth.max())
+    # Peaks of one height on a ridge are one peak.
+    levelled = reconstruction(depth - drop, depth)
+    middles = scipy.ndimage.label(local_maxima(levelled), np.ones((3, 3)))[0]
+    return np.asarray(watershed(-depth, middles, mask=depth > 0)[1:-1, 1:-1] * patch)

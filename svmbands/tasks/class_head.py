@@ -1,0 +1,66 @@
+"""What a stored model of classes learns beside its classifier, from held-out training groups."""
+
+from typing import Any
+
+import numpy as np
+
+from svmbands.analysis.dataset import Dataset
+from svmbands.analysis.task import SensorFit
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.selection.tuning import Fold
+from svmbands.sensor.heads.surfaces.head import ClassHead
+from svmbands.sensor.heads.surfaces.novelty import Novelty
+from svmbands.sensor.heads.surfaces.odds import Odds
+from svmbands.sensor.training_range import TrainingRange
+from svmbands.solver.classifier import Classifier
+
+
+def class_head(data: Dataset[Any], fit: SensorFit, folds: list[Fold]) -> ClassHead:
+    truth = np.concatenate([fold.held.y for fold in folds])
+    n_groups = len(np.unique(np.concatenate([fold.held.group for fold in folds])))
+    # The folds favour rare classes, which new data will not.
+    weights = np.bincount(fit.training.y)[truth] / np.bincount(truth)[truth]
+    is_strict = _is_held_out_as_in_test(data)[truth]
+    weights *= is_strict | ~is_strict.any()
+    _, winner, margins = (np.hstack(each) for each in zip(*map(contest, folds), strict=True))
+    return ClassHead(
+        classes=data.classes,
+        preprocessing=fit.preprocessing,
+        classifier=fit.classifier,
+        training_range=TrainingRange.of(fit.training.X),
+        backdrop=None,
+        odds=Odds.fit(margins, winner, truth, weights, n_groups),
+        novelty=fitted_novelty(fit, folds, weights, data.plan.unknown_rate),
+        objects=None,
+    )
+
+
+def _is_held_out_as_in_test(data: Dataset[Any]) -> Bools:
+    """For each class.
+
+    The folds must cut one that has a single field to train on, and flatter it.
+    """
+    found = []
+    for label in range(len(data.classes)):
+        own = (data.pixels.label == label) & ~data.is_test
+        groups, units = (len(np.unique(each[own])) for each in (data.group, data.units.number))
+        found.append(1 < groups <= units)
+    return np.array(found)
+
+
+def contest(fold: Fold) -> tuple[Floats, Ints, Floats]:
+    assert isinstance(fold.model, Classifier)
+    return fold.model.contest(fold.preprocessing.apply(fold.held.X))
+
+
+def fitted_novelty(
+    fit: SensorFit, folds: list[Fold], weights: Floats, rate: float
+) -> Novelty | None:
+    if not rate:
+        return None
+    distances = [
+        Novelty.fit(fold.training, fold.preprocessing).ratios(fold.held.X) for fold in folds
+    ]
+    n_groups = len(np.unique(np.concatenate([fold.held.group for fold in folds])))
+    novelty = Novelty.fit(fit.training, fit.preprocessing)
+    return novelty.at_rate(np.concatenate(distances).astype(float), weights, n_groups, rate)

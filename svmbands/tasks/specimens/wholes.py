@@ -1,0 +1,134 @@
+"""Judging a specimen as a whole: by the vote of its pixels, or by their mean."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from svmbands.analysis.dataset import Dataset
+from svmbands.analysis.scores import decisions
+from svmbands.analysis.splitting.split import Split
+from svmbands.analysis.task import SensorFit
+from svmbands.core.arrays import Floats, Ints
+from svmbands.core.filters import Filters
+from svmbands.core.pixels import PixelSet
+from svmbands.core.seeds import file_of
+from svmbands.preprocess.chain import Preprocessing
+from svmbands.selection.built_sensor import BuiltSensor
+from svmbands.selection.families.discriminants import N_SHRINKAGES, LdaFamily
+from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.tuning import Fold, mean_score
+from svmbands.sensor.heads.surfaces.backdrop import Backdrop
+from svmbands.sensor.heads.surfaces.head import ClassHead
+from svmbands.sensor.heads.surfaces.novelty import Novelty
+from svmbands.sensor.heads.surfaces.objects import ObjectRule
+from svmbands.sensor.heads.surfaces.odds import Odds
+from svmbands.sensor.training_range import TrainingRange
+from svmbands.tasks.class_head import contest
+
+_PIXELS = 6000  # enough for the spread of single pixels
+_GROSS = 1e-3  # of a specimen's pixels are too unlike the rest to count toward its mean
+_LEAST_GAIN = 0.005  # a tie goes to the vote, whose map shows where a specimen differs
+
+
+@dataclass(frozen=True, eq=False)
+class Wholes:
+    """What a dataset of specimens keeps of the training cubes, on the used bands."""
+
+    backdrops: list[Floats]  # the pixels of each material around the specimens
+    pixels: TrainingSet  # of the specimens
+    areas: Floats  # the least, the median and the greatest
+    by_mean: bool
+
+
+def mean_spectra(pixels: PixelSet, files: Ints) -> Floats:
+    origin = pixels.provenance
+    return np.array([origin.mask_previews[file].mean[origin.used] for file in files])
+
+
+def wholes_of(
+    pixels: PixelSet, split: Split, around: PixelSet, preprocessing: Preprocessing, seed: int
+) -> Wholes:
+    """`around` are the training cubes' backdrop pixels."""
+    assert around.part is not None
+    own = pixels.take(split.is_training)
+    training = TrainingSet.shuffled(
+        own.spectra, own.label, split.group[split.is_training], own.identity, seed
+    )
+    areas = [pixels.provenance.files[file].pixels for file in np.unique(own.file)]
+    materials = [around.spectra[side] for side in (around.part == 0, around.part > 0) if side.any()]
+    by_mean = _mean_beats_vote(pixels, training, preprocessing, seed)
+    return Wholes(materials, training.subsample(_PIXELS), np.quantile(areas, [0, 0.5, 1]), by_mean)
+
+
+def _mean_beats_vote(
+    pixels: PixelSet, training: TrainingSet, preprocessing: Preprocessing, seed: int
+) -> bool:
+    """In cross-validation of LDA on all bands."""
+    files, first, own = np.unique(file_of(training.identity), True, True)
+    means = replace(training.take(first), X=preprocessing.apply(mean_spectra(pixels, files)))
+    X, folds = preprocessing.apply(training.X), means.folds(5, seed)
+    by_vote, by_mean = np.zeros((2, N_SHRINKAGES, len(files)))
+    for held in (folds == fold for fold in np.unique(folds)):
+        rows = np.flatnonzero(~held[own])[:_PIXELS]
+        if len(np.unique(training.y[rows])) <= means.y.max():
+            return False
+        for place, model in enumerate(LdaFamily().fit(X[rows], training.y[rows])):
+            by_vote[place, held] = decisions(model.votes(X[held[own]]), own[held[own]])
+        for place, model in enumerate(LdaFamily().fit(means.X[~held], means.y[~held])):
+            by_mean[place, held] = model.predict(means.X[held])
+    vote, mean = (
+        max(mean_score(means.y, row != means.y) for row in each) for each in (by_vote, by_mean)
+    )
+    return mean > vote + _LEAST_GAIN
+
+
+def with_objects(
+    head: ClassHead, data: Dataset[Wholes], fit: SensorFit, folds: list[Fold]
+) -> ClassHead:
+    wholes = data.background
+    sensor = replace(data.built_sensor, averaged=1.0)
+    pixels = sensor.readings(wholes.pixels, fit.filters)
+    backdrop = backdrop_of(wholes, sensor, fit.filters)
+    odds, novelty = None, None
+    if wholes.by_mean:
+        novelty = Novelty.fit(pixels, fit.preprocessing)
+        novelty = replace(
+            novelty, threshold=2 * float(np.quantile(novelty.ratios(pixels.X), 1 - _GROSS))
+        )
+    else:
+        odds = _vote_odds(folds, len(data.classes))
+    if backdrop and not head.novelty:
+        backdrop = replace(backdrop, reach=None)
+    everything = np.vstack([pixels.X, *map(fit.filters.apply, wholes.backdrops)])
+    rule = ObjectRule(wholes.areas[[0, -1]], odds, novelty)
+    return replace(
+        head, training_range=TrainingRange.of(everything), backdrop=backdrop, objects=rule
+    )
+
+
+def backdrop_of(wholes: Wholes, sensor: BuiltSensor, filters: Filters) -> Backdrop | None:
+    if not wholes.backdrops:
+        return None
+    materials = []
+    for spectra in wholes.backdrops:
+        places = np.arange(len(spectra))
+        materials.append(
+            sensor.readings(TrainingSet(spectra, places, places, places, places), filters).X
+        )
+    pixels = sensor.readings(wholes.pixels, filters)
+    return Backdrop.fit(materials, pixels.X, pixels.y)
+
+
+def _vote_odds(folds: list[Fold], n_classes: int) -> Odds:
+    shares, truth = [], []
+    for fold in folds:
+        _, first, own = np.unique(fold.files, True, True)
+        votes = np.zeros((n_classes, len(first)))
+        np.add.at(votes, (contest(fold)[1], own), 1)
+        shares.append(votes / votes.sum(axis=0))
+        truth.append(fold.held.y[first])
+    share, label = np.hstack(shares), np.concatenate(truth)
+    count = len(np.unique(np.concatenate([fold.files for fold in folds])))
+    return Odds.fit(
+        share.max(axis=0) - share, share.argmax(axis=0), label, np.ones(len(label)), count
+    )
