@@ -134,7 +134,8 @@ def _weights(
 
 def _unblurred(areas: Floats, segment: Segment) -> Floats:
     """The weights with which bands that overlap add up to these areas, by Richardson and Lucy."""
-    blur = np.sqrt((segment.resolution**2 - segment.steps**2).clip(0))
+    # Bands no wider than their step only tile the range; wide ones blur by their whole width.
+    blur = (segment.resolution**4 - segment.steps**4).clip(0) ** 0.25
     own = np.flatnonzero(areas > 1e-4 * areas.max())
     if not len(own) or not blur[own].any():
         return areas

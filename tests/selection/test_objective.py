@@ -12,13 +12,14 @@ from svmbands.selection.bands.choice import choose_bands
 from svmbands.selection.bands.search import BandSearch
 from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.crossval import CrossValidation
+from svmbands.selection.families.base import Family
 from svmbands.selection.features import FeatureSets, band_by_band
 from svmbands.selection.sample import Sample
 from svmbands.selection.sampling import TrainingSet
 
 
 @dataclass(frozen=True)
-class LeastSquares:
+class LeastSquares(Family):
     def fit(self, X, y, only=None):
         return [LinearRegression().fit(X, y)]
 

@@ -33,7 +33,8 @@ def test_too_few_bands_show_as_a_loss_first_of_all(scene):
     headline = (
         f"2 of 8 bands tell 1, 2, 3 and 4 apart with {kept} % accuracy; all bands give {full} %."
     )
-    assert lines[0] == " ".join(page_of(scene).h1.text.split()) == headline
+    assert " ".join(page_of(scene).h1.text.split()) == headline
+    assert lines[0].startswith(f"{headline} ")
     assert re.fullmatch(r"  !!  \d+\.\d points lost", lines[2])
     assert len(lines) <= 12
 
@@ -82,7 +83,7 @@ def test_a_cube_whose_plume_was_missed_counts_against_the_headline(tmp_path):
     output = run_rules(tmp_path, releases=releases, bands={"shared": 5})
     assert summary_of(output)["detection"]["cubes"] == {"given": 9, "found": 8}
     lines = closing_lines(output).splitlines()
-    assert lines[0].endswith("But the plume was missed in 1 of 9 cubes.")
+    assert "But the plume was missed in 1 of 9 cubes." in lines[0]
     assert lines[2] == "  !!  Plume found in 8 of 9 cubes"
 
 

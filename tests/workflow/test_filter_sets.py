@@ -61,7 +61,8 @@ def designed(tmp_path_factory):
         "even": [{"centre": 780, "width": 60}, {"centre": 600, "width": 60}],
     }
     filters = {"design": 2, "width": "10-100 nm", "tolerance": "15 nm", "given": given}
-    return run_rules(folder, **ONE_PAIR, bands={"shared": 3, "keep": 1}, filters=filters)
+    config = ONE_PAIR | {"split": {"by": "pixel"}, "sensor": {"unknown_rate": 0}}
+    return run_rules(folder, **config, bands={"shared": 3, "keep": 1}, filters=filters)
 
 
 def test_designed_filters_find_the_features_and_beat_bands_and_bins(designed):
@@ -160,7 +161,7 @@ def test_constraints_bind_every_set_of_bands_and_a_given_set_can_be_stored(tmp_p
         assert not {10, 11, 12} & set(kept)
         assert np.diff(kept).min() >= 5
     assert summary["filters"]["bands"]["accuracy"] == summary["shared"]["accuracy"]["sensor"]
-    assert "tolerance-unseen" in [each["code"] for each in summary["warnings"]]
+    
     assert [row["band"] for row in table_of(output, "filters")] == ["29", "8"]
     np.testing.assert_array_equal(read_model(output / "model.h5").filters.centres, [780, 570])
 

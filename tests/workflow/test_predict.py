@@ -79,7 +79,7 @@ def test_the_command_maps_a_cube_of_only_the_shared_bands(tmp_path, scene_model)
         result = command("predict", scene_model, few, "--output", tmp_path / "maps")
         assert result.returncode == 0, result.stderr
     written = envi.open(str(tmp_path / "maps" / "few_classes.hdr"))
-    assert written.metadata["class names"][1:] == ["1", "2", "3"]
+    assert written.metadata["class names"][1:] == ["1", "2", "3", "unknown"]
     assert written.metadata["map info"] == MAP_INFO
     assert written.read_band(0)[0, 0] == 0
     assert (written.read_band(0) == labels).mean() > 0.99
@@ -102,7 +102,10 @@ def test_a_scene_in_another_unit_is_refused_and_other_bands_are_resampled(
         (result,) = predict(model, tmp_path / "new.hdr")
         assert [each.code for each in result.warnings] == expected
         assert len(values) == 1 or (result.classes == labels).mean() > 0.97
-    for factor in (0.01, 1.5):
+    save_envi(tmp_path / "new.hdr", 1.5 * cube, nm, "nm")
+    if not stored:  # it rests on the spectra's shapes
+        assert (predict(model, tmp_path / "new.hdr")[0].classes == labels).mean() > 0.97
+    for factor in (0.01, 1.5 if stored else 100):
         save_envi(tmp_path / "new.hdr", factor * cube, nm, "nm")
         with pytest.raises(InputError, match="unlike the training data"):
             predict(model, tmp_path / "new.hdr")

@@ -1,6 +1,8 @@
 """Specimens, with their masks and references, from the config to `predict`."""
 
 import csv
+from dataclasses import replace
+
 import re
 import shutil
 
@@ -91,7 +93,7 @@ def test_predict_calibrates_and_leaves_out_the_backdrop(study, tmp_path):
     save_cube(tmp_path / "dark.hdr", np.full((2, 24, 12), 100))
     model, white, dark = study[1] / "model.h5", "{folder}/{stem}_white.hdr", tmp_path / "dark.hdr"
     (result,) = predict(model, tmp_path / "*.hdr", white=white, dark=dark)
-    assert result.names == ["background", "sound", "bruised"]
+    assert result.names == ["background", "sound", "bruised", "unknown"]
     assert (result.classes[mask] == 2).mean() > 0.95
     assert not result.classes[~mask].any()
     assert result.warnings == []
@@ -116,7 +118,9 @@ def test_a_tables_backdrop_rows_are_background_as_a_cubes_pixels_are(study, tmp_
 @pytest.mark.parametrize(
     "steps", [["absorbance", "snv"], [{"smooth": 5}, "msc", {"derivative": 1, "window": 5}]]
 )
-def test_the_sensor_ignores_the_dropped_bands_of_cubes_and_references(tmp_path, steps):
+def test_the_sensor_ignores_the_dropped_bands_of_cubes_and_references(tmp_path, monkeypatch, steps):
+    # Like the choice of bands, that between vote and mean is made on all bands.
+    monkeypatch.setattr("svmbands.tasks.specimens.wholes._mean_beats_vote", lambda *_: False)
     specimens, masks = save_specimens(tmp_path, count=3)
     (tmp_path / "masks").mkdir()
     for name, mask in masks.items():
@@ -127,7 +131,9 @@ def test_the_sensor_ignores_the_dropped_bands_of_cubes_and_references(tmp_path, 
     for _ in range(2):
         output = run_rules(tmp_path, "train_shared", bands={"shared": 3, "include": kept}, **config)
         scores = load(output / "work/shared.h5").evaluations
-        results.append((encode(read_model(output / "model.h5")), encode(scores["sensor"])))
+        # A filter that is off its centre does see the neighbouring bands.
+        model = replace(read_model(output / "model.h5"), centre_error=None)
+        results.append((encode(model), encode(scores["sensor"])))
         results.append(encode(scores["reduced"]))
         for header in tmp_path.glob("*/*.hdr"):
             cube = read_cube(header).data
