@@ -58,6 +58,10 @@ class Prediction:
         For classes of surface. They sum to 1, but are all 0 on the backdrop.
     objects : list
         For a model of specimens. Each has a `row`, `column`, `area`, `name` and `probability`.
+    pooled_scores : dict of gas to ndarray of shape (rows, columns)
+        The evidence of each pixel's neighbourhood, which decides the map, in standard deviations.
+    limits : dict of gas to float
+        The detection limit over this cube's own ground, in the unit of the report's.
     """
 
     classes: Ints
@@ -69,6 +73,8 @@ class Prediction:
     present: dict[str, Bools] = field(default_factory=dict)
     probabilities: dict[str, Floats] = field(default_factory=dict)
     objects: list[FoundObject] = field(default_factory=list)
+    pooled_scores: dict[str, Floats] = field(default_factory=dict)
+    limits: dict[str, float] = field(default_factory=dict)
 
 
 def predict(
@@ -83,6 +89,7 @@ def predict(
     unit: str | None = None,
     white: PathName | None = None,
     dark: PathName | None = None,
+    clear: PathName | None = None,
 ) -> list[Prediction]:
     """Map cubes, or classify the rows of tables, with a run's model.h5.
 
@@ -104,11 +111,13 @@ def predict(
         As for `read_cube`; they apply to every cube.
     white, dark : path, optional
         References that turn counts into reflectance. They may hold a cube's {stem} or {folder}.
+    clear : path, optional
+        An image that is non-zero where the frames are known to be free of gas.
     """
     centres = Path(wavelengths) if isinstance(wavelengths, str | PathLike) else wavelengths
 
     hints = {"dataset": dataset, "axes": axes, "wavelengths": centres, "unit": unit}
-    given = open_inputs(cubes, background, white, dark, hints)
+    given = open_inputs(cubes, background, white, dark, hints, clear)
     results = list(predictions(Path(model), given, None if output is None else Path(output)))
     assumed = (n.message for each in results for n in each.warnings if n.code == "assumed-format")
     for message in dict.fromkeys(assumed):
@@ -130,6 +139,8 @@ def predictions(
         sensor_view(model, cube, *references)
         for cube, references in zip(given.cubes, given.references, strict=True)
     ]
+    if given.clear:
+        views = [view._replace(clear=mask) for view, mask in zip(views, given.clear, strict=True)]
     tables = [_table_view(model, path, given.unit) for path in given.tables]
     files = [MapFiles(output, cube, model) for cube in given.cubes] if output else []
     records = [Record(output, path.stem, path) for path in given.tables] if output else []
@@ -138,6 +149,7 @@ def predictions(
         + [(each, [table_path(each)]) for each in records]
     )
     backgrounds = [sensor_view(model, cube) for cube in given.plume_free]
+    backgrounds += [_table_view(model, path, given.unit)[1] for path in given.plume_free_tables]
     for first in backgrounds[:1]:
         check_scale(model, first)
     mapper = model.head.mapper(views, backgrounds)
@@ -196,7 +208,7 @@ def _table_view(model: SensorModel, path: Path, unit: str | None) -> tuple[Table
     table, outliers = screen_table(table, str(path))
     found = locate_bands(model, str(path), table.bands)
     image = Image.of(blank_dead_pixels(table.spectra)[:, None, found.columns])
-    view = View(path, found.outputs(image), outliers + found.notices, [], is_table=True)
+    view = View(path, found.outputs(image), outliers + found.notices, [], {}, is_table=True)
     check_scale(model, view)
     return table, view
 
@@ -235,5 +247,6 @@ def prediction_of(head: Head, view: View, whole: MapStrip) -> Prediction:
         view.path,
         warnings=view.notices,
         objects=view.objects,
+        limits=view.limits,
         **by_name,
     )

@@ -112,6 +112,7 @@ def inspect(files: tuple[Path, ...], plot: Path | None, **settings: Any) -> None
 @click.argument("cubes", nargs=-1, required=True, metavar="CUBE...")
 @click.option("--output", "-o", type=_PATH, required=True, help="The folder for the maps.")
 @click.option("--background", multiple=True, help="A plume-free cube or a quoted glob; repeatable.")
+@click.option("--clear", help="An image that is non-zero where the cubes are free of gas.")
 @click.option("--white", help="The white reference; it may hold a cube's {stem} or {folder}.")
 @click.option("--dark", help="The dark reference, likewise.")
 @_cube_options
@@ -120,6 +121,7 @@ def predict(
     cubes: tuple[str, ...],
     output: Path,
     background: tuple[str, ...],
+    clear: str | None,
     white: str | None,
     dark: str | None,
     **settings: Any,
@@ -135,7 +137,7 @@ def predict(
 
     gc.freeze()
     gc.enable()
-    given = open_inputs(cubes, background, white, dark, settings)
+    given = open_inputs(cubes, background, white, dark, settings, clear)
     maps = predictions(model, given, output, keep_layers=False)
     opened = given.cubes + given.tables
     bar = tqdm(maps, total=len(opened), unit="cube", disable=None if len(opened) > 1 else True)
@@ -153,6 +155,8 @@ def predict(
             found.append(f"{mixed:,} of them in a mixture")
         if result.objects:
             found.append(f"{len(result.objects):,} object(s)")
+        if limits := [f"{gas} {limit:.3g}" for gas, limit in result.limits.items()]:
+            found[-1] += f"; limits here: {', '.join(limits)}"
         tqdm.write(f"[{number}/{len(opened)}] {result.source.name}: {', '.join(found)}")
     click.echo(f"The {'maps' if given.cubes else 'classes'} are in {output}")
 

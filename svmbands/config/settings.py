@@ -94,7 +94,15 @@ class ReferenceSettings(FileSettings):
     block: Annotated[int | str | None, Field(union_mode="left_to_right")] = None
     unit: UnitName = None
     quantity: (
-        Literal["absorbance", "transmittance", "reflectance", "absorption-per-ppm-m"] | None
+        Literal[
+            "absorbance",
+            "transmittance",
+            "reflectance",
+            "absorption-per-ppm-m",
+            "absorbance-per-ppm-m",
+            "cross-section",
+        ]
+        | None
     ) = None
 
 
@@ -149,6 +157,7 @@ class LibrarySettings(ConfigSection):
     gases: Annotated[Gases, Field(min_length=1)]
     background: Annotated[list[CubeSettings], BeforeValidator(as_list), Field(min_length=1)]
     camera: Literal["auto", "still", "moving"] = "auto"
+    air_mass: Annotated[float, Field(gt=0, le=100, allow_inf_nan=False)] = 1.0
     contrast: Contrast | None = None
 
 

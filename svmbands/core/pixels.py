@@ -28,12 +28,15 @@ class BackgroundSample:
     covariance: Floats  # of the cube's plume-free residuals: noise and clutter
     stands_alone: bool = False  # no reference image was subtracted
     intruders: Floats | None = None  # the second moment of what was left out of the cube
+    pooled: Floats | None = None  # the pooled residual about each pixel, or NaN
+    is_table: bool = False  # the spectra are a point spectrometer's, and few
 
     def take(self, rows: Bools) -> "BackgroundSample":
         if rows.all():
             return self
         names = ("residual", "signal", "row", "column", "is_test")
-        return replace(self, **{name: getattr(self, name)[rows] for name in names})
+        pooled = None if self.pooled is None else self.pooled[rows]
+        return replace(self, pooled=pooled, **{name: getattr(self, name)[rows] for name in names})
 
     def in_bands(self, bands: Ints) -> "BackgroundSample":
         residual = self.residual[:, bands]
@@ -41,7 +44,8 @@ class BackgroundSample:
         square = np.ix_(bands, bands)
         intruders = None if self.intruders is None else self.intruders[square]
         moments = {"covariance": self.covariance[square], "intruders": intruders}
-        return replace(self, residual=residual, signal=signal, **moments)
+        pooled = None if self.pooled is None else self.pooled[:, bands]
+        return replace(self, residual=residual, signal=signal, pooled=pooled, **moments)
 
 
 @dataclass(frozen=True, eq=False)

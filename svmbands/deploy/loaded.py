@@ -48,7 +48,7 @@ class Model:
         assert isinstance(head, ClassHead)
         is_frame = values.ndim == 3 and head.finds_objects and values.size > 0
         image = values.astype(float) if is_frame else values.reshape(-1, 1, values.shape[-1])
-        view = View(self._path, Image.of(image), [], [], is_table=not is_frame)
+        view = View(self._path, Image.of(image), [], [], {}, is_table=not is_frame)
         if not head.has_unknown and values.size:
             check_scale(self._model, view._replace(path=Path("the array")))
         if is_frame:

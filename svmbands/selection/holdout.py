@@ -73,8 +73,26 @@ def split_blocks(
         best = min(reversed(attempts), key=lambda attempt: len(attempt.failed))
         crowded = np.isin(blocks, blocks[np.isin(label, best.failed)]) & (size > 2) & is_cut
         if not crowded.any():
-            return best
+            return _cut_at_an_end(best, places, label, is_cut, settings)
         size[crowded] = (size[crowded] + 1) // 2
+
+
+def _cut_at_an_end(
+    split: BlockSplit, places: Places, label: Ints, is_cut: Bools, settings: SplitSettings
+) -> BlockSplit:
+    """The gaps around scattered blocks use up a tiny class, where one straight cut does not."""
+    for failed in split.failed:
+        own = np.flatnonzero((label == failed) & is_cut)
+        ends = places.row, -places.row, places.column, -places.column
+        for along in ends if len(own) else ():
+            is_test = split.is_test.copy()
+            is_test[own] = along[own] <= np.quantile(along[own], settings.test_fraction / 2)
+            kept = is_test | ~_near(places, is_test, settings.gap)
+            left = _one_sided(label, is_test, kept & ~is_test)
+            if set(left) < set(split.failed):
+                split = BlockSplit(kept, is_test, split.blocks, left)
+                break
+    return split
 
 
 def split_background(rows: Ints, columns: Ints, settings: SplitSettings, seed: int) -> BlockSplit:

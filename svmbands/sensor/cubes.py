@@ -33,7 +33,7 @@ def sensor_view(
             "The model was trained with a dark reference, so it needs --dark too. If the cubes and "
             "the white have had theirs subtracted, give one of zeros."
         )
-    return View(cube.path, found.outputs(image), notices, [])
+    return View(cube.path, found.outputs(image), notices, [], {})
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,19 +1,23 @@
 """The files that `predict` is given: cubes with their references, and tables."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from os import PathLike
 from pathlib import Path
 from typing import Any, TypeAlias
 
+from svmbands.core.arrays import Bools
 from svmbands.errors import InputError
 from svmbands.files.images import check_reference
 from svmbands.files.paths import expand, without_predictions
 from svmbands.files.patterns import file_for
 from svmbands.io.cube import CubeFile, open_cubes
 from svmbands.io.formats.registry import likely_contents
+from svmbands.io.labels import read_labels
 
 PathName: TypeAlias = str | PathLike[str]
+
+_FEWEST_CLEAR = 25  # pixels; their mean is then off by a fifth of the noise
 
 
 @dataclass(frozen=True, eq=False)
@@ -24,15 +28,21 @@ class Inputs:
     references: list[list[CubeFile]]  # for each cube: none, white, or white and dark
     plume_free: list[CubeFile]
     tables: list[Path]
+    plume_free_tables: list[Path]
+
     unit: str | None
+    clear: list[Bools] = field(default_factory=list)  # for each cube, if any has such a mask
 
     def with_no_data(self, values: Sequence[float]) -> "Inputs":
         def marked(cubes: list[CubeFile]) -> list[CubeFile]:
             return [cube.with_no_data(values) for cube in cubes]
 
         references = list(map(marked, self.references))
-        return Inputs(
-            marked(self.cubes), references, marked(self.plume_free), self.tables, self.unit
+        return replace(
+            self,
+            cubes=marked(self.cubes),
+            references=references,
+            plume_free=marked(self.plume_free),
         )
 
 
@@ -42,6 +52,7 @@ def open_inputs(
     white: PathName | None,
     dark: PathName | None,
     hints: dict[str, Any],
+    clear: PathName | None = None,
 ) -> Inputs:
     """`hints` are the arguments of `open_cubes`."""
     found = _expand(paths)
@@ -70,8 +81,43 @@ def open_inputs(
         raise InputError("\n".join(told))
     if taken and not cubes:
         raise InputError("Every cube is also a reference. Name the cubes to map.")
-    plume_free = _open(_expand(background), hints)
-    return Inputs(cubes, [references[cube] for cube in cubes], plume_free, tables, hints["unit"])
+    if clear and tables:
+        raise InputError(
+            f"{tables[0]} is a table, which takes no mask. Give its plume-free rows with "
+            "--background."
+        )
+    free = _expand(background)
+    free_tables = [path for path in free if "table" in likely_contents(path)]
+    return Inputs(
+        cubes=cubes,
+        references=[references[cube] for cube in cubes],
+        plume_free=_open([path for path in free if path not in free_tables], hints),
+        tables=tables,
+        plume_free_tables=free_tables,
+        unit=hints["unit"],
+        clear=_clear_masks(str(clear), cubes) if clear else [],
+    )
+
+
+def _clear_masks(pattern: str, cubes: list[CubeFile]) -> list[Bools]:
+    masks, found = dict[tuple[Path, tuple[int, ...]], Bools](), []
+    for cube in cubes:
+        path = file_for(pattern, str(cube.path), Path.cwd())[1]
+        if (key := (path, cube.shape[:2])) not in masks:
+            masks[key] = read_labels(path).on(cube).values > 0
+        if masks[key].shape != cube.shape[:2]:
+            sizes = (" × ".join(map(str, each.shape[:2])) for each in (masks[key], cube))
+            raise InputError(
+                f"{path} is {next(sizes)} pixels, but {cube.path} is {next(sizes)}. Draw the mask "
+                "on that cube."
+            )
+        if (count := masks[key].sum()) < _FEWEST_CLEAR:
+            raise InputError(
+                f"{path} marks {count} pixel(s) as free of gas, and a zero needs {_FEWEST_CLEAR}. "
+                "Make it non-zero over a larger patch."
+            )
+        found.append(masks[key])
+    return found
 
 
 def _expand(paths: PathName | Sequence[PathName]) -> list[Path]:

@@ -8,7 +8,8 @@ from svmbands.gas.detection.shapes import GasShapes
 from svmbands.gas.detection.smooth import intruder_covariance, log_wavelengths
 from svmbands.gas.physics.gases import looks_of
 from svmbands.gas.physics.limits import gaussian_threshold
-from svmbands.sensor.heads.gases.keys import absorbers_in, radiance_model_in, shapes_tree
+from svmbands.gas.physics.radiance import RadianceModel
+from svmbands.sensor.heads.gases.keys import absorbers_in, shapes_tree
 
 _FIRST_FALSE_ALARM_RATE = 1e-3  # the default, since format 1 stated none
 _TILT = 4.0  # times more contrast at one end of the bands than at the other
@@ -79,16 +80,35 @@ def _to_format_6(tree: Tree) -> None:
 
 
 def _to_format_7(tree: Tree) -> None:
-    """It stays without probabilities, `unknown` and objects, which need the training data."""
+    """It stays without probabilities, `unknown` and objects, which need the
+    training data.
+    """
     tree["centre_error"] = 0.0
+
     tree["verdicts"] = {"odds": None, "novelty": None, "objects": None}
     if backdrop := tree["laboratory"]["backdrop"]:
         backdrop |= {"materials": 1, "favour": 0.0, "reach": None}
 
 
+def _to_format_8(tree: Tree) -> None:
+    """A frame that stands alone then has only its own zero."""
+    if tree["head"] == "gases":
+        tree["sensing"] |= {"training": None, "on_table": False}
+        tree["sensing"]["light"]["air_mass"] = 1.0
+
+
 MIGRATIONS = dict(
     enumerate(
-        [_to_format_2, _to_format_3, _to_format_4, _to_format_5, _to_format_6, _to_format_7], 1
+        [
+            _to_format_2,
+            _to_format_3,
+            _to_format_4,
+            _to_format_5,
+            _to_format_6,
+            _to_format_7,
+            _to_format_8,
+        ],
+        1,
     )
 )
 
@@ -102,8 +122,12 @@ def _shapes_over_any_ground(tree: Tree) -> GasShapes:
     positions = log_wavelengths(Bands(bands["count"], bands["centres"]))[tree["kept"]]
     grey = np.ones(len(positions))
     signatures = sensing["targets"]["signatures"]
+    light = sensing["light"]
     thin, thick = looks_of(
-        radiance_model_in(sensing), absorbers_in(sensing), signatures, grey[None]
+        RadianceModel(light["air"], light["logarithmic"], light["contrast"]),
+        absorbers_in(sensing),
+        signatures,
+        grey[None],
     )
     across = (positions - positions.mean()) / (np.ptp(positions) or 1.0)
     tilted = signatures[:, None] * _TILT ** np.array([across, -across])

@@ -15,7 +15,7 @@ from svmbands.sensor.migrations import MIGRATIONS
 from svmbands.sensor.model import SensorModel
 from svmbands.storage.hdf5 import open_tree, save_tree
 
-FORMAT = 7
+FORMAT = 8
 _KIND = "Model"
 
 

@@ -46,7 +46,7 @@ def read_reference(path: Path, entry: ReferenceSettings, bands: Bands) -> Refere
     if quantity == "transmittance":
         values = -np.log10(as_fraction(values))
         quantity = "absorbance"
-    name = "absorption" if quantity == "absorption-per-ppm-m" else quantity or "reference"
+    name = (quantity or "reference").removesuffix("-per-ppm-m")
     return drawn_part(positions, values, name, bands)
 
 

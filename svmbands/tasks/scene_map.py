@@ -36,6 +36,6 @@ def map_scene(model: SensorModel, data: Dataset[Any], source: SceneSource) -> Sc
     is_test = np.zeros(labels.shape, dtype=bool)
     tested = data.pixels.take(data.is_test & (data.pixels.file == 0))
     is_test[tested.row // step, tested.column // step] = True
-    view = View(Path(source.cube.path), Image.of(image.view(step)), [], [])
+    view = View(Path(source.cube.path), Image.of(image.view(step)), [], [], {})
     strips = model.head.mapper([view], [])(view)
     return SceneMap(step, labels, np.vstack([strip.classes for strip in strips]), is_test)

@@ -1,15 +1,15 @@
 """A second simulator that shares no code, gas, ground or unit with the package's own."""
 
-from functools import partial
-
 import numpy as np
 from scipy import ndimage
 
 from svmbands.core.image import Image
+from svmbands.gas.detection.clear_cells import Sought
 from svmbands.gas.detection.release_gas import ReleaseGas
 from svmbands.gas.frames.background import from_plume_free
 from svmbands.gas.frames.own_frames import from_own_frames
-from svmbands.sources.gases.plume_pixels import SurveyedFrame, without_intruders
+from svmbands.gas.physics.radiance import RadianceModel
+from svmbands.sources.gases.plume_pixels import SurveyedFrame, changes_of
 
 
 def field(rng, size, sigma):
@@ -77,22 +77,27 @@ def strange_release(
 def outlined(clear, frames):
     """Each frame as a release's `cluster` job sees it."""
     images = [Image.of(np.asarray(frame, dtype=float)) for frame in frames]
-    positions, expected = np.linspace(0, 0.4, images[0].shape[2]), np.zeros((0, images[0].shape[2]))
+    n_bands = images[0].shape[2]
+    unknown = Sought(None, RadianceModel.unknown(n_bands), 1e-3)
 
     def agree(changes):
-        return ReleaseGas.of(changes, positions, expected)
+        positions = np.linspace(0, 0.4, n_bands)
+        return ReleaseGas.of(changes, positions, np.zeros((0, n_bands))).to_seek(unknown)
 
     if len(clear):
         background = from_plume_free([Image.of(np.asarray(cube, dtype=float)) for cube in clear])
     else:
-        background = from_own_frames(images, blank=partial(without_intruders, agree))
-    surveyed = [SurveyedFrame.of(image, background) for image in images]
-    release_gas = agree([each.changes for each in surveyed])
+        background = from_own_frames(
+            images, lambda own, rough: agree([changes_of(each, rough, unknown) for each in own])
+        )
+    surveyed = [SurveyedFrame.of(image, background, unknown) for image in images]
+    sought = agree([each.changes for each in surveyed])
     pairs = zip(surveyed, images, strict=True)
-    return [each.outline(image, background, release_gas, None) for each, image in pairs]
+    return [each.outline(image, background, sought, None) for each, image in pairs]
 
 
 def plumes(clear, frames):
     """Where svmbands finds the plume in each frame."""
-    strips = [each.finder.strips(each.thresholds) for each in outlined(clear, frames)]
-    return np.array([np.vstack([plume for *_, plume in own]) for own in strips])
+    return np.array(
+        [np.vstack([s.plume for s in each.strips()]) for each in outlined(clear, frames)]
+    )

@@ -2,9 +2,12 @@ import numpy as np
 import pytest
 
 from svmbands.core import image
+from svmbands.gas.detection.clear_cells import Sought
+from svmbands.gas.detection.matched import Targets
 from svmbands.gas.detection.signatures import GasSignatures
 from svmbands.gas.frames.own_frames import from_own_frames
 from svmbands.gas.frames.scenery import scenes_differ, thumbnail
+from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.preprocess.scaling import Scaling
 from tests.gas.strangers import plumes, strange_release
 
@@ -35,10 +38,12 @@ def test_in_five_bands_the_own_frames_reference_takes_the_clear_frames_not_the_f
     truth, frames = (np.array(cubes)[..., [0, 4, 6, 8, 16]] for cubes in (clear, frames))
     truth, thick = truth.mean(axis=0), np.array(signals) > 20
     signature = (frames - truth)[thick].mean(axis=0)
-    for signatures in (None, signature[None]):
-        reference = from_own_frames(list(map(image.Image.of, frames)), signatures).reference.view()
-        ghost = (reference - truth)[thick.any(axis=0)].mean(axis=0)
-        assert ghost.std() < 0.25 * signature.std()  # the ground's warming lifts all bands alike
+    sought = Sought(Targets.plain(signature[None]), RadianceModel.unknown(5), 1e-3)
+    reference = from_own_frames(
+        list(map(image.Image.of, frames)), lambda *_: sought
+    ).reference.view()
+    ghost = (reference - truth)[thick.any(axis=0)].mean(axis=0)
+    assert ghost.std() < 0.25 * signature.std()  # the ground's warming lifts all bands alike
 
 
 def test_the_unit_of_the_data_changes_nothing():

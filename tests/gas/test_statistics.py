@@ -13,7 +13,8 @@ from svmbands.gas.frames.drift import Drift
 def test_a_planted_drift_is_removed_despite_faulty_elements(step, level):
     rng = np.random.default_rng(0)
     reference, terms = level + rng.random((30, 41, 3)), rng.uniform(-0.01, 0.01, (4, 3))
-    rows, columns = step * np.indices((30, 41))[..., None]
+    rows, columns = np.indices((30, 41))[..., None]
+    rows = step * rows
     frame = reference + terms[0] + terms[1] * reference + terms[2] * rows + terms[3] * columns
     frame[5, 7, 0] = frame[20, 2, 2] = 1e9
     drift = Drift.fit(frame, reference, np.ones((30, 41), bool), step)

@@ -161,7 +161,7 @@ def test_constraints_bind_every_set_of_bands_and_a_given_set_can_be_stored(tmp_p
         assert not {10, 11, 12} & set(kept)
         assert np.diff(kept).min() >= 5
     assert summary["filters"]["bands"]["accuracy"] == summary["shared"]["accuracy"]["sensor"]
-    
+
     assert [row["band"] for row in table_of(output, "filters")] == ["29", "8"]
     np.testing.assert_array_equal(read_model(output / "model.h5").filters.centres, [780, 570])
 

@@ -1,10 +1,9 @@
 """Specimens, with their masks and references, from the config to `predict`."""
 
 import csv
-from dataclasses import replace
-
 import re
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pytest

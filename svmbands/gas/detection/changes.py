@@ -1,99 +1,74 @@
-"""All that has changed in a frame, sorted by spectral direction, with no gas in mind.
+"""What stands out of a frame's background beside a reference image, with no gas in mind.
 
 The strongest change is taken first. Then whatever it does not explain is searched again, as in
 successive projections. A plume and a dust cloud that touch thus come out as two changes.
 """
 
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
-import scipy
+import scipy.ndimage
+import scipy.special
 
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.gaussian import Gaussian
-from svmbands.core.image import Image
-from svmbands.core.numerics import (
-    less_spectrum,
-    local_mean,
-    median,
-    neighbour_range,
-    quantile,
-    squared_lengths,
-    zero_filled,
-)
+from svmbands.core.numerics import median, quantile, squared_lengths, zero_filled
 from svmbands.gas.detection import clutter
-from svmbands.gas.detection.detector import MIN_CLUSTER, PEAK_SIGMAS, away_from
-from svmbands.gas.detection.shapes import MeanSpectrum
-from svmbands.gas.frames.alone import ground_covariance
+from svmbands.gas.detection.background_model import BackgroundModel
+from svmbands.gas.detection.pooling import Thresholds, regions
+from svmbands.gas.detection.shapes import MIN_COSINE, MeanSpectrum
+from svmbands.gas.detection.smooth import SCENE_DIRECTIONS
 from svmbands.gas.frames.background import Background
-from svmbands.gas.frames.drift import Drift
-from svmbands.gas.frames.warp import filled
-from svmbands.preprocess.quality import blank_spikes, has_data
 
 _MOST_CHANGES = 6  # a plume, two intruders, and another look of each against the sky
 _TURN = 0.35  # the sine of 20°, by which one thing's spectrum turns with its thickness and ground
-_ALIKE = 0.9  # the cosine of 26°, within which pixels belong to one change
-_SLIP = 0.05  # pixels by which an edge may be misplaced, through interpolation or turbulence
-_ROOM = 0.2  # of the plume detector's allowance for clutter, which would hide most dust as well
+_ALIKE = 0.9  # the cosine of 26°, within which cells belong to one change
+_OFF_SCENE = 0.2  # a sine; simulated ground stayed under it, and simulated gases above
 _OUTLYING = 3  # times the change that three quarters of the frame stay within
-_AROUND = 11  # pixels: past the blur of an edge, and still on the same ground
-_FEWEST_PIXELS = 200  # fewer show no background against which anything could stand out
+_NEAR = 9  # pixels, whose mean must show a change if its spectrum is to be judged
 
 
 @dataclass(frozen=True, eq=False)
 class Change:
     """One thing that was not in the reference image."""
 
-    spectrum: Floats  # the mean of its pixels' residuals
+    spectrum: Floats  # at its cells' mean strength
     pixels: int
 
 
 @dataclass(frozen=True, eq=False)
 class Changes:
-    """One frame's changes, and the background against which they stand out."""
+    """One frame's changes, and the background against which they stand out. It holds no image."""
 
     found: list[Change]
-    drift: Drift
     noise: Floats  # the covariance of a pixel's noise
     brightness: Floats  # the reference image's mean spectrum
     scene: Floats  # its covariance, from place to place
-    covariance: Floats  # that of the mean of 3 × 3 residuals, away from the changes
+    covariance: Floats  # that of the mean of 3 × 3 clear residuals
 
     @classmethod
-    def of(cls, frame: Image, background: Background) -> "Changes":
-        view = frame.view()
-        reference = background.reference.view()
-        step = frame.step
-        clear = valid = has_data(view) & has_data(reference)
-        scene = clutter.sample(reference, valid)
-        brightness = np.ones(len(scene)) @ scene / max(1, len(scene))
-        scene = clutter.covariance(scene - brightness)
-        clear = clear & ~_outlying(view - reference, valid)
-        clear &= squared_lengths(reference) > 0  # beside a blank one, all would be a change
-        # The first look is only to keep the changes out of the second one's drift and clutter.
-        for _ in range(2):
-            drift = Drift.fit(view, reference, clear, step)
-            residual = blank_spikes(drift.remove(view, reference, step=step))
-            clear = clear & has_data(residual)
-            if clear.sum() < _FEWEST_PIXELS:
-                return cls([], drift, scene, brightness, scene, scene)
-            smooth = smoothed(residual)
-            noise = clutter.noise_covariance(residual, clear)
-            usual = _usual_changes(clutter.sample(smooth, clear), noise, scene, background)
-            found, changed = _pursue(smooth, usual, reference)
-            if not found:
-                break
-            clear = away_from(changed, valid)
-        covariance = ground_covariance(clutter.sample(smooth, clear)) if found else usual
-        return cls(found, drift, noise, brightness, scene, covariance)
-
-    @cached_property
-    def background(self) -> Gaussian:
-        return Gaussian(self.covariance)
+    def of(cls, found: list[Change], model: BackgroundModel) -> "Changes":
+        brightness = model.signal.mean(axis=0)
+        scene = clutter.covariance(model.signal - brightness)
+        return cls(found, model.sample.noise, brightness, scene, model.near.covariance)
 
     def measured(self, spectrum: Floats, intruder: Floats) -> MeanSpectrum:
         return MeanSpectrum(spectrum, self.covariance, self.spreads, intruder)
+
+    def points_like(self, spectrum: Floats, looks: Floats) -> bool:
+        return self.measured(spectrum, self.scene).cosine(looks) >= MIN_COSINE
+
+    def is_ground(self, spectrum: Floats) -> bool:
+        """Whether the scene differs from place to place as this does, as when one field warms."""
+        noise = self.spreads
+        axes = np.linalg.eigh(self.scene / noise / noise[:, None])[1]
+        own = axes[:, -min(SCENE_DIRECTIONS, max(1, len(noise) // 3)) :]
+        if len(noise) > SCENE_DIRECTIONS:
+            own = np.column_stack([own, self.brightness / noise])
+        left = spectrum / noise - own @ np.linalg.lstsq(own, spectrum / noise)[0]
+        return len(noise) > 1 and bool(
+            np.linalg.norm(left) < _OFF_SCENE * np.linalg.norm(spectrum / noise)
+        )
 
     @property
     def spreads(self) -> Floats:
@@ -105,69 +80,59 @@ class Changes:
         return np.reshape([each.spectrum for each in self.found], (-1, len(self.noise)))
 
 
-def smoothed(values: Floats, width: int = 3) -> Floats:
-    """The mean of each pixel's neighbourhood, in which no-data counts as no change."""
-    return local_mean(zero_filled(values), width)
+def outlying(change: Floats) -> Bools:
+    """For cells × bands. A cloud may be too large for the drift's own guard against outliers."""
+    size = np.abs(change - median(change)) @ np.ones(change.shape[1])
+    return np.asarray(size > _OUTLYING * quantile(size, 0.75))
 
 
-def edge_spread(reading: Floats) -> Floats:
-    """A filter's spread, which is 1 but at the edges of its `reading` of the scene."""
-    reading = filled(reading)
-    least, greatest = neighbour_range(reading)
-    rise = np.maximum(greatest, reading) - np.minimum(least, reading)
-    return np.asarray(np.sqrt(1 + (_SLIP / 2 * rise) ** 2))
+def changes_in(
+    model: BackgroundModel, background: Background, thresholds: Thresholds
+) -> tuple[list[Change], Bools]:
+    """Also gives the cells that they cover."""
+    cells = zero_filled(model.cells)
+    whitened = _usual(model, background).whiten(cells)
+    n_bands = cells.shape[2]
+    chance = scipy.special.chdtri(n_bands, scipy.special.ndtr(-thresholds.edge))
+    excess = (1 - _TURN**2) * squared_lengths(whitened) - chance
+    axes, found, changed = np.zeros((0, n_bands)), [], np.zeros(excess.shape, dtype=bool)
+    for _ in range(min(_MOST_CHANGES, n_bands)):
+        labels, count = scipy.ndimage.label(excess > thresholds.peak**2, np.ones((3, 3)))
+        if not count:
+            break
+        weights = np.bincount(labels.ravel(), np.sqrt(excess.clip(0)).ravel())
+        region = labels == 1 + np.argmax(weights[1:])
+        axis, members = _direction(_across(whitened[region], axes), excess[region])
+        score = whitened @ axis
+        region[region] = members
+        # A plume may lie over a shadow, so its spectrum is what rises and falls with its score.
+        around = scipy.ndimage.maximum_filter(region, 5) & model.sample.valid
+        rise = score[around] - score[around].mean()
+        slope = rise @ cells[around] / (rise @ rise + 1e-300)
+        found.append(
+            Change(slope * score[region].mean(), int(region.sum()) * model.sample.stride**2)
+        )
+        changed |= regions(score, thresholds, two_sided=True)
+        excess, axes = excess - score**2, np.vstack([axes, axis])
+    return found, changed
 
 
-def _outlying(change: Floats, valid: Bools) -> Bools:
-    """A cloud may be too large for the drift's own guard against outliers."""
-    if not valid.any():
-        return valid
-    offsets = less_spectrum(change, median(clutter.sample(change, valid)))
-    size = np.abs(offsets, out=offsets) @ np.ones(change.shape[2])
-    return np.asarray(size > _OUTLYING * quantile(size[valid], 0.75))
-
-
-def _usual_changes(smooth: Floats, noise: Floats, scene: Floats, background: Background) -> Floats:
-    """What most of the frame does, such as ground that warms, is no change of its own."""
-    expected = clutter.widespread_clutter(smooth, scene, Gaussian(noise), background.plume_free)
-    usual = Gaussian(noise / 9 + _ROOM * expected)
-    whitened = usual.whiten(smooth)
+def _usual(model: BackgroundModel, background: Background) -> Gaussian:
+    """What most cells do, such as ground that warms. Less than half cannot hide in it."""
+    sample = model.sample
+    assert sample.reference_cells is not None
+    cells, scene = clutter.sample(model.cells, model.clear), sample.reference_cells[sample.valid]
+    scene = clutter.covariance(scene - scene.mean(axis=0)) + sample.noise
+    expected = clutter.widespread_clutter(
+        cells, scene, Gaussian(sample.noise), background.plume_free
+    )
+    usual = Gaussian(sample.noise / _NEAR + expected)
+    whitened = usual.whiten(cells)
     directions = whitened / (np.sqrt(squared_lengths(whitened))[:, None] + 1e-300)
     axes = np.linalg.eigh(directions.T @ directions)[1]
     spreads = np.maximum(clutter.robust_spread(whitened @ axes), 1)
     root = usual.colour((axes * spreads).T)
-    return np.asarray(root.T @ root)
-
-
-def _pursue(smooth: Floats, covariance: Floats, reference: Floats) -> tuple[list[Change], Bools]:
-    whiten = Gaussian(covariance).whitener
-    whitened = smooth @ whiten
-    lengths = squared_lengths(whitened)
-    chance = scipy.special.chdtri(len(whiten), 1e-3)
-    excess = (1 - _TURN**2) * lengths - chance
-    axes = np.zeros((0, len(whiten)))
-    found, changed = [], np.zeros(excess.shape, dtype=bool)
-    for _ in range(min(_MOST_CHANGES, len(whiten))):
-        labels, _count = scipy.ndimage.label(excess > PEAK_SIGMAS**2 / 2, np.ones((3, 3)))
-        large = np.bincount(labels.ravel()) >= MIN_CLUSTER
-        large[0] = False
-        if not large.any():
-            break
-        weights = np.bincount(labels.ravel(), np.sqrt(excess.clip(0)).ravel())
-        region = labels == np.argmax(weights * large)
-        axis, members = _direction(_across(whitened[region], axes), excess[region])
-        score = whitened @ axis
-        above = score / edge_spread(reference @ (whiten @ axis))
-        region[region] = members
-        if (above[region] > PEAK_SIGMAS).sum() >= MIN_CLUSTER:
-            # A plume may lie over a shadow, which its surroundings then share.
-            around = scipy.ndimage.maximum_filter(region, _AROUND) & ~region & ~changed
-            around &= above < np.median(above[region]) / 2
-            floor = np.median(smooth[around], axis=0) if around.sum() >= MIN_CLUSTER else 0
-            found.append(Change(smooth[region].mean(axis=0) - floor, int(region.sum())))
-            changed |= np.abs(above) > PEAK_SIGMAS / 2
-        excess, axes = excess - score**2, np.vstack([axes, axis])
-    return found, changed
+    return Gaussian(root.T @ root)
 
 
 def _across(whitened: Floats, axes: Floats) -> Floats:

@@ -3,11 +3,11 @@
 from dataclasses import replace
 from itertools import count
 
-import numpy as np
-
-from svmbands.core.arrays import Bools, Floats
+from svmbands.core.arrays import Floats
 from svmbands.core.pixels import BackgroundSample
 from svmbands.gas.detection import clutter
+from svmbands.gas.detection.few_spectra import factor_covariance
+from svmbands.gas.detection.pooling import POOLED_PIXELS
 from svmbands.gas.frames.alone import ground_covariance
 
 # In a study: enough to count false alarms at the usual rate, and fewer where bands are many.
@@ -28,29 +28,24 @@ def sampled_cubes(is_test: list[bool], n_cubes: int) -> list[bool]:
     return [next(ranks[side]) % stride == 0 for side in is_test]
 
 
-def clear_sample(
-    file: int,
-    residual: Floats,
-    signal: Floats,
-    clear: Bools,
-    fitted: Bools,
-    step: int,
-    most: int,
-    *,
-    stands_alone: bool = False,
-) -> BackgroundSample:
-    """About `most` of the `clear` pixels of two views, with the covariance of the `fitted` ones."""
-    chosen = clutter.thinned(clear, most)
-    rows, columns = step * np.array(np.nonzero(chosen))
-    covariance = covariance_of(clutter.sample(residual, fitted), stands_alone)
-    is_test = np.zeros(len(rows), dtype=bool)
-    return BackgroundSample(
-        file, residual[chosen], signal[chosen], rows, columns, is_test, covariance, stands_alone
+def covariance_of(residuals: Floats, stands_alone: bool) -> Floats:
+    return ground_covariance(residuals) if stands_alone else clutter.covariance(residuals)
+
+
+def covariance_like(sample: BackgroundSample, residuals: Floats) -> Floats:
+    """Of other residuals of the same kind."""
+    return (
+        factor_covariance(residuals)
+        if sample.is_table
+        else covariance_of(residuals, sample.stands_alone)
     )
 
 
-def covariance_of(residuals: Floats, stands_alone: bool) -> Floats:
-    return ground_covariance(residuals) if stands_alone else clutter.covariance(residuals)
+def pooled_covariance(cells: Floats, pixel: Floats, stands_alone: bool) -> Floats:
+    """Few cells may show less than the noise of `pixel` would leave."""
+    share = min(1.0, len(pixel) / max(1, len(cells)))
+    floor = share * pixel / POOLED_PIXELS
+    return floor + covariance_of(cells, stands_alone) if len(cells) > 1 else floor
 
 
 def training_part(samples: list[BackgroundSample]) -> list[BackgroundSample]:

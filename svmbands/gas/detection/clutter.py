@@ -8,13 +8,17 @@ from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.gaussian import Gaussian
 from svmbands.core.numerics import median, quantile
 from svmbands.core.seeds import uniform_hash
+from svmbands.gas.detection.pooling import POOLED_PIXELS
 
-_SAMPLE = 25_000  # pixels: they fix a variance to 1 %
+SAMPLE = 14_000  # pixels: they fix a spread to 0.6 %, and a drift fitted to them adds no noise
+_CLIP_SIGMAS = 5  # plume that was not found must not inflate a spread, but heavy tails should
+# Pooling cuts noise by 50. Half of that leaves a covariance that few cells can fix.
+_GROUND_WEIGHT = 25
 
 
 def sample(cube: Floats, where: Bools) -> Floats:
     """A sample of the pixels in a mask."""
-    return at(cube, np.flatnonzero(thinned(where, _SAMPLE)))
+    return at(cube, np.flatnonzero(thinned(where, SAMPLE)))
 
 
 def at(cube: Floats, places: Ints) -> Floats:
@@ -52,21 +56,21 @@ def covariance(residuals: Floats) -> Floats:
     return moment + np.diag(ridge * moment.diagonal() + 1e-60)
 
 
-def noise_covariance(residual: Floats, valid: Bools) -> Floats:
-    """From differences between diagonal neighbours, in which a smooth plume cancels."""
-    pairs = valid[1:, 1:] & valid[:-1, :-1]
-    places = np.flatnonzero(np.pad(thinned(pairs, _SAMPLE), (0, 1)))
-    differences = at(residual, places + valid.shape[1] + 1) - at(residual, places)
-    if len(places):  # without the plume's steep flanks
-        size = np.abs(differences) @ np.ones(differences.shape[1])
-        differences = differences.compress(size <= 2 * median(size), axis=0)
-    return covariance(differences) / 2
-
-
 def robust_spread(scores: Floats) -> Floats:
     """The standard deviation that the median absolute score implies."""
     sizes = np.abs(scores.T, order="C")
     return np.asarray(np.maximum(1.4826 * median(sizes.T), 1e-6 * sizes.max(axis=-1) + 1e-300))
+
+
+def clipped_spread(scores: Floats) -> Floats:
+    """The root mean square along the first axis, in which far outliers count less."""
+    limit = _CLIP_SIGMAS * robust_spread(scores)
+    return np.asarray(np.sqrt((np.clip(scores, -limit, limit) ** 2).mean(axis=0)))
+
+
+def pooled_ground(pixel: Floats, pooled: Floats) -> Floats:
+    """What a pooled score must see through, at the size that a single pixel's noise has."""
+    return (pixel + _GROUND_WEIGHT * pooled) / (1 + _GROUND_WEIGHT / POOLED_PIXELS)
 
 
 def leading_part(moment: Floats, noise: Gaussian) -> Floats:
@@ -91,19 +95,5 @@ def widespread_clutter(
             values, vectors = np.linalg.eigh(part)
             if values[-1] > 0:
                 change = quantile(np.abs(residuals @ vectors[:, -1]), 0.8) ** 2 / values[-1]
-                clutter += 10 * part * max(change, least)
-    return clutter
-
-
-def expected_clutter(
-    residuals: Floats, scene: Floats, noise: Gaussian, plume_free: Floats | None
-) -> Floats:
-    """The same, with room for a cloud, which changes far more along the strongest directions."""
-    clutter = widespread_clutter(residuals, scene, noise, plume_free)
-    for moment in (scene, plume_free):
-        if moment is not None:
-            values, vectors = np.linalg.eigh(leading_part(moment, noise))
-            strongest = len(values) - min(4, len(values) // 5)
-            main = vectors[:, strongest:][:, values[strongest:] > 1e-9 * max(values[-1], 0)]
-            clutter += 10 * (main * quantile(np.abs(residuals @ main), 0.98) ** 2) @ main.T
+                clutter += 2 * part * max(change, least)
     return clutter

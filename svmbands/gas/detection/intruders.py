@@ -9,16 +9,15 @@ import scipy
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.gaussian import Gaussian, PrincipalAxes
 from svmbands.core.image import Image
-from svmbands.core.numerics import zero_filled
-from svmbands.gas.detection.changes import Changes, edge_spread, smoothed
-from svmbands.gas.detection.detector import MARGIN_ROWS, Thresholds, clusters
+from svmbands.core.numerics import local_mean, zero_filled
+from svmbands.gas.detection.background_model import BackgroundModel
+from svmbands.gas.detection.changes import Changes
+from svmbands.gas.detection.matched import Targets
+from svmbands.gas.detection.pooling import MARGIN_ROWS, Thresholds, outline
 from svmbands.gas.detection.shapes import GasShapes
 from svmbands.preprocess.quality import blank_spikes, has_data
 
 _PLUME_SIGMAS = 10  # the signal of a plain plume, which must not pass for an intruder
-_REACH = Thresholds(
-    -np.inf, 2.5
-)  # further than a plume is followed, lest the rest be taken for one
 _EDGE_WIDTH = 5  # pixels, over which a thin edge shows its spectrum
 _BENEATH = 0.1  # of a change's size: as much intruder as it may hold, as a standard deviation
 _OUTWEIGHS = 2  # times the intruder's signal; a gas's pixel is then turned by under 27°
@@ -31,29 +30,34 @@ class Footprint(NamedTuple):
     which: Ints  # the strongest of them
     hides: Bools  # no gas outweighs it
 
+    @classmethod
+    def none(cls, shape: tuple[int, ...]) -> "Footprint":
+        return cls(np.zeros(shape), np.zeros(shape, dtype=int), np.zeros(shape, dtype=bool))
+
 
 @dataclass(frozen=True, eq=False)
 class Intruders:
     """One frame's intruders, with filters that tell them from its gases."""
 
-    frame: Image
-    reference: Image
-    changes: Changes
+    residual: Image
+    model: BackgroundModel
+    thresholds: Thresholds
     spectra: Floats  # intruders × bands
     gases: Floats  # likewise, of the gases that the frame may show
     smooth: Bools  # which intruders have no narrow features
 
     @classmethod
-    def none(cls, frame: Image, reference: Image, changes: Changes) -> "Intruders":
-        nothing = changes.spectra[:0]
-        return cls(frame, reference, changes, nothing, nothing, np.zeros(0, dtype=bool))
-
-    @classmethod
     def beside(
-        cls, shapes: GasShapes, lookalikes: Floats, frame: Image, reference: Image, changes: Changes
+        cls,
+        shapes: GasShapes,
+        targets: Targets,
+        changes: Changes,
+        residual: Image,
+        model: BackgroundModel,
+        thresholds: Thresholds,
     ) -> "Intruders":
         """The changes that no trained gases explain. Interferents are neither gas nor intruder."""
-        noise = changes.spreads
+        noise, lookalikes = changes.spreads, targets.lookalikes
         intruders = list[Floats]()
         gases = list[Floats]()
         measured = [changes.measured(each, shapes.intruder) for each in changes.spectra]
@@ -61,7 +65,7 @@ class Intruders:
         for each in sorted(measured, key=shapes.least_anomaly, reverse=True):
             beneath = (_BENEATH * np.linalg.norm(each.spectrum)) ** 2
             doubt = sum(beneath * np.outer(s, s) / (s @ s) for s in intruders)
-            each = replace(each, covariance=each.covariance + doubt)
+            each = replace(each, covariance=targets.clutter(each.covariance) + doubt)
             if len(lookalikes) and each.least_misfit(lookalikes) <= min(
                 1, shapes.least_anomaly(each)
             ):
@@ -72,25 +76,25 @@ class Intruders:
         gases += list(_PLUME_SIGMAS * shapes.signatures / sizes)
         spectra = np.reshape(intruders, (-1, len(noise)))
         smooth = [changes.measured(each, shapes.intruder).sharpness() <= 1 for each in spectra]
-        return cls(frame, reference, changes, spectra, np.array(gases), np.array(smooth, bool))
+        return cls(residual, model, thresholds, spectra, np.array(gases), np.array(smooth, bool))
 
     def smooth_ones(self) -> "Intruders":
         """Without other gases, which a rough background may feign where it holds some plume."""
         return replace(self, spectra=self.spectra[self.smooth], smooth=self.smooth[self.smooth])
 
     def footprint(self, rows: slice) -> Footprint:
-        wide, inner = self.frame.padded(rows, MARGIN_ROWS)
-        shape = (wide.stop - wide.start, self.frame.shape[1])
-        strength = np.zeros(shape)
-        size = np.zeros(shape)
-        which = np.zeros(shape, dtype=int)
-        if not len(self.spectra):
-            return Footprint(strength[inner], which[inner], strength[inner] > 0)
-        residual = self._residual(wide)
-        reference = self.reference.read(wide)
-        noise, valid = self.changes.spreads, has_data(residual)
+        wide, inner = self.residual.padded(rows, MARGIN_ROWS)
+        residual = blank_spikes(self.residual.read(wide).copy())
+        strength, which, _ = Footprint.none(residual.shape[:2])
+        size, noise, valid = (
+            0 * strength,
+            np.sqrt(self.model.sample.noise.diagonal()),
+            has_data(residual),
+        )
+        residual = zero_filled(residual)
+
         for index, spectrum in enumerate(self.spectra):
-            amount = self._amount(spectrum, residual, reference)
+            amount = self._amount(spectrum, residual)
             own = amount * (spectrum @ self._filter(spectrum, self.gases[:0]))
             which[own > strength] = index
             strength = np.maximum(strength, own)
@@ -98,36 +102,31 @@ class Intruders:
         hides = valid & (strength > 0)
         for spectrum in self.gases:
             weights = self._filter(spectrum, self.spectra)
-            amount = np.abs(smoothed(residual @ weights)) / (spectrum @ weights)
+            amount = np.abs(local_mean(residual @ weights)) / (spectrum @ weights)
             hides &= amount * np.linalg.norm(spectrum / noise) < _OUTWEIGHS * size
         return Footprint(strength[inner], which[inner], hides[inner])
 
-    def blanked(self) -> Image:
-        """The frame, with no data where an intruder hides whatever else is there."""
-
-        def read(rows: slice) -> Floats:
-            return np.where(self.footprint(rows).hides[..., None], np.nan, self.frame.read(rows))
-
-        return Image(self.frame.shape, read).cached() if len(self.spectra) else self.frame
+    def hidden(self, rows: slice) -> Bools:
+        return self.footprint(rows).hides
 
     def moments(self) -> tuple[Floats, Floats]:
         """The second moment of their residuals, summed over them: as it is, and per strength²."""
-        n_bands, count = self.frame.shape[2], len(self.spectra)
+        n_bands, count = self.residual.shape[2], len(self.spectra)
         sums, pixels, squares = np.zeros((count, n_bands, n_bands)), *np.zeros((2, count))
-        for rows in self.frame.strips(share=4) if count else ():
-            residual = self._residual(rows)
+        for rows in self.residual.strips(share=2) if count else ():
+            residual = self.residual.read(rows)
             footprint = self.footprint(rows)
             for index in range(count):
                 own = footprint.hides & (footprint.which == index)
-                sums[index] += residual[own].T @ residual[own] - own.sum() * self.changes.noise
+                sums[index] += residual[own].T @ residual[own] - own.sum() * self.model.sample.noise
                 pixels[index] += own.sum()
                 squares[index] += (footprint.strength[own] ** 2).sum()
         plain, scaled = ((sums / by.clip(1)[:, None, None]).sum(axis=0) for by in (pixels, squares))
-        noise = Gaussian(self.changes.noise)
+        noise = Gaussian(self.model.sample.noise)
         return _positive_part(plain, noise), _positive_part(scaled, noise)
 
-    def _amount(self, spectrum: Floats, residual: Floats, reference: Floats) -> Floats:
-        """Of one intruder, in multiples of its spectrum; 0 outside its clusters.
+    def _amount(self, spectrum: Floats, residual: Floats) -> Floats:
+        """Of one intruder, in multiples of its spectrum; 0 outside its regions.
 
         A filter that is blind to the gases finds it under a plume, and a plain one finds its thin
         edges wherever no gas fits better.
@@ -135,26 +134,26 @@ class Intruders:
         amount = np.zeros(residual.shape[:2])
         none = self.gases[:0]
         rivals = np.transpose([self._filter(gas, none) for gas in self.gases])
-        best_gas = np.abs(smoothed(residual @ rivals, _EDGE_WIDTH)).max(axis=2)
+        best_gas = np.abs(local_mean(residual @ rivals, _EDGE_WIDTH)).max(axis=2)
         for others in (self.gases, none):
             weights = self._filter(spectrum, others)
-            score = zero_filled(residual @ weights)
-            above = score / edge_spread(reference @ weights) / 3  # in a single pixel's noise
+            score = reading = residual @ weights
             if others is none:
-                above *= np.abs(smoothed(score, _EDGE_WIDTH)) > best_gas
-            found = [clusters(residual, s * above, 1 / 3, _REACH, lambda _: True) for s in (1, -1)]
-            own = np.abs(smoothed(score)) * np.any(found, axis=0) / (spectrum @ weights)
-            amount = np.maximum(amount, own)
+                reading = score * (np.abs(local_mean(score, _EDGE_WIDTH)) > best_gas)
+            pixel, pooled = (
+                float(np.sqrt(weights @ each.covariance @ weights))
+                for each in (self.model.pixel, self.model.pooled)
+            )
+            spread = np.array([pixel / pooled])
+            found = outline(
+                reading[..., None] / pooled, spread, self.thresholds, True, [lambda *_: 1.0]
+            )[1]
+            amount = np.maximum(amount, np.abs(local_mean(score)) * found / (spectrum @ weights))
         return amount
-
-    def _residual(self, rows: slice) -> Floats:
-        frame = self.frame.read(rows)
-        reference = self.reference.read(rows)
-        return blank_spikes(self.changes.drift.remove(frame, reference, rows.start))
 
     def _filter(self, spectrum: Floats, others: Floats) -> Floats:
         """Blind to the others, and scaled to unit spread in the mean of 3 × 3 clear pixels."""
-        return self.changes.background.matched_filter(spectrum, others)
+        return self.model.near.matched_filter(spectrum, others)
 
 
 def _positive_part(moment: Floats, noise: Gaussian) -> Floats:

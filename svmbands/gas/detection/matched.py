@@ -1,16 +1,15 @@
 """Matched filters for known gases, in standard deviations of plume-free pixels."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 import numpy as np
 import scipy
 
-from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.arrays import Floats, Ints
 from svmbands.core.gaussian import Gaussian
 from svmbands.core.numerics import median, project, squared_lengths
-from svmbands.gas.detection.clutter import robust_spread
+from svmbands.gas.detection.clutter import clipped_spread
 
-_CLIP_SIGMAS = 5  # plume that was not found must not inflate the spread, but heavy tails should
 _LOOKALIKE_SIGMAS = 4  # a fainter interferent is left to the filters, which are blind to it
 _LOWEST_SCORE = -5.0  # a two-sided score has no lower bound, and nobody asks about that end
 _SMALLEST = 0.01  # of the mean output; the logarithm of a smaller one would hang on rounding
@@ -52,55 +51,66 @@ class MatchedFilters:
 
     weights: Floats  # bands × gases
     background: Gaussian
-    axes: Floats  # whitened bands × gases, of unit length, as are the next three
+    axes: Floats  # whitened bands × gases, of unit length, as are the next two
     variants: Floats
     lookalikes: Floats
-    seen: Floats  # the gases and their mixtures, as this frame shows them
     two_sided: bool
-    damping: Floats  # for each gas, as are the next two
+    damping: Floats  # for each gas, as are the next three
+    usual_distances: Floats
     levels: Floats
     spreads: Floats
 
     @classmethod
-    def fit(cls, clear: Floats, background: Gaussian, targets: Targets) -> "MatchedFilters":
-        """`clear` holds plume-free residuals, and `background` is their distribution."""
-        axes = background.directions(targets.signatures).T
+    def fit(cls, clear: Floats | None, background: Gaussian, targets: Targets) -> "MatchedFilters":
+        """`clear` holds plume-free residuals, and `background` is their distribution.
+
+        Without them, as where they are few, that distribution is taken at its word.
+        """
         weights = background.matched_filter(targets.signatures, targets.nulls)
-        distances = _off_axis_distances(background.whiten(clear), axes)
-        plain = project(clear, weights)
-        damping = _damping(distances, plain)
-        outputs = plain / distances**damping
-        levels = median(outputs)
-        limit = _CLIP_SIGMAS * robust_spread(outputs - levels)
-        spreads = np.sqrt((np.clip(outputs - levels, -limit, limit) ** 2).mean(axis=0))
+        if not targets.lookalikes.size:  # the only null is then shade, which makes no pixel odd
+            background = Gaussian(targets.clutter(background.covariance))
+        axes = background.directions(targets.signatures).T
+        zeros: Floats = np.zeros(axes.shape[1])
+        damping, usual_distances, levels, spreads = zeros, zeros + 1, zeros, zeros + 1
+        if clear is not None:
+            distances = _off_axis_distances(background.whiten(clear), axes)
+            plain = project(clear, weights)
+            damping, usual_distances = _damping(distances, plain), median(distances)
+            outputs = plain * (usual_distances / distances) ** damping
+            levels = median(outputs)
+            spreads = clipped_spread(outputs - levels)
+
         return cls(
             weights=weights,
             background=background,
             axes=axes,
             variants=background.directions(targets.variants).T,
             lookalikes=background.directions(targets.lookalikes).T,
-            seen=axes,
             two_sided=targets.two_sided,
             damping=damping,
+            usual_distances=usual_distances,
             levels=levels,
             spreads=np.where(spreads > 0, spreads, 1),
         )
 
-    def also_like(self, spectra: Floats) -> "MatchedFilters":
-        return replace(self, seen=self.background.directions(spectra).T)
-
-    def signed(self, residual: Floats) -> Floats:
-        """… × gases; positive where the change is like the signature, and not its opposite."""
+    def trust(self, residual: Floats) -> Floats:
+        """… × gases: the factor on each pixel's outputs, which is 1 for a usual one."""
+        if not self.damping.any() and not self.lookalikes.size:
+            return np.ones(len(self.damping))
         whitened = self.background.whiten(residual)
-        outputs = project(residual, self.weights)
-        if self.damping.any():
-            outputs /= _off_axis_distances(whitened, self.axes) ** self.damping
-        outputs -= self.levels
-        outputs /= self.spreads
+        trust = (self.usual_distances / _off_axis_distances(whitened, self.axes)) ** self.damping
         if self.lookalikes.size:
             gas, other = (self._best_fit(whitened, v) for v in (self.variants, self.lookalikes))
             # Too few bands cannot tell the two apart, and such a tie must not go by rounding.
-            outputs[(other > _LOOKALIKE_SIGMAS) & (other > gas * (1 - 1e-6))] = 0
+            trust[(other > _LOOKALIKE_SIGMAS) & (other > gas * (1 - 1e-6))] = 0
+        return np.asarray(trust)
+
+    def signed(self, residual: Floats, trust: Floats | None = None) -> Floats:
+        """… × gases; positive where the change is like the signature, and not its opposite."""
+        outputs = project(residual, self.weights)
+        outputs *= self.trust(residual) if trust is None else trust
+        outputs -= self.levels
+        outputs /= self.spreads
         return outputs
 
     def evidence(self, signed: Floats) -> Floats:
@@ -116,11 +126,16 @@ class MatchedFilters:
     def scores(self, residual: Floats) -> Floats:
         return self.evidence(self.signed(residual))
 
-    def resembles(self, change: Floats, least_cosine: float) -> Bools:
-        whitened = change @ self.background.whitener
-        length = np.linalg.norm(whitened, axis=-1)
-        axes = np.hstack([self.variants, self.seen])
-        return np.asarray(self._best_fit(whitened, axes) >= least_cosine * length)
+    def anomaly(self, residual: Floats) -> Floats:
+        """What the best gas leaves of each pixel, as a normal deviate that is as rare."""
+        whitened = self.background.whiten(residual)
+        left = squared_lengths(whitened) - (project(whitened, self.axes) ** 2).max(axis=-1)
+        # Wilson and Hilferty's cube root makes a chi-square nearly normal, however far out.
+        freedom = max(1, whitened.shape[-1] - 1)
+        variance = 2 / (9 * freedom)
+        return np.asarray(
+            (scipy.special.cbrt(left.clip(0) / freedom) - 1 + variance) / np.sqrt(variance)
+        )
 
     def _best_fit(self, whitened: Floats, axes: Floats) -> Floats:
         lengths = project(whitened, axes)

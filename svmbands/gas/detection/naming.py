@@ -11,12 +11,11 @@ import numpy as np
 
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.gaussian import Gaussian
-from svmbands.gas.detection import clutter
-from svmbands.gas.detection.changes import smoothed
-from svmbands.gas.detection.detector import MIN_CLUSTER
+from svmbands.gas.detection.background_model import BackgroundModel
+from svmbands.gas.detection.matched import Targets
 from svmbands.gas.detection.shapes import DEPTH_ERROR, SHAPE_ERROR, GasShapes, MeanSpectrum
 
-_WIDE = 9  # pixels: about a small plume's width, over which clutter is measured
+_FEWEST_PIXELS = 10  # one spike, once smoothed, covers nine
 _THIN_SIGMAS = 12  # pixels that are no stronger show a gas's shape before its lines saturate
 _TIE = 0.1  # in misfit; closer than this, the spectrum cannot choose between two gases
 _PRESENT_SIGMAS = 2.5  # as the next, once the gas is known to be in the cluster
@@ -24,30 +23,6 @@ _PRESENT_SIGMAS = 2.5  # as the next, once the gas is known to be in the cluster
 # give no filter of rounding errors.
 _NULL_SIGMAS = 100
 _SURE_SIGMAS = 5  # of a second gas's own signal, in the mean of 3 × 3 pixels
-
-
-@dataclass(frozen=True, eq=False)
-class BackgroundCovariances:
-    """A frame's plume-free residuals: of one pixel, and of local means."""
-
-    pixel: Gaussian
-    near: Gaussian  # 3 × 3
-    wide: Gaussian
-
-    @classmethod
-    def of(cls, residual: Floats, clear: Bools, pixel: Gaussian) -> "BackgroundCovariances":
-        def of_means(width: int) -> Gaussian:
-            share = smoothed(clear.astype(float), width)
-            means = smoothed(np.where(clear[..., None], residual, 0), width)
-            means /= share.clip(0.5)[..., None]
-            inside = clear & (share > 0.5)
-            if inside.sum() < 10 * residual.shape[2]:
-                return pixel
-            # Few independent means may show less than white noise alone would.
-            floor = pixel.covariance / _WIDE**3
-            return Gaussian(clutter.covariance(clutter.sample(means, inside)) + floor)
-
-        return cls(pixel, of_means(3), of_means(_WIDE))
 
 
 class Contents(NamedTuple):
@@ -61,24 +36,31 @@ class Contents(NamedTuple):
     odd: Bools  # pixels that hold something else
 
 
+def blind_filter(background: Gaussian, targets: Targets, gas: int, among: list[int]) -> Floats:
+    """For a gas, and blind to the others `among`, with unit spread over that background."""
+    others = targets.signatures[[other for other in among if other != gas]]
+    nulls = _NULL_SIGMAS * others / (background.signal_to_clutter(others)[:, None] + 1e-150)
+    return background.matched_filter(targets.signatures[gas], np.vstack([nulls, targets.nulls]))
+
+
 @dataclass(frozen=True, eq=False)
 class GasIdentifier:
     """Judges one frame's clusters."""
 
     shapes: GasShapes
-    covariances: BackgroundCovariances
-    two_sided: bool
+    model: BackgroundModel
+    targets: Targets
 
     def contents(
         self, residual: Floats, smooth: Floats, unobscured: Bools, doubt: Floats | float
     ) -> Contents:
         """Of a cluster's pixels × bands, and the same smoothed. `doubt` is from intruders."""
-        near = self.covariances.near
-        scores: Floats = smooth @ near.matched_filter(self.shapes.signatures)
-        if self.two_sided:  # gases that share a pixel both absorb there, or both emit
+        near = self.model.near
+        scores: Floats = smooth @ near.matched_filter(self.shapes.signatures, self.targets.nulls)
+        if self.targets.two_sided:  # gases that share a pixel both absorb there, or both emit
             best = np.take_along_axis(scores, np.abs(scores).argmax(axis=1)[:, None], axis=1)
             residual, smooth, scores = (np.sign(best) * each for each in (residual, smooth, scores))
-        usable = unobscured if unobscured.sum() >= MIN_CLUSTER else np.ones_like(unobscured)
+        usable = unobscured if unobscured.sum() >= _FEWEST_PIXELS else np.ones_like(unobscured)
         measured = self._thin_part(
             residual[usable], smooth[usable], 0 if usable is unobscured else doubt
         )
@@ -95,7 +77,7 @@ class GasIdentifier:
         present = np.zeros(scores.shape, dtype=bool)
         strongest = np.full(scores.shape, -np.inf)
         for gas in gases:
-            weights = self.partial_filter(gas, gases, near)
+            weights = blind_filter(near, self.targets, gas, gases)
             signature = self.shapes.signatures[gas]
             own = smooth @ weights
             leak = self._leak(smooth, weights, [other for other in gases if other != gas])
@@ -104,20 +86,16 @@ class GasIdentifier:
         rivals = np.flatnonzero(alone <= alone.min() + _TIE).tolist() if len(gases) == 1 else []
         return Contents(gases, rivals, measured, present, strongest, odd)
 
-    def partial_filter(self, gas: int, among: list[int], background: Gaussian) -> Floats:
-        """Blind to the other gases `among`, with unit spread over that background."""
-        others = self.shapes.signatures[[other for other in among if other != gas]]
-        nulls = _NULL_SIGMAS * others / (background.signal_to_clutter(others)[:, None] + 1e-150)
-        return background.matched_filter(self.shapes.signatures[gas], nulls)
-
     def _thin_part(self, residual: Floats, smooth: Floats, doubt: Floats | float) -> MeanSpectrum:
-        pixel = self.covariances.pixel
-        wide = self.covariances.wide
+        pixel = self.model.pixel
+        wide = self.model.pooled
         strength = (smooth @ pixel.matched_filter(self.shapes.signatures)).max(axis=1)
         thin = strength <= max(_THIN_SIGMAS, np.median(strength))
         weights = strength.clip(1e-3) * thin
         weights /= weights.sum()
-        covariance = wide.covariance + (weights**2).sum() * pixel.covariance + doubt
+        covariance = (
+            self.targets.clutter(wide.covariance) + (weights**2).sum() * pixel.covariance + doubt
+        )
         noise = pixel.unexplained_spread
         return MeanSpectrum(weights @ residual, covariance, noise, self.shapes.intruder)
 
@@ -129,25 +107,25 @@ class GasIdentifier:
 
         while len(gases) < smooth.shape[1]:
             counts = {g: pixels(g, gases) for g in range(len(self.shapes.thin)) if g not in gases}
-            if max(counts.values(), default=0) < MIN_CLUSTER:
+            if max(counts.values(), default=0) < _FEWEST_PIXELS:
                 break
             gases = [*gases, max(counts, key=counts.__getitem__)]
         for gas in gases[:-1]:
-            if pixels(gas, others := [g for g in gases if g != gas]) < MIN_CLUSTER:
+            if pixels(gas, others := [g for g in gases if g != gas]) < _FEWEST_PIXELS:
                 gases = others
         return gases
 
     def _stands_out(self, smooth: Floats, gas: int, others: list[int]) -> Bools:
-        weights = self.partial_filter(gas, others, self.covariances.near)
+        weights = blind_filter(self.model.near, self.targets, gas, others)
         return np.asarray(smooth @ weights - self._leak(smooth, weights, others) > _SURE_SIGMAS)
 
     def _leak(self, smooth: Floats, weights: Floats, gases: list[int]) -> Floats:
         """How much a filter may read of the gases to which it is meant to be blind."""
         leak = np.zeros(len(smooth))
-        noise = self.covariances.pixel.unexplained_spread
+        noise = self.model.pixel.unexplained_spread
         for gas in gases:
             signature = self.shapes.signatures[gas]
-            own = self.partial_filter(gas, gases, self.covariances.near)
+            own = blind_filter(self.model.near, self.targets, gas, gases)
             amount = (smooth @ own / (signature @ own + 1e-300)).clip(0)
             looks = self.shapes.of([gas])[0]
             reads = (looks @ weights / (looks @ own + 1e-300) * (signature @ own)).clip(0)

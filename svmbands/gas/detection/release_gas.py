@@ -9,11 +9,10 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from svmbands.core.arrays import Floats
-from svmbands.core.image import Image
 from svmbands.gas.detection.changes import Changes
-from svmbands.gas.detection.detector import MIN_COSINE
-from svmbands.gas.detection.intruders import Intruders
-from svmbands.gas.detection.shapes import GasShapes, MeanSpectrum
+from svmbands.gas.detection.clear_cells import Sought
+from svmbands.gas.detection.matched import Targets
+from svmbands.gas.detection.shapes import MIN_COSINE, GasShapes, MeanSpectrum
 from svmbands.gas.detection.smooth import intruder_covariance
 
 _MOST_CANDIDATES = 60  # the largest changes; each is set against all others
@@ -32,7 +31,12 @@ class ReleaseGas:
 
         If none is, they all compete. `positions` are the logarithms of the wavelengths.
         """
-        found = [(frame, change) for frame in frames for change in frame.found]
+        found = [
+            (frame, change)
+            for frame in frames
+            for change in frame.found
+            if not frame.is_ground(change.spectrum) or frame.points_like(change.spectrum, expected)
+        ]
         if not found:
             return cls(None, None)
         found = sorted(found, key=lambda pair: -pair[1].pixels)[:_MOST_CANDIDATES]
@@ -51,10 +55,13 @@ class ReleaseGas:
         looks = np.array([each.spectrum for each in [gas, *filter(alone.may_explain, candidates)]])
         return cls(gas, shapes_of(looks, smooth))
 
-    def intruders(self, frame: Image, reference: Image, changes: Changes) -> Intruders:
-        if self.shapes is None:
-            return Intruders.none(frame, reference, changes)
-        return Intruders.beside(self.shapes, changes.spectra[:0], frame, reference, changes)
+    def to_seek(self, sought: Sought) -> Sought:
+        """With the gas as the frames show it, if they show one."""
+        if self.gas is None or self.shapes is None:
+            return sought
+        looks = self.shapes.thin[0]
+        targets = replace(Targets.plain(looks[:1]), variants=looks)
+        return replace(sought, targets=targets, shapes=self.shapes)
 
     def shows_another(self, changes: Changes) -> bool:
         """Whether a frame lacks the gas, and shows something else with features of its own."""
@@ -63,12 +70,6 @@ class ReleaseGas:
         own = [changes.measured(each, self.shapes.intruder) for each in changes.spectra]
         lacks_it = not any(map(self.shapes.may_explain, own))
         return lacks_it and any(each.sharpness() > 1 for each in own)
-
-    def points_like(self, changes: Changes, signature: Floats) -> bool:
-        if self.gas is None or self.shapes is None:
-            return True
-        measured = replace(self.gas, spectrum=signature, covariance=changes.covariance)
-        return measured.cosine(self.shapes.thin) >= MIN_COSINE
 
 
 def shapes_of(looks: Floats, smooth: Floats) -> GasShapes:

@@ -5,7 +5,7 @@ gas absorb where it is transparent. So the error allowed in a band goes with the
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -14,8 +14,8 @@ import scipy
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.gaussian import Gaussian
-from svmbands.gas.detection.detector import MIN_COSINE
 
+MIN_COSINE = 0.7  # 45°: any further off, more of a spectrum lies across a gas than along it
 # The greatest errors of a gas's spectrum. Each alone would use up the whole allowance.
 DEPTH_ERROR = 0.6  # of one band's depth, as narrow lines saturate
 GROUND_ERROR = 0.8  # of the depths across a smooth range, as the ground's emissivity dips
@@ -123,6 +123,12 @@ class GasShapes:
     def take(self, bands: Ints) -> "GasShapes":
         square = np.ix_(bands, bands)
         return GasShapes(self.thin[..., bands], self.thick[:, bands], self.intruder[square])
+
+    def also_scaled(self, gains: Floats) -> "GasShapes":
+        """With each gas as it looks where each band's contrast is so many times the usual."""
+        looks = self.signatures * gains
+        looks *= np.where((looks * self.signatures).sum(axis=1, keepdims=True) < 0, -1, 1)
+        return replace(self, thin=np.concatenate([self.thin, looks[:, None]], axis=1))
 
     def of(self, gases: Sequence[int]) -> Floats:
         """At any thickness."""

@@ -13,7 +13,7 @@ from svmbands.gas.detection import clutter
 
 _WIDTH = 0.06  # of the wavelength, as a standard deviation; silicates' peaks are about so wide
 _UNKNOWN_RANGE = 0.35  # in the logarithm, for bands without wavelengths: as from 8 to 11.4 µm
-_SCENE_DIRECTIONS = 3  # sky against ground, warm against cool, and one mineral
+SCENE_DIRECTIONS = 3  # sky against ground, warm against cool, and one mineral
 
 
 def log_wavelengths(bands: Bands) -> Floats:
@@ -34,6 +34,6 @@ def intruder_covariance(positions: Floats, grey: Floats, scene: Floats, noise: F
     values, vectors = np.linalg.eigh(
         clutter.leading_part(scene, Gaussian(np.diag(noise**2))) / noise / noise[:, None]
     )
-    own = vectors[:, -_SCENE_DIRECTIONS:][:, values[-_SCENE_DIRECTIONS:] > 1]
-    covariance += own @ own.T / _SCENE_DIRECTIONS
+    own = vectors[:, -SCENE_DIRECTIONS:][:, values[-SCENE_DIRECTIONS:] > 1]
+    covariance += own @ own.T / SCENE_DIRECTIONS
     return np.asarray(covariance * noise * noise[:, None] * len(noise) / 3)

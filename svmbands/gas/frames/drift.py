@@ -6,11 +6,11 @@ Each band is fitted alone, so what is left in a band owes nothing to the other b
 from dataclasses import dataclass
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from svmbands.core.arrays import Bools, Floats, Ints
-from svmbands.gas.detection.clutter import at, thinned
+from svmbands.gas.detection.clutter import SAMPLE, at, thinned
 
-_FIT_PIXELS = 14_000  # four terms fitted to these add under 2 % to the noise
 _ROWS = 8  # at a time, which stay in the cache
 
 
@@ -22,19 +22,26 @@ class Drift:
 
     @classmethod
     def fit(cls, frame: Floats, reference: Floats, clear: Bools, step: int = 1) -> "Drift":
-        """Fit to the `clear` pixels of views that hold every `step`-th row and column."""
-        places = np.flatnonzero(thinned(clear, _FIT_PIXELS))
+        """Fit to the `clear` pixels of views that hold every `step`-th row."""
+        places = np.flatnonzero(thinned(clear, SAMPLE))
         if not len(places):
             return cls(np.zeros((4, frame.shape[2])))
         # Bands first, so that each is contiguous.
         before, after = (at(each, places).T.astype(float, order="C") for each in (reference, frame))
-        positions = step * np.array(np.divmod(places, clear.shape[1]))
+        positions = np.array(np.divmod(places, clear.shape[1])) * [[step], [1]]
         return cls(_robust_fit(before, positions, after - before))
+
+    def remove_at(
+        self, frame: Floats, reference: Floats, rows: ArrayLike, columns: ArrayLike
+    ) -> Floats:
+        """From spectra along the last axis, which lie at these places."""
+        places = np.stack(np.broadcast_arrays(1.0, rows, columns), axis=-1)
+        return np.asarray(frame - (1 + self.terms[1]) * reference - places @ self.terms[[0, 2, 3]])
 
     def remove(self, frame: Floats, reference: Floats, first_row: int = 0, step: int = 1) -> Floats:
         offset, gain, down, across = self.terms
         # As whole rows, since NumPy is slow to repeat a short axis.
-        columns = step * np.arange(frame.shape[1])[:, None]
+        columns = np.arange(frame.shape[1])[:, None]
         factor = 0 * columns - 1 - gain
         level = offset + columns * across
         slope = 0 * columns + down

@@ -5,7 +5,7 @@ holds gas, and leaves a ghost of the plume in the frames that are clear.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import TypeAlias
 
 import numpy as np
@@ -15,7 +15,8 @@ from svmbands.core.arrays import Bools, Floats
 from svmbands.core.gaussian import Gaussian
 from svmbands.core.image import Image, spread_out
 from svmbands.gas.detection import clutter
-from svmbands.gas.detection.detector import FAINT, Detector, fit_detector
+from svmbands.gas.detection.clear_cells import Sought, fit_background
+from svmbands.gas.detection.detector import Detector
 from svmbands.gas.frames.background import (
     MAX_OWN_FRAMES,
     Background,
@@ -24,11 +25,13 @@ from svmbands.gas.frames.background import (
     stack_median,
 )
 from svmbands.gas.frames.drift import Drift
+from svmbands.gas.frames.frame_sample import FrameSample
 from svmbands.gas.frames.registered import RegisteredFrames
 from svmbands.preprocess.quality import has_data
 
-# Given a rough background, the frames with no data where something intrudes.
-Blank: TypeAlias = Callable[[list[Image], Background], list[Image]]
+# From registered frames and a rough background, what to look for in them.
+Seek: TypeAlias = Callable[[list[Image], Background], Sought]
+
 
 MIN_OWN_FRAMES = 3  # with two, a change could belong to either
 _SCENE_SIGMAS = 4  # a patch of one material may read this far from the scene's mean
@@ -67,19 +70,15 @@ class _GasMeter:
         return np.asarray(mean - (is_gas * sign * left)[..., None] * self.signature)
 
 
-def from_own_frames(
-    frames: Sequence[Image],
-    signatures: Floats | None = None,
-    *,
-    blank: Blank | None = None,
-) -> Background:
-    """`signatures` are the gases to expect. In few bands, a gas cannot be found without them."""
+def from_own_frames(frames: Sequence[Image], seek: Seek) -> Background:
     frames = spread_out(frames, MAX_OWN_FRAMES)
     registered = RegisteredFrames.of(frames, stack_median)
     frames = registered.frames
-    if blank:
-        frames = blank(frames, Background(_median_image(frames)))
-    drifts, meter = _survey(frames, signatures)
+    rough = Background(_median_image(frames))
+    sought = seek(frames, rough)
+    if sought.shapes:
+        frames = [_without_intruders(frame, rough, sought) for frame in frames]
+    drifts, meter = _survey(frames, replace(sought, shapes=None))
 
     def estimate(rows: slice) -> Floats:
         wide, inner = frames[0].padded(rows, 4)
@@ -102,32 +101,49 @@ def _median_image(frames: Sequence[Image]) -> Image:
     return frames[0].in_pieces(median, share=len(frames), least_rows=1).cached()
 
 
-def _survey(
-    frames: Sequence[Image], signatures: Floats | None
-) -> tuple[list[Drift], _GasMeter | None]:
+def _without_intruders(frame: Image, rough: Background, sought: Sought) -> Image:
+    """Only smooth ones, since the rough background feigns other gases where it holds plume."""
+    intruders = Detector.fit(frame, rough, sought).intruders
+    if intruders is None:
+        return frame
+    hidden = np.vstack(list(map(intruders.smooth_ones().hidden, frame.strips(share=2))))
+    return Image(
+        frame.shape, lambda rows: np.where(hidden[rows, :, None], np.nan, frame.read(rows))
+    )
+
+
+def _survey(frames: Sequence[Image], sought: Sought) -> tuple[list[Drift], _GasMeter | None]:
     """Each frame's drift from the median, and a meter for the gas if there is any."""
-    step = frames[0].step
     views = np.array([frame.view().astype(np.float32) for frame in frames])
     median = stack_median(views)
-    detectors, plumes = [], []
+    rough, per_pixel = Background(Image.of(median)), np.array([[1], [1], *[[frames[0].step]] * 2])
+    drifts, visited, most, gas = [], np.zeros(median.shape[:2], dtype=bool), 0, None
     for view in views:
-        detectors.append(fit_detector(view.astype(float), median, step=step, signatures=signatures))
-        view[:] = detectors[-1].drift.remove(view, median, step=step)
-        plumes.append(detectors[-1].plume(view, FAINT))
-    drifts = [detector.drift for detector in detectors]
-    if not np.any(plumes):
-        return drifts, None
-    best = detectors[int(np.argmax(np.sum(plumes, axis=(1, 2))))]
-    return drifts, _gas_meter(best, views, median, np.any(plumes, axis=0))
+        frame = Image.of(view.astype(float))
+        if sought.targets is None:
+            model = fit_background(FrameSample.of(frame, rough.reference), rough, sought).model
+        else:
+            detector = Detector.fit(frame, rough, sought)
+            model, strip = detector.model, detector.strip(slice(0, len(view)))
+            view[:], visited = strip.residual, visited | strip.plume
+            if strip.plume.sum() > most:
+                most, signed = strip.plume.sum(), strip.signed[strip.plume]
+                strongest = np.take_along_axis(signed, np.abs(signed).argmax(axis=1)[:, None], 1)
+                gas = (np.sign(strongest) * strip.residual[strip.plume]).mean(axis=0), model.pixel
+        assert isinstance(model.ground, Drift)
+        drifts.append(Drift(model.ground.terms / per_pixel))
+    return drifts, gas and _gas_meter(gas[0], gas[1].covariance, views, median, visited)
 
 
-def _gas_meter(detector: Detector, residuals: Floats, median: Floats, visited: Bools) -> _GasMeter:
+def _gas_meter(
+    signature: Floats, covariance: Floats, residuals: Floats, median: Floats, visited: Bools
+) -> _GasMeter:
     valid = has_data(median)
     away = valid & ~scipy.ndimage.maximum_filter(visited, 5)
     away = away if away.sum() > 0.2 * valid.sum() else valid
     scene = clutter.sample(median, away)
-    temporal = _amount_filter(detector.covariance, detector.signature)
-    absolute = _amount_filter(clutter.covariance(scene - scene.mean(axis=0)), detector.signature)
+    temporal = _amount_filter(covariance, signature)
+    absolute = _amount_filter(clutter.covariance(scene - scene.mean(axis=0)), signature)
     level = float(scene.mean(axis=0) @ absolute)
     standing = median @ absolute - level
     noise = float(_smooth(standing, 5)[away].std())
@@ -140,9 +156,9 @@ def _gas_meter(detector: Detector, residuals: Floats, median: Floats, visited: B
     evidence = trust * standing[visited] + (low + high) / 2
     limit, sign = _sign_rule(median[visited].mean(axis=1), evidence, scene.mean(axis=1).std())
     return _GasMeter(
-        detector.signature,
+        signature,
         temporal,
-        float(np.sqrt(temporal @ detector.covariance @ temporal)),
+        float(np.sqrt(temporal @ covariance @ temporal)),
         absolute,
         level,
         noise,

@@ -20,6 +20,7 @@ _STILL = 0.03  # pixels; uneven warming of the ground feigns up to two thirds of
 _BETTER = 0.9  # a tile's misfit must fall to this share, which chance does not bring about
 _TOO_MUCH = 0.3  # pixels of motion left over; edges then outweigh the noise in most scenes
 _STRUCTURED = 3.0  # times the noise, for a tile to show the scene
+_PLAIN = 0.3  # of the frame's own structure
 _ALIKE = 0.5  # the least correlation of two tiles that show the same ground
 
 
@@ -150,6 +151,7 @@ def _alike(ours: Floats, theirs: Floats) -> bool:
 def _aligned(frame: Floats, moved: Floats, noise: float) -> bool:
     verdicts = []
     for ours, theirs in _tiles(frame, moved):
-        if np.sqrt(np.nanmean(theirs**2)) > _STRUCTURED * noise:
+        # A reference of plain sky, however vignetted, has no edges to misplace.
+        if np.nanstd(theirs) > max(_STRUCTURED * noise, _PLAIN * np.nanstd(frame)):
             verdicts.append(_alike(ours, theirs) and _slip(ours, theirs)[1] < _TOO_MUCH)
     return len(verdicts) < _TILES or 2 * sum(verdicts) > len(verdicts)

@@ -28,21 +28,23 @@ def thumbnail(view: Floats, size: tuple[int, int], used: Ints) -> Thumbnail:
     return Thumbnail(size, used, cells, float(noise), (band_pass.values, band_pass.noise))
 
 
-def one_scene(images: Sequence[Image]) -> bool:
+def one_scene(images: Sequence[Image], *, by_layout: bool = False) -> bool:
     """Whether two or more images, all in the same bands, show the same scene."""
     bands = np.arange(images[0].shape[2])
     first, *others = (thumbnail(image.view(), image.shape[:2], bands) for image in images)
-    return bool(others) and not any(scenes_differ(first, other) for other in others)
+    return bool(others) and not any(
+        scenes_differ(first, other, by_layout=by_layout) for other in others
+    )
 
 
-def scenes_differ(first: Thumbnail, second: Thumbnail) -> bool:
+def scenes_differ(first: Thumbnail, second: Thumbnail, *, by_layout: bool = False) -> bool:
     """True if drift and shake cannot explain how the layout or the materials' spectra differ."""
     if first.size != second.size or first.cells.shape[:2] != second.cells.shape[:2]:
         return True
     _, ours, theirs = np.intersect1d(first.used, second.used, return_indices=True)
     a, b = first.cells[..., ours], second.cells[..., theirs]
     noise = max(first.noise, second.noise)
-    if not (_layouts_differ(a, b, noise) or _spectra_differ(a, b, noise)):
+    if not (_layouts_differ(a, b, noise) or (not by_layout and _spectra_differ(a, b, noise))):
         return False
     motion = Motion.between(BandPassImage(*first.band_pass), BandPassImage(*second.band_pass))
     shaken = motion.undone and 0 < np.abs(motion.shift).max() < _SHAKE * min(

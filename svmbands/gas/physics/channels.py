@@ -28,7 +28,8 @@ class FilteredBands:
     def radiance_model(self) -> RadianceModel:
         air = self._mean(self.before.air, self.radiance)
         logarithmic = self.response @ ~self.before.logarithmic == 0
-        return RadianceModel(air, logarithmic, self.before.contrast if air.any() else None)
+        contrast = self.before.contrast if air.any() else None
+        return RadianceModel(air, logarithmic, contrast, self.before.air_mass)
 
     @property
     def slopes(self) -> Floats:
@@ -46,12 +47,20 @@ class FilteredBands:
         slopes, signal = self.slopes, self.signal(sample.signal)
         residual = signal - self.signal(sample.signal - sample.residual)
         covariance: Floats = slopes @ sample.covariance @ slopes.T
-        if self.before.logarithmic.any():  # the ground's colour changes by more than a little
+        if (
+            self.before.logarithmic.any() and not sample.is_table
+        ):  # the ground's colour changes by more than a little
             fitted = sample.is_test if sample.is_test.all() else ~sample.is_test
             covariance = covariance_of(residual[fitted], sample.stands_alone)
         intruders = None if sample.intruders is None else slopes @ sample.intruders @ slopes.T
+        pooled = None if sample.pooled is None else sample.pooled @ slopes.T
         return replace(
-            sample, residual=residual, signal=signal, covariance=covariance, intruders=intruders
+            sample,
+            residual=residual,
+            signal=signal,
+            covariance=covariance,
+            intruders=intruders,
+            pooled=pooled,
         )
 
     def physics(self, physics: Physics) -> Physics:

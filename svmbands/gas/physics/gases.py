@@ -77,13 +77,16 @@ class Physics:
 
         gases = [gas for gas in self.gases if gas]
         signatures = rows(gases, 0, usual) if learned is None else learned
-        nulls = SPAN * rows(self.interferents, 0, usual)
-        if clear[0].stands_alone and self.radiance_model.logarithmic.any():
-            nulls = np.vstack([nulls, _SHADE * self.radiance_model.logarithmic])
+        nulls = np.vstack([SPAN * rows(self.interferents, 0, usual), self.shade()])
         shapes = np.vstack([signatures, variants(gases)])
         return Targets(
             signatures, shapes, nulls, variants(self.interferents), self.radiance_model.two_sided
         )
+
+    def shade(self) -> Floats:
+        """A row for a change of brightness, where that is the same in every band's logarithm."""
+        logarithmic = self.radiance_model.logarithmic
+        return np.asarray(_SHADE * logarithmic[None][: int(logarithmic.any())])
 
     def shapes(self, clear: list[BackgroundSample], signatures: Floats, bands: Floats) -> GasShapes:
         """Each signature, and the same gas over other ground and when thicker.

@@ -9,6 +9,7 @@ import scipy
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.gaussian import Gaussian
 from svmbands.core.pixels import BackgroundSample
+from svmbands.gas.detection.few_spectra import student_threshold
 from svmbands.gas.detection.matched import MatchedFilters, Targets
 from svmbands.gas.physics.absorber import Absorber
 from svmbands.gas.physics.radiance import RadianceModel
@@ -28,18 +29,21 @@ class ScoredSample:
     usual: Floats
     filters: MatchedFilters
     radiance_model: RadianceModel
+    is_table: bool = False
 
     @classmethod
     def fit(
         cls, sample: BackgroundSample, targets: Targets, radiance_model: RadianceModel
     ) -> "ScoredSample":
-        filters = MatchedFilters.fit(sample.residual, Gaussian(sample.covariance), targets)
+        clear = None if sample.is_table else sample.residual
+        filters = MatchedFilters.fit(clear, Gaussian(sample.covariance), targets)
         return cls(
             sample.residual,
             sample.signal,
             radiance_model.usual(sample.signal),
             filters,
             radiance_model,
+            sample.is_table,
         )
 
     def take(self, rows: Bools | slice) -> "ScoredSample":
@@ -64,9 +68,13 @@ def alarm_threshold(samples: list[ScoredSample], rate: float) -> float:
 
     Past what the pixels can show, the tail is followed on as a Gaussian one, stretched to match.
     """
+    n_bands, n_gases = samples[0].filters.axes.shape
+    if samples[0].is_table:
+        signs = 2 if samples[0].filters.two_sided else 1
+        signed = student_threshold(rate / n_gases / signs, len(samples[0].residual), n_bands)
+        return float(samples[0].filters.evidence(np.array([signed]))[0])
     scores = np.concatenate([sample.highest_scores() for sample in samples])
     seen = float(np.clip(_FEWEST_ALARMS / len(scores), rate, 0.1))
-    n_gases = samples[0].filters.axes.shape[1]
     rates = rate, seen, min(10 * seen, 0.5)
     wanted, high, low = (gaussian_threshold(each, n_gases) for each in rates)
     upper, lower = np.quantile(scores, 1 - np.array(rates[1:]))
@@ -94,6 +102,10 @@ def detection_limit(
         score = np.concatenate(signed)
         filters = samples[0].filters
         weakest = np.quantile(np.abs(score) if filters.two_sided else score, 1 - DETECTED)
+        if samples[0].is_table:  # too few for a quantile
+            without = filters.signed(samples[0].residual)[:, gas]
+            spread = max(1, np.sqrt((without**2).mean()))
+            weakest = max(0, (score - without).mean() - scipy.special.ndtri(DETECTED) * spread)
         return bool(filters.evidence(np.array([weakest]))[0] > threshold)
 
     # A learned signature is about as strong as the noise.

@@ -26,6 +26,7 @@ class RadianceModel:
     air: Floats  # each band's B, as a share of the usual background's L
     logarithmic: Bools  # the bands that are worked on as logarithms
     contrast: float | None  # kelvin by which the usual background looks warmer than the air
+    air_mass: float = 1.0  # how many times the light crosses the column that an amount stands for
 
     @classmethod
     def of(cls, bands: Bands, contrast: float, *, logarithms: bool) -> "RadianceModel":
@@ -47,9 +48,16 @@ class RadianceModel:
         """Whether a plume may brighten a pixel as well as darken it."""
         return not self.logarithmic.all()
 
+    @property
+    def path(self) -> str:
+        """What an amount covers, in words."""
+        if self.air_mass == 1:
+            return "along the light path"
+        return f"as a column, at an air mass of {self.air_mass:g}"
+
     def take(self, bands: Ints) -> "RadianceModel":
         contrast = self.contrast if self.air[bands].any() else None
-        return RadianceModel(self.air[bands], self.logarithmic[bands], contrast)
+        return RadianceModel(self.air[bands], self.logarithmic[bands], contrast, self.air_mass)
 
     def signal(self, image: Image) -> Image:
         """The image as it is worked on."""

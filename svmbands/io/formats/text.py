@@ -8,8 +8,9 @@ from pathlib import Path
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
+from svmbands.io.metadata.absorption_units import absorption_unit
 from svmbands.io.metadata.centres import Centres, find_unit, fold, names_spectral_axis
-from svmbands.io.metadata.quantities import find_quantity, per_ppm_m
+from svmbands.io.metadata.quantities import find_quantity
 from svmbands.io.sheet import SEPARATORS
 from svmbands.io.stored.spectrum import Spectrum, checked_spectrum, choose_block
 from svmbands.io.text.columns import parse_columns
@@ -47,7 +48,7 @@ def read_columns(path: Path, block: int | str | None) -> Spectrum:
         filter(None, map(find_quantity, (headings[at], about_y, " ".join(above)))), None
     )
     words = headings[axis], f"{headings[at]} {about_y}".strip()
-    if per_ppm_m(joined := f"{columns.upper_headings[at]} {words[1]}".strip()):
+    if absorption_unit(joined := f"{columns.upper_headings[at]} {words[1]}".strip()):
         words = words[0], joined
     centres = Centres(columns.values[rows, axis], unit or "")
     return checked_spectrum((path,), centres, columns.values[rows, at], quantity, words)

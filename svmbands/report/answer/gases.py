@@ -59,7 +59,11 @@ def limit_lines(summary: Tree) -> list[str]:
             kept = "built" if "built" in own["limit"] else "sensor"
             sensor, full = (rounded(own["limit"][key]) for key in (kept, "full"))
             limits.append(f"{name} {sensor} ({full}) {own['unit']}")
-    return [f"Detection limit (with all bands): {'; '.join(limits)}"] if limits else []
+    if not limits:
+        return []
+    return [
+        f"Detection limit (with all bands): {'; '.join(limits)}, {summary['detection']['path']}"
+    ]
 
 
 def mixtures_sentence(summary: Tree) -> str:

@@ -20,7 +20,7 @@ def write_row_classes(record: Record, rows: Sheet, model: SensorModel, found: Ma
     """Beside the row's own cells. A row without data has no class and no scores."""
     kept = [n for n, heading in enumerate(rows.header.cells) if heading or any(rows.cells(n))]
     header = [*(rows.header.cells[place] for place in kept), "table_row", "predicted_class"]
-    layers = {"score": "scores", "probability": "probabilities"}
+    layers = {"score": "scores", "probability": "probabilities", "ppm_m": "amounts"}
     layers = {prefix: key for prefix, key in layers.items() if key in found.layers}
     header += [
         f"{prefix}_{name}"
@@ -32,7 +32,10 @@ def write_row_classes(record: Record, rows: Sheet, model: SensorModel, found: Ma
     names = model.head.legend
     body = []
     for row, number, scores in zip(rows.rows, found.classes, figures, strict=True):
-        verdict = [names[number], *(round(float(score), 4) for score in scores)]
+        verdict = [
+            names[number],
+            *(round(float(score), 4) if np.isfinite(score) else "" for score in scores),
+        ]
         if np.isnan(scores).all():
             verdict = [""] * len(verdict)
         body.append([*(row.cells[place] for place in kept), row.line, *verdict, model.simulated])

@@ -87,8 +87,10 @@ def detection_summary(data: DatasetSummary, detection: Detection) -> dict[str, A
     mixtures = detection.mixtures
     return {
         "computed": physics.computed,
-        "camera": "moving" if detection.moving else "still",
+        "camera": "point" if detection.on_table else "moving" if detection.moving else "still",
         "contrast": physics.radiance_model.contrast,
+        "air_mass": physics.radiance_model.air_mass,
+        "path": physics.radiance_model.path,
         "alarms": "pixels" if physics.single_pixels else "clusters",
         "false_alarm_rate": physics.false_alarm_rate,
         "threshold": detection.threshold,
@@ -124,9 +126,9 @@ def detection_notices(detection: Detection, summary: dict[str, Any]) -> list[Not
         notices.append(Notice("false-alarms", message))
     if rate * detection.training_clear_pixels < 1:
         message = (
-            f"{detection.training_clear_pixels:,} plume-free pixels cannot show a false-alarm rate "
-            f"of {rate:g}, so the threshold is extrapolated. Real clutter may alarm far more "
-            "often. Add plume-free cubes, or state a higher rate."
+            f"{detection.training_clear_pixels:,} plume-free spectra cannot show a false-alarm "
+            f"rate of {rate:g}, so the threshold is extrapolated. Real clutter may alarm far more "
+            "often. Add plume-free data, or state a higher rate."
         )
         notices.append(Notice("rate-extrapolated", message))
     for name, own in summary["interferents"].items():

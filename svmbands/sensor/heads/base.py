@@ -7,7 +7,7 @@ from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
 
 from numpy.typing import NDArray
 
-from svmbands.core.arrays import Floats, Ints
+from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 from svmbands.sensor.inputs import Inputs
@@ -54,10 +54,12 @@ class View(NamedTuple):
     image: Image  # of the filters' outputs
     notices: list[Notice]
     objects: list[FoundObject]
+    limits: dict[str, float]  # of detection, for each gas
     is_table: bool = False  # each spectrum stands alone
+    clear: Bools | None = None  # the pixels that are known to be free of gas
 
 
-# It adds its warnings and objects to the view's, at the latest after the last strip.
+# It adds its warnings, objects and limits to the view's, at the latest after the last strip.
 Mapper: TypeAlias = Callable[[View], Iterator[MapStrip]]
 
 

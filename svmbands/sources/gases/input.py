@@ -37,6 +37,7 @@ class GasInput:
     splits: tuple[str, ...]
     takes: tuple[str, ...] = ()
     contrast: float | None = None  # in kelvin, if the input states one
+    air_mass: float = 1.0
     computed: bool = False  # the gases are put into plume-free pixels, and not released
 
     def checked(self, settings: Settings, folder: Path, mistakes: Mistakes) -> Input:
@@ -59,12 +60,17 @@ class GasInput:
         for name in settings.interferents.keys() & gases.keys():
             mistakes.add(f"interferents.{name}", "this is also a gas to find. Give it only once.")
         spectra = gas_spectra("interferents", settings.interferents, self.bands, folder, mistakes)
-        interferents = [Gas.of(spectrum, self.bands) for spectrum in spectra.values()]
+        interferents = [
+            Gas.of(spectrum, self.bands, self.air_mass) for spectrum in spectra.values()
+        ]
         detection = settings.detection
         contrast = detection.contrast or self.contrast or _CONTRAST_K
         alarms = "pixels" if self.computed else "clusters"
         physics = Physics(
-            radiance_model=RadianceModel.of(self.bands, contrast, logarithms=self.computed),
+            radiance_model=replace(
+                RadianceModel.of(self.bands, contrast, logarithms=self.computed),
+                air_mass=self.air_mass,
+            ),
             gases=[gas.absorber if gas else None for gas in gases.values()],
             interferents=[each.absorber for each in interferents],
             false_alarm_rate=detection.false_alarm_rate,

@@ -2,41 +2,47 @@
 
 import logging
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.positions import exclusions
-from svmbands.config.settings import Settings, SplitSettings
-from svmbands.core.arrays import Bools, Floats
+from svmbands.config.settings import LibrarySettings, Settings, SplitSettings
 from svmbands.core.bands import Bands
 from svmbands.core.image import spread_out
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import BackgroundSample, PixelSet
-from svmbands.core.provenance import FileCount, Provenance
+from svmbands.core.provenance import FileCount, Provenance, Reading
 from svmbands.errors import InputError
 from svmbands.files.calibration import reading_of
 from svmbands.files.headers import Headers
 from svmbands.files.images import open_image
-from svmbands.files.refs import CubeRef, Stamp
+from svmbands.files.paths import expand
+from svmbands.files.refs import CubeRef, Stamp, stamps
 from svmbands.files.survey import survey
-from svmbands.gas.detection.clear import clear_sample, sample_size
-from svmbands.gas.frames.alone import column_means
+from svmbands.gas.detection.background_model import BackgroundModel
+from svmbands.gas.detection.clear import sample_size
 from svmbands.gas.frames.background import from_plume_free
-from svmbands.gas.frames.drift import Drift
+from svmbands.gas.frames.frame_sample import FrameSample
 from svmbands.gas.frames.registration import camera_moved
 from svmbands.gas.frames.scenery import one_scene
 from svmbands.gas.physics.gases import Physics
 from svmbands.gas.physics.implant import implanted_pixels
 from svmbands.gas.physics.radiance import RadianceModel
-from svmbands.preprocess.quality import blank_spikes, has_data
+from svmbands.io.formats.registry import likely_contents
+from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.selection.holdout import split_background
-from svmbands.sources.base import Input
+from svmbands.sources.base import Input, Source
+from svmbands.sources.gases.background_checks import gas_in_background, lit_bands, refuse_gas
 from svmbands.sources.gases.held_out import HeldOutFrame, Signal, Subtract
 from svmbands.sources.gases.input import GasInput
 from svmbands.sources.gases.spectra import Gas, gas_spectra
+from svmbands.sources.gases.traverse import TraverseSource, check_enough
 
 _log = logging.getLogger(__name__)
 _KEY = "library.background"
@@ -44,7 +50,6 @@ _MAX_CUBES = 12  # more would each give too few of the sampled pixels
 # With n pixels for each band, an estimated covariance costs a matched filter about 1 / n of its
 # signal-to-clutter power. The floor is for the threshold, which needs some pixels in the tail.
 _PIXELS_A_BAND, _FEWEST_PIXELS = 5, 200
-_SCENE_KELVIN = (180, 360)  # brightness temperatures outdoors
 
 
 @dataclass(frozen=True)
@@ -75,45 +80,23 @@ class LibrarySource:
         images = [open_image(ref, bands, used) for ref in self.frames]
         still = self.camera == "still" or (self.camera == "auto" and one_scene(images))
         n_test = _held_out_cubes(len(images), still, split)
-        samples, counts = [], []
-        for file, image in enumerate(images):
-            view = physics.radiance_model.signal(image).view()
-            step = image.step
-            rows, columns = map(np.asarray, step * np.indices(view.shape[:2]))
-            is_test = np.full(view.shape[:2], file >= len(images) - n_test)
-            kept = valid = has_data(view)
-            if not n_test:
-                blocks = split_background(rows.ravel(), columns.ravel(), split, seed)
-                is_test = blocks.is_test.reshape(valid.shape)
-                kept = valid & blocks.kept.reshape(valid.shape)
-            # A held-out cube is fitted to itself, as `predict` would fit it.
-            fitted = kept if is_test.all() else kept & ~is_test
+        signals = [partial(physics.radiance_model.signal, image) for image in images]
+        samples, counts, gassy = [], [], {}
+        for file, signal in enumerate(signals):
+            frame, background = signal().cached(), None
             if still:
-                others = [each for each in images[: len(images) - n_test] if each is not image]
-                background = from_plume_free([physics.radiance_model.signal(o) for o in others])
-                background = background.after(
-                    background.motion(physics.radiance_model.signal(image))
-                )
-                residual = _change(view, background.reference.view(), fitted, step)
+                others = [each() for each in signals[: len(images) - n_test] if each is not signal]
+                background = from_plume_free(others)
+                background = background.after(background.motion(frame))
                 notices += [camera_moved(_KEY)] * (not background.aligned)
-            else:
-                residual = view - column_means(view, fitted)
+            sample = FrameSample.of(frame, background.reference if background else None)
+            gassy[self.frames[file].name] = gas_in_background(sample, background, physics)
+            held_out = None if not n_test else file >= len(images) - n_test
             most = sample_size(len(used), len(images))
-            usable = has_data(residual)
-            sample = clear_sample(
-                file,
-                residual,
-                view,
-                kept & usable,
-                fitted & usable,
-                step,
-                most,
-                stands_alone=not still,
-            )
-            sides = is_test[sample.row // step, sample.column // step]
-            samples.append(replace(sample, is_test=sides))
-            no_data = step**2 * int((~valid).sum())
-            counts.append(FileCount(self.frames[file].name, len(sides), no_data, intruder_pixels=0))
+            samples.append(_plume_free(sample, file, held_out, most, split, seed))
+            no_data = sample.step * int((~sample.valid_pixels).sum())
+            counts.append(FileCount(self.frames[file].name, len(samples[-1].row), no_data, 0))
+        refuse_gas(_KEY, gassy)
         samples = [sample for sample in samples if len(sample.row)]
         _require_enough(samples, len(used))
         if len(self.cubes) > len(images):
@@ -136,40 +119,96 @@ class LibrarySource:
     def _with_light(
         self, surveyed: Provenance, bands: Bands, radiance_model: RadianceModel
     ) -> Provenance:
-        """Without the bands that are dark, since a gas can only take light away from them."""
-        lit = np.ones(len(surveyed.used), dtype=bool)
-        used = surveyed.used
+        lit, used = np.ones(len(surveyed.used), dtype=bool), surveyed.used
         for ref in self.frames:
             view = open_image(ref, bands, used).view()
-            if not has_data(view).any():
-                continue
-            medians = np.median(view[has_data(view)], axis=0)
-            lit &= medians > 0
-            if _looks_like_kelvin(medians[radiance_model.air[used] > 0]):
-                raise InputError(
-                    f"{_KEY}: {ref.name} looks like brightness temperatures in kelvin, and a gas "
-                    "needs radiance. Convert it. If it is radiance, scale it by any power of ten."
-                )
-        if not lit.any():
-            raise InputError(
-                f"{_KEY}: every band is mostly zero or negative. Give cubes of radiance, in any "
-                "unit, from which no mean or reference was subtracted."
-            )
+            if has_data(view).any():
+                lit &= lit_bands(view[has_data(view)], radiance_model.take(used), ref.name)
         return replace(surveyed, used=used[lit])
 
 
 def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
-    library, by = settings.library, settings.split.by
+    library = settings.library
+    assert library is not None
+    tables = _tables(library, folder)
+    read = _check_tables(tables, mistakes) if tables else _check_cubes(settings, folder, mistakes)
+    spectra = {}
+    if (bands := read.bands) is not None:
+        found = gas_spectra("library.gases", library.gases, bands, folder, mistakes)
+        spectra = {name: Gas.of(each, bands, library.air_mass) for name, each in found.items()}
+    if library.contrast and settings.detection.contrast:
+        mistakes.add("detection.contrast", "library.contrast is set too. Give only one.")
+    given = GasInput(
+        key="library.gases",
+        gases={name: spectra.get(name) for name in library.gases},
+        bands=bands,
+        splits=("auto",) if tables else ("auto", "cube", "block"),
+        contrast=library.contrast,
+        air_mass=library.air_mass,
+        computed=True,
+    ).checked(settings, folder, mistakes)
+    return replace(
+        given,
+        bad=read.bad,
+        sources=read.sources,
+        simulated=read.simulated,
+        reading=read.reading,
+        notices=read.notices + given.notices,
+    )
+
+
+class _Checked(NamedTuple):
+    """What the background's headers tell."""
+
+    sources: dict[str, Source]
+    bands: Bands | None
+    bad: list[int]
+    reading: Reading
+    simulated: bool
+    notices: list[Notice]
+
+
+def _tables(library: LibrarySettings, folder: Path) -> list[CubeRef]:
+    """All of the background, if it is made of tables."""
+    found = []
+    for entry in library.background:
+        with suppress(InputError):  # the check of cubes names a missing file
+            found += [
+                CubeRef(
+                    name,
+                    str(path),
+                    None,
+                    stamps((path,)),
+                    unit=entry.unit,
+                    no_data=entry.no_data or [],
+                )
+                for name, path in expand(entry.file, folder)
+            ]
+    is_table = ["table" in likely_contents(Path(ref.path)) for ref in found]
+    return found if found and all(is_table) else []
+
+
+def _check_tables(tables: list[CubeRef], mistakes: Mistakes) -> _Checked:
+    source, bands, bad = TraverseSource(tables), None, []
+    with mistakes.under(_KEY):
+        bands, spectra, _ = source.read()
+        bad = np.flatnonzero(~live_bands(spectra)).tolist()
+        with mistakes.under(""):
+            check_enough(len(spectra))
+    return _Checked(
+        {"background": source}, bands, bad, Reading(no_data=tables[0].no_data), False, []
+    )
+
+
+def _check_cubes(settings: Settings, folder: Path, mistakes: Mistakes) -> _Checked:
+    library = settings.library
     assert library is not None
     headers = Headers(folder, mistakes)
     opened = headers.without_copies(headers.cubes(_KEY, library.background))
     headers.check_each_cube_serves_once(may_repeat=lambda key: False)
     bands = headers.common_bands()
     cubes = [ref for ref, _ in opened]
-    spectra = {}
     if bands is not None:
-        found = gas_spectra("library.gases", library.gases, bands, folder, mistakes)
-        spectra = {name: Gas.of(spectrum, bands) for name, spectrum in found.items()}
         pixels = sum(cube.shape[0] * cube.shape[1] for _, cube in opened)
         with mistakes.under(""):
             n_bands = bands.count - len(exclusions(settings.bands, bands, mistakes)[0])
@@ -182,26 +221,16 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
                 "a still camera needs two or more cubes, to show how its frames differ. Add one, "
                 "or use 'moving'.",
             )
-    if by == "cube" and opened:
+    if settings.split.by == "cube" and opened:
         with mistakes.under(""):
             _held_out_cubes(len(cubes), library.camera == "still", settings.split)
-    if library.contrast and settings.detection.contrast:
-        mistakes.add("detection.contrast", "library.contrast is set too. Give only one.")
-    given = GasInput(
-        key="library.gases",
-        gases={name: spectra.get(name) for name in library.gases},
-        bands=bands,
-        splits=("auto", "cube", "block"),
-        contrast=library.contrast,
-        computed=True,
-    ).checked(settings, folder, mistakes)
-    return replace(
-        given,
-        bad=headers.bad_bands(bands),
+    return _Checked(
         sources={"background": LibrarySource(cubes, library.camera)},
-        simulated=headers.simulated,
+        bands=bands,
+        bad=headers.bad_bands(bands),
         reading=reading_of(None, headers),
-        notices=headers.notices + given.notices,
+        simulated=headers.simulated,
+        notices=headers.notices,
     )
 
 
@@ -217,16 +246,24 @@ def _held_out_cubes(count: int, still: bool, split: SplitSettings) -> int:
     return 0 if split.by == "block" else min(wanted, max(spare, 0))
 
 
-def _change(view: Floats, reference: Floats, fitted: Bools, step: int) -> Floats:
-    drift = Drift.fit(view, reference, fitted & has_data(reference), step)
-    return blank_spikes(drift.remove(view, reference, step=step))
-
-
-def _looks_like_kelvin(medians: Floats) -> bool:
-    """Radiance of that size would change with wavelength by more than a tenth."""
-    low, high = _SCENE_KELVIN
-    in_range = len(medians) > 1 and low < medians.min() and medians.max() < high
-    return bool(in_range and np.ptp(medians) < 0.1 * medians.mean())
+def _plume_free(
+    sample: FrameSample,
+    file: int,
+    held_out: bool | None,
+    most: int,
+    split: SplitSettings,
+    seed: int,
+) -> BackgroundSample:
+    """A held-out cube is fitted to itself, as `predict` would fit it. With None, blocks are."""
+    kept, is_test = sample.valid_pixels, np.full(sample.valid_pixels.shape, bool(held_out))
+    if held_out is None:
+        rows, columns = np.indices(kept.shape).reshape(2, -1)
+        blocks = split_background(sample.step * rows, columns, split, seed)
+        kept, is_test = (each.reshape(kept.shape) for each in (blocks.kept, blocks.is_test))
+    unseen = is_test & (not is_test.all())
+    model = BackgroundModel.fit(sample, sample.valid & ~sample.cells_near(unseen), kept & ~unseen)
+    own = model.plume_free(file, kept, most)
+    return replace(own, is_test=is_test[own.row // sample.step, own.column])
 
 
 def _require_enough(samples: list[BackgroundSample], n_bands: int) -> None:

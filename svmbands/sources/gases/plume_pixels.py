@@ -1,37 +1,32 @@
 """From a release's frames to its plume pixels, without what intrudes."""
 
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
-from svmbands.core.arrays import Bools, Ints
+from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
+from svmbands.core.numerics import zero_filled
 from svmbands.core.pixels import BackgroundSample
 from svmbands.core.provenance import FileCount, PlumePreview
 from svmbands.core.seeds import identify
+from svmbands.gas.detection.background_model import BackgroundModel
 from svmbands.gas.detection.changes import Changes
-from svmbands.gas.detection.detector import SURE, SURE_MOVED, Thresholds
-from svmbands.gas.detection.intruders import Intruders
-from svmbands.gas.detection.plume import PlumeFinder
-from svmbands.gas.detection.release_gas import ReleaseGas
+from svmbands.gas.detection.clear_cells import Sought, fit_background
+from svmbands.gas.detection.detector import Detector
 from svmbands.gas.frames.background import Background
+from svmbands.gas.frames.frame_sample import FrameSample, steady
 from svmbands.gas.frames.registration import Motion
-from svmbands.preprocess.quality import has_data
 from svmbands.sources.gases.reservoir import Reservoir
 
 _PREVIEW_SIDE = 500  # pixels: about what half a figure can show
 
 
-def without_intruders(
-    agree: Callable[[list[Changes]], ReleaseGas], frames: list[Image], rough: Background
-) -> list[Image]:
-    """Registered frames, with no data where they differ from a rough background by an intruder."""
-    changes = [Changes.of(frame, rough) for frame in frames]
-    release_gas = agree(changes)
-    pairs = zip(frames, changes, strict=True)
-    found = (release_gas.intruders(frame, rough.reference, own) for frame, own in pairs)
-    return [each.smooth_ones().blanked() for each in found]
+def changes_of(frame: Image, background: Background, sought: Sought) -> Changes:
+    fitted = fit_background(FrameSample.of(frame, background.reference), background, sought)
+    return Changes.of(fitted.changes, fitted.model)
 
 
 @dataclass(frozen=True)
@@ -42,59 +37,96 @@ class SurveyedFrame:
     changes: Changes
 
     @classmethod
-    def of(cls, frame: Image, background: Background) -> "SurveyedFrame":
+    def of(cls, frame: Image, background: Background, sought: Sought) -> "SurveyedFrame":
         frame = frame.cached()
         motion = background.motion(frame)
-        return cls(motion, Changes.of(frame, background.after(motion)))
+        return cls(motion, changes_of(frame, background.after(motion), sought))
 
     def outline(
-        self, frame: Image, background: Background, release_gas: ReleaseGas, mask: Bools | None
+        self, frame: Image, background: Background, sought: Sought, mask: Bools | None
     ) -> "OutlinedFrame":
         """A `mask` is the user's word on where the plume is, so then nothing is left out."""
-        frame = frame.cached()
-        background = background.after(self.motion)
-        find = release_gas.intruders if mask is None else Intruders.none
-        intruders = find(frame, background.reference, self.changes)
-        blanked = intruders.blanked()
-        finder = PlumeFinder.fit(blanked, background, mask=mask)
-        if mask is None and not release_gas.points_like(self.changes, finder.detector.signature):
-            finder = PlumeFinder.fit(blanked, background, signatures=intruders.gases)
-        return OutlinedFrame(finder, intruders, SURE_MOVED if self.motion.shift.any() else SURE)
+        frame, background = frame.cached(), background.after(self.motion)
+        if mask is None and sought.targets:
+            detector = Detector.fit(frame, background, sought)
+            return OutlinedFrame(frame, detector.residual, detector.model, detector)
+        sample = FrameSample.of(frame, background.reference)
+        if mask is None:
+            model = fit_background(sample, background, sought).model
+            mask = np.zeros(frame.shape[:2], dtype=bool)
+        else:
+            clear = sample.valid & ~sample.cells_near(mask[:: sample.step])
+            model = BackgroundModel.fit(
+                sample, clear, None if clear.any() else ~mask[:: sample.step]
+            )
+        return OutlinedFrame(frame, model.residual(frame, background.reference), model, mask)
+
+
+class Outline(NamedTuple):
+    """Some rows of a frame."""
+
+    rows: slice
+    residual: Floats
+    plume: Bools
+    intruder: Bools
+    steady: Bools
 
 
 @dataclass(frozen=True)
 class OutlinedFrame:
     """A frame's plume and intruders."""
 
-    finder: PlumeFinder  # sees no data where an intruder is
-    intruders: Intruders
-    thresholds: Thresholds
+    frame: Image
+    residual: Image
+    model: BackgroundModel
+    plume: Detector | Bools
+
+    def strips(self) -> Iterator[Outline]:
+        """Of a plume, only the pixels that each show the gas, since those are learned from."""
+        for rows in self.frame.strips(share=2):
+            if isinstance(self.plume, Detector):
+                strip = self.plume.strip(rows)
+                is_sure = np.abs(strip.signed[..., 0]) > self.plume.thresholds.edge
+                plume = strip.plume & is_sure & ~strip.intruder.hides
+                masks = (each[strip.inner] for each in (plume, strip.intruder.hides, strip.steady))
+                yield Outline(rows, strip.residual[strip.inner], *masks)
+            else:
+                is_steady = steady(residual := self.residual.read(rows))
+                plume = self.plume[rows] & is_steady
+                yield Outline(rows, residual, plume, np.zeros_like(plume), is_steady)
 
     def clear_sample(self, file: int, most: int) -> BackgroundSample:
         """Only smooth intruders count as clutter, since a stray gas may be another release's."""
-        sample = self.finder.clear_sample(file, most)
-        smooth = self.intruders.smooth_ones()
-        return replace(sample, intruders=smooth.moments()[0]) if len(smooth.spectra) else sample
+        model = self.model
+        pixels = model.sample.pixels_in(model.clear)
+        if not isinstance(self.plume, Detector) and not pixels.any():
+            pixels = ~self.plume[:: model.sample.step]
+        is_blank = not np.any(model.sample.reference_pixels)
+        sample = replace(model.plume_free(file, pixels, most), stands_alone=is_blank)
+        intruders = self.plume.intruders if isinstance(self.plume, Detector) else None
+        if intruders and intruders.smooth.any():
+            return replace(sample, intruders=intruders.smooth_ones().moments()[0])
+        return sample
 
     def gather(
         self, name: str, file: int, used: Ints, reservoir: Reservoir
     ) -> tuple[FileCount, PlumePreview]:
         """Add the plume's pixels to the reservoir."""
-        finder, frame = self.finder, self.intruders.frame
-        step = 1 + max(frame.shape[:2]) // _PREVIEW_SIDE
-        whole = replace(finder, frame=frame).residual()
-        gases = self.intruders.gases
-        signature = gases[0] if len(self.intruders.spectra) else finder.detector.signature
-        band = int(np.argmax(signature**2 / finder.detector.covariance.diagonal()))
+        step, band = 1 + max(self.frame.shape[:2]) // _PREVIEW_SIDE, self._plainest_band()
         counts, pictures = np.zeros(3, dtype=int), []
-        for rows, residual, plume in finder.strips(self.thresholds):
+        for rows, residual, plume, intruder, is_steady in self.strips():
             place = rows.start * plume.shape[1] + np.flatnonzero(plume)
             reservoir.add(identify(file, place), residual[plume], np.full(len(place), file), place)
-            missing = ~has_data(residual)
-            intruder = self.intruders.footprint(rows).hides & missing
-            counts += [len(place), (missing & ~intruder).sum(), intruder.sum()]
-            shown = whole.read(rows) if intruder.any() else residual
-            layers = frame.read(rows)[..., band], shown[..., band], plume, intruder
+            counts += [len(place), (~is_steady).sum(), (intruder & is_steady).sum()]
+            shown = np.where(is_steady, residual[..., band], np.nan)
+            layers = self.frame.read(rows)[..., band], shown, plume, intruder
             pictures.append([layer[-rows.start % step :: step, ::step].copy() for layer in layers])
         pictured = (np.concatenate(layer) for layer in zip(*pictures, strict=True))
         return FileCount(name, *counts.tolist()), PlumePreview(name, used[band], step, *pictured)
+
+    def _plainest_band(self) -> int:
+        if isinstance(self.plume, Detector):
+            power = self.plume.targets.signatures[0] ** 2
+        else:
+            power = (zero_filled(self.model.cells) ** 2).sum(axis=(0, 1))
+        return int(np.argmax(power / self.model.pixel.covariance.diagonal()))

@@ -27,6 +27,8 @@ from svmbands.files.survey import survey
 from svmbands.gas.detection import clutter
 from svmbands.gas.detection.changes import Changes
 from svmbands.gas.detection.clear import sample_size, sampled_cubes
+from svmbands.gas.detection.clear_cells import Sought
+from svmbands.gas.detection.matched import Targets
 from svmbands.gas.detection.release_gas import ReleaseGas
 from svmbands.gas.detection.smooth import log_wavelengths
 from svmbands.gas.frames.background import Background, from_masked_frames, from_plume_free
@@ -39,7 +41,7 @@ from svmbands.preprocess.quality import has_data
 from svmbands.sources.base import Input
 from svmbands.sources.gases.held_out import HeldOutFrame, Signal, Subtract
 from svmbands.sources.gases.input import GasInput
-from svmbands.sources.gases.plume_pixels import SurveyedFrame, without_intruders
+from svmbands.sources.gases.plume_pixels import SurveyedFrame, changes_of
 from svmbands.sources.gases.release_checks import frame_notices, reference_notices
 from svmbands.sources.gases.reservoir import Reservoir
 from svmbands.sources.given_split import cubes_to_test
@@ -80,9 +82,16 @@ class ReleaseSource:
             return from_plume_free(images)
         if self.masks:
             return from_masked_frames(images, [partial(self._mask, n) for n in range(len(images))])
-        references = _references(images[0], physics.take(surveyed.used))
-        agree = partial(self._release_gas, log_wavelengths(bands)[surveyed.used], references)
-        return from_own_frames(images, blank=partial(without_intruders, agree))
+        physics = physics.take(surveyed.used)
+        references = _references(images[0], physics)
+        sought = self._expected(physics, references)
+
+        def seek(frames: list[Image], rough: Background) -> Sought:
+            changes = [changes_of(frame, rough, sought) for frame in frames]
+            positions = log_wavelengths(bands)[surveyed.used]
+            return self._release_gas(positions, references, changes).to_seek(sought)
+
+        return from_own_frames(images, seek)
 
     def plume_pixels(
         self,
@@ -96,8 +105,10 @@ class ReleaseSource:
     ) -> PixelSet:
         """The background-free spectra of each frame's plume. The study has `n_frames` in all."""
         reservoir, used = Reservoir(max_pixels), surveyed.used
+        references = _references(background.reference, physics.take(used))
+        sought = self._expected(physics.take(used), references)
         frames = [
-            SurveyedFrame.of(open_image(ref, bands, used), background)
+            SurveyedFrame.of(open_image(ref, bands, used), background, sought)
             for ref in counted(self.cubes, f"{self.name}: looking for changes in cube")
         ]
         moved = [
@@ -110,8 +121,8 @@ class ReleaseSource:
                 "cubes, and give a background from the same place."
             )
         changes = [frame.changes for frame in frames]
-        references = _references(background.reference, physics.take(used))
         release_gas = self._release_gas(log_wavelengths(bands)[used], references, changes)
+        sought = release_gas.to_seek(sought)
         counts: list[FileCount] = []
         clear = []
         previews = {}
@@ -121,7 +132,7 @@ class ReleaseSource:
         cubes = counted(self.cubes, f"{self.name}: finding the plume in cube")
         for index, (ref, frame) in enumerate(zip(cubes, frames, strict=True)):
             mask = self._mask(index) if self.masks else None
-            outlined = frame.outline(open_image(ref, bands, used), background, release_gas, mask)
+            outlined = frame.outline(open_image(ref, bands, used), background, sought, mask)
             count, preview = outlined.gather(ref.name, index, used, reservoir)
             if _interest(count) > most:
                 previews[self.name], most = preview, _interest(count)
@@ -172,6 +183,12 @@ class ReleaseSource:
 
     def _mask(self, frame: int) -> Bools:
         return self.masks[frame].labels_on(self.cubes[frame].open()).values > 0
+
+    def _expected(self, physics: Physics, references: dict[str, Floats]) -> Sought:
+        """The gas as its spectrum has it, if it has one."""
+        looks = references.get(self.name)
+        targets = None if looks is None else replace(Targets.plain(looks[:1]), variants=looks)
+        return Sought(targets, physics.radiance_model, physics.false_alarm_rate)
 
     def _release_gas(
         self, positions: Floats, references: dict[str, Floats], changes: list[Changes]

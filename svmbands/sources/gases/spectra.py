@@ -16,11 +16,11 @@ from svmbands.files.paths import expand_one
 from svmbands.files.refs import FileRef, stamps
 from svmbands.gas.physics.absorber import Absorber, peak_within
 from svmbands.io.metadata.centres import find_unit
-from svmbands.io.metadata.quantities import per_ppm_m, unknown_unit
+from svmbands.io.metadata.quantities import unknown_unit
 from svmbands.io.spectrum import read_spectrum
-from svmbands.io.stored.spectrum import Spectrum
 from svmbands.simulate.gases import FITTED_CM1, PER_PPM_M, absorption, gas_names
-from svmbands.sources.references import Reference, as_fraction, distinct_points, drawn_part
+from svmbands.sources.gases.absorption import absorption_of, without_baseline
+from svmbands.sources.references import Reference, distinct_points, drawn_part
 
 _NOISE_FLOOR = 1e-3  # of a spectrum's own peak; measured spectra are noise below about this
 _STILL_ABSORBS = 0.2  # of the peak
@@ -63,8 +63,11 @@ class Gas:
     notices: list[Notice]
 
     @classmethod
-    def of(cls, spectrum: GasSpectrum, bands: Bands) -> "Gas":
+    def of(cls, spectrum: GasSpectrum, bands: Bands, air_mass: float = 1) -> "Gas":
+        """The light crosses each amount `air_mass` times."""
         absorber = spectrum.absorber(bands)
+        if absorber.quantitative:
+            absorber = replace(absorber, amounts=absorber.amounts / air_mass)
         absorber = replace(absorber, depths=absorber.depths * spectrum.covered)
         return cls(
             absorber, spectrum.reference(bands), spectrum.covered, spectrum.files, spectrum.notices
@@ -166,34 +169,14 @@ def _from_file(name: str, entry: ReferenceSettings, bands: Bands, folder: Path) 
         )
         notices.append(Notice("assumed-format", message))
     positions, values = distinct_points(spectrum, unit, bands)
-    values, quantitative = _absorption(written, spectrum, entry, values)
+    values, quantitative = absorption_of(written, spectrum, entry.quantity, values)
+    if not quantitative:
+        values = without_baseline(positions, values, bands)
     files = [FileRef(written, str(path), None, stamps(spectrum.files))]
     covered = _covered(positions, bands)
     return GasSpectrum(
         name, positions, values, quantitative, covered, None, "absorption", files, notices
     )
-
-
-def _absorption(
-    file: str, spectrum: Spectrum, entry: ReferenceSettings, values: Floats
-) -> tuple[Floats, bool]:
-    """The values to base e, and whether they are per ppm·m."""
-    heading = spectrum.headings[1]
-    quantity = entry.quantity or spectrum.quantity
-    remedy = "Set its 'quantity' to absorption-per-ppm-m (base e), absorbance or transmittance."
-    if quantity == "transmittance":
-        return -np.log(as_fraction(values)), False
-    if quantity == "reflectance":
-        raise InputError(f"{file} is a reflectance spectrum, which a gas does not have. {remedy}")
-    if factor := per_ppm_m(heading) or quantity == "absorption-per-ppm-m":
-        return values * factor, True
-    if entry.quantity is None and unknown_unit(heading):
-        raise InputError(f"{file} has its values under {heading!r}, an unknown unit. {remedy}")
-    if quantity is None and np.median(values) > (values.min() + values.max()) / 2:
-        raise InputError(
-            f"{file} does not say what its values are, and they may be a transmittance. {remedy}"
-        )
-    return values, False
 
 
 def _covered(positions: Floats, bands: Bands) -> Bools:

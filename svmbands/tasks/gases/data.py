@@ -8,13 +8,19 @@ import numpy as np
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.core.pixels import BackgroundSample
-from svmbands.gas.detection.clear import covariance_of, training_part
+from svmbands.gas.detection import clutter
+from svmbands.gas.detection.clear import (
+    covariance_like,
+    pooled_covariance,
+    training_part,
+)
 from svmbands.gas.detection.matched import Targets
 from svmbands.gas.detection.shapes import GasShapes
 from svmbands.gas.physics.channels import FilteredBands
 from svmbands.gas.physics.gases import Physics
 from svmbands.gas.physics.limits import gaussian_threshold
 from svmbands.gas.selection.detection_score import DetectionScore
+from svmbands.preprocess.quality import has_data
 from svmbands.selection.holdout import block_ids
 
 _INTRUDER_SIGMAS = 1  # in each band; this costs the limits some 3 %, and 3 would cost 20 %
@@ -87,17 +93,30 @@ class GasData:
         """
         clear = training_part(self.clear)
         clear = [sample for sample in clear if (files == sample.file).any()] or clear
-        covariance = mean_covariance(clear)
+        covariance, cells = mean_covariance(clear), [each.pooled for each in clear]
         if self.physics.computed:
             inside = [np.isin(block_ids(s.row, s.column, self.block), groups) for s in clear]
-            own = [sample.residual[rows] for sample, rows in zip(clear, inside, strict=True)]
+            own = [sample.take(rows) for sample, rows in zip(clear, inside, strict=True)]
             if np.concatenate(inside).mean() < 0.95:  # else the cubes' covariances know more
-                covariance = covariance_of(np.concatenate(own), clear[0].stands_alone)
+                residuals = np.concatenate([each.residual for each in own])
+                covariance = covariance_like(clear[0], residuals)
+                cells = [each.pooled for each in own]
+        covariance = _pooled_ground(covariance, cells, clear[0].stands_alone)
         threshold = gaussian_threshold(self.physics.false_alarm_rate, len(self.physics.gases))
-        clutter = self.targets.clutter(covariance) + mean_intruders(clear) + np.diag(errors)
+        hindrance = self.targets.clutter(covariance) + mean_intruders(clear) + np.diag(errors)
         # Without a reference image, the scene itself is such clutter already.
         unseen = None if clear[0].stands_alone else _INTRUDER_SIGMAS**2 * self.shapes.intruder
-        return DetectionScore(self.targets.signatures, clutter, threshold, unseen)
+        return DetectionScore(self.targets.signatures, hindrance, threshold, unseen)
+
+
+def _pooled_ground(pixel: Floats, cells: list[Floats | None], stands_alone: bool) -> Floats:
+    """Bands are chosen for the pooled score, since that decides the map."""
+    known = [own[has_data(own)] for own in cells if own is not None]
+    if not known:
+        return pixel
+    pooled = np.concatenate(known)
+    pooled = pooled[:: 1 + len(pooled) // clutter.SAMPLE].astype(float)
+    return clutter.pooled_ground(pixel, pooled_covariance(pooled, pixel, stands_alone))
 
 
 def mean_covariance(samples: list[BackgroundSample]) -> Floats:

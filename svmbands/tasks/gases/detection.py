@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -18,8 +19,9 @@ from svmbands.gas.frames.background import Background
 from svmbands.gas.physics.absorber import Absorber
 from svmbands.gas.physics.implant import Puffs
 from svmbands.sensor.heads.gases.head import GasHead
-from svmbands.sensor.heads.gases.plume_map import map_plume
+from svmbands.sensor.heads.gases.plume_map import PlumeMap
 from svmbands.sensor.heads.gases.reference import reference_for
+from svmbands.sensor.heads.gases.row_map import RowMap
 from svmbands.sensor.model import SensorModel
 from svmbands.sources.gases.held_out import GasSource
 from svmbands.tasks.gases.data import GasData
@@ -29,6 +31,7 @@ from svmbands.tasks.gases.results import Detection, Limits
 
 _log = logging.getLogger(__name__)
 _PUFF_PIXELS = 2000  # for each gas; they fix a share to about a point
+_AMOUNTS = 10  # for each row of a table
 _MOST_MAPS = 4  # of one cube for one gas, which is enough for all but tiny cubes
 
 
@@ -61,7 +64,10 @@ def _detection(
     files = sorted({*tested, *pixels.file[data.is_test].tolist()})
     false: list[Ints] = []
     mapped: list[list[Ints]] = [[] for _ in (*physics.gases, *physics.interferents)]
+    files = [] if head.alarms.on_table else files
     frames = counted(_frames(model, head, sources, files), "Detection: mapping cube", len(files))
+    if head.alarms.on_table:
+        false, mapped = _on_rows(head, tested[0], [*physics.gases, *physics.interferents])
     for file, frame, background in frames:
         classes = _classes(head, frame, background)
         for gas in range(0 if physics.computed else n_gases):
@@ -82,6 +88,7 @@ def _detection(
     return Detection(
         physics=physics,
         moving=head.alarms.moving,
+        on_table=head.alarms.on_table,
         threshold=head.alarms.threshold(not head.alarms.moving),
         false_pixels=float(alarms.mean()),
         clear_pixels=len(alarms),
@@ -92,6 +99,26 @@ def _detection(
         limits=limits,
         mixtures=assess_mixtures(data, shared, model.filters),
     )
+
+
+def _on_rows(
+    head: GasHead, sample: BackgroundSample, absorbers: list[Absorber | None]
+) -> tuple[list[Ints], list[list[Ints]]]:
+    """What the held-out rows are called: as they are, and with each absorber across its span."""
+    rows, signal = RowMap.fit(head, None), sample.signal[sample.is_test]
+
+    def called(absorber: Absorber | None, amount: float = 0) -> Ints:
+        change = (
+            head.radiance_model.change(absorber.depth(amount), signal, rows.zero) if absorber else 0
+        )
+        classes = rows.layers(signal + change).classes[:, 0]
+        return np.where(classes > len(head.gases), 0, classes)
+
+    return [called(None)], [
+        [called(each, amount) for amount in np.geomspace(*each.span, _AMOUNTS)]
+        for each in absorbers
+        if each and each.span
+    ]
 
 
 def _frames(
@@ -106,7 +133,7 @@ def _frames(
     def subtract(frames: list[Image], plume_free: list[Image]) -> Background | None:
         return None if head.alarms.moving else reference_for(head, frames, plume_free)
 
-    for source in sources:
+    for source in sources if files else ():
         own = [file - first for file in files if 0 <= file - first < len(source.frames)]
         held = source.held_out(own, signal, subtract)
         for file, (frame, background) in zip(own, held, strict=True):
@@ -117,7 +144,8 @@ def _frames(
 
 def _classes(head: GasHead, frame: Image, background: Background | None) -> Ints:
     """The gases alone, since `unknown` raises no alarm."""
-    classes = np.vstack([strip.classes for strip in map_plume(head, frame, background)])
+    plume_map = PlumeMap.fit(replace(head, training=None), frame, background)
+    classes = np.vstack([strip.classes for strip in plume_map.strips()])
     return np.where(classes > len(head.gases), 0, classes)
 
 

@@ -35,6 +35,8 @@ class Detection:
 
     physics: Physics
     moving: bool
+    on_table: bool
+
     threshold: float
     false_pixels: float
     clear_pixels: int

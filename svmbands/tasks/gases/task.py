@@ -24,6 +24,7 @@ from svmbands.core.pixels import PixelSet
 from svmbands.core.provenance import Thumbnail
 from svmbands.core.seeds import file_of, named_seed
 from svmbands.errors import InputError
+from svmbands.gas.detection.anchor import Anchor
 from svmbands.gas.detection.clear import training_part
 from svmbands.gas.detection.signatures import GasSignatures
 from svmbands.gas.detection.smooth import log_wavelengths
@@ -166,6 +167,7 @@ class Gases(Task[GasData]):
             shapes=gas.shapes,
             spectra=gas.physics.gases,
             alarms=AlarmRule.fit(clear, gas.physics, gas.targets),
+            training=Anchor.of_training(clear),
         )
 
 

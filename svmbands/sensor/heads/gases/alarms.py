@@ -2,8 +2,6 @@
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from svmbands.core.pixels import BackgroundSample
 from svmbands.gas.detection.clear import standing_alone
 from svmbands.gas.detection.matched import Targets
@@ -16,6 +14,7 @@ class AlarmRule:
     false_alarm_rate: float
     single_pixels: bool  # raise alarms as well as clusters do
     moving: bool  # it was set on cubes that each stood alone
+    on_table: bool  # and those were a point spectrometer's rows
     threshold_alone: float
     threshold_with_reference: float
 
@@ -36,12 +35,7 @@ class AlarmRule:
             alone = threshold(list(map(standing_alone, clear)))
             with_reference = threshold(clear)
         moving = stand_alone and physics.computed
-        return cls(rate, physics.single_pixels, moving, alone, with_reference)
+        return cls(rate, physics.single_pixels, moving, clear[0].is_table, alone, with_reference)
 
     def threshold(self, has_reference: bool) -> float:
         return self.threshold_with_reference if has_reference else self.threshold_alone
-
-    def caution(self, has_reference: bool, n_gases: int) -> float:
-        """How much heavier than Gaussian the tail of the scores was."""
-        gaussian = gaussian_threshold(self.false_alarm_rate, n_gases)
-        return float(np.maximum(1, self.threshold(has_reference) / gaussian))

@@ -2,26 +2,35 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
+from svmbands.core.image import Image
 from svmbands.core.notice import Notice
+from svmbands.core.numerics import median
 from svmbands.errors import InputError
+from svmbands.gas.detection import clutter
+from svmbands.gas.detection.anchor import Anchor
+from svmbands.gas.detection.clear_cells import NoZero, Sought
 from svmbands.gas.detection.matched import Targets
 from svmbands.gas.detection.shapes import GasShapes
 from svmbands.gas.detection.signatures import GasSignatures
 from svmbands.gas.frames.background import Background
 from svmbands.gas.frames.registration import camera_moved
 from svmbands.gas.physics.absorber import Absorber
+from svmbands.gas.physics.limits import ScoredSample, detection_limit
 from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.preprocess.chain import Preprocessing
+from svmbands.preprocess.quality import has_data
 from svmbands.sensor.heads.base import Layer, Mapper, MapStrip, View, unknown_name
 from svmbands.sensor.heads.gases.alarms import AlarmRule
-from svmbands.sensor.heads.gases.plume_map import map_plume
+from svmbands.sensor.heads.gases.plume_map import PlumeMap
 from svmbands.sensor.heads.gases.reference import reference_image
+from svmbands.sensor.heads.gases.row_map import RowMap
 from svmbands.sensor.inputs import Inputs
 from svmbands.sensor.training_range import TrainingRange
 from svmbands.solver.classifier import Classifier
@@ -49,6 +58,7 @@ class GasHead:
     shapes: GasShapes
     spectra: list[Absorber | None]  # one a gas
     alarms: AlarmRule
+    training: Anchor | None  # the plume-free training pixels; None before format 8
 
     @property
     def gases(self) -> list[str]:
@@ -72,17 +82,53 @@ class GasHead:
     @property
     def layers(self) -> dict[str, Layer]:
         contrast = self.radiance_model.contrast
-        unit = "in ppm m" + (f", at a contrast of {contrast:g} K" if contrast else "")
+        unit = f"in ppm m {self.radiance_model.path}" + (
+            f", at a contrast of {contrast:g} K" if contrast else ""
+        )
         measured = [self.gases[gas] for gas in self.measured]
         return {
             "scores": Layer(self.legend[1:]),
+            "pooled_scores": Layer(self.gases),
             "amounts": Layer(measured, is_written=bool(measured), note=unit),
             "present": Layer(self.gases, is_written=len(self.gases) > 1),
         }
 
+    @property
+    def sought(self) -> Sought:
+        rate = self.alarms.false_alarm_rate
+        return Sought(
+            self.targets,
+            self.radiance_model,
+            rate,
+            self.shapes,
+            self.alarms.moving,
+            self.training,
+        )
+
+    def fills(self, frame: Image) -> bool:
+        """Whether most of a frame reads as gas, so that a reference made of it would hold some."""
+        view = frame.view()
+        pixels = clutter.sample(view, has_data(view))
+        if self.training is None or not len(pixels):
+            return False
+        return (
+            self.training.gas_in(median(pixels), self.targets, self.alarms.threshold_alone)
+            is not None
+        )
+
+    def limits_over(self, clear: ScoredSample, threshold: float) -> dict[str, float]:
+        pairs = enumerate(zip(self.spectra, self.targets.signatures, strict=True))
+        found = (
+            detection_limit([clear], gas, own or signature, threshold)
+            for gas, (own, signature) in pairs
+        )
+        return {gas: limit or np.inf for gas, limit in zip(self.gases, found, strict=True)}
+
     def check(self, given: Inputs, model_name: str) -> None:
-        if given.tables:
-            fault = "takes cubes, since a plume is found against its surroundings"
+        if (given.tables or given.plume_free_tables) and not self.alarms.on_table:
+            fault = "takes cubes, as it was trained on. For tables, train it on a table"
+        elif (given.tables or given.plume_free_tables) and (given.cubes or given.plume_free):
+            fault = "takes either tables or cubes at a time, and a background of the same kind"
         elif any(given.references):
             fault = "needs radiance. Omit the white and dark references"
         else:
@@ -103,6 +149,8 @@ class GasHead:
         return 1 + self.classifier.predict(self.preprocessing.apply(outputs))
 
     def mapper(self, views: list[View], backgrounds: list[View]) -> Mapper:
+        if not views:
+            return partial(self._rows, backgrounds)
         background, notices = reference_image(self, views, backgrounds)
 
         def strips(view: View) -> Iterator[MapStrip]:
@@ -111,6 +159,22 @@ class GasHead:
 
         return strips
 
+    def _rows(self, backgrounds: list[View], view: View) -> Iterator[MapStrip]:
+        def signal(of: View) -> Floats:
+            return self.radiance_model.signal(of.image).view(1)[:, 0]
+
+        plume_free = np.vstack(list(map(signal, backgrounds))) if backgrounds else None
+        if plume_free is not None and not len(plume_free := plume_free[has_data(plume_free)]):
+            raise InputError(f"{backgrounds[0].path} has no row with data in the model's bands.")
+        rows = RowMap.fit(self, plume_free)
+        if rows.lacks_zero(signal(view)):
+            raise InputError(
+                f"Most rows of {view.path} read as less than no gas, so the zero does not hold for "
+                "them. Give plume-free spectra of the same day with --background."
+            )
+        view.limits.update(rows.limits())
+        yield rows.layers(signal(view))
+
     def _strips(self, view: View, background: Background | None) -> Iterator[MapStrip]:
         frame = self.radiance_model.signal(view.image).cached()
         if background:
@@ -118,14 +182,22 @@ class GasHead:
             if not background.aligned:
                 view.notices.append(camera_moved(str(view.path)))
                 background = None  # its edges would pass for gas
+        try:
+            plume_map = PlumeMap.fit(self, frame, background, view.clear)
+        except NoZero as error:
+            raise InputError(f"{view.path} {error}") from None
+        view.limits.update(plume_map.limits())
         positive = negative = 0
-        for strip in map_plume(self, frame, background):
+        for strip in plume_map.strips():
             amounts = strip.layers["amounts"]
             is_marked = strip.classes[..., None] == np.array(self.measured, dtype=int) + 1
-            sure = amounts[is_marked & (strip.layers["scores"][..., self.measured] > _SURE_SIGMAS)]
+            scores = strip.layers["scores"][..., self.measured]
+            sure = amounts[is_marked & (scores > _SURE_SIGMAS)]
             positive += int((sure > 0).sum())
             negative += int((sure < 0).sum())
-            amounts[is_marked & (amounts < 0)] = np.nan
+            # At a plume's thin edge, it is only noise that takes an amount below zero.
+            is_negative = is_marked & (amounts < 0)
+            amounts[is_negative] = np.where(scores[is_negative] > plume_map.threshold, np.nan, 0)
             yield strip
         if negative >= max(positive, _FEWEST_SURE):
             view.notices.append(self._other_contrast(view.path))

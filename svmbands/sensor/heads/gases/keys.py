@@ -1,6 +1,7 @@
 """The keys of model.h5 that hold a head of gases."""
 
 from svmbands.core.arrays import Tree
+from svmbands.gas.detection.anchor import Anchor
 from svmbands.gas.detection.matched import Targets
 from svmbands.gas.detection.shapes import GasShapes
 from svmbands.gas.detection.signatures import GasSignatures
@@ -28,6 +29,7 @@ def gas_keys(head: GasHead) -> Tree:
             "air": radiance_model.air,
             "logarithmic": radiance_model.logarithmic,
             "contrast": radiance_model.contrast,
+            "air_mass": radiance_model.air_mass,
         },
         "targets": {
             "signatures": targets.signatures,
@@ -39,9 +41,12 @@ def gas_keys(head: GasHead) -> Tree:
         "false_alarm_rate": alarms.false_alarm_rate,
         "single_pixels": alarms.single_pixels,
         "moving": alarms.moving,
+        "on_table": alarms.on_table,
         "threshold_alone": alarms.threshold_alone,
         "threshold_with_reference": alarms.threshold_with_reference,
         "shapes": shapes_tree(head.shapes),
+        "training": head.training
+        and {"mean": head.training.mean, "covariance": head.training.covariance},
     }
     return tree
 
@@ -49,7 +54,7 @@ def gas_keys(head: GasHead) -> Tree:
 def gas_head_in(tree: Tree) -> GasHead:
     gas, sensing = tree["recipe"]["gas"], tree["sensing"]
     targets, shapes = sensing["targets"], sensing["shapes"]
-    radiance_model = radiance_model_in(sensing)
+    radiance_model, training = radiance_model_in(sensing), sensing["training"]
     signatures = GasSignatures(
         gas["signatures"], gas["matched"], gas["damping"], radiance_model.two_sided
     )
@@ -72,9 +77,11 @@ def gas_head_in(tree: Tree) -> GasHead:
             false_alarm_rate=sensing["false_alarm_rate"],
             single_pixels=sensing["single_pixels"],
             moving=sensing["moving"],
+            on_table=sensing["on_table"],
             threshold_alone=sensing["threshold_alone"],
             threshold_with_reference=sensing["threshold_with_reference"],
         ),
+        training=training and Anchor(training["mean"], training["covariance"]),
     )
 
 
@@ -85,7 +92,10 @@ def shapes_tree(shapes: GasShapes) -> Tree:
 def radiance_model_in(sensing: Tree) -> RadianceModel:
     radiance_model = sensing["light"]
     return RadianceModel(
-        radiance_model["air"], radiance_model["logarithmic"], radiance_model["contrast"]
+        radiance_model["air"],
+        radiance_model["logarithmic"],
+        radiance_model["contrast"],
+        radiance_model["air_mass"],
     )
 
 

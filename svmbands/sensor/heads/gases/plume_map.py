@@ -1,26 +1,27 @@
 """A gas model's map of one frame."""
 
-from collections.abc import Iterator
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import cached_property, partial
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 import scipy
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
-from svmbands.core.numerics import project, squared_lengths, zero_filled
-from svmbands.gas.detection import clutter
-from svmbands.gas.detection.changes import Changes, smoothed
-from svmbands.gas.detection.finder import GasFinder, Strip
-from svmbands.gas.detection.intruders import Intruders
-from svmbands.gas.detection.naming import GasIdentifier
+from svmbands.core.numerics import local_mean, project, zero_filled
+from svmbands.gas.detection.detector import Detector, Strip
+from svmbands.gas.detection.naming import GasIdentifier, blind_filter
+from svmbands.gas.detection.shapes import GasShapes
 from svmbands.gas.frames.background import Background
-from svmbands.preprocess.quality import has_data
+from svmbands.gas.physics.limits import ScoredSample, alarm_threshold
 from svmbands.sensor.heads.base import MapStrip
 
 if TYPE_CHECKING:
     from svmbands.sensor.heads.gases.head import GasHead
 
+_LIMIT_PIXELS = 1500  # they fix a limit to about 2 %
 _VOTE_WIDTH = 5  # pixels: wide enough to outvote noise, narrow beside a plume
 _LOUDEST_VOTE = 10  # standard deviations; past this a pixel is no surer of its gas
 _UNOBSCURED = 0.8  # of each gas's signal must be left beside an intruder, to judge its spectrum
@@ -30,83 +31,141 @@ class _GasFilter(NamedTuple):
     """The weights that read a gas's amount, and the pixels for which they hold."""
 
     gas: int
-    where: Bools
+    where: Any  # an index into rows × columns
+
     weights: Floats
 
 
-def map_plume(head: "GasHead", frame: Image, background: Background | None) -> Iterator[MapStrip]:
-    """Both hold the channels as `RadianceModel.signal` gives them, and point the same way."""
-    frame = frame.cached()
-    has_reference = background is not None
-    intruders = find_intruders(head, frame, background) if background else None
-    caution = head.alarms.caution(has_reference, len(head.gases))
-    finder = GasFinder.fit(frame, background, head.targets, caution, intruders)
-    usual = _usual(head, frame) if head.measured else np.zeros(0)
-    for strip in finder.strips():
-        plume = strip.plume
-        if head.alarms.single_pixels:
-            plume = plume | (strip.scores > head.alarms.threshold(has_reference)).any(axis=2)
-        classes = _vote(head, strip.cleaned, plume & strip.steady)
-        present = classes[..., None] == 1 + np.arange(len(head.gases))
-        filters = [
-            _GasFilter(gas, np.ones_like(plume), weights)
-            for gas, weights in enumerate(finder.filters.weights.T)
-        ]
-        filters += _judge_clusters(head, finder, strip, classes, present)
-        amounts = _amounts(head, filters, frame, strip, usual)
-        # Each filter also responds to the other gases.
-        amounts[(classes > 0)[..., None] & ~present[..., head.measured]] = 0
-        scores = np.dstack([strip.scores, _anomaly(finder, strip.residual)]).astype(np.float32)
-        layers = {"scores": scores, "amounts": amounts, "present": present}
-        rows = strip.inner
-        yield MapStrip(classes[rows], {key: np.asarray(each)[rows] for key, each in layers.items()})
+@dataclass(frozen=True, eq=False)
+class PlumeMap:
+    """A frame, with the detector that was fitted to it."""
 
+    head: "GasHead"
+    frame: Image
+    detector: Detector
 
-def find_intruders(head: "GasHead", frame: Image, background: Background) -> Intruders:
-    changes = Changes.of(frame, background)
-    lookalikes = head.targets.lookalikes
-    return Intruders.beside(head.shapes, lookalikes, frame, background.reference, changes)
+    @classmethod
+    def fit(
+        cls,
+        head: "GasHead",
+        frame: Image,
+        background: Background | None,
+        clear: Bools | None = None,
+    ) -> "PlumeMap":
+        """Both hold the channels as `RadianceModel.signal` gives them, and point the same way."""
+        frame = frame.cached()
+        return cls(head, frame, Detector.fit(frame, background, head.sought, clear))
+
+    @cached_property
+    def _clear(self) -> ScoredSample:
+        model, light = self.detector.model, self.head.radiance_model
+        usual = light.usual(model.signal)
+        return ScoredSample(model.residuals, model.signal, usual, self.detector.filters, light)
+
+    @cached_property
+    def threshold(self) -> float:
+        """Of a single pixel. Ground with a longer tail than in training raises it."""
+        alarms, own = (
+            self.head.alarms,
+            alarm_threshold([self._clear], self.head.alarms.false_alarm_rate),
+        )
+        return max(alarms.threshold(not self.detector.model.stands_alone), own)
+
+    def limits(self) -> dict[str, float]:
+        """Over this frame's own ground. Infinite if no amount would do, and NaN without data."""
+        if not self.detector.model.clear.any():
+            return dict.fromkeys(self.head.gases, np.nan)
+        return self.head.limits_over(
+            self._clear.take(slice(None, None, 1 + len(self._clear.signal) // _LIMIT_PIXELS)),
+            self.threshold,
+        )
+
+    def _shapes_over(self, seen: Floats, where: Any) -> GasShapes:
+        """A frame that stands alone may show ground that training never saw."""
+        light, usual = self.head.radiance_model, self._clear.usual
+        if not self.detector.model.stands_alone or not light.air.any():
+            return self.head.shapes
+        opaque = np.ones(len(usual))
+        here, usually = (
+            light.change(opaque, each, usual) for each in (seen[where].mean(axis=0), usual)
+        )
+        return self.head.shapes.also_scaled(here / np.where(usually, usually, np.inf))
+
+    def strips(self) -> Iterator[MapStrip]:
+        head, detector = self.head, self.detector
+        for strip in detector.strips():
+            plume, scores = strip.plume, detector.filters.evidence(strip.signed)
+            if head.alarms.single_pixels:
+                plume = plume | ((scores > self.threshold).any(axis=2) & strip.steady)
+            classes = _vote(head, strip.cleaned, plume)
+            present = classes[..., None] == 1 + np.arange(len(head.gases))
+            filters = [
+                _GasFilter(gas, np.s_[:, :], weights)
+                for gas, weights in enumerate(detector.filters.weights.T)
+            ]
+            seen = self.frame.read(strip.wide)
+            filters += _judge_clusters(
+                head, detector, strip, classes, present, partial(self._shapes_over, seen)
+            )
+            amounts = _amounts(head, filters, seen, strip, self._clear.usual)
+            # Each filter also responds to the other gases.
+            amounts[(classes > 0)[..., None] & ~present[..., head.measured]] = 0
+            layers = {
+                "scores": np.dstack([scores, detector.filters.anomaly(strip.residual)]).astype(
+                    np.float32
+                ),
+                "pooled_scores": detector.filters.evidence(strip.pooled).astype(np.float32),
+                "amounts": amounts,
+                "present": present,
+            }
+            rows = strip.inner
+            yield MapStrip(
+                classes[rows], {key: np.asarray(each)[rows] for key, each in layers.items()}
+            )
 
 
 def _amounts(
-    head: "GasHead", filters: list[_GasFilter], frame: Image, strip: Strip, usual: Floats
+    head: "GasHead", filters: list[_GasFilter], seen: Floats, strip: Strip, usual: Floats
 ) -> Floats:
     """Where two filters of one gas hold, the later one counts."""
     amounts = np.zeros((*strip.plume.shape, len(head.measured)), dtype=np.float32)
     if not head.measured:
         return amounts
-    seen = frame.read(strip.wide)
     for gas, where, weights in filters:
         if (absorber := head.spectra[gas]) and absorber.quantitative:
-            reading = strip.cleaned[where] @ weights / strip.shares[where, gas]
+            reading = strip.cleaned[where] @ weights / strip.shares[..., gas][where]
             own = head.radiance_model.amounts(absorber, reading, weights, seen[where], usual)
-            amounts[where, head.measured.index(gas)] = own
+            amounts[..., head.measured.index(gas)][where] = own
     return amounts
 
 
 def _judge_clusters(
-    head: "GasHead", finder: GasFinder, strip: Strip, classes: Ints, present: Bools
+    head: "GasHead",
+    detector: Detector,
+    strip: Strip,
+    classes: Ints,
+    present: Bools,
+    shapes_over: Callable[[Any], GasShapes],
 ) -> list[_GasFilter]:
     """Correct `classes` and `present` in place, and give the filters that unmix any mixtures."""
     unknown = len(head.gases) + 1
     unmixing = []
-    assert finder.covariances
-    identifier = GasIdentifier(head.shapes, finder.covariances, head.radiance_model.two_sided)
-    intruder = (strip.intruder > 0) & ~strip.plume & strip.steady
+
+    intruder = (strip.intruder.strength > 0) & ~strip.plume & strip.steady
     classes[intruder], present[intruder] = unknown, False
-    labels, count = scipy.ndimage.label(strip.plume, np.ones((3, 3)))
-    smooth = smoothed(strip.cleaned)
-    unobscured = strip.shares.min(axis=2) > _UNOBSCURED
-    for label in range(1, count + 1):
-        where = (labels == label) & strip.steady
-        if not where.any():
-            continue
-        doubt = (
-            finder.intruder_covariance.covariance(strip.intruder[where])
-            if finder.intruder_covariance
-            else 0
+    labels = scipy.ndimage.label(strip.plume, np.ones((3, 3)))[0]
+    for label, box in enumerate(scipy.ndimage.find_objects(labels), 1):
+        around = tuple(slice(max(0, side.start - 1), side.stop + 1) for side in box)
+        inside = labels[around] == label
+        where = tuple(
+            places + side.start for places, side in zip(np.nonzero(inside), around, strict=True)
         )
-        found = identifier.contents(strip.residual[where], smooth[where], unobscured[where], doubt)
+        smooth = local_mean(zero_filled(strip.cleaned[around]))[inside]
+        unobscured = strip.shares[where].min(axis=1) > _UNOBSCURED
+        intruders = detector.intruder_covariance
+        doubt = intruders.covariance(strip.intruder.strength[where]) if intruders else 0
+        identifier = GasIdentifier(shapes_over(where), detector.model, head.targets)
+        found = identifier.contents(strip.residual[where], smooth, unobscured, doubt)
         names = 1 + found.strongest.argmax(axis=1)
         if not found.gases:
             lookalikes = head.targets.lookalikes
@@ -121,21 +180,9 @@ def _judge_clusters(
         if len(found.gases) > 1:
             present[where] |= found.present
             for gas in found.gases:
-                weights = identifier.partial_filter(gas, found.gases, finder.covariances.pixel)
+                weights = blind_filter(detector.model.pixel, head.targets, gas, found.gases)
                 unmixing.append(_GasFilter(gas, where, weights))
     return unmixing
-
-
-def _anomaly(finder: GasFinder, residual: Floats) -> Floats:
-    """What the best gas leaves of each pixel, as a normal deviate that is as rare."""
-    whitened = finder.filters.background.whiten(residual)
-    left = squared_lengths(whitened) - (project(whitened, finder.filters.axes) ** 2).max(axis=2)
-    # Wilson and Hilferty's cube root makes a chi-square nearly normal, however far out.
-    freedom = max(1, whitened.shape[2] - 1)
-    variance = 2 / (9 * freedom)
-    return np.asarray(
-        (scipy.special.cbrt(left.clip(0) / freedom) - 1 + variance) / np.sqrt(variance)
-    )
 
 
 def _vote(head: "GasHead", residual: Floats, plume: Bools) -> Ints:
@@ -151,9 +198,3 @@ def _vote(head: "GasHead", residual: Floats, plume: Bools) -> Ints:
         for label in range(1, len(head.classes) + 1)
     ]
     return np.where(plume, np.argmax(votes, axis=0) + 1, 0).astype(np.uint8)
-
-
-def _usual(head: "GasHead", frame: Image) -> Floats:
-    view = frame.view()
-    pixels = clutter.sample(view, has_data(view))
-    return head.radiance_model.usual(pixels) if len(pixels) else np.full(frame.shape[2], np.nan)

@@ -9,7 +9,6 @@ from svmbands.gas.frames.background import Background, from_plume_free
 from svmbands.gas.frames.own_frames import MIN_OWN_FRAMES, from_own_frames
 from svmbands.gas.frames.scenery import one_scene
 from svmbands.sensor.heads.base import View
-from svmbands.sensor.heads.gases.plume_map import find_intruders
 
 if TYPE_CHECKING:
     from svmbands.sensor.heads.gases.head import GasHead
@@ -21,7 +20,9 @@ def reference_image(
     """None where each cube stands alone."""
     if head.alarms.moving and not backgrounds:
         return None, []
-    if head.alarms.moving and not one_scene([each.image for each in (backgrounds[0], *views)]):
+    images = [each.image for each in (*backgrounds[:1], *views)]
+    # A wide plume changes the spectra, but not the layout.
+    if head.alarms.moving and not one_scene(images, by_layout=True):
         message = "The background shows another scene, so it was not used: each cube stands alone."
         return None, [Notice("background-unused", message)]
     if not backgrounds and len(views) < MIN_OWN_FRAMES:
@@ -34,7 +35,7 @@ def reference_image(
     _check_sizes([*views, *backgrounds])
     signals = [head.radiance_model.signal(each.image) for each in backgrounds or views]
     if not backgrounds:
-        return reference_for(head, signals, []), []
+        return (None if any(map(head.fills, signals)) else reference_for(head, signals, [])), []
     notices = [notice for each in backgrounds for notice in each.notices]
     return reference_for(head, [], signals), notices
 
@@ -48,10 +49,7 @@ def reference_for(
     if len(frames) < MIN_OWN_FRAMES:
         return None
 
-    def without_intruders(registered: list[Image], rough: Background) -> list[Image]:
-        return [find_intruders(head, frame, rough).smooth_ones().blanked() for frame in registered]
-
-    return from_own_frames(frames, head.targets.signatures, blank=without_intruders)
+    return from_own_frames(frames, lambda frames, rough: head.sought)
 
 
 def _check_sizes(views: list[View]) -> None:

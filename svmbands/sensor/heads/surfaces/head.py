@@ -59,8 +59,11 @@ class ClassHead:
         return dict.fromkeys(keys, Layer(self.legend[1:]))
 
     def check(self, given: Inputs, model_name: str) -> None:
-        if given.plume_free:
-            raise InputError("This model is not for gases, so it takes no background. Omit it.")
+        if given.plume_free or given.plume_free_tables or given.clear:
+            raise InputError(
+                "This model is not for gases, so it takes no background and no mask of clear "
+                "pixels. Omit it."
+            )
 
     def is_unlike_training(self, spectra: Floats, *, is_table: bool) -> bool:
         known = self.training_range

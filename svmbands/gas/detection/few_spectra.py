@@ -1,0 +1,39 @@
+"""Statistics of a few dozen plume-free spectra, which may have far more bands than that."""
+
+import numpy as np
+import scipy.ndimage
+import scipy.special
+
+from svmbands.core.arrays import Floats
+
+_ROWS_A_BAND = 5  # with so many, the plain covariance will do
+_ROWS_A_FACTOR = 4
+_NOISE_BANDS = 9  # a band's noise is much like its neighbours'
+
+
+def factor_covariance(spectra: Floats) -> Floats:
+    """A few directions in which the light changes, and each band's own noise."""
+    count, n_bands = spectra.shape
+    centred = spectra - spectra.mean(axis=0)
+    noise = centred.std(axis=0) + 1e-30
+    if count >= _ROWS_A_BAND * n_bands:
+        return np.asarray(centred.T @ centred / (count - 1) + np.diag(1e-9 * noise**2))
+
+    for _ in range(3):
+        left, sizes, axes = np.linalg.svd(centred / noise, full_matrices=False)
+        # Noise alone gives no larger singular value (Marchenko and Pastur).
+        shape = min(count, n_bands) / max(count, n_bands)
+        rank = int((sizes > (1 + np.sqrt(shape)) * np.median(sizes) / (1 - shape / 5)).sum())
+        rank = min(max(rank, 1), count // _ROWS_A_FACTOR, n_bands - 1)
+        factors = sizes[:rank, None] * axes[:rank] * noise
+        rest = ((centred - left[:, :rank] @ factors) ** 2).sum(axis=0)
+        rest /= (count - 1 - rank) * (1 - (axes[:rank] ** 2).sum(axis=0)).clip(1 / _ROWS_A_FACTOR)
+        # A band that was quiet by luck would be chosen for it.
+        noise = np.sqrt(np.maximum(rest, scipy.ndimage.median_filter(rest, _NOISE_BANDS))) + 1e-30
+    return np.asarray(factors.T @ factors / (count - 1) + np.diag(noise**2))
+
+
+def student_threshold(rate: float, count: int, n_bands: int) -> float:
+    """What a new spectrum scores at this rate, where the filter came from `count` others."""
+    freedom = max(2, count - 1 - min(n_bands - 1, count // _ROWS_A_FACTOR))
+    return float(-scipy.special.stdtrit(freedom, rate) * np.sqrt((count + 1) / freedom))

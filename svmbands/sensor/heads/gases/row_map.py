@@ -1,0 +1,103 @@
+"""A gas model's verdict on each row of a point spectrometer's table."""
+
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from svmbands.core.arrays import Bools, Floats
+from svmbands.core.gaussian import Gaussian
+from svmbands.core.numerics import squared_lengths, zero_filled
+from svmbands.gas.detection.matched import MatchedFilters
+from svmbands.gas.detection.naming import blind_filter
+from svmbands.gas.detection.shapes import MIN_COSINE
+from svmbands.gas.physics.limits import ScoredSample
+from svmbands.preprocess.quality import has_data
+from svmbands.sensor.heads.base import MapStrip
+
+if TYPE_CHECKING:
+    from svmbands.sensor.heads.gases.head import GasHead
+
+
+@dataclass(frozen=True, eq=False)
+class RowMap:
+    """Rows have no neighbours to pool, and their zero is that of plume-free rows."""
+
+    head: "GasHead"
+    zero: Floats
+    clear: ScoredSample
+
+    @classmethod
+    def fit(cls, head: "GasHead", plume_free: Floats | None) -> "RowMap":
+        """To the signal of these rows, or else to the training rows."""
+        assert head.training is not None
+        signal = head.training.mean[None] if plume_free is None else plume_free
+        zero = signal.mean(axis=0)
+        # The mean of a few rows is off by a share of their noise.
+        doubt = 1 if plume_free is None else 1 + 1 / len(signal)
+        filters = MatchedFilters.fit(None, Gaussian(doubt * head.training.covariance), head.targets)
+        spreads = np.sqrt((filters.signed(signal - zero) ** 2).mean(axis=0)).clip(1)
+        filters = replace(filters, spreads=spreads)
+        return cls(
+            head,
+            zero,
+            ScoredSample(signal - zero, signal, zero, filters, head.radiance_model, is_table=True),
+        )
+
+    def limits(self) -> dict[str, float]:
+        return self.head.limits_over(self.clear, self.head.alarms.threshold_alone)
+
+    def lacks_zero(self, signal: Floats) -> bool:
+        """Whether most rows hold less of a gas than none."""
+        signed = self.clear.filters.signed(signal[has_data(signal)] - self.zero)
+        below = signed < -self.head.alarms.threshold_alone
+        return not self.head.targets.two_sided and bool(2 * below.all(axis=1).sum() > len(below))
+
+    def layers(self, signal: Floats) -> MapStrip:
+        """For rows × channels, as an image of one column."""
+        head, filters = self.head, self.clear.filters
+        residual, threshold = signal - self.zero, head.alarms.threshold_alone
+        scores, anomaly = filters.evidence(filters.signed(residual)), filters.anomaly(residual)
+        weights = self._unmixing()
+        present = filters.evidence(residual @ weights / filters.spreads) > threshold
+        best = np.where(
+            present.any(axis=1),
+            np.where(present, scores, -np.inf).argmax(axis=1),
+            zero_filled(scores).argmax(axis=1),
+        )
+        is_gas = (scores > threshold).any(axis=1) & self._point_along_gases(residual)
+        present = is_gas[:, None] & (present | (best[:, None] == np.arange(len(head.gases))))
+        classes = np.where(is_gas, 1 + best, (anomaly > threshold) * (1 + len(head.gases)))
+        amounts = np.zeros((len(signal), len(head.measured)))
+        for place, gas in enumerate(head.measured):
+            absorber, own = head.spectra[gas], weights[:, gas]
+            assert absorber is not None
+            amounts[:, place] = head.radiance_model.amounts(
+                absorber, residual @ own, own, signal, self.zero
+            )
+        layers = {
+            "scores": np.column_stack([scores, anomaly]),
+            "pooled_scores": scores,
+            "amounts": amounts,
+            "present": present,
+        }
+        return MapStrip(
+            classes[:, None].astype(np.uint8),
+            {key: np.asarray(each)[:, None] for key, each in layers.items()},
+        )
+
+    def _unmixing(self) -> Floats:
+        """Channels × gases: filters that are each blind to the other gases."""
+        assert self.head.training is not None
+        targets, background = self.head.targets, Gaussian(self.head.training.covariance)
+        gases = range(len(targets.signatures))
+        return np.transpose([blind_filter(background, targets, gas, list(gases)) for gas in gases])
+
+    def _point_along_gases(self, residual: Floats) -> Bools:
+        """Other changes leak into a filter too."""
+        filters = self.clear.filters
+        whitened, span = filters.background.whiten(residual), np.linalg.qr(filters.axes)[0]
+        along = np.maximum(
+            squared_lengths(whitened @ span), ((whitened @ filters.variants) ** 2).max(axis=1)
+        )
+        return np.asarray(along >= MIN_COSINE**2 * (squared_lengths(whitened) - len(span)))

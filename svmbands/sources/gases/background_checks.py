@@ -1,0 +1,77 @@
+"""Whether a cube that was given as plume-free holds one of the gases."""
+
+import numpy as np
+import scipy.ndimage
+
+from svmbands.core.arrays import Bools, Floats
+from svmbands.core.numerics import zero_filled
+from svmbands.errors import InputError
+from svmbands.gas.detection import clutter
+from svmbands.gas.detection.clear_cells import Sought, fit_background
+from svmbands.gas.detection.matched import Targets
+from svmbands.gas.frames.background import Background
+from svmbands.gas.frames.frame_sample import FrameSample
+from svmbands.gas.physics.gases import Physics
+from svmbands.gas.physics.radiance import RadianceModel
+
+_SCENE_KELVIN = (180, 360)  # brightness temperatures outdoors
+_BY_GROUND = 2  # times a pixel's threshold, which ground may feign where no reference cancels it
+
+
+def gas_in_background(
+    sample: FrameSample, background: Background | None, physics: Physics
+) -> tuple[float, str]:
+    """The thickest plume, in multiples of what no ground feigns, and its gas."""
+    expected = (
+        physics.expected(clutter.sample(sample.pixels, sample.valid_pixels))
+        if sample.valid.any()
+        else {}
+    )
+    if not expected:
+        return 0.0, ""
+    looks, light = np.array(list(expected.values())), physics.radiance_model
+    shade = physics.shade()
+    targets = Targets(looks[:, 0], np.vstack(list(looks)), shade, shade[:0], light.two_sided)
+    sought = Sought(targets, light, physics.false_alarm_rate)
+    model, _, filters, plume = fit_background(sample, background, sought)
+    if filters is None or not plume.any():
+        return 0.0, ""
+    readings = np.abs(zero_filled(model.cells) @ filters.weights) / filters.pixel_spreads
+    readings = scipy.ndimage.minimum_filter(readings * plume[..., None], 2, axes=(0, 1)).max(
+        axis=(0, 1)
+    )
+    allowed = sought.thresholds(sample.shape).edge * (1 if background else _BY_GROUND)
+    return float(readings.max() / allowed), list(expected)[int(readings.argmax())]
+
+
+def refuse_gas(key: str, found: dict[str, tuple[float, str]]) -> None:
+    """Only the thickest is named, since the others show its ghost in their reference."""
+    cube = max(found, key=found.__getitem__)
+    if found[cube][0] > 1:
+        raise InputError(
+            f"{key}: {cube} shows a plume of {found[cube][1]}, which would spoil the limit. Leave "
+            "that cube out, or set the plume's pixels to no-data."
+        )
+
+
+def lit_bands(spectra: Floats, radiance_model: RadianceModel, name: str) -> Bools:
+    """Those that are not dark, since a gas can only take light away."""
+    medians = np.median(spectra, axis=0)
+    thermal, (low, high) = medians[radiance_model.air > 0], _SCENE_KELVIN
+    # Radiance of that size would change with wavelength by more than a tenth.
+    if (
+        len(thermal) > 1
+        and low < thermal.min()
+        and thermal.max() < high
+        and np.ptp(thermal) < 0.1 * thermal.mean()
+    ):
+        raise InputError(
+            f"library.background: {name} looks like brightness temperatures in kelvin, and a gas "
+            "needs radiance. Convert it. If it is radiance, scale it by any power of ten."
+        )
+    if not (medians > 0).any():
+        raise InputError(
+            f"library.background: every band of {name} is mostly zero or negative. Give radiance, "
+            "in any unit, from which no mean or reference was subtracted."
+        )
+    return np.asarray(medians > 0)

@@ -1,0 +1,133 @@
+"""The `library` input of a point spectrometer: tables of plume-free spectra."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from svmbands.config.settings import SplitSettings
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.bands import Bands
+from svmbands.core.gaussian import Gaussian
+from svmbands.core.image import Image
+from svmbands.core.notice import Notice
+from svmbands.core.pixels import BackgroundSample, PixelSet
+from svmbands.core.provenance import FileCount, Provenance
+from svmbands.errors import InputError
+from svmbands.files.outliers import screen_table
+from svmbands.files.refs import CubeRef, Stamp, checksums, order_among
+from svmbands.files.survey import usable_bands
+from svmbands.gas.detection.clutter import robust_spread
+from svmbands.gas.detection.few_spectra import factor_covariance
+from svmbands.gas.detection.shapes import MIN_COSINE
+from svmbands.gas.physics.gases import Physics
+from svmbands.gas.physics.implant import implanted_pixels
+from svmbands.io.table import read_table
+from svmbands.preprocess.quality import has_data, live_bands
+from svmbands.sources.gases.background_checks import lit_bands
+
+_KEY = "library.background"
+_FEWEST_ROWS = 12  # fewer leave no spread to train on, beside three to test
+_MOST_FACTORS = 8
+_PLAIN = 12  # standard deviations; a few dozen real spectra stray by less
+_RUNS = 10  # of rows; neighbours share their light, so whole runs are held out
+
+
+@dataclass(frozen=True)
+class TraverseSource:
+    """The user's plume-free spectra, in the order in which they were taken."""
+
+    tables: list[CubeRef]
+
+    @property
+    def stamps(self) -> list[Stamp]:
+        return [stamp for ref in self.tables for stamp in ref.stamps]
+
+    def read(self) -> tuple[Bands, Floats, list[Notice]]:
+        bands, parts, notices = None, [], []
+        for ref in self.tables:
+            table = read_table(Path(ref.path), unit=ref.unit, no_data=ref.no_data)
+            table, outliers = screen_table(table, ref.file)
+            bands = bands or table.bands
+            order = order_among(bands, table.bands, ref.file, self.tables[0].file)
+            parts.append(table.spectra[:, order])
+            notices += outliers
+        assert bands is not None
+        return bands, np.vstack(parts), notices
+
+    def survey(self, bands: Bands, exclude: list[int]) -> Provenance:
+        _, spectra, notices = self.read()
+        used = usable_bands(np.asarray(live_bands(spectra)), exclude, _KEY)
+        return Provenance(used, checksums([*self.tables]), notices, [], {})
+
+    def pixels(
+        self, surveyed: Provenance, bands: Bands, physics: Physics, split: SplitSettings, seed: int
+    ) -> PixelSet:
+        """Each row gets a block of its own, in an image of one column."""
+        spectra = self.read()[1][:, surveyed.used]
+        whole = spectra[has_data(spectra)]
+        check_enough(len(whole))
+        lit = lit_bands(whole, physics.radiance_model.take(surveyed.used), self.tables[0].file)
+        physics = physics.take(surveyed.used[lit])
+        signal = physics.radiance_model.signal(Image.of(whole[:, None, lit])).view(1)[:, 0]
+        rows = np.arange(len(signal))
+        tested = max(1, round(split.test_fraction * _RUNS))
+        is_test = np.isin(rows * _RUNS // len(rows), (np.arange(tested) + 0.5) * _RUNS // tested)
+        sample = BackgroundSample(
+            file=0,
+            residual=signal - signal[~is_test].mean(axis=0),
+            signal=signal,
+            row=split.block * rows,
+            column=0 * rows,
+            is_test=is_test,
+            covariance=factor_covariance(signal[~is_test]),
+            stands_alone=True,
+            is_table=True,
+        )
+        _refuse_gas(sample, physics, np.flatnonzero(has_data(spectra)))
+        name = ", ".join(ref.file for ref in self.tables)
+        files = [FileCount(name, len(rows), len(spectra) - len(rows))]
+        provenance = replace(surveyed, used=surveyed.used[lit], files=files)
+        return implanted_pixels([sample], physics, provenance, seed)
+
+
+def check_enough(count: int) -> None:
+    if count < _FEWEST_ROWS:
+        raise InputError(
+            f"{_KEY} has {count} spectra with data in every band, and needs {_FEWEST_ROWS}. Some "
+            "dozens are better: add rows, or leave empty bands out with bands.exclude."
+        )
+
+
+def _refuse_gas(sample: BackgroundSample, physics: Physics, rows: Ints) -> None:
+    """Rows that hold a gas would teach the filter to ignore it, so suspects are left out first."""
+    noise = Gaussian(sample.covariance).unexplained_spread
+    for name, looks in physics.expected(sample.signal).items():
+        for suspects in _suspects(sample.residual / noise, looks[0] / noise):
+            others = sample.signal[~suspects]
+            background = Gaussian(factor_covariance(others), others.mean(axis=0))
+            whitened = background.whiten(sample.signal)
+            scores = whitened @ background.directions(looks[0]) * suspects
+            worst = int(scores.argmax())
+            if scores[worst] > max(_PLAIN, MIN_COSINE * np.linalg.norm(whitened[worst])):
+                raise InputError(
+                    f"{_KEY}: spectrum {rows[worst] + 1} shows {name}, which would spoil the "
+                    "limit. Leave out the rows near the plume."
+                )
+
+
+def _suspects(spectra: Floats, gas: Floats) -> Iterator[Bools]:
+    """The rows that read more gas than ever more factors of the rest of the spectrum explain."""
+    axis = gas / (np.linalg.norm(gas) + 1e-150)
+    reading = spectra @ axis
+    factors = np.linalg.svd(spectra - np.outer(reading, axis), full_matrices=False)[0]
+    for rank in range(min(_MOST_FACTORS, len(spectra) // 4, len(gas))):
+        design = np.column_stack([np.ones(len(reading)), factors[:, :rank]])
+        suspects = np.zeros(len(reading), dtype=bool)
+        for _ in range(3):
+            left = reading - design @ np.linalg.lstsq(design[~suspects], reading[~suspects])[0]
+            left -= np.median(left)
+            suspects = left > 3 * robust_spread(left)
+        if suspects.any():
+            yield suspects
