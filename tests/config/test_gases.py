@@ -71,7 +71,7 @@ def test_a_shape_alone_counts_in_peak_optical_depth(tmp_path):
     ("options", "words"),
     [
         ({"x": WAVENUMBERS + 2000}, "misses all"),
-        ({"heading": "cm-1,absorption (L/(mol cm))"}, "unknown unit"),
+        ({"heading": "cm-1,absorption (m2/g)"}, "unknown unit"),
         ({"heading": "energy (eV),absorbance"}, "unknown unit"),
         ({"y": 0 * LINE}, "no absorption"),
         ({"y": 1.0 * (WAVENUMBERS < 750)}, "no absorption"),

@@ -82,18 +82,24 @@ def outlined(clear, frames):
 
     def agree(changes):
         positions = np.linspace(0, 0.4, n_bands)
-        return ReleaseGas.of(changes, positions, np.zeros((0, n_bands))).to_seek(unknown)
+        return ReleaseGas.of(changes, positions, np.zeros((0, n_bands)))
 
     if len(clear):
         background = from_plume_free([Image.of(np.asarray(cube, dtype=float)) for cube in clear])
     else:
         background = from_own_frames(
-            images, lambda own, rough: agree([changes_of(each, rough, unknown) for each in own])
+            images,
+            lambda own, rough: agree([changes_of(each, rough, unknown) for each in own]).to_seek(
+                unknown
+            ),
         )
     surveyed = [SurveyedFrame.of(image, background, unknown) for image in images]
-    sought = agree([each.changes for each in surveyed])
+    gas = agree([each.changes for each in surveyed])
     pairs = zip(surveyed, images, strict=True)
-    return [each.outline(image, background, sought, None) for each, image in pairs]
+    return [
+        each.outline(image, background, gas.to_seek(unknown, each.changes), None)
+        for each, image in pairs
+    ]
 
 
 def plumes(clear, frames):

@@ -73,7 +73,8 @@ def test_a_stated_quantity_keeps_the_headings_base(tmp_path, heading, quantity, 
 @pytest.mark.parametrize(
     ("heading", "factor", "quantity"),
     [
-        ("k (m2/g)", 1, None),
+        ("k (m2/g)", 1e-20, None),
+        ("k (cm2 mg-1)", 1e-20, None),
         ("absorption (1/cm)", 1, None),
         ("absorbance per ppm", 1, None),
         ("absorbance per ppm furlong", 1, None),

@@ -18,6 +18,9 @@ from svmbands.gas.frames.alone import column_means
 from svmbands.gas.frames.drift import Drift
 from svmbands.gas.frames.frame_sample import FrameSample
 
+_LEAST_KEPT = 0.4  # of a gas's signal-to-clutter ratio
+_UNSEEN_SHARES = np.geomspace(1 / 64, 1, 4)
+
 
 @dataclass(frozen=True, eq=False)
 class BackgroundModel:
@@ -82,9 +85,22 @@ class BackgroundModel:
         return self.pooled.plus(self.pixel.covariance * (1 / 9 - 1 / POOLED_PIXELS))
 
     def pooled_filters(self, targets: Targets, unseen: Floats | float = 0) -> tuple[Floats, Floats]:
-        """Bands × gases, with the spread of a single pixel's output. `unseen` is more clutter."""
+        """Bands × gases, with the spread of a single pixel's output.
+
+        Pooling leaves signal to spare, which goes into seeing past clutter that is `unseen`.
+        """
         ground = clutter.pooled_ground(self.pixel.covariance, self.pooled.covariance)
-        weights = Gaussian(ground + unseen).matched_filter(targets.signatures, targets.nulls)
+        weights = Gaussian(ground).matched_filter(targets.signatures, targets.nulls)
+        enough = _LEAST_KEPT * np.abs((targets.signatures.T * weights).sum(axis=0))
+        for share in _UNSEEN_SHARES if np.any(unseen) else ():
+            wary = Gaussian(ground + share * unseen).matched_filter(
+                targets.signatures, targets.nulls
+            )
+            wary /= np.sqrt((wary * (ground @ wary)).sum(axis=0)) + 1e-150
+            weights = np.where(
+                np.abs((targets.signatures.T * wary).sum(axis=0)) > enough, wary, weights
+            )
+
         return weights, np.sqrt((weights * (self.pixel.covariance @ weights)).sum(axis=0)) + 1e-150
 
     def plume_free(self, file: int, pixels: Bools, most: int) -> BackgroundSample:

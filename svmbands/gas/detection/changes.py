@@ -17,7 +17,7 @@ from svmbands.gas.detection import clutter
 from svmbands.gas.detection.background_model import BackgroundModel
 from svmbands.gas.detection.pooling import Thresholds, regions
 from svmbands.gas.detection.shapes import MIN_COSINE, MeanSpectrum
-from svmbands.gas.detection.smooth import SCENE_DIRECTIONS
+from svmbands.gas.detection.smooth import SCENE_DIRECTIONS, intruder_covariance
 from svmbands.gas.frames.background import Background
 
 _MOST_CHANGES = 6  # a plume, two intruders, and another look of each against the sky
@@ -54,6 +54,10 @@ class Changes:
 
     def measured(self, spectrum: Floats, intruder: Floats) -> MeanSpectrum:
         return MeanSpectrum(spectrum, self.covariance, self.spreads, intruder)
+
+    def smooth(self, positions: Floats) -> Floats:
+        """The covariance of intruders here. `positions` are the logarithms of the wavelengths."""
+        return intruder_covariance(positions, self.brightness, self.scene, self.spreads)
 
     def points_like(self, spectrum: Floats, looks: Floats) -> bool:
         return self.measured(spectrum, self.scene).cosine(looks) >= MIN_COSINE
@@ -105,14 +109,16 @@ def changes_in(
         axis, members = _direction(_across(whitened[region], axes), excess[region])
         score = whitened @ axis
         region[region] = members
-        # A plume may lie over a shadow, so its spectrum is what rises and falls with its score.
+        # A plume may lie over a shadow, so its spectrum is what rises and falls with its strength.
         around = scipy.ndimage.maximum_filter(region, 5) & model.sample.valid
-        rise = score[around] - score[around].mean()
-        slope = rise @ cells[around] / (rise @ rise + 1e-300)
-        found.append(
-            Change(slope * score[region].mean(), int(region.sum()) * model.sample.stride**2)
+        mean = whitened[region].mean(axis=0)
+        rise = whitened[around] @ mean / (mean @ mean)
+        rise -= rise.mean()
+        spectrum = (
+            rise @ cells[around] / (rise @ rise) if rise.any() else cells[region].mean(axis=0)
         )
-        changed |= regions(score, thresholds, two_sided=True)
+        found.append(Change(spectrum, int(region.sum()) * model.sample.stride**2))
+        changed |= regions(score, thresholds, 1, two_sided=True)
         excess, axes = excess - score**2, np.vstack([axes, axis])
     return found, changed
 

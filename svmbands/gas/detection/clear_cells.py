@@ -219,7 +219,8 @@ def _plumes(
         credit = RegionJudge(model, targets, weights, cells)
         found |= regions(
             scores[..., gas],
-            thresholds.above(filters.pixel_spreads[gas]),
+            thresholds,
+            filters.pixel_spreads[gas],
             targets.two_sided,
             credit,
         )
@@ -237,7 +238,6 @@ def _mode(values: Floats, width: float) -> float:
 def _pooled_filters(
     model: BackgroundModel, targets: Targets, unseen: Floats | float
 ) -> PooledFilters:
-    """Pooling leaves signal to spare, which goes into seeing past what is `unseen`."""
 
     weights, pixel_spreads = model.pooled_filters(targets, unseen)
     zeros, spreads = 0 * pixel_spreads, pixel_spreads / np.sqrt(POOLED_PIXELS)

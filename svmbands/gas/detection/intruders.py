@@ -62,7 +62,9 @@ class Intruders:
         gases = list[Floats]()
         measured = [changes.measured(each, shapes.intruder) for each in changes.spectra]
         # A gas may lie on top of an intruder, so the strangest go first.
-        for each in sorted(measured, key=shapes.least_anomaly, reverse=True):
+        if len(measured) > 1:
+            measured.sort(key=shapes.least_anomaly, reverse=True)
+        for each in measured:
             beneath = (_BENEATH * np.linalg.norm(each.spectrum)) ** 2
             doubt = sum(beneath * np.outer(s, s) / (s @ s) for s in intruders)
             each = replace(each, covariance=targets.clutter(each.covariance) + doubt)

@@ -1,6 +1,7 @@
 """Matched filters for known gases, in standard deviations of plume-free pixels."""
 
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 import scipy
@@ -12,6 +13,7 @@ from svmbands.gas.detection.clutter import clipped_spread
 
 _LOOKALIKE_SIGMAS = 4  # a fainter interferent is left to the filters, which are blind to it
 _LOWEST_SCORE = -5.0  # a two-sided score has no lower bound, and nobody asks about that end
+_STEPS, _LAST = 1024, 16  # to each deviation, in a table of scores that reaches so far
 _SMALLEST = 0.01  # of the mean output; the logarithm of a smaller one would hang on rounding
 
 
@@ -120,8 +122,9 @@ class MatchedFilters:
         """
         if not self.two_sided:
             return signed
-        log_chance = np.minimum(np.log(2) + scipy.special.log_ndtr(-np.abs(signed)), 0)
-        return np.asarray(np.maximum(-scipy.special.ndtri_exp(log_chance), _LOWEST_SCORE))
+        size, corrections = np.abs(signed), _one_sided_corrections()
+        places = np.fmin(size * _STEPS + 0.5, len(corrections) - 1).astype(np.intp)
+        return np.asarray(size + corrections.take(places))
 
     def scores(self, residual: Floats) -> Floats:
         return self.evidence(self.signed(residual))
@@ -140,6 +143,13 @@ class MatchedFilters:
     def _best_fit(self, whitened: Floats, axes: Floats) -> Floats:
         lengths = project(whitened, axes)
         return np.asarray((np.abs(lengths) if self.two_sided else lengths).max(axis=-1))
+
+
+@cache
+def _one_sided_corrections() -> Floats:
+    sizes = np.arange(_STEPS * _LAST) / _STEPS
+    log_chance = np.minimum(np.log(2) + scipy.special.log_ndtr(-sizes), 0)
+    return np.asarray(np.maximum(-scipy.special.ndtri_exp(log_chance), _LOWEST_SCORE) - sizes)
 
 
 def _off_axis_distances(whitened: Floats, axes: Floats) -> Floats:

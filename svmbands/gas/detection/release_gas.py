@@ -13,8 +13,8 @@ from svmbands.gas.detection.changes import Changes
 from svmbands.gas.detection.clear_cells import Sought
 from svmbands.gas.detection.matched import Targets
 from svmbands.gas.detection.shapes import MIN_COSINE, GasShapes, MeanSpectrum
-from svmbands.gas.detection.smooth import intruder_covariance
 
+_SAME_GAS = 0.9  # a cosine
 _MOST_CANDIDATES = 60  # the largest changes; each is set against all others
 
 
@@ -24,6 +24,7 @@ class ReleaseGas:
 
     gas: MeanSpectrum | None  # None if nothing stands out of any frame
     shapes: GasShapes | None  # its looks in all frames
+    positions: Floats
 
     @classmethod
     def of(cls, frames: list[Changes], positions: Floats, expected: Floats) -> "ReleaseGas":
@@ -38,10 +39,9 @@ class ReleaseGas:
             if not frame.is_ground(change.spectrum) or frame.points_like(change.spectrum, expected)
         ]
         if not found:
-            return cls(None, None)
+            return cls(None, None, positions)
         found = sorted(found, key=lambda pair: -pair[1].pixels)[:_MOST_CANDIDATES]
-        first = found[0][0]
-        smooth = intruder_covariance(positions, first.brightness, first.scene, first.spreads)
+        smooth = found[0][0].smooth(positions)
         candidates = [frame.measured(change.spectrum, smooth) for frame, change in found]
 
         def merit(index: int) -> tuple[bool, float]:
@@ -53,15 +53,26 @@ class ReleaseGas:
         gas = candidates[max(range(len(found)), key=merit)]
         alone = shapes_of(gas.spectrum[None], smooth)
         looks = np.array([each.spectrum for each in [gas, *filter(alone.may_explain, candidates)]])
-        return cls(gas, shapes_of(looks, smooth))
+        return cls(gas, shapes_of(looks, smooth), positions)
 
-    def to_seek(self, sought: Sought) -> Sought:
-        """With the gas as the frames show it, if they show one."""
+    def to_seek(self, sought: Sought, frame: Changes | None = None) -> Sought:
+        """With the gas as that frame shows it, so that it owes little to the others, or as they
+        do.
+        """
         if self.gas is None or self.shapes is None:
             return sought
-        looks = self.shapes.thin[0]
-        targets = replace(Targets.plain(looks[:1]), variants=looks)
-        return replace(sought, targets=targets, shapes=self.shapes)
+        looks, shapes = self.shapes.thin[0], self.shapes
+        signature = looks[0]
+        if frame:
+            shapes = replace(shapes, intruder=frame.smooth(self.positions))
+            alike = (
+                own
+                for own in frame.spectra
+                if frame.measured(own, shapes.intruder).cosine(looks[:1]) > _SAME_GAS
+            )
+            signature = next(alike, signature)
+        targets = replace(Targets.plain(signature[None]), variants=looks)
+        return replace(sought, targets=targets, shapes=shapes)
 
     def shows_another(self, changes: Changes) -> bool:
         """Whether a frame lacks the gas, and shows something else with features of its own."""

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 import scipy
 
-from svmbands.core.arrays import Floats
+from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
-from svmbands.core.numerics import median, neighbour_range, zero_filled
+from svmbands.core.numerics import median, neighbour_range, squared_lengths, zero_filled
 from svmbands.gas.frames.warp import filled, warp
 
 _SIDE = 512  # pixels around the centre; they fix a shift far better than a warp can use
@@ -20,7 +20,9 @@ _STILL = 0.03  # pixels; uneven warming of the ground feigns up to two thirds of
 _BETTER = 0.9  # a tile's misfit must fall to this share, which chance does not bring about
 _TOO_MUCH = 0.3  # pixels of motion left over; edges then outweigh the noise in most scenes
 _STRUCTURED = 3.0  # times the noise, for a tile to show the scene
-_PLAIN = 0.3  # of the frame's own structure
+_PLAIN = 0.3  # of the frame's structure; a reference of plain sky has no edges to misplace
+_NEW = 1.5  # times the reference's structure: a plume or a vehicle has come, and hides the scene
+_MOST_TILES = 0.7  # if so many are in place, no search for a shift is needed
 _ALIKE = 0.5  # the least correlation of two tiles that show the same ground
 
 
@@ -61,11 +63,22 @@ class Motion:
         shift: Floats = np.zeros(2)
         if min(ours.shape) < _SMALLEST_SIDE or not zero_filled(ours * theirs).any():
             return cls(shift, True)
-        found = _refined(ours, theirs, _correlation_peak(ours, theirs))
-        if np.abs(found).max() > _STILL and _fits_better(ours, theirs, warp(theirs, found)):
-            shift = found
         noise = max(frame.noise, reference.noise)
-        return cls(shift, _aligned(ours, warp(theirs, shift), noise))
+        shown, in_place = _tiles_align(ours, theirs, noise)
+        is_still = len(in_place) >= max(_TILES, _MOST_TILES * shown)
+
+        if is_still and np.abs(_slip(ours, theirs)).max() <= _STILL:
+            return cls(shift, True)
+        found = _refined(ours, theirs, _correlation_peak(ours, theirs))
+        if np.abs(found).max() > _STILL and _fits_better(
+            ours, theirs, moved := warp(theirs, found)
+        ):
+            shift, (shown, in_place) = found, _tiles_align(ours, moved, noise)
+        # A plume may churn in most tiles. But no turn or zoom leaves two far sides in place.
+        spans = (
+            len(in_place) > 2 and np.ptp(np.divmod(in_place, _TILES), axis=1).max() == _TILES - 1
+        )
+        return cls(shift, bool(shown < _TILES or 2 * len(in_place) > shown or spans))
 
 
 def camera_moved(cubes: str) -> Notice:
@@ -99,59 +112,76 @@ def _refined(frame: Floats, reference: Floats, shift: Floats) -> Floats:
     reference = np.pad(reference[inner], border, constant_values=np.nan)
     for _ in range(_STEPS):
         moved = warp(reference, shift)
-        step = _slip(frame[inner], moved[inner])[0].clip(-1, 1)
+        step = _slip(frame[inner], moved[inner]).clip(-1, 1)
         shift = shift + step
         if np.abs(step).max() < _STILL / 10:
             break
     return shift
 
 
-def _slip(frame: Floats, moved: Floats) -> tuple[Floats, float]:
-    """The small shift that is left, and its size along the edges that can show it."""
-    design = np.stack([*np.gradient(moved), moved])  # the last allows for a gain
-    known = np.isfinite(frame + design.sum(axis=0))
-    design = design.reshape(3, -1).compress(known.ravel(), axis=1)
-    change, terms = (frame - moved)[known], np.zeros(3)
+def _design(frame: Floats, moved: Floats) -> Floats:
+    """The slopes down and across, the values and their change. Blurred, they need few samples."""
+    step = 2 if min(frame.shape) >= _TILES * _SMALLEST_SIDE * 2 else 1
+    return np.stack([each[::step, ::step] for each in (*np.gradient(moved), moved, frame - moved)])
+
+
+def _slip(frame: Floats, moved: Floats) -> Floats:
+    """The small shift that is left. The third term allows for a gain."""
+    design = _design(frame, moved)
+    known = np.isfinite(design.sum(axis=0))
+    design = design.reshape(4, -1).compress(known.ravel(), axis=1).astype(float)
+    design, change, terms = design[:3], design[3], np.zeros(3)
     if not design[:2].any():
-        return np.zeros(2), 0.0
+        return np.zeros(2)
     for _ in range(3):
         misfit = np.abs(change - terms @ design)
         weighted = design / (1 + (misfit / (3 * median(misfit) + 1e-100)) ** 2)
-        gram = weighted @ design.T
-        terms = np.linalg.lstsq(gram, weighted @ change, 1e-6)[0]
-    slip = terms[:2] / np.clip(1 + terms[2], 0.1, None)
-    edges = gram[:2, :2]
-    return slip, float(np.sqrt(2 * abs(slip @ edges @ slip) / (edges.trace() + 1e-300)))
+        terms = np.linalg.lstsq(weighted @ design.T, weighted @ change, 1e-6)[0]
+    return np.asarray(terms[:2] / np.clip(1 + terms[2], 0.1, None))
 
 
-def _tiles(*images: Floats) -> list[list[Floats]]:
-    """Each tile of each image, where all of them have data."""
-    stack = np.array(images) + 0 * sum(images)
-    rows = np.array_split(stack, _TILES, axis=1)
-    tiles = [tile for row in rows for tile in np.array_split(row, _TILES, axis=2)]
-    return [list(tile) for tile in tiles if np.isfinite(tile).mean() > 0.5]
+def _tiles(images: Floats) -> tuple[Floats, Bools]:
+    """Tiles × images × pixels, with 0 where any image has no data, and which pixels have."""
+    height, width = (length // _TILES for length in images.shape[1:])
+    tiles = images[:, : _TILES * height, : _TILES * width].reshape(
+        -1, _TILES, height, _TILES, width
+    )
+    tiles = tiles.transpose(1, 3, 0, 2, 4).reshape(_TILES**2, len(images), -1)
+    known = np.isfinite(tiles.sum(axis=1, keepdims=True))
+    known &= known.mean(axis=2, keepdims=True) > 0.5
+    return np.where(known, tiles, 0), known[:, 0]
+
+
+def _alike(ours: Floats, theirs: Floats) -> Bools:
+    """For each tile."""
+    powers = squared_lengths(ours) * squared_lengths(theirs)
+    return np.asarray((ours * theirs).sum(axis=1) > _ALIKE * np.sqrt(powers))
 
 
 def _fits_better(frame: Floats, still: Floats, moved: Floats) -> bool:
     """Whether the shift helps across the frame, as along a horizon, and hardly anywhere hurts."""
-    better = worse = 0
-    for ours, *theirs in _tiles(frame, still, moved):
-        before, after = (np.nanmean(np.abs(ours - each)) for each in theirs)
-        # Some shift always helps two frames of plain noise, but does not make them alike.
-        better += after < _BETTER * before and _alike(ours, theirs[1])
-        worse += before < _BETTER * after
-    return bool(better >= _TILES and better > 2 * worse)
+    ours, *theirs = _tiles(np.array([frame, still, moved]))[0].swapaxes(0, 1)
+    before, after = (np.abs(ours - each).sum(axis=1) for each in theirs)
+    # Some shift always helps two frames of plain noise, but does not make them alike.
+    better = ((after < _BETTER * before) & _alike(ours, theirs[1])).sum()
+    return bool(better >= _TILES and better > 2 * (before < _BETTER * after).sum())
 
 
-def _alike(ours: Floats, theirs: Floats) -> bool:
-    powers = np.nanmean(ours**2) * np.nanmean(theirs**2)
-    return bool(np.nanmean(ours * theirs) > _ALIKE * np.sqrt(powers))
+def _tiles_align(frame: Floats, moved: Floats, noise: float) -> tuple[int, Ints]:
+    """How many tiles show the reference's scene, and the numbers of those that are in place."""
+    tiles, known = _tiles(_design(frame, moved))
+    counts = known.sum(axis=1).clip(1)
+    ours, theirs = tiles[:, 2] + tiles[:, 3], tiles[:, 2]
+    now, before = (
+        squared_lengths(each) / counts - (each.sum(axis=1) / counts) ** 2 for each in (ours, theirs)
+    )
+    plain = max((_STRUCTURED * noise) ** 2, _PLAIN**2 * now.mean())
+    shows = (before > plain) & (now < _NEW**2 * before)
 
-
-def _aligned(frame: Floats, moved: Floats, noise: float) -> bool:
-    verdicts = []
-    for ours, theirs in _tiles(frame, moved):
-        # A reference of plain sky, however vignetted, has no edges to misplace.
-        if np.nanstd(theirs) > max(_STRUCTURED * noise, _PLAIN * np.nanstd(frame)):
-            verdicts.append(_alike(ours, theirs) and _slip(ours, theirs)[1] < _TOO_MUCH)
-    return len(verdicts) < _TILES or 2 * sum(verdicts) > len(verdicts)
+    moments = tiles[shows] @ tiles[shows].swapaxes(1, 2)
+    terms = (np.linalg.pinv(moments[:, :3, :3], 1e-6) @ moments[:, :3, 3:])[..., 0]
+    slips, edges = terms[:, :2] / (1 + terms[:, 2:]).clip(0.1), moments[:, :2, :2]
+    # Only its size along the edges that can show it counts.
+    sizes = 2 * np.einsum("ti,tij,tj->t", slips, edges, slips) / (edges.trace(0, 1, 2) + 1e-300)
+    in_place = _alike(ours[shows], theirs[shows]) & (sizes < _TOO_MUCH**2)
+    return int(shows.sum()), np.flatnonzero(shows)[in_place]

@@ -17,7 +17,7 @@ from svmbands.gas.physics.radiance import RadianceModel
 DETECTED = 0.9  # the share of single pixels that score above the threshold at the limit
 _FEWEST_ALARMS = 50  # a quantile that rests on fewer is uncertain by more than a seventh in rate
 _LIMIT_PIXELS = 5000  # they fix a limit to about 1 %
-_HALVINGS = 7  # of a step of the ladder, which leaves 0.5 %
+_HALVINGS = 6  # of a step of the ladder, which leaves 1 %
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,7 +110,13 @@ def detection_limit(
 
     # A learned signature is about as strong as the noise.
     ladder = target.amounts[::2] if isinstance(target, Absorber) else np.geomspace(1, 1e4, 17)
-    return _first(detected, ladder)
+    # No filter reads more of a plume than it would of as much thin gas, so less need not be tried.
+    reading = max(
+        np.abs(change(s, ladder[0]) @ s.filters.weights[:, gas]).mean() / s.filters.spreads[gas]
+        for s in samples
+    )
+    hopeless = int(np.searchsorted(ladder / ladder[0] * reading, threshold))
+    return _first(detected, ladder[min(hopeless, len(ladder) - 2) :])
 
 
 def _first(holds: Callable[[float], bool], ladder: Floats) -> float | None:
@@ -124,4 +130,4 @@ def _first(holds: Callable[[float], bool], ladder: Floats) -> float | None:
     for _ in range(_HALVINGS):
         middle = float(np.sqrt(low * high))
         low, high = (low, middle) if holds(middle) else (middle, high)
-    return float(high)
+    return float(np.sqrt(low * high))

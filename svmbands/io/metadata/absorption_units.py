@@ -84,6 +84,8 @@ def _runs(text: str) -> list[list[tuple[str, int]]]:
         word = "/" if token[1] == "per" else token[1]
         if word and (word in "()/" or _UNIT.fullmatch(word)):
             runs[-1].append((word, int(token[2] or 1)))
+        elif token[2] or [word for word, _ in runs[-1] if word != "("][-1:] == ["/"]:
+            runs[-1] = []  # it goes on in a unit that is unknown
         else:
             runs.append([])
     return runs

@@ -122,7 +122,7 @@ class ReleaseSource:
             )
         changes = [frame.changes for frame in frames]
         release_gas = self._release_gas(log_wavelengths(bands)[used], references, changes)
-        sought = release_gas.to_seek(sought)
+
         counts: list[FileCount] = []
         clear = []
         previews = {}
@@ -132,7 +132,8 @@ class ReleaseSource:
         cubes = counted(self.cubes, f"{self.name}: finding the plume in cube")
         for index, (ref, frame) in enumerate(zip(cubes, frames, strict=True)):
             mask = self._mask(index) if self.masks else None
-            outlined = frame.outline(open_image(ref, bands, used), background, sought, mask)
+            own = release_gas.to_seek(sought, frame.changes)
+            outlined = frame.outline(open_image(ref, bands, used), background, own, mask)
             count, preview = outlined.gather(ref.name, index, used, reservoir)
             if _interest(count) > most:
                 previews[self.name], most = preview, _interest(count)

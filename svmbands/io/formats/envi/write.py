@@ -17,6 +17,8 @@ _UNIT_NAMES = {"nm": "Nanometers", "um": "Micrometers", "cm-1": "Wavenumber", No
 # The format has no escapes, so its own punctuation gives way to the nearest harmless sign.
 _NO_BRACES = str.maketrans("{}", "()")
 
+_ROWS = 64  # are converted at a time, which bounds the memory
+
 
 def write_cube(header: Path, data: NDArray[Any], *, bands: Bands, description: str = "") -> None:
     """Write rows × columns × bands in their own type, to ``header`` and an .img beside it."""
@@ -93,7 +95,10 @@ def _writing_pair(
     texts["description"] = f"{{{_one_line(description)}}}"
     stored = dtype.newbyteorder("<")
     with atomic_path(header.with_suffix(".img")) as scratch, scratch.open("wb") as stream:
-        yield lambda rows: stream.writelines(row.astype(stored).tobytes() for row in rows)
+        yield lambda rows: stream.writelines(
+            rows[start : start + _ROWS].astype(stored).tobytes()
+            for start in range(0, len(rows), _ROWS)
+        )
     with atomic_path(header) as scratch:
         write_envi_header(scratch, fields)
         with scratch.open("a", encoding="utf-8") as text:

@@ -21,7 +21,7 @@ from svmbands.sensor.heads.base import MapStrip
 if TYPE_CHECKING:
     from svmbands.sensor.heads.gases.head import GasHead
 
-_LIMIT_PIXELS = 1500  # they fix a limit to about 2 %
+_LIMIT_PIXELS = 1000  # they fix a limit to about 2 %
 _VOTE_WIDTH = 5  # pixels: wide enough to outvote noise, narrow beside a plume
 _LOUDEST_VOTE = 10  # standard deviations; past this a pixel is no surer of its gas
 _UNOBSCURED = 0.8  # of each gas's signal must be left beside an intruder, to judge its spectrum
