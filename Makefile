@@ -5,8 +5,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 # Compiling every installed module takes minutes. The few that get imported are cached instead.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-demo lint pines specimens methane gallery slurm
-.PHONY: bench bench-bands bench-laboratory bench-library bench-nulls bench-plumes bench-sensor bench-steadiness bench-workflow
+.PHONY: run test test-demo lint pines specimens etna methane gallery slurm
+.PHONY: bench bench-bands bench-grounds bench-laboratory bench-library bench-nulls bench-plumes bench-sensor bench-steadiness bench-workflow
 
 run: .venv/run.stamp
 	$(BIN)/svmbands run "$$CONFIG"
@@ -36,6 +36,16 @@ specimens: .venv/run.stamp examples/data/apples
 examples/data/apples: | .venv/run.stamp
 	$(BIN)/python examples/write_specimens.py $@
 
+etna: examples/data/etna
+	$(BIN)/svmbands run examples/etna.yaml
+	$(BIN)/svmbands predict results/etna/model.h5 '$</gas_*.hdr' --background '$</sky_*.hdr' \
+		--clear $</clear_sky.npy --output results/etna_maps
+	$(BIN)/python -m benchmarks.etna
+
+examples/data/etna: | .venv/dev.stamp
+	$(INSTALL) --no-deps --upgrade --target .venv/pyplis pyplis==1.5.0
+	$(BIN)/python examples/write_etna.py .venv/pyplis $@
+
 # DATA is a folder of tiles; docs/gases.md says how to prepare them.
 methane: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.methane "$$DATA"
@@ -56,12 +66,17 @@ bench-laboratory: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.laboratory $$OPTIONS
 bench-laboratory: export OPTIONS := $(value OPTIONS)
 
+bench-grounds: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.grounds $$OPTIONS
+bench-grounds: export OPTIONS := $(value OPTIONS)
+
 bench-library: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.library
 
 bench-plumes: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.plumes
 	$(BIN)/python -m benchmarks.field_trials
+	$(BIN)/python -m benchmarks.faint
 
 bench-nulls: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.nulls

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import spectral
 from ruamel.yaml import YAML
-from sklearn.metrics import average_precision_score, roc_auc_score
+from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
 from svmbands import predict, read_cube
 from svmbands.runner.launch import run_workflow
@@ -15,7 +15,7 @@ from svmbands.study.load import load_study
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results" / "methane"
-COUNTS = (2, 5)
+COUNTS = (3, 5)
 
 
 def trained(data, count):
@@ -58,8 +58,8 @@ def main():
         )
         kept = np.array(json.loads(summary.read_text())["shared"]["kept"]) - 1
         even = ((np.arange(count) + 0.5) * cube.shape[2] / count).astype(int)
-        (result,) = predict(summary.with_name("model.h5"), data / "plume.hdr", output=study.output)
-        scores = {"svmbands": result.scores["CH4"]}
+        (result,) = predict(summary.with_name("model.h5"), data / "plume.hdr")
+        scores = {"svmbands, pooled": result.pooled_scores["CH4"], "svmbands": result.scores["CH4"]}
         for name, bands in (("the same", kept), ("evenly spaced", even), ("all", slice(None))):
             matched, ace = classical(cube[..., bands], valid, absorption[bands])
             scores |= {f"Matched filter, {name} bands": matched, f"ACE, {name} bands": ace}
@@ -69,7 +69,9 @@ def main():
         marked = result.present["CH4"][valid]
         notes.append(
             f"With {', '.join(f'{nm:g}' for nm in tile.wavelengths[kept])} nm, the map marks "
-            f"{marked[labels].mean():.1%} of the plume and {marked[~labels].mean():.2%} beside it."
+            f"{marked[labels].mean():.1%} of the plume and {marked[~labels].mean():.2%} beside it: "
+            f"an F1 of {f1_score(labels, marked):.2f}. "
+            f"The limit there is {result.limits['CH4']:.0f} ppm·m."
         )
     print("\n| AUC (average precision) |", " | ".join(f"{count} bands" for count in COUNTS), "|")
     print("| --- " * (1 + len(COUNTS)) + "|")

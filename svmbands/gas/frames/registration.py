@@ -56,6 +56,7 @@ class Motion:
 
     shift: Floats  # rows and columns; exactly zero for a still camera
     undone: bool  # False if the camera also turned, zoomed or lost the scene
+    is_mostly_in_place: bool = True  # then; one shared horizon does not make one scene
 
     @classmethod
     def between(cls, frame: BandPassImage, reference: BandPassImage) -> "Motion":
@@ -78,7 +79,8 @@ class Motion:
         spans = (
             len(in_place) > 2 and np.ptp(np.divmod(in_place, _TILES), axis=1).max() == _TILES - 1
         )
-        return cls(shift, bool(shown < _TILES or 2 * len(in_place) > shown or spans))
+        mostly = shown < _TILES or 2 * len(in_place) > shown
+        return cls(shift, bool(mostly or spans), mostly)
 
 
 def camera_moved(cubes: str) -> Notice:

@@ -47,10 +47,8 @@ def scenes_differ(first: Thumbnail, second: Thumbnail, *, by_layout: bool = Fals
     if not (_layouts_differ(a, b, noise) or (not by_layout and _spectra_differ(a, b, noise))):
         return False
     motion = Motion.between(BandPassImage(*first.band_pass), BandPassImage(*second.band_pass))
-    shaken = motion.undone and 0 < np.abs(motion.shift).max() < _SHAKE * min(
-        first.band_pass[0].shape
-    )
-    return not shaken
+    farthest = _SHAKE * min(first.band_pass[0].shape)
+    return not (motion.is_mostly_in_place and 0 < np.abs(motion.shift).max() < farthest)
 
 
 def _layouts_differ(a: Floats, b: Floats, noise: float) -> bool:
