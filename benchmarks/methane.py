@@ -2,6 +2,7 @@
 
 import json
 import sys
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -9,23 +10,26 @@ import spectral
 from ruamel.yaml import YAML
 from sklearn.metrics import average_precision_score, f1_score, roc_auc_score
 
+from benchmarks.commands import header, row
 from svmbands import predict, read_cube
 from svmbands.runner.launch import run_workflow
 from svmbands.study.load import load_study
 
 ROOT = Path(__file__).parents[1]
 RESULTS = ROOT / "results" / "methane"
-COUNTS = (3, 5)
+COUNTS, SEEDS = (3, 5), range(4)
 
 
-def trained(data, count):
+def trained(data, count, seed):
     """The example's config, on this plume-free tile and with so many bands."""
     config = YAML(typ="safe").load(ROOT / "examples" / "methane.yaml")
     config["library"]["gases"]["CH4"]["spectrum"] = str(ROOT / "examples/methane_absorption.csv")
     config["library"]["background"] = str(data / "clear.hdr")
     RESULTS.mkdir(parents=True, exist_ok=True)
-    path = RESULTS / f"{count}_bands.yaml"
-    path.write_text(json.dumps(config | {"output": path.stem, "bands": {"shared": count}}))
+    path = RESULTS / f"{count}_bands_{seed}.yaml"
+    path.write_text(
+        json.dumps(config | {"output": path.stem, "seed": seed, "bands": {"shared": count}})
+    )
     if run_workflow([path], None, False, []):
         sys.exit(1)
     return load_study(path)
@@ -50,8 +54,8 @@ def main():
     valid, cube = np.isfinite(tile.data).all(axis=2), np.nan_to_num(tile.data.astype(float), nan=1)
     labels = spectral.envi.open(data / "plume_labels.hdr").read_band(0)[valid] > 0
     rows, notes = {}, []
-    for count in COUNTS:
-        study = trained(data, count)
+    for count, seed in product(COUNTS, SEEDS):
+        study = trained(data, count, seed)
         summary, absorption = (
             Path(study.output, "summary.json"),
             study.input.task.settings["physics"].gases[0].thin,
@@ -64,8 +68,8 @@ def main():
             matched, ace = classical(cube[..., bands], valid, absorption[bands])
             scores |= {f"Matched filter, {name} bands": matched, f"ACE, {name} bands": ace}
         for name, score in scores.items():
-            figures = (f(labels, score[valid]) for f in (roc_auc_score, average_precision_score))
-            rows.setdefault(name, []).append("{:.3f} ({:.2f})".format(*figures))
+            figures = [f(labels, score[valid]) for f in (roc_auc_score, average_precision_score)]
+            rows.setdefault(name, {}).setdefault(count, []).append(figures)
         marked = result.present["CH4"][valid]
         notes.append(
             f"With {', '.join(f'{nm:g}' for nm in tile.wavelengths[kept])} nm, the map marks "
@@ -73,10 +77,10 @@ def main():
             f"an F1 of {f1_score(labels, marked):.2f}. "
             f"The limit there is {result.limits['CH4']:.0f} ppm·m."
         )
-    print("\n| AUC (average precision) |", " | ".join(f"{count} bands" for count in COUNTS), "|")
-    print("| --- " * (1 + len(COUNTS)) + "|")
-    print(*(f"| {name} | {' | '.join(cells)} |" for name, cells in rows.items()), "", sep="\n")
-    print(*notes, sep="\n")
+    header("AUC (average precision), mean of the seeds", *(f"{count} bands" for count in COUNTS))
+    for name, by_count in rows.items():
+        row(name, *("{:.3f} ({:.3f})".format(*np.mean(own, axis=0)) for own in by_count.values()))
+    print("", *notes, sep="\n")
 
 
 if __name__ == "__main__":

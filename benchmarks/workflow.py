@@ -10,6 +10,7 @@ import sys
 import tempfile
 from collections import Counter
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -75,17 +76,18 @@ def compare(name, measure, release, turns):
     row(name, f"{old:.1f}", f"{new:.1f}", f"{old / new:.2f}{span}")
 
 
-def frames_a_second(folder):
-    """Of a 256 × 256 camera with five bands, without the start of the command."""
+def copy_frames(folder):
     (folder / "frames").mkdir()
-    release = folder / "new/simulated/GAA"
-    for number in range(66):
-        for suffix in ("hdr", "img"):
-            original = release / f"release_{number % 6 + 1}.{suffix}"
-            shutil.copy(original, folder / f"frames/{number}.{suffix}")
-    cubes = "frames/[0-5].hdr", "frames/*.hdr"
-    few, many = (predicting(folder, each, f"{release}/clear_*.hdr") for each in cubes)
-    return 60 / (many - few)
+    for number, suffix in product(range(66), ("hdr", "img")):
+        original = folder / f"new/simulated/GAA/release_{number % 6 + 1}.{suffix}"
+        shutil.copy(original, folder / f"frames/{number}.{suffix}")
+
+
+def sixty_frames(folder, package):
+    """Of a 256 × 256 camera with five bands, without the start of the command."""
+    cubes, clear = ("frames/[0-5].hdr", "frames/*.hdr"), "new/simulated/GAA/clear_*.hdr"
+    few, many = (predicting(folder, each, clear, package) for each in cubes)
+    return many - few
 
 
 def seconds_by_rule(output):
@@ -123,7 +125,8 @@ def main():
             notes.append(f"{name}, the jobs' seconds: {seconds_by_rule(folder / 'new')}.")
             if case == "demo":
                 compare("`predict` on its releases", partial(demo_maps, folder), release, 3)
-                notes.append(f"`predict` maps {frames_a_second(folder):.1f} frames a second.")
+                copy_frames(folder)
+                compare("`predict` on 60 more frames", partial(sixty_frames, folder), release, 3)
     print("", *notes, sep="\n")
 
 

@@ -10,6 +10,7 @@ from svmbands.analysis.splitting.images import split_images
 from svmbands.config.settings import SplitSettings
 from svmbands.core.pixels import PixelSet, join
 from svmbands.core.provenance import FileCount, Provenance
+from svmbands.selection.holdout import Places, split_blocks
 
 
 def split(images, seed=0, by="auto"):
@@ -83,3 +84,13 @@ def test_scores_match_scikit_learn():
     assert scores.largest_class_share == (truth == 0).mean()
     wilson = binomtest(int((truth == predicted).sum()), 500).proportion_ci(method="wilson")
     assert scores.interval == pytest.approx(tuple(wilson), abs=0.01)
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_tiny_compact_class_lies_on_both_sides_with_its_gap(seed):
+    rows, columns = np.indices((40, 40)).reshape(2, -1)
+    label = ((rows < 10) & (columns < 2)).astype(int)
+    split = split_blocks(Places(0 * rows, rows, columns), label, SplitSettings(), seed)
+    assert split.failed == []
+    tested, trained = (np.c_[rows, columns][split.kept & (split.is_test == s)] for s in (1, 0))
+    assert np.abs(tested[:, None] - trained).max(axis=2).min() > SplitSettings().gap

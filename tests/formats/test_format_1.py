@@ -54,5 +54,6 @@ def test_a_gas_model(tmp_path):
     assert maps[0].names == ["background", "A", "B", "C", "unknown"]
     assert (classes[signals > 10] == 2).mean() > 0.95
     assert (classes[signals < 0.5] > 0).mean() < 1e-3
-    # It first had a detector of its own, which drew the plume's edge a little otherwise.
-    assert ((classes > 0) == (MAPS["gas"] > 0)).mean() > 0.99
+    # It first had a detector of its own, which drew the plume's faint edge otherwise.
+    is_plain = (signals > 5) | (signals < 0.1)
+    assert ((classes > 0) == (MAPS["gas"] > 0))[is_plain].mean() > 0.999

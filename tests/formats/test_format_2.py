@@ -1,10 +1,11 @@
-"""A stored model of format 2 still gives the maps that it first gave."""
+"""A stored model of format 2 still gives its first scores and amounts."""
 
 from pathlib import Path
 
 import numpy as np
 
 from svmbands import predict
+from tests.formats.old_maps import assert_maps_the_tile_as_before
 from tests.gas import ground
 from tests.workflow.helpers import save_envi
 
@@ -18,7 +19,4 @@ def test_its_classes_scores_and_amounts(tmp_path):
         np.load(STORED / "maps.npz"),
     )
     assert result.names == ["background", "gas", "unknown"]
-    # A pixel at the detection threshold may fall either way on another processor.
-    assert (result.classes != maps["classes"]).sum() <= 3
-    np.testing.assert_allclose(result.scores["gas"], maps["scores"], rtol=0.01, atol=0.05)
-    np.testing.assert_allclose(result.amounts["gas"], maps["amounts"], rtol=0.01, atol=20)
+    assert_maps_the_tile_as_before(result, maps)

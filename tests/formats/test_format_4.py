@@ -1,4 +1,4 @@
-"""A stored model of format 4 still gives the maps that it first gave."""
+"""A stored model of format 4 still gives its first scores and amounts."""
 
 from pathlib import Path
 
@@ -6,6 +6,7 @@ import numpy as np
 
 from svmbands import predict
 from svmbands.sensor.model_file import read_model
+from tests.formats.old_maps import assert_maps_the_tile_as_before
 from tests.gas import ground
 from tests.workflow.helpers import save_envi
 
@@ -18,7 +19,4 @@ def test_its_maps_of_a_full_cube_and_of_the_built_sensor(tmp_path):
     save_envi(tmp_path / "full.hdr", cube, ground.NM, "nm")
     save_envi(tmp_path / "built.hdr", filters.apply(cube), filters.centres, "nm")
     for result in predict(STORED / "model.h5", [tmp_path / "full.hdr", tmp_path / "built.hdr"]):
-        # A pixel at the detection threshold may fall either way on another processor.
-        assert (result.classes != maps["classes"]).sum() <= 3
-        np.testing.assert_allclose(result.scores["gas"], maps["scores"], rtol=0.01, atol=0.05)
-        np.testing.assert_allclose(result.amounts["gas"], maps["amounts"], rtol=0.01, atol=20)
+        assert_maps_the_tile_as_before(result, maps)

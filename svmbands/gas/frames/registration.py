@@ -177,8 +177,8 @@ def _tiles_align(frame: Floats, moved: Floats, noise: float) -> tuple[int, Ints]
     now, before = (
         squared_lengths(each) / counts - (each.sum(axis=1) / counts) ** 2 for each in (ours, theirs)
     )
-    plain = max((_STRUCTURED * noise) ** 2, _PLAIN**2 * now.mean())
-    shows = (before > plain) & (now < _NEW**2 * before)
+    shows = (before > (_STRUCTURED * noise) ** 2) & (now < _NEW**2 * before)
+    shows &= before.sum() > _PLAIN**2 * now.sum()
 
     moments = tiles[shows] @ tiles[shows].swapaxes(1, 2)
     terms = (np.linalg.pinv(moments[:, :3, :3], 1e-6) @ moments[:, :3, 3:])[..., 0]

@@ -9,6 +9,7 @@ from svmbands.errors import InputError
 from svmbands.gas.detection.release_gas import ReleaseGas, shapes_of
 
 _FEATURELESS = 0.7  # in sharpness; a faint gas with broad bands may have under 1
+_NEAR = 20  # degrees, by which a spectrum turns with its thickness and ground
 _CLOSER = 0.6  # another gas's spectrum fits clearly better at this share of the angle
 
 
@@ -27,7 +28,11 @@ def reference_notices(
         return [Notice("not-the-gas", message)]
     angles = {other: np.degrees(np.arccos(gas.cosine(rows))) for other, rows in references.items()}
     nearest = min(angles, key=angles.__getitem__)
-    fits = {each: shapes_of(references[each], gas.intruder).may_explain(gas) for each in angles}
+    # In a few bands no spectrum is sharp, and so only the angle can tell.
+    fits = {
+        each: angle < _NEAR or shapes_of(references[each], gas.intruder).may_explain(gas)
+        for each, angle in angles.items()
+    }
     rival = fits[nearest] and angles[nearest] < _CLOSER * angles[name]
     if fits[name] and not rival:
         return []
