@@ -55,5 +55,5 @@ def test_a_gas_model(tmp_path):
     assert (classes[signals > 10] == 2).mean() > 0.95
     assert (classes[signals < 0.5] > 0).mean() < 1e-3
     # It first had a detector of its own, which drew the plume's faint edge otherwise.
-    is_plain = (signals > 5) | (signals < 0.1)
-    assert ((classes > 0) == (MAPS["gas"] > 0))[is_plain].mean() > 0.999
+    assert signals[(classes > 0) & (MAPS["gas"] == 0)].min() > 0.5
+    assert (classes > 0)[(MAPS["gas"] > 0) & (signals > 5)].mean() > 0.99

@@ -113,7 +113,9 @@ def changes_in(
         # A vehicle beside it would outweigh that, and is left out.
         around = scipy.ndimage.maximum_filter(region, 5) & model.sample.valid
         usual = median(whitened[region])
-        around[around] = squared_lengths((whitened[around] - usual) @ axes.T) <= usual @ usual
+        around[around] = (
+            squared_lengths((whitened[around] - usual) @ axes.T) <= _OUTLYING**2 * usual @ usual
+        )
         region &= around if (region & around).any() else True
         mean = whitened[region].mean(axis=0)
         rise = whitened[around] @ mean / (mean @ mean)
