@@ -112,11 +112,9 @@ def changes_in(
         # A plume may lie over a shadow, so its spectrum is what rises and falls with its strength.
         # A vehicle beside it would outweigh that, and is left out.
         around = scipy.ndimage.maximum_filter(region, 5) & model.sample.valid
-        usual = median(whitened[region])
-        around[around] = (
-            squared_lengths((whitened[around] - usual) @ axes.T) <= _OUTLYING**2 * usual @ usual
-        )
-        region &= around if (region & around).any() else True
+        sizes = squared_lengths(cells / np.sqrt(model.sample.noise.diagonal()))
+        around &= sizes <= _OUTLYING**2 * median(sizes[region])
+        region &= around
         mean = whitened[region].mean(axis=0)
         rise = whitened[around] @ mean / (mean @ mean)
         rise -= rise.mean()
