@@ -5,8 +5,8 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 # Compiling every installed module takes minutes. The few that get imported are cached instead.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-demo lint pines specimens etna methane gallery slurm
-.PHONY: bench bench-bands bench-grounds bench-laboratory bench-library bench-nulls bench-plumes bench-sensor bench-steadiness bench-workflow
+.PHONY: run test test-demo lint pines specimens sugar etna methane gallery slurm
+.PHONY: bench bench-bands bench-grounds bench-laboratory bench-library bench-nulls bench-plumes bench-quantities bench-sensor bench-steadiness bench-workflow
 
 run: .venv/run.stamp
 	$(BIN)/svmbands run "$$CONFIG"
@@ -35,6 +35,12 @@ specimens: .venv/run.stamp examples/data/apples
 
 examples/data/apples: | .venv/run.stamp
 	$(BIN)/python examples/write_specimens.py $@
+
+sugar: .venv/run.stamp examples/data/juices.csv
+	$(BIN)/svmbands run examples/sugar.yaml
+
+examples/data/juices.csv: | .venv/run.stamp
+	$(BIN)/python examples/write_juices.py $@
 
 etna: examples/data/etna
 	$(BIN)/svmbands run examples/etna.yaml
@@ -77,6 +83,11 @@ bench-plumes: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.plumes
 	$(BIN)/python -m benchmarks.field_trials
 	$(BIN)/python -m benchmarks.faint
+
+# DATA is a folder of tables; benchmarks/quantities.py says how they are laid out.
+bench-quantities: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.quantities "$$DATA"
+bench-quantities: export DATA := $(value DATA)
 
 bench-nulls: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.nulls

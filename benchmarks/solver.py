@@ -5,6 +5,7 @@ import statistics
 import time
 import tracemalloc
 import warnings
+from itertools import product
 from typing import NamedTuple
 
 import highspy
@@ -17,9 +18,9 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.commands import header, row
 from benchmarks.workloads import pines_pair, two_gases
-from svmbands import SparseSVM, sparse_svm_path
+from svmbands import SparseSVM, SparseSVR, sparse_svm_path
 
-PATH = np.logspace(-3, 0, 20)
+PATH, EPSILON = np.logspace(-3, 0, 20), 0.1
 
 
 def timed(function, repeats):
@@ -42,11 +43,14 @@ def objective(X, y, C, w, b):
 
 def highs_dual(X, y, Cs, method):
     """The fastest of `method`'s runs is the peer. Only its solves are timed, not its set-up."""
-    m, n = X.shape
+    (m, n), margins = X.shape, np.ones(len(X))
+    if y.dtype.kind == "f":  # a quantity
+        X, m, margins = np.vstack([X, X]), 2 * m, np.r_[y, -y] - EPSILON
+        y = np.arange(m) < m / 2
     matrix = sparse.csc_array(np.column_stack([X, np.ones(m)]).T * signs(y))
     program = highspy.HighsLp()
     program.num_col_, program.num_row_ = m, n + 1
-    program.col_cost_ = -np.ones(m)
+    program.col_cost_ = -margins
     program.col_lower_, program.col_upper_ = np.zeros(m), np.full(m, Cs[0])
     program.row_lower_, program.row_upper_ = np.r_[-np.ones(n), 0], np.r_[np.ones(n), 0]
     program.a_matrix_.start_, program.a_matrix_.index_ = matrix.indptr, matrix.indices
@@ -102,6 +106,32 @@ def single_fit(X, y, C):
     assert abs(objective(X, y, C, model.coef_[0], model.intercept_[0]) / optimum - 1) < 1e-7
     assert model.solver_ == "svmbands"
     return Draw.of(ours, peer, X)
+
+
+def regression_fit(rows, bands, C, seed):
+    """Standardized mixtures of eight compounds, with noise; the quantity is the first one."""
+    rng = np.random.default_rng(seed)
+    amounts, centres = rng.random((rows, 8)), rng.random((8, 1))
+    X = amounts @ np.exp(-(((np.linspace(0, 1, bands) - centres) / 0.15) ** 2))
+    X += 0.01 * rng.standard_normal(X.shape)
+    X, y = ((each - each.mean(axis=0)) / each.std(axis=0) for each in (X, amounts[:, 0]))
+    y += 0.1 * rng.standard_normal(rows)
+    methods = ("simplex", "ipm") if rows < 50_000 else ("ipm",)
+    fit = SparseSVR(C, EPSILON).fit
+    ours, peer, model, (optimum,) = in_turns(lambda: fit(X, y), X, y, [C], methods)
+    slack = np.maximum(0, np.abs(y - model.predict(X)) - EPSILON).sum()
+    assert abs((np.abs(model.coef_).sum() + C * slack) / optimum - 1) < 1e-7
+    assert model.solver_ == "svmbands"
+    return Draw.of(ours, peer, X)
+
+
+def regression_table():
+    shapes = (200, 700), (1000, 200), (10_000, 50), (100_000, 20)
+    cases = (
+        (f"{m:,} × {n}, C = {C}", [regression_fit(m, n, C, 100 + seed) for seed in range(2)])
+        for (m, n), C in product(shapes, (0.1, 1))
+    )
+    table("One fit of a quantity", cases)
 
 
 def path(X, y):
@@ -166,6 +196,7 @@ def main():
     print(f"The first fit, which compiles or loads the compiled loops, takes {first:.1f} s.")
     fits = [(f"{name}, C = {C}", draws, C) for name, (draws, Cs) in data.items() for C in Cs]
     table("One fit", ((name, [single_fit(*Xy, C) for Xy in draws]) for name, draws, C in fits))
+    regression_table()
     paths = ((name, [path(*Xy) for Xy in data[name][0]]) for name in list(data)[:3])
     table("Path of 20 values of C", paths)
     if not is_quick:

@@ -14,40 +14,48 @@ if TYPE_CHECKING:
     from svmbands.estimators.designer import FilterDesigner
     from svmbands.estimators.kernel import KernelSVM
     from svmbands.estimators.linear import MaxNormSVM, SparseSVM, sparse_svm_path
+    from svmbands.estimators.regressor import BandRegressor
     from svmbands.estimators.selector import BandSelector
+    from svmbands.estimators.svr import SparseSVR, sparse_svr_path
     from svmbands.io.cube import read_cube
     from svmbands.io.spectrum import read_spectrum
     from svmbands.prediction import predict
     from svmbands.runner.home import snakefile
 
 __all__ = [
+    "BandRegressor",
     "BandSelector",
     "FilterDesigner",
     "InputError",
     "KernelSVM",
     "MaxNormSVM",
     "SparseSVM",
+    "SparseSVR",
     "load_model",
     "predict",
     "read_cube",
     "read_spectrum",
     "snakefile",
     "sparse_svm_path",
+    "sparse_svr_path",
 ]
 
 # Imported on first use, since scikit-learn alone takes seconds to load.
 _HOMES = {
+    "BandRegressor": "estimators.regressor",
     "BandSelector": "estimators.selector",
     "FilterDesigner": "estimators.designer",
     "KernelSVM": "estimators.kernel",
     "MaxNormSVM": "estimators.linear",
     "SparseSVM": "estimators.linear",
+    "SparseSVR": "estimators.svr",
     "load_model": "deploy.loaded",
     "predict": "prediction",
     "read_cube": "io.cube",
     "read_spectrum": "io.spectrum",
     "snakefile": "runner.home",
     "sparse_svm_path": "estimators.linear",
+    "sparse_svr_path": "estimators.svr",
 }
 
 

@@ -57,11 +57,17 @@ class Prediction:
     probabilities : dict of name to ndarray of shape (rows, columns)
         For classes of surface. They sum to 1, but are all 0 on the backdrop.
     objects : list
-        For a model of specimens. Each has a `row`, `column`, `area`, `name` and `probability`.
+        For a model of specimens. Each has a `row`, `column`, `area`, `name` and `probability`,
+        or for a quantity a `value`, `low` and `high`.
     pooled_scores : dict of gas to ndarray of shape (rows, columns)
         The evidence of each pixel's neighbourhood, which decides the map, in standard deviations.
     limits : dict of gas to float
         The detection limit over this cube's own ground, in the unit of the report's.
+    values, low, high : ndarray of shape (rows, columns), or None
+        For a quantity: its value and its 90 % interval, with NaN for no data and the backdrop.
+    outside : ndarray of shape (rows, columns), or None
+        True for a spectrum unlike the training data, whose value and interval do not hold.
+
     """
 
     classes: Ints
@@ -75,6 +81,10 @@ class Prediction:
     objects: list[FoundObject] = field(default_factory=list)
     pooled_scores: dict[str, Floats] = field(default_factory=dict)
     limits: dict[str, float] = field(default_factory=dict)
+    values: Floats | None = None
+    low: Floats | None = None
+    high: Floats | None = None
+    outside: Bools | None = None
 
 
 def predict(
@@ -91,7 +101,7 @@ def predict(
     dark: PathName | None = None,
     clear: PathName | None = None,
 ) -> list[Prediction]:
-    """Map cubes, or classify the rows of tables, with a run's model.h5.
+    """Map cubes, or predict the rows of tables, with a run's model.h5.
 
     Only the bands that it needs are used. A model with filters also takes data from the built
     sensor, with one channel a filter.
@@ -141,15 +151,15 @@ def predictions(
     ]
     if given.clear:
         views = [view._replace(clear=mask) for view, mask in zip(views, given.clear, strict=True)]
-    tables = [_table_view(model, path, given.unit) for path in given.tables]
+    tables = [table_view(model, path, given.unit) for path in given.tables]
     files = [MapFiles(output, cube, model) for cube in given.cubes] if output else []
     records = [Record(output, path.stem, path) for path in given.tables] if output else []
     check_destinations(
         [(each.record, each.paths) for each in files]
-        + [(each, [table_path(each)]) for each in records]
+        + [(each, [table_path(each, model)]) for each in records]
     )
     backgrounds = [sensor_view(model, cube) for cube in given.plume_free]
-    backgrounds += [_table_view(model, path, given.unit)[1] for path in given.plume_free_tables]
+    backgrounds += [table_view(model, path, given.unit)[1] for path in given.plume_free_tables]
     for first in backgrounds[:1]:
         check_scale(model, first)
     mapper = model.head.mapper(views, backgrounds)
@@ -202,7 +212,7 @@ def _in_order(tasks: Iterator[Callable[[], Prediction]], threads: int) -> Iterat
             running.extend(map(pool.submit, islice(tasks, 1)))
 
 
-def _table_view(model: SensorModel, path: Path, unit: str | None) -> tuple[Table, View]:
+def table_view(model: SensorModel, path: Path, unit: str | None) -> tuple[Table, View]:
     fewest = min(2, len(model.filters))
     table = read_table(path, unit=unit, no_data=model.reading.no_data, fewest_bands=fewest)
     table, outliers = screen_table(table, str(path))
@@ -217,30 +227,30 @@ def _counting_holes(strips: Iterator[MapStrip], view: View) -> Iterator[MapStrip
     """The same strips. After the last, the view tells of the pixels that had no reflectance."""
     count = 0
     for strip in strips:
-        count += int(np.isnan(strip.layers["scores"][..., 0]).sum())
+        count += int(np.isnan(next(iter(strip.layers.values()))[..., 0]).sum())
         yield strip
     if count:
         view.notices.append(uncalibrated(count, str(view.path)))
 
 
 def whole_map(strips: Iterator[MapStrip], keep_layers: bool) -> MapStrip:
-    """The whole map. Layers of yes or no are small, and are always kept."""
+    """The whole map. Layers of yes or no, and a quantity, are small, and are always kept."""
     classes = []
     layers = defaultdict(list)
     for strip in strips:
         classes.append(strip.classes)
         for key, values in strip.layers.items():
-            if keep_layers or values.dtype == bool:
+            if keep_layers or values.dtype == bool or key == "values":
                 layers[key].append(values)
     whole = {key: np.concatenate(parts) for key, parts in layers.items()}
     return MapStrip(np.concatenate(classes), whole)
 
 
 def prediction_of(head: Head, view: View, whole: MapStrip) -> Prediction:
-    by_name: dict[str, Any] = {
-        key: dict(zip(head.layers[key].names, np.moveaxis(values, -1, 0), strict=True))
-        for key, values in whole.layers.items()
-    }
+    by_name = dict[str, Any]()
+    for key, values in whole.layers.items():
+        layer, planes = head.layers[key], np.moveaxis(values, -1, 0)
+        by_name[key] = planes[0] if layer.is_single else dict(zip(layer.names, planes, strict=True))
     return Prediction(
         whole.classes,
         head.legend,

@@ -1,4 +1,3 @@
-from svmbands.analysis.filter_sets import assess_filters
 from svmbands.analysis.shared import shared_comparison
 from svmbands.runner.job import job
 from svmbands.sensor.model_file import save_model
@@ -8,6 +7,6 @@ with job(snakemake) as settings:
     dataset = load(snakemake.input.dataset)
     plan = settings["filter_plan"]
     comparison = shared_comparison(dataset, settings["training"], snakemake.threads)
-    result = assess_filters(comparison, load(snakemake.input.shared), plan)
+    result = assessment_for(dataset.task).filters(comparison, load(snakemake.input.shared), plan)
     save(snakemake.output.result, result)
     save_model(snakemake.output.model, result.stored.model)

@@ -8,4 +8,6 @@ with job(snakemake) as settings:
     pixels = join([load(file) for file in snakemake.input.pixels])
     numbers = settings.pop("repeats")
     task = task_for(settings["splitting"].task)
-    save(snakemake.output.results, [repeat_analysis(pixels, n, task, **settings) for n in numbers])
+    score = assessment_for(task).repeat
+    results = [repeat_analysis(pixels, n, task, **settings, score=score) for n in numbers]
+    save(snakemake.output.results, results)

@@ -1,4 +1,4 @@
-from svmbands.analysis.shared import assess_shared, shared_comparison
+from svmbands.analysis.shared import shared_comparison
 from svmbands.runner.job import job
 from svmbands.sensor.model_file import save_model
 from svmbands.storage.work import load, save
@@ -7,6 +7,7 @@ with job(snakemake) as settings:
     dataset = load(snakemake.input.dataset)
     choice = load(snakemake.input.choice)
     comparison = shared_comparison(dataset, settings["training"], snakemake.threads)
-    result, model = assess_shared(comparison, choice, load(snakemake.input.even))
+    assess = assessment_for(dataset.task).shared
+    result, model = assess(comparison, choice, load(snakemake.input.even))
     save(snakemake.output.result, result)
     save_model(snakemake.output.model, model)

@@ -1,6 +1,6 @@
-"""Telling some of a dataset's classes apart: their cross-validation, and their test scores.
+"""Some of a dataset's classes, or its quantity: their cross-validation, and their test scores.
 
-Only `test_pixels` ever reads a test pixel.
+Only `test_pixels` and `test_set` ever read a test pixel.
 """
 
 from collections.abc import Callable, Mapping, Sequence
@@ -10,9 +10,9 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from svmbands.analysis.dataset import Dataset
-from svmbands.analysis.results import BandSet, Difference, Evaluation, Stability
+from svmbands.analysis.results import BandSet, Difference, Evaluation, KeptBands, Stability
 from svmbands.analysis.scores import Units, decisions, paired_difference, score
-from svmbands.core.arrays import Floats, Ints
+from svmbands.core.arrays import Floats, Ints, Truth
 from svmbands.core.filters import Filters
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
@@ -25,6 +25,7 @@ from svmbands.selection.families.base import Family
 from svmbands.selection.families.svm import DenseFamily
 from svmbands.selection.families.thinning import thinned
 from svmbands.selection.objective import Objective
+from svmbands.selection.quantity_objective import check_trainable
 from svmbands.selection.sampling import TrainingSet, first_of_each_class
 from svmbands.selection.tuning import Tuning, after_filters
 from svmbands.solver.classifier import Classifier
@@ -61,10 +62,10 @@ class Comparison:
         codes = np.full(len(data.classes), -1)
         codes[list(classes)] = np.arange(len(classes))
         self.y = codes[pixels.label]
+        self.truth: Truth = self.y if pixels.value is None else pixels.value
         rows = np.flatnonzero((self.y >= 0) & ~data.is_test)
-        training = TrainingSet.shuffled(
-            pixels.spectra[rows], self.y[rows], data.group[rows], pixels.identity[rows], seed
-        )
+        own = pixels.spectra[rows], self.truth[rows], data.group[rows], pixels.identity[rows]
+        training = TrainingSet.shuffled(*own, seed, self.y[rows])
         features = data.task.features(data, classes)
         if not is_built:  # a pair explains the recording
             features = replace(features, shape=None)
@@ -87,6 +88,8 @@ class Comparison:
         """Some bands show that they are dead only when they are loaded."""
         data = self.data
         refuse(band_conflicts(data.plan.constraints, data.bands, data.used, {key: count}))
+        if data.pixels.value is not None:
+            check_trainable(self.cv.training, count, key)
 
     def test_pixels(self) -> tuple[Floats, Ints, Units]:
         """Their spectra, their classes, and what intervals resample."""
@@ -99,9 +102,9 @@ class Comparison:
 
     def test_set(self) -> TrainingSet:
         rows, pixels = self._test_rows, self.data.pixels
-        y = self.y[rows]
+        units = self.data.units.number[rows]
         return TrainingSet(
-            pixels.spectra[rows], y, self.data.units.number[rows], pixels.identity[rows], y
+            pixels.spectra[rows], self.truth[rows], units, pixels.identity[rows], self.y[rows]
         )
 
     def difference(self, theirs: Ints, ours: Ints) -> Difference:
@@ -167,7 +170,7 @@ class Comparison:
 
         `choose` makes the same choice on other pixels, which shows how steady it is.
         """
-        cv, used = self.cv, self.data.used
+        cv = self.cv
         tuning = cv.simplest(filters)
         sensor = reduced = self.evaluate(filters, tuning, is_stored=self.is_built)
         if cv.features.reduced:
@@ -183,19 +186,36 @@ class Comparison:
         result = BandSet(
             best_full=best,
             loss=self.difference(theirs, ours),
-            filters=filters.among(used),
             evaluations={name: fit[0] for name, fit in fits.items()},
-            stability=self._stability(choose),
-            substitutes=[
-                Substitutes(
-                    int(used[each.band]),
-                    each.cost_without,
-                    {int(used[band]): cost for band, cost in each.costs.items()},
-                )
-                for each in find_substitutes(cv, filters, tuning, n_substitutes)
-            ],
+            **vars(self.kept_bands(filters, tuning, choose, n_substitutes)),
         )
         return result, {name: fit[1:] for name, fit in fits.items()}
+
+    def kept_bands(
+        self,
+        filters: Filters,
+        tuning: Tuning,
+        choose: Chooser,
+        n_substitutes: int,
+        scale: float = 1,
+    ) -> KeptBands:
+        """Costs are losses of score, times `scale`."""
+        used = self.data.used
+        substitutes = [
+            Substitutes(
+                int(used[each.band]),
+                scale * each.cost_without,
+                {int(used[band]): scale * cost for band, cost in each.costs.items()},
+            )
+            for each in find_substitutes(self.cv, filters, tuning, n_substitutes)
+        ]
+        return KeptBands(filters.among(used), self._stability(choose), substitutes)
+
+    def held_out_rows(self) -> Ints:
+        """The dataset's rows in the order of a cross-validation's losses."""
+        identity, held = self.data.pixels.identity, np.concatenate(self.cv.held_out)
+        order = np.argsort(identity)
+        return order.take(np.searchsorted(identity, self.cv.pixels.identity[held], sorter=order))
 
     def searcher(self, count: int) -> Chooser:
         return lambda pixels: self.cv.quick_search(pixels).best(count)

@@ -2,6 +2,7 @@
 
 import logging
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from svmbands.analysis.results import (
     FilterCurve,
     FilterResult,
     FilterSet,
-    SharedResult,
+    KeptBands,
     Tolerance,
 )
 from svmbands.analysis.shared import choose_shared
@@ -35,7 +36,20 @@ _CURVE_UP_TO = 12  # filters, unless more are designed; each count costs a desig
 _PATTERNS = 8  # of errors up and down, each with its reverse; all there are for four filters
 
 
-def assess_filters(comparison: Comparison, shared: SharedResult, plan: FilterPlan) -> FilterResult:
+class Contenders(NamedTuple):
+    """The sets of filters to score, each with its name and whether the user gave it."""
+
+    named: list[tuple[str, bool, Filters]]
+    stored_place: int
+    space: FilterSpace
+    designs: CrossValidation[FilterSearch] | None
+    notices: list[Notice]
+
+    def curve(self, comparison: Comparison) -> FilterCurve:
+        return _curve(comparison, self.designs, self.space, len(self.named[0][2]))
+
+
+def contenders(comparison: Comparison, shared: KeptBands, plan: FilterPlan) -> Contenders:
     """The sets are named "designed", "bands" and "even", and then as the user named them."""
     data, cv = comparison.data, comparison.cv
     refuse(plan.conflicts(data.plan.constraints, data.bands, data.used))
@@ -58,16 +72,19 @@ def assess_filters(comparison: Comparison, shared: SharedResult, plan: FilterPla
         named = [*named, (name, True, filters)]
         notices = notices + cut
 
-    sets, ours = list[FilterSet](), None
-    for name, is_given, filters in named:
+    stored = len(own) + list(plan.given).index(plan.use) if plan.use else 0
+    return Contenders(named, stored, space, designs, notices)
+
+
+def assess_filters(comparison: Comparison, shared: KeptBands, plan: FilterPlan) -> FilterResult:
+    found, sets, ours = contenders(comparison, shared, plan), list[FilterSet](), None
+    for name, is_given, filters in found.named:
         _log.info("Filters: testing %s", name)
-        result, predicted = _assess(comparison, space, name, is_given, filters, ours)
+        result, predicted = _assess(comparison, found.space, name, is_given, filters, ours)
         sets = [*sets, result]
         ours = predicted if ours is None else ours
 
-    stored = len(own) + list(plan.given).index(plan.use) if plan.use else 0
-
-    return FilterResult(sets, stored, _curve(comparison, designs, space, count), notices)
+    return FilterResult(sets, found.stored_place, found.curve(comparison), found.notices)
 
 
 def _assess(
@@ -151,7 +168,5 @@ def _curve(
         curve.even.append(comparison.cv.tune(equal_bins(space.segments, count)).score)
         if designs:
             curve.designed.append(designs.nested(count).score)
-            _log.info(
-                "Filters: %d give %.1f %% in cross-validation", count, 100 * curve.designed[-1]
-            )
+            _log.info("Filters: cross-validated %d", count)
     return curve

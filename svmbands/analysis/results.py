@@ -107,19 +107,25 @@ class Stability:
 
 
 @dataclass(frozen=True, eq=False)
-class BandSet:
-    """A set of bands, and all that was measured of it."""
+class KeptBands:
+    """A set of bands, and how settled that choice is."""
 
     filters: Filters
-    evaluations: dict[str, Evaluation]  # full, reduced, sensor, and the other models on all bands
-    best_full: str  # the name of the model on all bands that cross-validation prefers
-    loss: Difference  # its accuracy less the sensor's
     stability: Stability
     substitutes: list[Substitutes]  # one for each kept band
 
     @property
     def kept(self) -> Ints:
         return self.filters.support
+
+
+@dataclass(frozen=True, eq=False)
+class BandSet(KeptBands):
+    """With its accuracies."""
+
+    evaluations: dict[str, Evaluation]  # full, reduced, sensor, and the other models on all bands
+    best_full: str  # the name of the model on all bands that cross-validation prefers
+    loss: Difference  # its accuracy less the sensor's
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +152,7 @@ class PairResult(BandSet):
 
 @dataclass(frozen=True, eq=False)
 class Curve:
-    """Nested cross-validated balanced accuracy on the training pixels, by number of bands."""
+    """Nested cross-validated balanced accuracy or RMSE on the training pixels, by count."""
 
     counts: list[int]
     chosen: list[float]

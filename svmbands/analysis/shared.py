@@ -1,6 +1,7 @@
 """The bands that all classes share, and the model that is stored."""
 
 import logging
+from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -9,7 +10,8 @@ from svmbands.analysis.built import stored_model
 from svmbands.analysis.comparison import Comparison
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.results import Curve, CurvePoint, SharedChoice, SharedResult
-from svmbands.analysis.scores import balanced_interval
+from svmbands.analysis.scores import Units, balanced_interval
+from svmbands.core.arrays import Ints, Losses
 from svmbands.core.filters import Filters
 from svmbands.core.progress import counted
 from svmbands.core.seeds import named_seed
@@ -17,7 +19,6 @@ from svmbands.selection.bands.choice import choose_bands
 from svmbands.selection.bands.search import BandSearch
 from svmbands.selection.count import allowed_loss
 from svmbands.selection.crossval import CrossValidation
-from svmbands.selection.tuning import mean_score
 from svmbands.sensor.model import SensorModel
 from svmbands.study.plans import TrainingPlan
 
@@ -75,7 +76,7 @@ def assess_shared(
     comparison: Comparison, choice: SharedChoice, even: dict[int, float]
 ) -> tuple[SharedResult, SensorModel]:
     filters = choice.filters.within(comparison.data.used)
-    curve = _curve(comparison, filters, choice.points, even)
+    curve = shared_curve(comparison, filters, choice.points, even, balanced_interval)
     _log.info("Shared bands: keeping %d; testing, and looking for substitutes", len(filters))
     result, models = comparison.assess(
         filters, comparison.cv.objective.baselines, comparison.searcher(len(filters))
@@ -87,24 +88,27 @@ def assess_shared(
     return SharedResult(**vars(result), curve=curve, built=built, limit_ratios=ratios), model
 
 
-def _curve(
-    comparison: Comparison, kept: Filters, known: dict[int, CurvePoint], even: dict[int, float]
+def shared_curve(
+    comparison: Comparison,
+    kept: Filters,
+    known: dict[int, CurvePoint],
+    even: dict[int, float],
+    interval: Callable[[Ints, Losses, Units, int], tuple[float, float]],
 ) -> Curve:
+    """Of the objective's scores. `interval` takes strata, losses, units and the folds' rounds."""
     cv, data = comparison.cv, comparison.data
     held = np.concatenate(cv.held_out)
     counts = sorted({*comparison.curve_counts(cv.search.counts), len(kept)})
-    by_identity = np.argsort(data.pixels.identity)
-    places = np.searchsorted(data.pixels.identity, cv.pixels.identity[held], sorter=by_identity)
-    unit = data.units.take(by_identity[places])
+    unit = data.units.take(comparison.held_out_rows())
     strata = cv.pixels.strata[held]
     chosen, intervals, sets = [], [], []
     for count in counts:
         point = known.get(count) or _curve_point(comparison, count)
         losses = point.losses
         sets.append(kept.among(data.used) if count == len(kept) else point.filters)
-        chosen.append(mean_score(strata, losses))
-        intervals.append(balanced_interval(strata, losses, unit, cv.rounds))
-        _log.info("Shared bands: %d give %.1f %% in cross-validation", count, 100 * chosen[-1])
+        chosen.append(cv.objective.score(strata, losses))
+        intervals.append(interval(strata, losses, unit, cv.rounds))
+        _log.info("Shared bands: cross-validated %d", count)
     return Curve(
         counts=counts,
         chosen=chosen,

@@ -126,7 +126,7 @@ def predict(
     dark: str | None,
     **settings: Any,
 ) -> None:
-    """Map each CUBE, or classify a table's rows, with a run's MODEL (model.h5)."""
+    """Map each CUBE, or predict a table's rows, with a run's MODEL (model.h5)."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # on a few bands, more would only spin
     gc.disable()  # imports leave next to no garbage
     import numpy as np
@@ -153,12 +153,16 @@ def predict(
         ]
         if mixed := np.count_nonzero(sum(result.present.values()) > 1):
             found.append(f"{mixed:,} of them in a mixture")
+        if result.values is not None and np.isfinite(result.values).any():
+            found.append(
+                f"values from {np.nanmin(result.values):.4g} to {np.nanmax(result.values):.4g}"
+            )
         if result.objects:
             found.append(f"{len(result.objects):,} object(s)")
         if limits := [f"{gas} {limit:.3g}" for gas, limit in result.limits.items()]:
             found[-1] += f"; limits here: {', '.join(limits)}"
         tqdm.write(f"[{number}/{len(opened)}] {result.source.name}: {', '.join(found)}")
-    click.echo(f"The {'maps' if given.cubes else 'classes'} are in {output}")
+    click.echo(f"The {'maps' if given.cubes else 'predictions'} are in {output}")
 
 
 @main.command()
@@ -172,3 +176,21 @@ def export(model: Path, target: Path) -> None:
 
     export_model(model, target)
     click.echo(f"Wrote {target}")
+
+
+@main.command()
+@click.argument("model", type=_PATH)
+@click.argument("known", type=_PATH)
+@click.option("--output", "-o", type=_PATH, required=True, help="The file for the moved model.")
+def transfer(model: Path, known: Path, output: Path) -> None:
+    """Correct the bias of a quantity's MODEL for another instrument.
+
+    KNOWN is a table of about five samples that were measured there, with their values.
+    """
+    from svmbands.deploy.transfer import transfer_model
+
+    quantity, count, bias, half_width = transfer_model(model, known, output)
+    click.echo(
+        f"Wrote {output}. {count} samples showed a bias of {quantity.with_unit(f'{bias:+.3g}')}. "
+        f"The 90 % intervals are now ±{quantity.with_unit(f'{half_width:.3g}')}."
+    )

@@ -169,21 +169,54 @@ class ReleaseSettings(ConfigSection):
     masks: Annotated[list[ImageSettings], BeforeValidator(as_list)] = []
 
 
+def _check_target(section: ConfigSection, classes: str, quantity: str) -> None:
+    keys = {key for key, value in section if value}
+    if (classes in keys) == (quantity in keys):
+        raise ValueError(
+            f"should have either '{classes}', for classes, or '{quantity}', for a quantity"
+        )
+    if quantity in keys and keys & {"ignore", "names"}:
+        raise ValueError(
+            f"should have no 'ignore' or 'names' beside '{quantity}': it has no classes"
+        )
+
+
+class ColumnSettings(ConfigSection):
+    """The headings of what is to be predicted, and of what is held out together."""
+
+    label: Name | None = None
+    value: Name | None = None
+    group: Name | None = None
+
+    @model_validator(mode="after")
+    def _one_target(self) -> Self:
+        _check_target(self, "label", "value")
+        return self
+
+    @property
+    def target(self) -> str:
+        return self.label or self.value or ""
+
+
 class SceneSettings(ConfigSection):
     """The `scene` input."""
 
     cube: CubeSettings
-    labels: ImageSettings
+    labels: ImageSettings | None = None
+    values: ImageSettings | None = None
     names: dict[int, Name] = {}
     ignore: Names = []
 
+    @model_validator(mode="after")
+    def _one_target(self) -> Self:
+        _check_target(self, "labels", "values")
+        return self
 
-class SheetSettings(CubeSettings):
+
+class SheetSettings(CubeSettings, ColumnSettings):
     """A sample sheet, the headings of its columns, and what its cubes' files do not say."""
 
     cube: Name
-    label: Name
-    group: Name | None = None
 
 
 class SpecimenSettings(ConfigSection):
@@ -206,14 +239,12 @@ class CalibrationSettings(ConfigSection):
     dark: CubeSettings | None = None
 
 
-class TableSettings(ConfigSection):
+class TableSettings(ColumnSettings):
     """The `table` input."""
 
     file: Name
     labels: Name | None = None
     no_data: NoData = []
-    label: Name
-    group: Name | None = None
     unit: UnitName = None
     ignore: Names = []
 

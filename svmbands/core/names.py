@@ -20,8 +20,10 @@ def safe_ids(names: list[str]) -> list[str]:
 
 
 def rounded(value: float) -> str:
-    """To the three digits that a limit can bear, without an exponent."""
-    return f"{float(f'{value:.3g}'):,.12f}".rstrip("0").rstrip(".")
+    """To the three digits that a limit or an error can bear, without an exponent unless tiny."""
+    if 0 < abs(value) < 1e-9:
+        return f"{value:.3g}"
+    return f"{float(f'{value:.3g}'):z,.12f}".rstrip("0").rstrip(".")
 
 
 def figure_stem(name: str, ids: Sequence[str] = ()) -> str:

@@ -63,6 +63,7 @@ class PixelSet:
     is_test: Bools | None = None  # where the input was split before its pixels were made
     clear: list[BackgroundSample] = field(default_factory=list)  # for gases
     part: Ints | None = None  # of a specimen's mask
+    value: Floats | None = None  # of a quantity, whose name is then the only class
 
     @property
     def identity(self) -> Ints:
@@ -79,8 +80,8 @@ class PixelSet:
         return replace(self, **joined)
 
     def _columns(self) -> list[str]:
-        names = ("spectra", "label", "file", "row", "column", "place", "group", "is_test", "part")
-        return [name for name in names if getattr(self, name) is not None]
+        names = ("spectra", "label", "file", "row", "column", "place", "group", "is_test")
+        return [name for name in (*names, "part", "value") if getattr(self, name) is not None]
 
 
 def join(parts: list[PixelSet]) -> PixelSet:
@@ -115,6 +116,7 @@ def join(parts: list[PixelSet]) -> PixelSet:
     )
     sides = [part.is_test for part in parts if part.is_test is not None]
     materials = [part.part for part in parts if part.part is not None]
+    values = [part.value for part in parts if part.value is not None]
     return PixelSet(
         spectra=np.concatenate(spectra),
         label=np.concatenate([part.label for part in parts]),
@@ -127,4 +129,5 @@ def join(parts: list[PixelSet]) -> PixelSet:
         is_test=np.concatenate(sides) if sides else None,
         clear=clear,
         part=np.concatenate(materials) if materials else None,
+        value=np.concatenate(values) if values else None,
     )

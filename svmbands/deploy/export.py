@@ -1,8 +1,9 @@
-"""A stored model as ONNX. It decides on each spectrum as `ClassHead.decide` does."""
+"""A stored model as ONNX. It decides on each spectrum as its head does."""
 
 import json
 from functools import reduce
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from onnx import TensorProto, helper
@@ -14,6 +15,7 @@ from svmbands.deploy.loaded import read_pixel_model
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
 from svmbands.preprocess.spectral import LEAST_GAIN, Absorbance, Msc, Shape
+from svmbands.sensor.heads.quantity.head import QuantityHead
 from svmbands.sensor.heads.surfaces.backdrop import Backdrop
 from svmbands.sensor.heads.surfaces.head import ClassHead
 from svmbands.sensor.heads.surfaces.novelty import Novelty
@@ -28,14 +30,24 @@ _OPSET, _IR_VERSION = 13, 7  # old enough for the runtimes of cameras
 def export_model(model_path: Path, target: Path) -> None:
     model, graph = read_pixel_model(model_path), Graph()
     head, channels = model.head, model.filters.channels(model.bands)
-    assert isinstance(head, ClassHead)
+
     record = Record(target.parent, target.name, model_path)
     record.check([target])
     x = Value(graph, "channels")
-    result = ((x - x).reduced("Sum") < 1.0).where(_classes(head, x), 0)  # false without data
-    graph.nodes.append(helper.make_node("Identity", [result.then("Reshape", [-1]).name], ["class"]))
+    if isinstance(head, QuantityHead):
+        graph.floats = np.float64  # collinear bands cancel in all the digits of a single float
+        result = _value(head, x.then("Cast", to=TensorProto.DOUBLE)).then(
+            "Cast", to=TensorProto.FLOAT
+        )
+        name, kind = "value", TensorProto.FLOAT
+        facts: dict[str, Any] = {"quantity": head.heading, "half_width": head.half_width}
+    else:
+        assert isinstance(head, ClassHead)
+        result = ((x - x).reduced("Sum") < 1.0).where(_classes(head, x), 0)  # false without data
+        name, kind, facts = "class", TensorProto.INT64, {"names": head.legend}
+    graph.nodes.append(helper.make_node("Identity", [result.then("Reshape", [-1]).name], [name]))
     inputs = [helper.make_tensor_value_info("channels", TensorProto.FLOAT, ["n", channels.count])]
-    outputs = [helper.make_tensor_value_info("class", TensorProto.INT64, ["n"])]
+    outputs = [helper.make_tensor_value_info(name, kind, ["n"])]
     exported = helper.make_model(
         helper.make_graph(graph.nodes, "svmbands", inputs, outputs, graph.constants),
         opset_imports=[helper.make_opsetid("", _OPSET)],
@@ -43,8 +55,7 @@ def export_model(model_path: Path, target: Path) -> None:
         producer_name="svmbands",
         producer_version=__version__,
     )
-    facts = {
-        "names": head.legend,
+    facts |= {
         "centres": channels.positions.tolist(),
         "unit": channels.unit,
         "simulated": model.simulated,
@@ -53,6 +64,19 @@ def export_model(model_path: Path, target: Path) -> None:
     record.begin([target])
     write_bytes(target, exported.SerializeToString())
     record.finish([target])
+
+
+def _value(head: QuantityHead, x: Value) -> Value:
+    """NaN without data, and on the backdrop."""
+    x, regressor = x - head.offsets, head.regressor
+    features = _preprocessed(head.preprocessing, x)
+    value = features @ regressor.weights[:, None] + regressor.intercept + (x - x).reduced("Sum")
+    if curved := regressor.curved:
+        for whitener, coefficients in zip(curved.whiteners, curved.coefficients, strict=True):
+            z, vectors = (features - curved.centre) @ whitener, curved.vectors @ whitener
+            exponents = z @ vectors.T - (z.squared_lengths() + (vectors**2).sum(axis=1)) * 0.5
+            value = value + exponents.then("Exp") @ coefficients[:, None]
+    return _is_backdrop(head.backdrop, x).where(np.nan, value) if head.backdrop else value
 
 
 def _classes(head: ClassHead, x: Value) -> Value:

@@ -11,11 +11,12 @@ from onnx import NodeProto, TensorProto, helper, numpy_helper
 class Graph:
     nodes: list[NodeProto] = field(default_factory=list)
     constants: list[TensorProto] = field(default_factory=list)
+    floats: type[np.floating[Any]] = np.float32
 
     def node(self, kind: str, *inputs: Any, **attributes: Any) -> "Value":
         """An input is a `Value` or a constant.
 
-        Constants that are not whole become single floats.
+        Constants that are not whole become the graph's floats.
         """
         names = [each.name if isinstance(each, Value) else self._constant(each) for each in inputs]
         self.nodes.append(helper.make_node(kind, names, [f"v{len(self.nodes)}"], **attributes))
@@ -23,7 +24,7 @@ class Graph:
 
     def _constant(self, value: Any) -> str:
         array = np.asarray(value)
-        array = array.astype(np.int64 if array.dtype.kind in "iu" else np.float32)
+        array = array.astype(np.int64 if array.dtype.kind in "iu" else self.floats)
         self.constants.append(numpy_helper.from_array(array, f"c{len(self.constants)}"))
         return str(self.constants[-1].name)
 

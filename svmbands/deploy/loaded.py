@@ -11,6 +11,7 @@ from svmbands.core.image import Image
 from svmbands.errors import InputError
 from svmbands.prediction import Prediction, prediction_of, whole_map
 from svmbands.sensor.heads.base import MapStrip, View
+from svmbands.sensor.heads.quantity.head import QuantityHead
 from svmbands.sensor.heads.surfaces.head import ClassHead
 from svmbands.sensor.likeness import check_scale
 from svmbands.sensor.model import SensorModel
@@ -39,17 +40,19 @@ class Model:
         )
 
     def predict(self, array: ArrayLike) -> Prediction:
-        """Classify an array whose last axis is the model's channels.
+        """Predict for an array whose last axis is the model's channels.
 
         An array of rows × columns × channels is a frame, in which a model of specimens finds
         objects.
         """
         head, values = self._model.head, self._checked(array)
-        assert isinstance(head, ClassHead)
+        assert isinstance(head, ClassHead | QuantityHead)
         is_frame = values.ndim == 3 and head.finds_objects and values.size > 0
         image = values.astype(float) if is_frame else values.reshape(-1, 1, values.shape[-1])
         view = View(self._path, Image.of(image), [], [], {}, is_table=not is_frame)
-        if not head.has_unknown and values.size:
+        if (
+            not head.has_unknown or (isinstance(head, QuantityHead) and not head.novelty)
+        ) and values.size:
             check_scale(self._model, view._replace(path=Path("the array")))
         if is_frame:
             return prediction_of(head, view, whole_map(head.mapper([view], [])(view), True))
@@ -74,7 +77,7 @@ class Model:
 
 
 def load_model(path: str | PathLike[str]) -> Model:
-    """Open a run's model.h5, to classify arrays in memory."""
+    """Open a run's model.h5, to predict for arrays in memory."""
     return Model(Path(path))
 
 

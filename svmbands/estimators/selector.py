@@ -10,7 +10,7 @@ from sklearn.feature_selection import SelectorMixin
 from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from svmbands.core.arrays import Bools, Floats
+from svmbands.core.arrays import Bools, Floats, Ints, Truth
 from svmbands.errors import InputError
 from svmbands.estimators.validation import as_input_error, encode_classes
 from svmbands.preprocess.scaling import Scaling
@@ -27,15 +27,22 @@ from svmbands.selection.sample import Effort, Sample
 from svmbands.selection.sampling import TrainingSet
 
 
+def training_set(
+    X: Floats, y: Truth, strata: Ints, groups: ArrayLike | None, random_state: Any
+) -> tuple[TrainingSet, int]:
+    """With the seed for all else."""
+    if groups is not None and np.shape(groups) != y.shape:
+        raise InputError(f"groups has shape {np.shape(groups)}. Give one for each sample.")
+    units = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
+    seed = int(check_random_state(random_state).randint(2**31))
+    return TrainingSet.shuffled(X, y, units, np.arange(len(y)), seed, strata), seed
+
+
 def cross_validation(
     X: Floats, y: NDArray[Any], groups: ArrayLike | None, random_state: Any
 ) -> CrossValidation[BandSearch]:
     classes, codes, _ = encode_classes(y)
-    if groups is not None and np.shape(groups) != codes.shape:
-        raise InputError(f"groups has shape {np.shape(groups)}. Give one for each sample.")
-    units = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
-    seed = int(check_random_state(random_state).randint(2**31))
-    training = TrainingSet.shuffled(X, codes, units, np.arange(len(codes)), seed)
+    training, seed = training_set(X, codes, codes, groups, random_state)
     collinear = is_collinear(training)
 
     def criterion(pixels: TrainingSet, effort: Effort) -> Criterion:
@@ -48,7 +55,48 @@ def cross_validation(
     return CrossValidation(training, objective, BandSearch, features, seed=seed)
 
 
-class BandSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+class BandChooser(SelectorMixin, BaseEstimator):  # type: ignore[misc]
+    """What the estimators that keep some bands share."""
+
+    n_bands: int | str
+
+    def _count(self) -> int | None:
+        if self.n_bands == "auto":
+            return None
+        if isinstance(self.n_bands, Integral) and 1 <= int(self.n_bands) <= self.n_features_in_:
+            return int(self.n_bands)
+        raise InputError(
+            f"n_bands must be 'auto' or a whole number from 1 to the number of bands "
+            f"(n_features={self.n_features_in_}); got {self.n_bands!r}."
+        )
+
+    def _keep(self, chosen: Ints) -> None:
+        self.n_bands_ = len(chosen)
+        self.support_ = np.isin(np.arange(self.n_features_in_), chosen)
+
+    def transform(self, X: ArrayLike) -> Any:
+        """Keep only the chosen bands."""
+        check_is_fitted(self)
+        with as_input_error():
+            return super().transform(X)
+
+    def inverse_transform(self, X: ArrayLike) -> Any:
+        """Put the chosen bands back in their places, with zeros between them."""
+        check_is_fitted(self)
+        with as_input_error():
+            return super().inverse_transform(X)
+
+    def _get_support_mask(self) -> Bools:
+        check_is_fitted(self)
+        return self.support_
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags
+
+
+class BandSelector(BandChooser):
     """Choose the bands that best tell all classes apart.
 
     Elimination by pairwise L1 SVMs proposes a set, and swaps refine it: for a linear model if
@@ -80,37 +128,5 @@ class BandSelector(SelectorMixin, BaseEstimator):  # type: ignore[misc]
         with as_input_error():
             samples, labels = validate_data(self, X, y, dtype=np.float64)
         cv = cross_validation(samples, labels, groups, self.random_state)
-        if self.n_bands == "auto":
-            count = None
-        elif isinstance(self.n_bands, Integral) and 1 <= int(self.n_bands) <= samples.shape[1]:
-            count = int(self.n_bands)
-        else:
-            raise InputError(
-                f"n_bands must be 'auto' or a whole number from 1 to the number of bands "
-                f"(n_features={samples.shape[1]}); got {self.n_bands!r}."
-            )
-        chosen = choose_bands(cv, count).support
-        self.n_bands_ = len(chosen)
-        self.support_ = np.isin(np.arange(samples.shape[1]), chosen)
+        self._keep(choose_bands(cv, self._count()).support)
         return self
-
-    def transform(self, X: ArrayLike) -> Any:
-        """Keep only the chosen bands."""
-        check_is_fitted(self)
-        with as_input_error():
-            return super().transform(X)
-
-    def inverse_transform(self, X: ArrayLike) -> Any:
-        """Put the chosen bands back in their places, with zeros between them."""
-        check_is_fitted(self)
-        with as_input_error():
-            return super().inverse_transform(X)
-
-    def _get_support_mask(self) -> Bools:
-        check_is_fitted(self)
-        return self.support_
-
-    def __sklearn_tags__(self) -> Any:
-        tags = super().__sklearn_tags__()
-        tags.target_tags.required = True
-        return tags

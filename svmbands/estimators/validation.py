@@ -54,7 +54,7 @@ def encode_classes(
     if y.dtype.kind not in "iub":
         with as_input_error():
             check_classification_targets(y)
-    weights = _sample_weights(sample_weight, len(y))
+    weights = sample_weights(sample_weight, len(y))
     classes, codes = _codes(y)
     if class_weight is not None:
         totals = np.bincount(codes, weights).astype(float)
@@ -81,7 +81,7 @@ def _codes(y: NDArray[Any]) -> tuple[NDArray[Any], Ints]:
     return classes, np.searchsorted(classes, y)
 
 
-def _sample_weights(sample_weight: ArrayLike | None, n_samples: int) -> Floats:
+def sample_weights(sample_weight: ArrayLike | None, n_samples: int) -> Floats:
     if sample_weight is None:
         return np.ones(n_samples)
     with as_input_error():

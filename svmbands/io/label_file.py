@@ -43,6 +43,7 @@ class _Column:
 def labels_beside(table: Sheet, path: Path, label: str) -> Sheet:
     """The labels' file with a row for each of the table's: by identifiers, or else in order."""
     sheet = read_sheet(path, label)
+    label = sheet.heading(label)
     sheet.column("label", label)
     every = product(_Column.all_of(table, label), _Column.all_of(sheet, label))
     # Two running numbers agree whatever the order of the samples.

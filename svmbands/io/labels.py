@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
-from svmbands.core.arrays import Ints
+from svmbands.core.arrays import Floats, Ints
 from svmbands.core.notice import Notice
+from svmbands.core.quantity import check_values
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
 from svmbands.io.formats.envi.map_info import grid_of
@@ -14,8 +17,9 @@ from svmbands.io.limits import check_memory, reading, shape_text
 from svmbands.io.metadata.axes import axis_role
 from svmbands.io.metadata.grid import Georeference, Grid, lay_on
 from svmbands.io.raster import open_raster
-from svmbands.io.stored.array import RasterRequest, Variable
+from svmbands.io.stored.array import Raster, RasterRequest, Variable
 
+_MOSTLY_ZERO = 0.3  # of an image of values; 0 then likelier means "not measured"
 _LARGEST_LABEL = 2**32 - 1  # the widest integer that label images use
 
 
@@ -28,6 +32,7 @@ class LabelImage:
     files: tuple[Path, ...]
     georeference: Georeference
     notices: tuple[Notice, ...] = ()
+    levels: Floats | None = None  # of a quantity: the value that each number stands for
 
     def on(self, cube: CubeFile) -> "LabelImage":
         """Laid on the cube's grid, if both have one."""
@@ -67,14 +72,8 @@ def _grid(image: LabelImage | CubeFile) -> Grid | None:
 
 def read_labels(path: Path, *, dataset: str | None = None) -> LabelImage:
     """Read a label image or a mask. No-data becomes 0."""
-    raster = open_raster(path, RasterRequest("label image", dataset))
-    variable = raster.variable
-    image_axes = _image_axes(path, variable)
-    check_memory(path, variable.shape, 2 * variable.dtype.itemsize)
-    with reading(path, raster.format):
-        stored = np.moveaxis(variable.load(), image_axes, (0, 1))
-        stored = stored.reshape(stored.shape[:2])
-        values = np.where(raster.packing.missing(stored), 0, np.asarray(stored))
+    raster, stored = _one_band(path, dataset)
+    values = np.where(raster.packing.missing(stored), 0, np.asarray(stored))
     wrong = values < 0
     if values.dtype.kind == "f":
         wrong |= values != np.round(values)
@@ -83,11 +82,40 @@ def read_labels(path: Path, *, dataset: str | None = None) -> LabelImage:
         raise InputError(
             f"{path} holds {values[row, column]} at row {row + 1}, column {column + 1}. "
             f"Labels must be whole numbers from 0 (unlabelled) to {_LARGEST_LABEL}: "
-            "recode it, or declare it as the file's no-data value."
+            "recode it, or declare it as the file's no-data value. A scene takes a quantity as "
+            "'values'."
         )
     smallest = np.min_scalar_type(int(values.max()))
     names = {number: name for number, name in raster.class_names.items() if name}
     return LabelImage(values.astype(smallest, order="C"), names, raster.files, raster.georeference)
+
+
+def read_values(path: Path, *, dataset: str | None = None) -> LabelImage:
+    """Read an image of a quantity, in which no-data marks what was not measured."""
+    raster, stored = _one_band(path, dataset)
+    values = raster.packing.unpack(stored[..., None], np.zeros(1, dtype=int)).ravel()
+    known, width = np.isfinite(values), stored.shape[1]
+    check_values(values, str(path), lambda n: f"row {n // width + 1}, column {n % width + 1}")
+    if known.all() and (values == 0).mean() > _MOSTLY_ZERO:
+        raise InputError(
+            f"{path} is 0 in {(values == 0).mean():.0%} of its pixels, and has no pixel without "
+            "data. Set those that were not measured, or at least one, to NaN or its no-data value."
+        )
+    levels, places = np.unique(values[known], return_inverse=True)
+    numbers = np.zeros(len(values), np.min_scalar_type(len(levels)))
+    numbers[known] = places + 1
+    image = LabelImage(numbers.reshape(stored.shape), {}, raster.files, raster.georeference)
+    return replace(image, levels=np.append(np.nan, levels))
+
+
+def _one_band(path: Path, dataset: str | None) -> tuple[Raster, NDArray[Any]]:
+    raster = open_raster(path, RasterRequest("label image", dataset))
+    variable = raster.variable
+    image_axes = _image_axes(path, variable)
+    check_memory(path, variable.shape, 2 * variable.dtype.itemsize)
+    with reading(path, raster.format):
+        stored = np.moveaxis(variable.load(), image_axes, (0, 1))
+    return raster, stored.reshape(stored.shape[:2])
 
 
 def _image_axes(path: Path, variable: Variable) -> tuple[int, int]:

@@ -1,15 +1,19 @@
 """CSV and TSV files of text under headings: sample sheets, and a table's labels."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 
+import numpy as np
+
+from svmbands.core.arrays import Floats
+from svmbands.core.quantity import Quantity, check_values
 from svmbands.core.text import as_seen, folded
 from svmbands.errors import InputError
 from svmbands.io.limits import listing
-from svmbands.io.text.decoding import Row, read_text, split_rows, trimmed
+from svmbands.io.text.decoding import NumberReader, Row, read_text, split_rows, trimmed
 
 SEPARATORS = ("\t", ";", ",", "|")
 MOST_TITLE_ROWS = 100  # instruments write a few dozen lines of settings above the header
@@ -22,6 +26,7 @@ class Sheet:
     path: Path
     header: Row
     rows: list[Row]
+    separator: str = ","
 
     def has(self, name: str) -> bool:
         return folded(name) in map(folded, self.header.cells)
@@ -48,6 +53,28 @@ class Sheet:
                 f"'{key}' to one of its other columns: {others}."
             )
         return self.cells(found[0])
+
+    def heading(self, name: str) -> str:
+        """As the file has it. The config may leave out a quantity's unit."""
+        cells = self.header.cells
+        same = [each for each in cells if folded(each) == folded(name)]
+        named = [each for each in cells if folded(Quantity.of(each).name) == folded(name)]
+        return name if name in cells or len(same or named) != 1 else (same or named)[0]
+
+    def numbers(self, key: str, name: str) -> Floats:
+        """A column of values, with NaN for those that are missing."""
+        name, reader = self.heading(name), NumberReader(self.path, self.separator)
+        cells = zip(self.rows, self.column(key, name), strict=True)
+        values = [reader.convert(row.line, [cell], [name])[0] for row, cell in cells]
+        reader.finish()
+        return np.array(values)
+
+    def reference_values(self, name: str, no_data: Sequence[float] = ()) -> Floats:
+        values = self.numbers("value", name)
+        values[np.isin(values, no_data)] = np.nan
+        where = f"{self.path}, column {self.heading(name)!r}"
+        check_values(values, where, lambda place: f"row {self.rows[place].line}")
+        return values
 
     def other_columns(self, taken: Iterable[str | None]) -> dict[str, list[str]]:
         """By heading, or by number where there is none."""
@@ -103,4 +130,4 @@ def read_sheet(path: Path, heading: str = "") -> Sheet:
         rows.append(Row(line, filled + [""] * (width - len(filled))))
     if not rows:
         raise InputError(f"{path} has a header but no rows. Add one for each sample.")
-    return Sheet(path, header, rows)
+    return Sheet(path, header, rows, separator)

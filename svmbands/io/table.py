@@ -11,6 +11,7 @@ import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands, Unit
+from svmbands.core.provenance import SIMULATED_MARK
 from svmbands.core.text import folded
 from svmbands.errors import InputError
 from svmbands.io.formats.registry import format_of
@@ -52,6 +53,9 @@ class Table:
     wavelengths: Floats
     unit: Unit | None
     others: Sheet  # the columns that are not bands
+    simulated: bool = False
+
+    values: Floats | None = None  # of a quantity
 
     @property
     def bands(self) -> Bands:
@@ -67,6 +71,7 @@ class _Unread:
     header: Row
     bands: dict[int, str]  # The number in the heading of each spectral column.
     body: Iterator[Row]
+    title: str  # all that stands above the header
 
 
 def read_table(
@@ -99,7 +104,9 @@ def read_table(
         spectra.append(numbers.convert(line, [row[index] for index in bands], headings))
         rows.append(Row(line, [row[index] for index in rest]))
     numbers.finish()
-    others = Sheet(path, Row(sheet.header.line, [cells[index] for index in rest]), rows)
+    others = Sheet(
+        path, Row(sheet.header.line, [cells[index] for index in rest]), rows, sheet.separator
+    )
     if not any(map(others.has, names)):
         _refuse_spectra_in_columns(others)
     labels = others.filled_column("label", label) if label else []
@@ -115,6 +122,7 @@ def read_table(
         wavelengths=wavelengths,
         unit=stated_unit or found_unit,
         others=others,
+        simulated=SIMULATED_MARK in sheet.title,
     )
 
 
@@ -123,7 +131,7 @@ def text_columns(path: Path) -> Sheet:
     sheet = _find_header(path)
     rest = [index for index in range(len(sheet.header.cells)) if index not in sheet.bands]
     header, *rows = (Row(line, [own[i] for i in rest]) for line, own in (sheet.header, *sheet.body))
-    return Sheet(path, header, rows)
+    return Sheet(path, header, rows, sheet.separator)
 
 
 def _find_header(path: Path, names: Sequence[str] = (), fewest_bands: int = 2) -> _Unread:
@@ -145,7 +153,14 @@ def _find_header(path: Path, names: Sequence[str] = (), fewest_bands: int = 2) -
     suspects = _suspect_columns(header.cells, spectral[at], names)
     below = _without_orange_rows(top[at + 1 :], spectral[at])
     body = _checked_rows(path, header, max(spectral[at]), suspects, chain(below, rows))
-    return _Unread(path, separator, header, spectral[at], body)
+    return _Unread(
+        path,
+        separator,
+        header,
+        spectral[at],
+        body,
+        " ".join(cell for row in top[:at] for cell in row.cells),
+    )
 
 
 def _alike(upper: Row, lower: Row) -> bool:

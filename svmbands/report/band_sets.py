@@ -3,7 +3,7 @@
 from dataclasses import asdict
 from typing import Any
 
-from svmbands.analysis.results import BandSet, Built
+from svmbands.analysis.results import BandSet, Built, KeptBands
 from svmbands.core.arrays import Tree
 from svmbands.core.notice import Notice
 
@@ -21,7 +21,7 @@ def band_set_summary(result: BandSet) -> dict[str, Any]:
         "test_specimens": sum(each.confusion.sum() for each in list(wholes.values())[:1]),
     }
     return {
-        "kept": result.kept + 1,
+        **kept_summary(result),
         "best_full": {
             "model": result.best_full,
             "kind": best.kind,
@@ -55,6 +55,12 @@ def band_set_summary(result: BandSet) -> dict[str, Any]:
             }
             for name, each in result.evaluations.items()
         },
+    }
+
+
+def kept_summary(result: KeptBands) -> Tree:
+    return {
+        "kept": result.kept + 1,
         "substitutes": [
             {
                 "band": each.band + 1,

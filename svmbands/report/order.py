@@ -5,10 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from svmbands.analysis.results import Built, FilterResult, FilterSet, SharedResult
+from svmbands.analysis.results import FilterResult, FilterSet, Needs, SharedResult
 from svmbands.core.bands import Bands, convert
 from svmbands.core.filters import Filters
 from svmbands.report.stored import SET_TITLES
+from svmbands.tasks.quantity.results import Calibration
 
 _DIGITS = 7  # a change of unit leaves noise beyond these
 
@@ -21,19 +22,18 @@ class Order:
     filters: Filters
     costs: list[float]
     limit_ratios: list[float]
-    built: Built
+    needs: Needs
+    backdrop: float  # the share of the test spectra that is taken for it
 
     @classmethod
     def of(cls, shared: SharedResult, result: FilterResult | None) -> "Order":
         if result is None:
             costs = [each.cost_without for each in shared.substitutes]
-            return cls(
-                SET_TITLES["bands"], shared.filters, costs, shared.limit_ratios, shared.built
-            )
+            own = SET_TITLES["bands"], shared.filters, costs, shared.limit_ratios
+            return cls(*own, shared.built.needs, shared.built.backdrop)
         stored = result.stored
-        return cls(
-            set_title(stored), stored.filters, stored.costs, stored.limit_ratios, stored.built
-        )
+        own = set_title(stored), stored.filters, stored.costs, stored.limit_ratios
+        return cls(*own, stored.built.needs, stored.built.backdrop)
 
     def rows(self, bands: Bands) -> list[dict[str, Any]]:
         """What the axis cannot tell is None."""
@@ -43,7 +43,7 @@ class Order:
             width = channels.response_widths[place]
             own = np.array([centre, centre - width / 2, centre + width / 2])
             nm = convert(own, bands.unit, "nm")
-            needs = self.built.needs
+            needs = self.needs
             # Makers put the centre midway between the edges, in wavelength.
             in_nm = [nm[1:].mean(), np.ptp(nm[1:]), *np.sort(nm[1:])]
             known = bands.unit is not None and bands.centres is not None and own[1] > 0
@@ -72,7 +72,7 @@ class Order:
         return rows
 
 
-def set_title(filter_set: FilterSet) -> str:
+def set_title(filter_set: FilterSet | Calibration) -> str:
     return filter_set.name if filter_set.is_given else SET_TITLES[filter_set.name]
 
 

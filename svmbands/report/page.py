@@ -10,7 +10,7 @@ from svmbands.core.names import figure_stem, rounded, safe_ids
 from svmbands.report.answer.words import Axis, listed, percent
 from svmbands.report.look import colour
 from svmbands.report.section import Section
-from svmbands.report.stored import KIND_TITLES, MODEL_TITLES, Stored, titled_sets
+from svmbands.report.stored import KIND_TITLES, MODEL_TITLES, titled_sets
 
 _FEW_PAIRS = 3  # these are shown open
 
@@ -19,7 +19,8 @@ def render_page(
     sections: list[Section], summary: Tree, figures: list[str], tables: list[str]
 ) -> str:
     files = {Path(file).stem: Path(file) for file in figures if file.endswith(".png")}
-    ids = dict(zip(summary["classes"], safe_ids(list(summary["classes"])), strict=True))
+    classes = list(summary.get("classes", ()))
+    ids = dict(zip(classes, safe_ids(classes), strict=True))
 
     def picture(stem: str) -> str:
         return "data:image/png;base64," + base64.b64encode(files[stem].read_bytes()).decode()
@@ -32,13 +33,14 @@ def render_page(
     environment.filters["percent"] = percent
     environment.filters["points"] = lambda share: f"{100 * share:z.1f}"
     environment.filters["signed"] = lambda share: f"{100 * share:+z.1f}"
+    is_quantity = summary["target"] == "quantity"
+    environment.filters["cost"] = rounded if is_quantity else environment.filters["points"]
     environment.filters["rounded"] = rounded
     environment.filters["listed"] = listed
     context = {key: value for each in sections for key, value in each.context(summary).items()}
     return environment.get_template("page.html").render(
         summary | context,
         sections=[section for section in sections if section.is_shown],
-        stored=Stored.of(summary),
         sets=titled_sets(summary),
         axis=Axis(summary),
         stem=lambda name, classes: figure_stem(name, [ids[each] for each in classes]),

@@ -10,6 +10,7 @@ from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.families.base import Family
 from svmbands.selection.families.discriminants import LdaFamily, PlsFamily
 from svmbands.selection.families.svm import SparseFamily, rbf_family
+from svmbands.selection.objective import Objective
 from svmbands.selection.sample import Effort
 from svmbands.selection.sampling import TrainingSet
 
@@ -19,8 +20,8 @@ BASELINES: dict[str, Family] = {"lda": LdaFamily(), "pls_da": PlsFamily()}
 
 
 @dataclass(frozen=True, eq=False)
-class ClassObjective:
-    """An `Objective`. Classes are numbered from 0."""
+class ClassObjective(Objective):
+    """Classes are numbered from 0."""
 
     n_classes: int
     families: Sequence[Family]

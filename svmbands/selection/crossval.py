@@ -171,7 +171,7 @@ class CrossValidation(Generic[S]):
         family, *others = self.objective.families
         first = self.tune(filters, [family], sensor=sensor)
         rivals = [self.tune(filters, [family, each], sensor=sensor) for each in others]
-        best = _best([first, *(each for each in rivals if self.loses_no_fold(each, first))])
+        best = _best([first, *(each for each in rivals if self._beats(each, first))])
         if not sensor or self.features.shape is None or len(filters) < 2:
             return best
         # Lamps age and distances vary, so brightness is not relied on where shape does as well.
@@ -188,6 +188,12 @@ class CrossValidation(Generic[S]):
         allowed = max(self.tolerance, luck)
         return shape if shape.score >= best.score - allowed - 1e-9 else best
 
+    def _beats(self, rival: Tuning, first: Tuning) -> bool:
+        if self.objective.needs_every_fold:
+            return self.loses_no_fold(rival, first)
+        gains = first.losses - rival.losses
+        return bool(gains.mean() > self._standard_error(gains))
+
     def loses_no_fold(self, tuning: Tuning, other: Tuning) -> bool:
         cuts = np.cumsum([len(held) for held in self.held_out])[:-1]
         ours, theirs = (np.split(each.losses, cuts) for each in (tuning, other))
@@ -195,18 +201,17 @@ class CrossValidation(Generic[S]):
         folds = zip(strata, ours, theirs, strict=True)
         return all(mean_score(own, a) >= mean_score(own, b) for own, a, b in folds)
 
-    def folds(self, filters: Filters, tuning: Tuning) -> Iterator[Fold]:
-        """Each with bands of its own choice, if these are the search's or as many."""
+    def folds(self, filters: Filters, tuning: Tuning, *, designed: bool = False) -> Iterator[Fold]:
+        """Each with its own choice of as many, if these are bands or were `designed` here."""
         by_fold = [filters] * len(self.held_out)
-        if filters.response is None and len(filters) in self.search.counts:
-            self.nested(len(filters))
-            by_fold = self._chosen_by_fold[len(filters)]
+        if (designed or filters.response is None) and len(filters) in self.search.counts:
+            by_fold = self._choices(len(filters))
         for training, held, own in zip(self.fold_training, self._fold_held, by_fold, strict=True):
             preprocessing = tuning.features(training, own)
             files = file_of(held.identity)
             training, held = (tuning.read(each, preprocessing) for each in (training, held))
             X = after_filters(preprocessing, training.X)
-            (model,) = tuning.family.fit(X, training.y, tuning.setting)
+            (model,) = tuning.family.fit(X, training.y, tuning.setting, training.group)
             yield Fold(
                 training,
                 held,
@@ -217,9 +222,12 @@ class CrossValidation(Generic[S]):
 
     def nested(self, count: int) -> Tuning:
         """Each fold is scored on bands that were chosen without it, or few bands would flatter."""
+        return self.tune(self._choices(count))
+
+    def _choices(self, count: int) -> list[Filters]:
         if count not in self._chosen_by_fold:
             self._chosen_by_fold[count] = self._map(lambda s: s.best(count), self._fold_searches)
-        return self.tune(self._chosen_by_fold[count])
+        return self._chosen_by_fold[count]
 
     def typical(self, count: int) -> Filters:
         """Of the folds' own sets for a count that was scored, the one most like the others."""
@@ -244,9 +252,11 @@ class CrossValidation(Generic[S]):
         )
 
     def standard_error(self, tuning: Tuning) -> float:
-        """Of its score. A flawless one on few pixels is not certain."""
+        """Of its score."""
         count = len(np.unique(np.concatenate(self.held_out)))
-        return max(self._standard_error(tuning.losses), 1 / (count + 1))
+        return self.objective.standard_error(
+            tuning.score, self._standard_error(tuning.losses), count
+        )
 
     def _standard_error(self, losses: Losses) -> float:
         """The pixels of a group may all fail together."""
@@ -312,7 +322,9 @@ class CrossValidation(Generic[S]):
             training, held, filters = fold
             preprocessing = features(training, filters)
             training, tested = (read_by(each, preprocessing, built) for each in (training, held))
-            models = family.fit(after_filters(preprocessing, training.X), training.y, only)
+            models = family.fit(
+                after_filters(preprocessing, training.X), training.y, only, training.group
+            )
             X = after_filters(preprocessing, tested.X)
             losses = np.array([self.objective.loss(tested.y, each.predict(X)) for each in models])
             return losses.reshape(len(models), -1, len(held.y)).mean(axis=1) if built else losses
@@ -320,7 +332,7 @@ class CrossValidation(Generic[S]):
         folds = zip(self.fold_training, self._fold_held, by_fold, strict=True)
         strata = self.pixels.strata[np.concatenate(self.held_out)]
         return [
-            Tuning(family, setting, features, losses, mean_score(strata, losses), built)
+            Tuning(family, setting, features, losses, self.objective.score(strata, losses), built)
             for setting, losses in enumerate(np.hstack(self._map(losses_in, folds)), only or 0)
         ]
 

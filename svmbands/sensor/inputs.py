@@ -33,6 +33,13 @@ class Inputs:
     unit: str | None
     clear: list[Bools] = field(default_factory=list)  # for each cube, if any has such a mask
 
+    def refuse_gas_options(self) -> None:
+        if self.plume_free or self.plume_free_tables or self.clear:
+            raise InputError(
+                "This model is not for gases, so it takes no background and no mask of clear "
+                "pixels. Omit it."
+            )
+
     def with_no_data(self, values: Sequence[float]) -> "Inputs":
         def marked(cubes: list[CubeFile]) -> list[CubeFile]:
             return [cube.with_no_data(values) for cube in cubes]

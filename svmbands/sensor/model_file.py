@@ -10,6 +10,7 @@ from svmbands.core.filters import Filters
 from svmbands.core.provenance import Reading
 from svmbands.sensor.heads.base import Head
 from svmbands.sensor.heads.gases.keys import gas_head_in, gas_keys
+from svmbands.sensor.heads.quantity.keys import quantity_head_in, quantity_keys
 from svmbands.sensor.heads.surfaces.keys import class_head_in, class_keys
 from svmbands.sensor.migrations import MIGRATIONS
 from svmbands.sensor.model import SensorModel
@@ -27,6 +28,7 @@ class _HeadKeys(NamedTuple):
 _HEADS = {
     "classes": _HeadKeys(class_keys, class_head_in),
     "gases": _HeadKeys(gas_keys, gas_head_in),
+    "quantity": _HeadKeys(quantity_keys, quantity_head_in),
 }
 
 

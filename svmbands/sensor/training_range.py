@@ -10,6 +10,7 @@ _ENDS = (0.02, 0.98)  # quantiles, which a few faulty pixels do not move
 _GAIN = 1.3  # weather and season change thermal radiance by about this much
 _MARGIN = 0.25  # of the training range; classes spread this far past what a sample shows
 _FEWEST_INSIDE = 0.05  # of a cube's pixels; it may show little of what was trained on
+_OTHER_UNIT = 20  # as a ratio; no lamp or material changes a reading so much
 _FEWEST_PIXELS = 30  # fewer show no range
 
 
@@ -23,6 +24,11 @@ class TrainingRange:
     @classmethod
     def of(cls, spectra: Floats) -> "TrainingRange":
         return cls(*np.quantile(spectra, _ENDS, axis=0))
+
+    def refuses(self, spectra: Floats, *, is_table: bool, flags: bool) -> bool:
+        """For surfaces. A model that `flags` unlike spectra refuses only another unit."""
+        differs = self.differs(spectra, weather=False) or (is_table and self.is_far_from(spectra))
+        return differs and not (flags and 1 / _OTHER_UNIT < self.ratio(spectra) < _OTHER_UNIT)
 
     def differs(self, spectra: Floats, *, weather: bool) -> bool:
         """A cube may show other classes in other shares, but then one end of its range stays.

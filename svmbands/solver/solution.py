@@ -43,22 +43,27 @@ def assess(
     b: float,
     alpha: Floats,
     *,
+    margins: Floats | None = None,
     norm: Norm = "l1",
     solver: str,
     iterations: int,
 ) -> Solution:
-    """Work out both objectives from the data alone, trusting nothing that a solver claims."""
+    """Work out both objectives from the data alone, trusting nothing that a solver claims.
+
+    Without `margins`, they are all 1.
+    """
     X = read_only(X)
     alpha = alpha.copy()
     pull = np.zeros(len(w))
-    slack, least_margin, total, imbalance = _tally(X, d, C, np.array(w), float(b), alpha, pull)
+    wanted = np.ones(len(d)) if margins is None else margins
+    slack, least_margin, imbalance = _tally(X, d, C, wanted, np.array(w), float(b), alpha, pull)
     penalty = float(np.abs(w).sum() if norm == "l1" else np.abs(w).max())
     primal = penalty + slack
-    dual = _dual_bound(X, alpha, total, abs(imbalance), np.abs(pull), norm)
-    if primal - dual > 1e-10 * primal:
+    dual = _dual_bound(X, alpha, float(alpha @ wanted), abs(imbalance), np.abs(pull), norm)
+    if margins is None and primal - dual > 1e-10 * primal:
         # A large C magnifies rounding on the margin; a slightly steeper model clears it.
         stretch = 1 + 2 * (1 - least_margin) + 1e-14 * (1 + abs(b))
-        slack = _tally(X, d, C, stretch * w, float(stretch * b), np.zeros(len(d)), pull)[0]
+        slack = _tally(X, d, C, wanted, stretch * w, float(stretch * b), np.zeros(len(d)), pull)[0]
         stretched = stretch * penalty + slack
         if stretched < primal:
             w, b, primal = stretch * w, stretch * b, stretched
@@ -67,33 +72,40 @@ def assess(
 
 @compiled
 def _tally(
-    X: Floats, d: Floats, C: Floats, w: Floats, b: float, alpha: Floats, pull: Floats
-) -> tuple[float, float, float, float]:
+    X: Floats,
+    d: Floats,
+    C: Floats,
+    margins: Floats,
+    w: Floats,
+    b: float,
+    alpha: Floats,
+    pull: Floats,
+) -> tuple[float, float, float]:
     """One pass that clips `alpha` to its bounds, and adds (alpha * d) @ X to `pull`.
 
-    It gives the cost of the slack, the least margin that is 1 but for rounding, and the sums of
-    alpha and alpha * d.
+    It gives the cost of the slack, the least margin that is 1 but for rounding, and the sum of
+    alpha * d.
     """
-    slack, least_margin, total, imbalance = 0.0, 1.0, 0.0, 0.0
+    slack, least_margin, imbalance = 0.0, 1.0, 0.0
     scores = np.dot(X, w)
     for i in range(len(X)):
         margin = d[i] * (scores[i] + b)
-        slack += C[i] * max(1 - margin, 0.0)
+        slack += C[i] * max(margins[i] - margin, 0.0)
         least_margin = min(least_margin, margin if margin > 1 - 1e-8 else 1.0)
         alpha[i] = min(max(alpha[i], 0.0), C[i])
         if alpha[i] != 0:
             signed = alpha[i] * d[i]
-            total, imbalance = total + alpha[i], imbalance + signed
+            imbalance += signed
             for j in range(len(w)):
                 pull[j] += signed * X[i, j]
-    return slack, least_margin, total, imbalance
+    return slack, least_margin, imbalance
 
 
 def _dual_bound(
     X: Floats, alpha: Floats, total: float, imbalance: float, pull: Floats, norm: Norm
 ) -> float:
     """The dual objective once alpha is scaled into feasibility, allowing for rounding."""
-    if imbalance > 1e-9 * total:
+    if imbalance > 1e-9 * alpha.sum():
         return 0.0
     excess = pull.max() if norm == "l1" else pull.sum()
     if excess > 1 + 1e-10:

@@ -4,10 +4,11 @@ from dataclasses import dataclass, field
 from typing import Any, Protocol
 
 from svmbands.config.mistakes import Mistakes, suggest
-from svmbands.config.settings import MAX_CLASSES
+from svmbands.config.settings import MAX_CLASSES, Settings
 from svmbands.core.bands import Bands
 from svmbands.core.notice import Notice
 from svmbands.core.provenance import Reading
+from svmbands.core.quantity import looks_measured
 from svmbands.errors import InputError
 from svmbands.files.refs import FileRef, Stamp
 from svmbands.sources.references import Reference
@@ -27,6 +28,10 @@ class TaskChoice:
     name: str
     settings: dict[str, Any]
 
+    @property
+    def is_quantity(self) -> bool:
+        return self.name.startswith("quantity")
+
 
 @dataclass(frozen=True)
 class Input:
@@ -37,7 +42,7 @@ class Input:
     splits: tuple[str, ...]  # the values of split.by that it allows; `auto` takes the first
     split_fault: str = ""  # what any other would do, unless it merely lacks the data for it
     scaling: str = "band"  # the default of standardize
-    classes: list[str] = field(default_factory=list)
+    classes: list[str] = field(default_factory=list)  # for a quantity, its heading alone
     bands: Bands | None = None
     bad: list[int] = field(default_factory=list)  # the bands that are known beforehand to be so
     unknown: list[int] = field(default_factory=list)  # bands for which no result can be computed
@@ -53,6 +58,20 @@ class Input:
     notices: list[Notice] = field(default_factory=list)
 
 
+def task_choice(name: str, settings: Settings, *, is_quantity: bool) -> TaskChoice:
+    return TaskChoice(
+        f"quantity of {name}" if is_quantity else name, {"preprocess": settings.preprocess}
+    )
+
+
+def refuse_values_as_classes(labels: list[str], name: str) -> None:
+    if looks_measured(labels):
+        raise InputError(
+            f"The label {name!r} holds {len(set(labels))} different numbers, as a quantity does. "
+            f"To measure it, write 'value: {name}' in place of 'label'."
+        )
+
+
 def chosen_classes(key: str, names: list[str], ignore: list[str], mistakes: Mistakes) -> list[str]:
     for name in ignore:
         if name not in names:
@@ -63,7 +82,8 @@ def chosen_classes(key: str, names: list[str], ignore: list[str], mistakes: Mist
     if len(classes) > MAX_CLASSES:
         raise InputError(
             f"There are {len(classes)} classes, and the limit is {MAX_CLASSES}. Check that "
-            f"these are the labels, or leave some out with {key}.ignore."
+            f"these are the labels, or leave some out with {key}.ignore. If they are a "
+            f"quantity, give them as '{'values' if key == 'scene' else 'value'}'."
         )
     return classes
 

@@ -5,10 +5,11 @@ from pathlib import Path
 
 import numpy as np
 import scipy
+from numpy.typing import NDArray
 
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import SceneSettings, Settings
-from svmbands.core.arrays import Bools, Ints
+from svmbands.core.arrays import Ints
 from svmbands.core.bands import Bands
 from svmbands.core.pixels import PixelSet
 from svmbands.core.progress import counted
@@ -22,10 +23,15 @@ from svmbands.files.images import open_image
 from svmbands.files.paths import expand_one
 from svmbands.files.refs import CubeRef, FileRef, Stamp, stamps
 from svmbands.files.survey import survey
-from svmbands.io.labels import LabelImage, read_labels
+from svmbands.io.labels import LabelImage, read_labels, read_values
 from svmbands.preprocess.quality import has_data
 from svmbands.selection.sampling import class_quotas
-from svmbands.sources.base import Input, TaskChoice, chosen_classes, require_every_class
+from svmbands.sources.base import (
+    Input,
+    chosen_classes,
+    require_every_class,
+    task_choice,
+)
 from svmbands.sources.dropped import dropped_notices
 from svmbands.sources.given_split import cubes_to_test
 from svmbands.sources.spelling import Spelling
@@ -39,9 +45,17 @@ class SceneSource:
 
     cube: CubeRef
     labels: FileRef
-    values: list[int]  # those of the classes in the label image, ascending
+    values: list[int]  # those of the classes in the label image, ascending; none for a quantity
     numbers: list[int]  # the class of each, from 1
     is_alone: bool
+
+    @property
+    def is_quantity(self) -> bool:
+        return not self.values
+
+    def label_image(self) -> LabelImage:
+        read = read_values if self.is_quantity else read_labels
+        return read(Path(self.labels.path), dataset=self.labels.dataset).on(self.cube.open())
 
     @property
     def stamps(self) -> list[Stamp]:
@@ -49,6 +63,8 @@ class SceneSource:
 
     def class_numbers(self, labels: Ints) -> Ints:
         """Classes from 1, and 0 for unlabelled or ignored pixels."""
+        if self.is_quantity:
+            return (labels > 0).astype(np.uint8)
         places = np.searchsorted(self.values, labels).clip(max=len(self.values) - 1)
         numbers = np.array(self.numbers, dtype=np.uint8)[places]
         return np.where(np.array(self.values)[places] == labels, numbers, 0).astype(np.uint8)
@@ -58,7 +74,8 @@ class SceneSource:
     ) -> PixelSet:
         surveyed = survey([self.cube], [self.labels], bands, exclude, self.cube.name)
         image = open_image(self.cube, bands, surveyed.used)
-        labels = self.labels.labels_on(self.cube.open()).values
+        marked = self.label_image()
+        labels = marked.values
 
         def count(numbers: Ints) -> Ints:
             return np.bincount(numbers.ravel(), minlength=len(classes) + 1)[1:]
@@ -90,9 +107,23 @@ class SceneSource:
             surveyed, files=files, found=by_class, notices=surveyed.notices + dropped
         )
         row, column = np.divmod(place, labels.shape[1])
+        pixels = PixelSet(spectra, label, 0 * label, row, column, place, provenance)
+        if marked.levels is not None:
+            return replace(
+                pixels, group=_plots(labels, place), value=marked.levels[labels[row, column]]
+            )
         numbers = np.vstack([self.class_numbers(labels[rows]) for rows in image.strips()])
-        region = _regions(numbers, row, column)
-        return PixelSet(spectra, label, 0 * label, row, column, place, provenance, region)
+        return replace(pixels, group=_regions(numbers, row, column))
+
+
+def _plots(numbers: Ints, place: Ints) -> Ints:
+    """As `_regions`, for the connected patches of one value, which had one measurement."""
+    from skimage.measure import label  # slow to import
+
+    patches = label(numbers, connectivity=1).ravel()
+    ids, firsts, areas = np.unique(patches, return_index=True, return_counts=True)
+    own = np.searchsorted(ids, patches[place])
+    return np.where(areas[own] >= _SMALLEST_REGION, firsts[own], -1)
 
 
 def _regions(numbers: Ints, row: Ints, column: Ints) -> Ints:
@@ -129,14 +160,16 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
                 "'scene' a list, with a 'cube' and its 'labels' in each entry.",
             )
         refs += [ref for ref, _ in cubes[:1]]
-        with mistakes.under("scene.labels"):
-            name, path = expand_one(scene.labels.file, folder)
-            image = read_labels(path, dataset=scene.labels.dataset)
+        given, key = scene.labels or scene.values, f"scene.{'values' if scene.values else 'labels'}"
+        assert given is not None
+        with mistakes.under(key):
+            name, path = expand_one(given.file, folder)
+            image = (read_values if scene.values else read_labels)(path, dataset=given.dataset)
             for ref, cube in cubes[:1]:
                 image = image.on(cube)
                 shapes = [(ref.name, cube.shape[:2]), (name, image.values.shape)]
-                headers.check_shapes("scene.labels", shapes)
-            labels.append(_Labels.of(name, path, scene, image))
+                headers.check_shapes(key, shapes)
+            labels.append(_Labels.of(FileRef(name, str(path), given.dataset), scene, image))
     headers.check_each_cube_serves_once(may_repeat=lambda key: False)
     if len(refs) == len(labels) == len(scenes) > 1 and not mistakes.lines:
         kept = _first_of_copies(labels, headers)
@@ -145,7 +178,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         labels = [labels[n] for n in kept]
     bands = headers.common_bands()
     found = Input(
-        task=TaskChoice("classes", {"preprocess": settings.preprocess}),
+        task=task_choice("classes", settings, is_quantity=any(scene.values for scene in scenes)),
         takes=("calibration", "preprocess", "split.test", "split.repeats", "sensor.unknown_rate"),
         splits=("auto", *["cube"] * (len(scenes) > 1), "region", "block", "pixel"),
         bands=bands,
@@ -157,6 +190,12 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     )
     if len(labels) < len(scenes):
         return found
+    if found.task.is_quantity:
+        if any(scene.labels for scene in scenes):
+            mistakes.add("scene", "some have 'labels' and some 'values'. Give all the same key.")
+        for number, (ref, own) in enumerate(zip(refs, labels, strict=False), 1):
+            found.sources[f"scene_{number}"] = SceneSource(ref, own.ref, [], [], len(scenes) == 1)
+        return replace(found, classes=[Path(labels[0].ref.file).stem])
     with mistakes.under("scene.labels"):
         names = _class_names(scenes, labels, mistakes)
         typed = [name for scene in scenes for name in scene.names.values()]
@@ -189,12 +228,16 @@ class _Labels:
     ref: FileRef
     present: list[int]
     names: dict[int, str]  # the config's, or else the file's
+    marked: NDArray[np.uint8]  # as bits
 
     @classmethod
-    def of(cls, name: str, path: Path, scene: SceneSettings, image: LabelImage) -> "_Labels":
-        present = sorted({int(v) for row in image.values for v in np.unique(row) if v})
-        ref = FileRef(name, str(path), scene.labels.dataset, stamps(image.files))
-        return cls(ref, present, image.names | scene.names)
+    def of(cls, ref: FileRef, scene: SceneSettings, image: LabelImage) -> "_Labels":
+        rows = () if scene.values else image.values
+        present = sorted({int(v) for row in rows for v in np.unique(row) if v})
+        marked = np.packbits(image.values > 0)
+        return cls(
+            replace(ref, stamps=stamps(image.files)), present, image.names | scene.names, marked
+        )
 
 
 def _first_of_copies(labels: list[_Labels], headers: Headers) -> list[int]:
@@ -203,12 +246,9 @@ def _first_of_copies(labels: list[_Labels], headers: Headers) -> list[int]:
     copies, kept = originals(cubes), []
     numbers = {ref.name: number for number, (ref, _) in enumerate(cubes)}
 
-    def marked(number: int) -> Bools:
-        return labels[number].ref.labels_on(cubes[number][1]).values > 0
-
     for number, (ref, cube) in enumerate(cubes):
         original = copies.get(cube)
-        if original and (marked(number) & marked(numbers[original.name])).any():
+        if original and (labels[number].marked & labels[numbers[original.name]].marked).any():
             headers.leave_out(ref, cube, original)
         else:
             kept.append(number)

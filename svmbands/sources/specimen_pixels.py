@@ -35,6 +35,7 @@ class Specimen:
     group: int
     mask: FileRef | None
     cells: dict[str, str]  # the sheet's other columns
+    value: float | None = None
 
 
 @dataclass(frozen=True)
@@ -130,6 +131,7 @@ class SpecimenSource:
             provenance=provenance,
             group=np.full(len(place), specimen.group),
             part=part[drawn],
+            value=None if specimen.value is None else np.full(len(place), specimen.value),
         )
 
     def _outline(self, ref: CubeRef, image: Image, mask: LabelImage | None) -> SpecimenMask:

@@ -2,7 +2,10 @@
 
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from math import isnan
 from pathlib import Path
+
+import numpy as np
 
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import (
@@ -13,6 +16,8 @@ from svmbands.config.settings import (
     SheetSettings,
     SpecimenSettings,
 )
+from svmbands.core.notice import Notice
+from svmbands.core.quantity import missing_values
 from svmbands.core.text import folded
 from svmbands.errors import InputError
 from svmbands.files.calibration import reading_of, with_references
@@ -25,7 +30,12 @@ from svmbands.io.cube import CubeFile
 from svmbands.io.labels import read_labels
 from svmbands.io.limits import listing
 from svmbands.io.sheet import read_sheet
-from svmbands.sources.base import Input, TaskChoice, chosen_classes
+from svmbands.sources.base import (
+    Input,
+    chosen_classes,
+    refuse_values_as_classes,
+    task_choice,
+)
 from svmbands.sources.given_split import check_groups_stay_whole, cubes_to_test, rows_to_test
 from svmbands.sources.specimen_pixels import Specimen, SpecimenSource
 from svmbands.sources.spelling import Spelling
@@ -46,6 +56,7 @@ class _Entry:
     where: str  # for messages
     is_test: bool = False
     cells: dict[str, str] = field(default_factory=dict)  # the sheet's other columns
+    value: float | None = None
 
 
 def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
@@ -54,7 +65,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     headers = Headers(folder, mistakes)
     assert own is not None
     found = Input(
-        task=TaskChoice("specimens", {"preprocess": settings.preprocess}),
+        task=task_choice("specimens", settings, is_quantity=bool(own.sheet and own.sheet.value)),
         takes=("calibration", "preprocess", "split.test", "split.repeats", "sensor.unknown_rate"),
         splits=("group",) if own.sheet and own.sheet.group else ("cube", "group"),
         split_fault="would split a specimen or group",
@@ -63,7 +74,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         mistakes.add("specimens", "give either 'cubes', with a glob for each class, or a 'sheet'.")
         return found
     entries = list[_Entry]()
-    sheets = list[FileRef]()
+    sheets, missing = list[FileRef](), list[Notice]()
     names = list(own.cubes)
     for name, globs in own.cubes.items():
         key = f"specimens.cubes.{name}"
@@ -75,7 +86,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         entries += [_Entry(ref, cube, name, ref.name, key) for ref, cube in cubes]
     with mistakes.under("specimens.sheet"):
         if own.sheet:
-            sheets, entries, names = _from_sheet(own, own.sheet, test, headers)
+            sheets, entries, names, missing = _from_sheet(own, own.sheet, test, headers)
     spelling = Spelling({})
     with mistakes.under("specimens"):
         spelling = Spelling.of([*(each.label for each in entries), *names], own.cubes)
@@ -92,7 +103,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     found = replace(
         found,
         reading=reading_of(settings.calibration, headers),
-        notices=headers.notices + spelling.notices,
+        notices=headers.notices + spelling.notices + missing,
     )
     masks = _user_masks(entries, own.mask, headers)
     if test and not (own.sheet and test.column):
@@ -105,7 +116,9 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     found = replace(found, bands=bands, bad=headers.bad_bands(bands), simulated=headers.simulated)
     with mistakes.under("specimens"):
         if names:
-            classes = chosen_classes("specimens", names, ignore, mistakes)
+            classes = names
+            if not found.task.is_quantity:
+                classes = chosen_classes("specimens", names, ignore, mistakes)
             _check_counts(entries, classes, test is not None, mistakes)
             held = {each.ref.name: each.label for each in entries if each.is_test}
             untested = [name for name in classes if held and name not in held.values()]
@@ -127,36 +140,42 @@ def _masks_among(globs: list[CubeSettings], mask: ImageSettings, folder: Path) -
 
 def _from_sheet(
     own: SpecimenSettings, sheet: SheetSettings, test: GivenSplitSettings | None, headers: Headers
-) -> tuple[list[FileRef], list[_Entry], list[str]]:
-    """The sheet's own file, its specimens, and the names of its classes."""
+) -> tuple[list[FileRef], list[_Entry], list[str], list[Notice]]:
+    """The sheet's own file, its specimens, the names of its classes, and what it lacks."""
     name, path = expand_one(sheet.file, headers.folder)
-    rows, entries = read_sheet(path, sheet.label), []
+    rows, entries = read_sheet(path, sheet.label or sheet.cube), []
     files = rows.column("cube", sheet.cube)
-    labels = rows.column("label", sheet.label)
+    heading, values, notices = rows.heading(sheet.target), None, []
+    if sheet.value:
+        values = rows.reference_values(heading)
+        labels = [heading] * len(files)
+        notices = missing_values(int(np.isnan(values).sum()), len(values), name)
+    else:
+        labels = rows.column("label", sheet.target)
+        refuse_values_as_classes([each for each in labels if each not in own.ignore], heading)
     groups = rows.column("group", sheet.group) if sheet.group else files
     sides = [False] * len(files)
     if test and test.column:
         sides = rows_to_test(rows.column("split.test.column", test.column), test, path)
-    others = rows.other_columns(
-        [sheet.cube, sheet.label, sheet.group, test.column if test else None]
-    )
+    others = rows.other_columns([sheet.cube, heading, sheet.group, test.column if test else None])
     columns = zip(rows.rows, files, labels, groups, sides, strict=True)
     for place, (row, file, label, group, side) in enumerate(columns):
         key = f"{name}, row {row.line}"
-        cells = {sheet.cube: file, sheet.label: label, sheet.group or sheet.cube: group}
-        if label in own.ignore:
+        cells = {sheet.cube: file, heading: label, sheet.group or sheet.cube: group}
+        value = None if values is None else float(values[place])
+        if label in own.ignore or (value is not None and isnan(value)):
             continue
-        if empty := [repr(heading) for heading, cell in cells.items() if not cell]:
+        if empty := [repr(title) for title, cell in cells.items() if not cell]:
             headers.mistakes.add(key, f"its {listing(empty)} is empty. Fill it, or remove the row.")
             continue
         with headers.mistakes.under(key):
             entry = sheet.model_copy(update={"file": _locate(file, name, headers.folder)})
             for ref, cube in headers.cubes(key, [entry]):
                 whole = folded(group) if sheet.group else ref.name
-                text = {heading: column[place] for heading, column in others.items()}
-                entries.append(_Entry(ref, cube, label, whole, key, side, text))
+                text = {title: column[place] for title, column in others.items()}
+                entries.append(_Entry(ref, cube, label, whole, key, side, text, value))
     names = sorted(set(filter(None, labels)), key=natural_key)
-    return [FileRef(name, str(path), None, stamps((path,)))], entries, names
+    return [FileRef(name, str(path), None, stamps((path,)))], entries, names, notices
 
 
 def _locate(cell: str, sheet: str, folder: Path) -> str:
@@ -271,6 +290,7 @@ def _batches(
             groups[each.group],
             masks.get(each.cube),
             each.cells,
+            each.value,
         )
         for each in entries
     ]

@@ -11,6 +11,7 @@ from svmbands.config.settings import GivenSplitSettings, Settings, TableSettings
 from svmbands.core.bands import Bands
 from svmbands.core.pixels import PixelSet
 from svmbands.core.provenance import FileCount, Provenance, Reading
+from svmbands.core.quantity import Quantity, missing_values
 from svmbands.core.seeds import uniform_hash
 from svmbands.core.text import folded
 from svmbands.errors import InputError
@@ -23,7 +24,13 @@ from svmbands.io.limits import listing
 from svmbands.io.table import Table, read_table
 from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.selection.sampling import first_of_each_class
-from svmbands.sources.base import Input, TaskChoice, chosen_classes, require_every_class
+from svmbands.sources.base import (
+    Input,
+    chosen_classes,
+    refuse_values_as_classes,
+    require_every_class,
+    task_choice,
+)
 from svmbands.sources.dropped import dropped_notices
 from svmbands.sources.given_split import check_groups_stay_whole, rows_to_test
 from svmbands.sources.spelling import Spelling
@@ -51,13 +58,22 @@ class TableSource:
         """With each row's class and group; and whether it is a test row, if the config says."""
         own = self.settings
         column = self.test and self.test.column
-        names = [name for name in (own.label, own.group, column) if name]
+        names = [name for name in (own.target, own.group, column) if name]
         table = read_table(Path(self.ref.path), named=names, unit=own.unit, no_data=own.no_data)
         sheets = [table.others]
         if self.labels:
-            sheets.insert(0, labels_beside(table.others, Path(self.labels.path), own.label))
-        homes = {name: next((s for s in sheets if s.has(name)), sheets[0]) for name in names}
-        labels = homes[own.label].filled_column("label", own.label)
+            sheets.insert(0, labels_beside(table.others, Path(self.labels.path), own.target))
+        homes = {
+            name: next((s for s in sheets if s.has(s.heading(name))), sheets[0]) for name in names
+        }
+        home, values = homes[own.target], None
+        if own.value:
+            read = home.numbers("value", own.value) if self.is_test_file else None
+            values = home.reference_values(own.value, own.no_data) if read is None else read
+            values[np.isin(values, own.no_data)] = np.nan
+            labels = [home.heading(own.value) * bool(known) for known in np.isfinite(values)]
+        else:
+            labels = home.filled_column("label", own.target)
         groups = None
         is_test = None
         if own.group and (homes[own.group].has(own.group) or not self.is_test_file):
@@ -68,13 +84,13 @@ class TableSource:
         elif self.test:
             is_test = [self.is_test_file] * len(labels)
         others = table.others.beside(sheets[0]) if self.labels else table.others
-        return replace(table, labels=labels, groups=groups, others=others), is_test
+        return replace(table, labels=labels, groups=groups, others=others, values=values), is_test
 
     def _names(self, table: Table) -> dict[str, list[str]]:
         """The columns that may name samples or batches."""
         own = self.settings
         return table.others.other_columns(
-            [own.label, own.group, self.test.column if self.test else None]
+            [table.others.heading(own.target), own.group, self.test.column if self.test else None]
         )
 
     def labelled_pixels(
@@ -86,6 +102,9 @@ class TableSource:
         table, is_test = self.read()
         table, notices = screen_table(table, name)
         label = np.array([numbers.get(spelling(each), -1) for each in table.labels])
+        if table.values is not None:
+            label = np.isfinite(table.values) - 1
+            notices += missing_values(int((label < 0).sum()), len(label), name)
         spectra = table.spectra[:, order_among(bands, table.bands, name, "the training table")]
         # A test table may be too short to show that a band varies.
         is_short = self.is_test_file
@@ -98,7 +117,8 @@ class TableSource:
         found = dict(zip(classes, counts, strict=True))
         if not self.is_test_file:
             require_every_class(found, name)
-        files = [FileCount(name, len(rows), int((label >= 0).sum()) - len(rows))]
+        given = int((label >= 0).sum()) if table.values is None else len(label)
+        files = [FileCount(name, len(rows), given - len(rows))]
 
         totals = np.bincount(label[label >= 0], minlength=len(classes))
         empty = np.array([np.isnan(spectra[label == n]).sum(axis=0) for n in range(len(classes))])
@@ -115,14 +135,14 @@ class TableSource:
         rows = np.sort(rows[first_of_each_class(label[rows], max_pixels)]) if len(rows) else rows
         sides = None if is_test is None else np.array(is_test)
         pixels = PixelSet(spectra, label, zeros, table.rows, zeros, place, provenance, group, sides)
-        return pixels.take(rows)
+        return replace(pixels, value=table.values).take(rows)
 
 
 def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) -> Input:
     own, test = settings.table, settings.split.test
     assert own is not None
     found = Input(
-        task=TaskChoice("samples", {"preprocess": settings.preprocess}),
+        task=task_choice("samples", settings, is_quantity=bool(own.value)),
         takes=("preprocess", "split.test", "split.repeats", "sensor.unknown_rate"),
         splits=("group" if own.group else "auto", "pixel"),
         reading=Reading(no_data=own.no_data),
@@ -134,10 +154,20 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         spelling = Spelling.of(table.labels)
         table = replace(table, labels=list(map(spelling, table.labels)))
         names = sorted(set(table.labels), key=natural_key)
-        classes = chosen_classes("table", names, list(map(spelling, own.ignore)), mistakes)
+        if own.value:
+            classes = [max(names)]
+        else:
+            ignore = list(map(spelling, own.ignore))
+            refuse_values_as_classes([n for n in table.labels if n not in ignore], own.target)
+            classes = chosen_classes("table", names, ignore, mistakes)
         bad = np.flatnonzero(~live_bands(table.spectra[np.isin(table.labels, classes)])).tolist()
         found = replace(
-            found, classes=classes, bad=bad, bands=table.bands, notices=spelling.notices
+            found,
+            classes=classes,
+            bad=bad,
+            bands=table.bands,
+            notices=spelling.notices,
+            simulated=table.simulated,
         )
         found.sources["table"] = source
         tested = classes
@@ -179,6 +209,11 @@ def _test_table(
         raise InputError(f"{error} Or name its file of labels with split.test.labels.") from None
     order_among(training.bands, table.bands, ref.file, source.ref.file)
     known = [*dict.fromkeys(training.labels), *source.settings.ignore]
+    if source.settings.value:
+        ours, theirs = (Quantity.of(max(each.labels)).unit for each in (training, table))
+        if ours and theirs and ours != theirs:
+            raise InputError(f"{ref.file} has its values in {theirs}, not {ours}. Convert them.")
+        table = replace(table, labels=[max(known)] * len(table.labels))
     table = replace(table, labels=list(map(Spelling.of(known, known), table.labels)))
     if strange := [repr(name) for name in dict.fromkeys(table.labels) if name not in known]:
         raise InputError(

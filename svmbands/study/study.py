@@ -96,7 +96,8 @@ class Study:
             "seed": settings.seed,
             "splitting": splitting,
             "training": self.training,
-            "shared": settings.bands.shared,
+            "shared": settings.bands.shared
+            or (settings.bands.keep if given.task.is_quantity else None),
             "keep": settings.bands.keep,
             "pairs": pairs,
             "repeats": self.repeat_batches.get(part),

@@ -7,6 +7,8 @@ import numpy as np
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.task import SensorFit
 from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.preprocess.chain import Preprocessing
+from svmbands.selection.sampling import TrainingSet
 from svmbands.selection.tuning import Fold
 from svmbands.sensor.heads.surfaces.head import ClassHead
 from svmbands.sensor.heads.surfaces.novelty import Novelty
@@ -30,7 +32,9 @@ def class_head(data: Dataset[Any], fit: SensorFit, folds: list[Fold]) -> ClassHe
         training_range=TrainingRange.of(fit.training.X),
         backdrop=None,
         odds=Odds.fit(margins, winner, truth, weights, n_groups),
-        novelty=fitted_novelty(fit, folds, weights, data.plan.unknown_rate),
+        novelty=fitted_novelty(
+            fit.training, fit.preprocessing, folds, weights, data.plan.unknown_rate
+        ),
         objects=None,
     )
 
@@ -54,7 +58,11 @@ def contest(fold: Fold) -> tuple[Floats, Ints, Floats]:
 
 
 def fitted_novelty(
-    fit: SensorFit, folds: list[Fold], weights: Floats, rate: float
+    training: TrainingSet,
+    preprocessing: Preprocessing,
+    folds: list[Fold],
+    weights: Floats,
+    rate: float,
 ) -> Novelty | None:
     if not rate:
         return None
@@ -62,5 +70,5 @@ def fitted_novelty(
         Novelty.fit(fold.training, fold.preprocessing).ratios(fold.held.X) for fold in folds
     ]
     n_groups = len(np.unique(np.concatenate([fold.held.group for fold in folds])))
-    novelty = Novelty.fit(fit.training, fit.preprocessing)
+    novelty = Novelty.fit(training, preprocessing)
     return novelty.at_rate(np.concatenate(distances).astype(float), weights, n_groups, rate)

@@ -104,16 +104,16 @@ class Classes(Task[Any]):
         own: list[type[SensorStep]] = [type(s) for s in steps if isinstance(s, SensorStep)]
         alone: list[type[SensorStep]] = [kind for kind in own if kind is Absorbance]
         by_pixel = data.scaling.by == "pixel"
-        sensor: list[Features] = [partial(_on_kept_bands, alone, by) for by in SENSOR_SCALINGS]
+        sensor: list[Features] = [partial(on_kept_bands, alone, by) for by in SENSOR_SCALINGS]
         if own != alone:
-            sensor[-1] = partial(_on_kept_bands, own, "band")
+            sensor[-1] = partial(on_kept_bands, own, "band")
         elif steps and not by_pixel:
-            sensor = [partial(_on_kept_bands, alone, data.scaling.by)]
+            sensor = [partial(on_kept_bands, alone, data.scaling.by)]
         elif not by_pixel:
             sensor = [band_by_band(data.scaling)]
         shape = None
         if np.quantile(data.pixels.spectra[~data.is_test], 0.01) > 0:  # light, and no difference
-            shape = partial(_on_kept_bands, [Shape, *alone], "band")
+            shape = partial(on_kept_bands, [Shape, *alone], "band")
         mixes_bands = len(steps) > len(alone)
         if not (mixes_bands or by_pixel):
             return FeatureSets(sensor, shape=shape)
@@ -167,7 +167,7 @@ class Samples(Classes):
             )
         else:
             own = pixels.spectra, pixels.label, pixels.identity, pixels.group
-            samples = SampleSet(*own, _columns_of_text(pixels), "row")
+            samples = SampleSet(*own, _columns_of_text(pixels), "row", pixels.value)
             split = split_samples(
                 samples, plan, seed, given, "pixel" if specimen is None else "group"
             )
@@ -188,7 +188,7 @@ def _columns_of_text(pixels: PixelSet) -> dict[str, list[str]]:
     }
 
 
-def _on_kept_bands(
+def on_kept_bands(
     kinds: list[type[SensorStep]], scaling: str, training: TrainingSet, filters: Filters
 ) -> Preprocessing:
     steps: list[Step] = [filters]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from svmbands.analysis.dataset import Dataset
-from svmbands.core.arrays import Bools, Ints
+from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
 from svmbands.files.images import open_through
 from svmbands.sensor.heads.base import View
@@ -25,17 +25,19 @@ class SceneMap:
     labels: Ints
     predicted: Ints
     is_test: Bools
+    values: tuple[Floats, Floats] | None  # of a quantity: as measured, and as predicted
 
 
 def map_scene(model: SensorModel, data: Dataset[Any], source: SceneSource) -> SceneMap:
     image = open_through(source.cube, model.bands, model.filters)
     step = 1 + max(image.shape[:2]) // _MAP_SIDE
-    labels = source.class_numbers(
-        source.labels.labels_on(source.cube.open()).values[::step, ::step]
-    )
+    marked = source.label_image()
+    labels = source.class_numbers(numbers := marked.values[::step, ::step])
     is_test = np.zeros(labels.shape, dtype=bool)
     tested = data.pixels.take(data.is_test & (data.pixels.file == 0))
     is_test[tested.row // step, tested.column // step] = True
     view = View(Path(source.cube.path), Image.of(image.view(step)), [], [], {})
-    strips = model.head.mapper([view], [])(view)
-    return SceneMap(step, labels, np.vstack([strip.classes for strip in strips]), is_test)
+    strips, values = list(model.head.mapper([view], [])(view)), None
+    if marked.levels is not None:
+        values = marked.levels[numbers], np.vstack([s.layers["values"][..., 0] for s in strips])
+    return SceneMap(step, labels, np.vstack([strip.classes for strip in strips]), is_test, values)

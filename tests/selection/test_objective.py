@@ -20,7 +20,7 @@ from svmbands.selection.sampling import TrainingSet
 
 @dataclass(frozen=True)
 class LeastSquares(Family):
-    def fit(self, X, y, only=None):
+    def fit(self, X, y, only=None, group=None):
         return [LinearRegression().fit(X, y)]
 
 

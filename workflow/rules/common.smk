@@ -107,5 +107,13 @@ def planned_files():
 MADE_FILES = {}  # by source, where the workflow makes them
 DATA_FIGURES = []  # which need no training
 REPORT_INPUTS = {}  # work files, by the names under which sections ask for them
-REPORT_FIGURES = figures("accuracy")
-TABLES = ["accuracy", "weights", "bands", "substitutes", "filters", "filter_curves"]
+SHARED_FIGURES = figures("spectra", "curve", "stability", "filters")
+REPORT_FIGURES = []
+TABLES = ["weights", "bands", "substitutes", "filters", "filter_curves"]
+if STUDY.input.task.is_quantity:
+    REPORT_FIGURES += figures("predicted", "residuals", "l1")
+    TABLES += ["errors", "samples"]
+else:
+    SHARED_FIGURES += figures("confusion")
+    REPORT_FIGURES += figures("accuracy")
+    TABLES += ["accuracy"]

@@ -64,7 +64,7 @@ rule shared_figures:
         shared=rules.train_shared.output.result,
         filters=FILTER_SETS,
     output:
-        figures=figures("spectra", "curve", "stability", "confusion", "filters"),
+        figures=SHARED_FIGURES,
     params:
         settings=settings(),
     log:

@@ -59,7 +59,7 @@ def is_batch(samples: Residuals, candidate: Ints) -> bool:
         return False
     by_chance = ((np.bincount(label) / len(label)) ** 2).sum()
     same_class = ((counts**2).sum() - len(label)) / (sizes * (sizes - 1)).sum()
-    if len(sizes) < _MANY_GROUPS and same_class - by_chance < _CONFOUNDED * (1 - by_chance):
+    if len(sizes) < _MANY_GROUPS and same_class - by_chance <= _CONFOUNDED * (1 - by_chance):
         return False
     # An analysis of variance. Where no group has two of a class, they pair the classes.
     is_paired = counts.max() == 1

@@ -11,6 +11,7 @@ from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.notice import Notice
 from svmbands.errors import InputError
 from svmbands.io.limits import listing
+from svmbands.io.text.decoding import NUMBER
 from svmbands.selection.holdout import split_groups
 from svmbands.study.plans import DatasetPlan
 
@@ -25,19 +26,46 @@ class SampleSet:
     named_group: Ints | None  # as the config's `group` has it
     names: Mapping[str, list[str]]  # columns of text, by what a message calls them
     noun: str
+    value: Floats | None = None  # of a quantity
 
     def related(self, rows: Bools) -> tuple[Ints, list[str]]:
         """A group for each of these samples, and what showed those that the config lacks."""
         known = (self.identity if self.named_group is None else self.named_group)[rows]
-        related = Related(self.spectra[rows], self.label[rows], known)
-        chosen = np.flatnonzero(rows)
-        related.by_names({key: [cells[n] for n in chosen] for key, cells in self.names.items()})
+        spectra, chosen = self.spectra[rows], np.flatnonzero(rows)
+        names = {key: [cells[n] for n in chosen] for key, cells in self.names.items()}
+        if self.value is not None:
+            spectra, names = (
+                _without_trend(spectra, self.value[rows]),
+                _with_values(names, self.value[rows]),
+            )
+        related = Related(spectra, self.label[rows], known)
+        related.by_names(names)
         if len(np.unique(known)) == len(known):
             if not related.evidence:
                 related.by_order(self.identity[rows])
             related.by_spectra()
         related.by_copies()
         return known[related.group], related.evidence
+
+
+def _without_trend(spectra: Floats, values: Floats) -> Floats:
+    """Samples that are alike only in their quantity are no repeats."""
+    design = np.vander((values - values.mean()) / (values.std() or 1), 3)
+    square, slope, _ = np.linalg.lstsq(design, spectra)[0]
+    return np.asarray(spectra - design[:, :1] * square - design[:, 1:2] * slope)
+
+
+def _with_values(names: dict[str, list[str]], values: Floats) -> dict[str, list[str]]:
+    """Repeats agree in all that was measured of them, as other samples do in some of it."""
+    measured = {
+        key: cells
+        for key, cells in names.items()
+        if any(NUMBER.fullmatch(cell) and not cell.isdecimal() for cell in cells)
+    }
+    rows = list(map(str, zip(values, *measured.values(), strict=True)))
+    alike = [f"0.{number}" for number in np.unique(rows, return_inverse=True)[1]]
+    others = {key: cells for key, cells in names.items() if key not in measured}
+    return others | {"their values": alike}
 
 
 def split_samples(

@@ -16,7 +16,11 @@ from svmbands.cli.guess.folder import (
     images_in,
     subfolders,
 )
-from svmbands.cli.guess.tables import filled_columns, group_key, label_column
+from svmbands.cli.guess.tables import (
+    column_keys,
+    filled_columns,
+    target_column,
+)
 from svmbands.core.bands import convert
 from svmbands.errors import InputError
 from svmbands.files.patterns import file_for
@@ -49,13 +53,13 @@ def guess_sheet(root: Path, folder: Path, guess: Guess) -> None:
         if cube is None or 2 * len(cubes[cube]) <= len(columns[cube]):
             continue
         del columns[cube]
-        if label := label_column(columns):
+        if label := target_column(columns):
             file = path.relative_to(root).as_posix()
             guess.remarks = [
                 f"{file} is a sample sheet: {cube!r} names each specimen's cube, and {label!r} "
-                "its class."
+                "what is to be predicted."
             ]
-            sheet = {"file": file, "cube": cube, "label": label} | group_key(columns, label, guess)
+            sheet = {"file": file, "cube": cube} | column_keys(columns, label, guess)
             _complete(root, {"sheet": sheet}, cubes[cube], _walk(folder, guess), guess)
             return
 

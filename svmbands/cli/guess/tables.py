@@ -4,15 +4,22 @@ import re
 from contextlib import suppress
 from pathlib import Path
 
+import numpy as np
+
 from svmbands.cli.guess.folder import LABELS, Guess, files_in
+from svmbands.core.quantity import looks_measured
 from svmbands.core.text import folded
 from svmbands.errors import InputError
 from svmbands.io.formats.registry import usual_suffixes
 from svmbands.io.label_file import labels_beside
+from svmbands.io.limits import listing
 from svmbands.io.sheet import Sheet, read_sheet
 from svmbands.io.table import text_columns
+from svmbands.io.text.decoding import NUMBER
 
 _GROUPS = re.compile(r"group|sample|specimen|batch|subject|site|plot|plant|(?<![a-z])id$", re.I)
+_IDENTIFIERS = re.compile(rf"{_GROUPS.pattern}|^(index|row|no|nr|number|date|time|year)\b", re.I)
+_FEW_CLASSES = 20
 _COUNTERS = re.compile(
     r"^(rep|scan|run|trial|measurement|replica|repe)[a-z]*\W*(no|nr|number)?$", re.I
 )
@@ -32,20 +39,26 @@ def guess_table(root: Path, folder: Path, guess: Guess) -> None:
             continue
         table = {"file": path.relative_to(root).as_posix()}
         columns = filled_columns(own)
-        label, home = label_column(columns), "its column"
+        label, home = target_column(columns), "its column"
         for other in (each for each in paths if each != path):
-            theirs = {} if label and LABELS.search(label) else _paired(own, other)
-            if name := label_column(theirs):
+            theirs = (
+                {}
+                if label and (LABELS.search(label) or is_quantity(columns[label]))
+                else _paired(own, other)
+            )
+            if name := target_column(theirs):
                 table["labels"] = other.relative_to(root).as_posix()
                 label = name
                 columns = columns | theirs
                 home = f"in {table['labels']}, the column"
                 break
         if label is None:
-            problems.append(f"{path} has no column that looks like a class.")
+            problems.append(f"{path} has no column that looks like a class or a quantity.")
             continue
-        guess.remarks = [f"{table['file']} is a table; {home} {label!r} gives the classes."]
-        guess.section = {"table": table | {"label": label} | group_key(columns, label, guess)}
+        guess.remarks = [
+            f"{table['file']} is a table; {home} {label!r} gives {_what(columns[label])}."
+        ]
+        guess.section = {"table": table | column_keys(columns, label, guess)}
         problems = [
             each for each in problems if "labels" not in table or table["labels"] not in each
         ]
@@ -65,9 +78,70 @@ def _paired(table: Sheet, path: Path) -> dict[str, list[str]]:
         text_columns(path)
         return {}
     with suppress(InputError):
-        if label := label_column(filled_columns(read_sheet(path))):
+        if label := target_column(filled_columns(read_sheet(path))):
             return filled_columns(labels_beside(table, path, label))
     return {}
+
+
+def is_quantity(cells: list[str]) -> bool:
+    """Measurements, and not numbered classes or a running number."""
+    numbers = [cell for cell in cells if NUMBER.fullmatch(cell)]
+    if 2 * len(numbers) <= len(cells) or not looks_measured(numbers):
+        return False
+    return not (
+        all(map(str.isdecimal, numbers)) and set(np.diff(list(map(int, numbers)))) <= {0, 1}
+    )
+
+
+def _what(cells: list[str]) -> str:
+    return "the quantity" if is_quantity(cells) else "the classes"
+
+
+def target_column(columns: dict[str, list[str]]) -> str | None:
+    """Classes, if a column is named so or has a few words. Else the first quantity."""
+    measured = [
+        name
+        for name, cells in columns.items()
+        if is_quantity(cells) and not (_IDENTIFIERS.search(name) or _COUNTERS.match(name))
+    ]
+    label = label_column({name: own for name, own in columns.items() if name not in measured})
+    is_plain = label and (LABELS.search(label) or not _GROUPS.search(label))
+    if measured and not (label and is_plain and len(set(columns[label])) <= _FEW_CLASSES):
+        return measured[0]
+    return label
+
+
+def column_keys(columns: dict[str, list[str]], target: str, guess: Guess) -> dict[str, str]:
+    """`label` or `value`, and any `group`. The user is told what else might be meant."""
+    others = {name: own for name, own in columns.items() if name != target}
+    for key, names in (
+        (
+            "value",
+            [n for n, own in others.items() if is_quantity(own) and not _IDENTIFIERS.search(n)],
+        ),
+        (
+            "label",
+            [
+                n
+                for n, own in others.items()
+                if label_column({n: own}) and len(set(own)) <= _FEW_CLASSES
+            ],
+        ),
+    ):
+        if names:
+            guess.remarks.append(
+                f"To predict {listing(map(repr, names), 6)} instead, give one as '{key}'."
+            )
+    if not is_quantity(columns[target]):
+        return {"label": target} | group_key(columns, target, guess)
+    repeats = {
+        name: own
+        for name, own in others.items()
+        if not is_quantity(own) or _IDENTIFIERS.search(name)
+    }
+    return {"value": target} | group_key(
+        repeats | {target: columns[target]}, target, guess, fewest=_FEW_CLASSES // 2
+    )
 
 
 def label_column(columns: dict[str, list[str]]) -> str | None:
@@ -86,7 +160,9 @@ def label_column(columns: dict[str, list[str]]) -> str | None:
     return min(fit, key=doubt, default=None)
 
 
-def group_key(columns: dict[str, list[str]], label: str, guess: Guess) -> dict[str, str]:
+def group_key(
+    columns: dict[str, list[str]], label: str, guess: Guess, fewest: int = 0
+) -> dict[str, str]:
     """A column whose values repeat within one class, or that is named as a group."""
     labels, found = columns[label], []
     for name, cells in columns.items():
@@ -98,7 +174,11 @@ def group_key(columns: dict[str, list[str]], label: str, guess: Guess) -> dict[s
                 f"{name!r} looks like a published split. To use it, add "
                 f"test: {{column: {name}, value: {value}}} under split."
             )
-        elif 2 * len(set(labels)) <= kinds < len(cells) and (is_nested or _GROUPS.search(name)):
+        elif (
+            name != label
+            and (fewest or 2 * len(set(labels))) <= kinds < len(cells)
+            and (is_nested or _GROUPS.search(name))
+        ):
             found.append((not _GROUPS.search(name), not is_nested, kinds, name))
     if not found:
         return {}

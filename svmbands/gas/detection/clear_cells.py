@@ -104,7 +104,11 @@ def fit_background(
     # What looked clear holds gas itself.
     is_clear = np.abs((sample.change - anchor.mean) @ weights) < search.thresholds.edge / 2
     if is_clear.sum() >= _FEW * sample.valid.sum():
-        return search.from_cells(is_clear)
+        fitted = search.from_cells(is_clear)
+        # Ground that is as warm as the air reads as clear under any plume, and leads back here.
+        level_now = median(sample.change[fitted.model.clear])
+        if anchor.gas_in(level_now, targets, search.thresholds.edge) is None:
+            return fitted
     zero = anchor.without_gas(level, weights, targets)
     if isinstance(model.ground, Drift):
         model = model.moved_to(Drift(np.outer([1, 0, 0, 0], zero)))

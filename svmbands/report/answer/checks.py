@@ -78,7 +78,7 @@ def stability_check(summary: Tree) -> Check:
         return Check(True, "Stable choice", detail)
     detail = (
         f"Fewer than half of {resamples} resamples chose the region of {len(rare)} of the "
-        f"{len(shared['kept'])} bands. The accuracy holds for this set, but other sets do about as "
+        f"{len(shared['kept'])} bands. The result holds for this set, but other sets do about as "
         "well, so read no chemistry into those bands."
     )
     return Check(False, "Unstable choice", detail)

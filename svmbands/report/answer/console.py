@@ -13,6 +13,7 @@ from svmbands.report.answer.headline import (
     what_to_keep,
     why_sets_differ,
 )
+from svmbands.report.answer.quantity import QuantityWords
 from svmbands.report.answer.words import listed, percent
 
 _MOST_LINES = 12
@@ -22,18 +23,24 @@ _MOST_PAIRS = 3  # with more, only the one that loses most is shown
 def closing_lines(output: Path) -> str:
     summary = json.loads((output / "summary.json").read_bytes())
     marks = ["SIMULATED data"] * summary["simulated"] + origins(summary)
+    if summary["target"] == "quantity":
+        said = QuantityWords(summary)
+        first, keep, verdicts = f"{said.headline} {said.needs}", said.keep, said.checks
+        more = [said.equation, *said.findings]
+    else:
+        first = f"{headline(summary)} {what_it_needs(summary)}"
+        keep, verdicts = what_to_keep(summary), checks(summary)
+        more = [*_pair_lines(summary), *limit_lines(summary), *other_findings(summary)]
+        more += filter(None, [why_sets_differ(summary)])
     opening = [
-        (f"{', '.join(marks)}: " if marks else "")
-        + f"{headline(summary)} {what_it_needs(summary)}".rstrip(),
-        what_to_keep(summary),
-        *(f"  {'ok' if each.passed else '!!'}  {each.verdict}" for each in checks(summary)),
+        (f"{', '.join(marks)}: " if marks else "") + first.rstrip(),
+        keep,
+        *(f"  {'ok' if each.passed else '!!'}  {each.verdict}" for each in verdicts),
     ]
     ending = [
         *_warning_lines(summary["warnings"]),
         f"Results are in {output}; start with report.html.",
     ]
-    more = [*_pair_lines(summary), *limit_lines(summary), *other_findings(summary)]
-    more += filter(None, [why_sets_differ(summary)])
     room = _MOST_LINES - len(opening) - len(ending)
     return "\n".join(map(_printable, [*opening, *more[:room], *ending]))
 

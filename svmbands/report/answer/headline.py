@@ -43,23 +43,30 @@ def what_it_needs(summary: Tree) -> str:
     if chance_level(summary):
         return ""
     stored, axis = Stored.of(summary), Axis(summary)
-    needs = stored.needs
+    return needs_sentence("The recorded accuracy" if stored.built else "That", stored.needs, axis)
+
+
+def needs_sentence(subject: str, needs: Tree, axis: Axis) -> str:
     centre = f"{needs['centre_error']:g}"
     centre = axis.with_unit(centre) if axis.centres else f"{centre} bands"
     return (
-        f"{'The recorded accuracy' if stored.built else 'That'} needs a signal-to-noise ratio of "
-        f"{needs['snr']:,.0f}, gains within {100 * needs['gain_error']:g} % and centres within "
-        f"{centre}."
+        f"{subject} needs a signal-to-noise ratio of {needs['snr']:,.0f}, gains within "
+        f"{100 * needs['gain_error']:g} % and centres within {centre}."
     )
 
 
 def what_to_keep(summary: Tree) -> str:
-    """An unstable choice is given as the regions to which the resamples return."""
-    axis, stored, kept = Axis(summary), Stored.of(summary), summary["shared"]["kept"]
+    stored = Stored.of(summary)
     if chance_level(summary):
         return f"No {stored.noun}s can be recommended from these data."
-    if stored.own:
-        centres = listed([f"{centre:.5g}" for centre in stored.own["centres"]])
+    return recommendation(summary, stored.own)
+
+
+def recommendation(summary: Tree, filters: Tree | None) -> str:
+    """An unstable choice is given as the regions to which the resamples return."""
+    axis, kept = Axis(summary), summary["shared"]["kept"]
+    if filters:
+        centres = listed([f"{centre:.5g}" for centre in filters["centres"]])
         return f"The filters are centred at {axis.with_unit(centres)}."
     if stability_check(summary).passed:
         if len(kept) > MOST_LISTED:

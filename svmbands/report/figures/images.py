@@ -99,7 +99,7 @@ def _limits(values: Floats, shares: tuple[float, ...] = (0.01, 0.99)) -> tuple[f
     return tuple(np.quantile(finite, shares)) if len(finite) else (np.nan,) * len(shares)
 
 
-def _place(axes: Axes, shape: tuple[int, ...], step: int) -> tuple[float, float, float, float]:
+def place_image(axes: Axes, shape: tuple[int, ...], step: int) -> tuple[float, float, float, float]:
     axes.set(xlabel="Column (pixels)", ylabel="Row (pixels)")
     return -0.5, step * shape[1] - 0.5, step * shape[0] - 0.5, -0.5
 
@@ -107,14 +107,14 @@ def _place(axes: Axes, shape: tuple[int, ...], step: int) -> tuple[float, float,
 def _show_values(
     axes: Axes, values: Floats, step: int, palette: str, limits: tuple[float, ...], name: str
 ) -> None:
-    extent = _place(axes, values.shape, step)
+    extent = place_image(axes, values.shape, step)
     image = axes.imshow(values, cmap=palette, vmin=limits[0], vmax=limits[1], extent=extent)
     axes.figure.colorbar(image, ax=axes, shrink=0.75, label=f"{name} (the data's unit)")
 
 
 def _show_classes(axes: Axes, classes: Ints, step: int, colours: Floats) -> None:
     pixels = (255 * colours).round().astype(np.uint8)[classes]
-    axes.imshow(pixels, extent=_place(axes, classes.shape, step), interpolation="nearest")
+    axes.imshow(pixels, extent=place_image(axes, classes.shape, step), interpolation="nearest")
 
 
 def _class_legend(figure: Figure, names: list[str], colours: Floats) -> None:

@@ -154,7 +154,7 @@ def draw_class_means(axes: Axes, data: DatasetSummary) -> None:
     axes.set_ylabel(data.mean_label)
     if overlap(means):
         means = means - means.mean(axis=0)
-        axes.set_ylabel("Difference from the mean of all classes")
+        axes.set_ylabel("Difference from the overall mean")
     for label, mean in zip(labels, means, strict=True):
         draw_spectrum(axes, data.bands, mean, color=colour(label), label=class_name(data, label))
 

@@ -47,9 +47,13 @@ class MapFiles:
         files = [header.with_suffix(suffix) for header in headers for suffix in suffixes]
         return [
             *files,
-            headers[0].with_suffix(".png"),
+            self._picture,
             *[self._objects] * self.model.head.finds_objects,
         ]
+
+    @property
+    def _picture(self) -> Path:
+        return self.header("values" if "values" in self.layers else "classes").with_suffix(".png")
 
     @property
     def _objects(self) -> Path:
@@ -104,23 +108,26 @@ class MapFiles:
             map_info=self.map_info,
             description=self._description(),
         )
-        picture = map_picture(
-            classes, present, names, shades, self.cube.path.name, self.model.simulated
-        )
-        write_bytes(self.header("classes").with_suffix(".png"), picture)
+        title, simulated = self.cube.path.name, self.model.simulated
+        if "values" in whole.layers:
+            from svmbands.report.figures.quantity import values_picture  # which loads matplotlib
+
+            heading = self.layers["values"].names[0]
+            values, outside = (whole.layers[key][..., 0] for key in ("values", "outside"))
+            values_picture(self._picture, values, outside, heading, title, simulated)
+        else:
+            write_bytes(
+                self._picture, map_picture(classes, present, names, shades, title, simulated)
+            )
         if self.model.head.finds_objects:
+            last = ["value", "low", "high"] if "values" in whole.layers else ["probability"]
             rows = [
-                [
-                    round(each.row, 1),
-                    round(each.column, 1),
-                    each.area,
-                    each.name,
-                    round(each.probability, 4),
-                    self.model.simulated,
-                ]
+                [round(each.row, 1), round(each.column, 1), each.area, each.name]
+                + [float(f"{getattr(each, key):.6g}") for key in last]
+                + [simulated]
                 for each in objects
             ]
-            header = ["row", "column", "area", "name", "probability", "simulated"]
+            header = ["row", "column", "area", "name", *last, "simulated"]
             write_text(self._objects, csv_text([header, *rows]))
         if self.needs_geotiff:
             self._copy_as_geotiffs()

@@ -4,7 +4,9 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.results import Curve, FilterCurve
 from svmbands.core.arrays import Tree
+from svmbands.core.bands import Bands
 from svmbands.report.answer.headline import headline, what_it_needs, what_to_keep
 from svmbands.report.figures.style import (
     HALF_WIDTH,
@@ -18,8 +20,8 @@ from svmbands.report.figures.style import (
 )
 from svmbands.report.look import ACCENT, GREY, INK, PALE
 from svmbands.report.order import Order
-from svmbands.report.results import Results
 from svmbands.report.section import Drawings, Section
+from svmbands.report.stored import Stored
 
 _WARM = "#bb5566"  # for filters
 _MOST_NAMED = 8  # classes in the legend; the section on the data has every colour
@@ -31,36 +33,49 @@ class AnswerSection(Section):
     is_folded = False
 
     def summary(self) -> Tree:
-        curve = self.results.shared.curve
-        keys = {
-            "counts": curve.counts,
-            "kept": [each.support + 1 for each in curve.filters],
-            "chosen": curve.chosen,
-            "intervals": curve.intervals,
-            "evenly_spaced": curve.evenly_spaced,
-            "all_bands": curve.all_bands,
-            "best_full": curve.best_full,
-        }
-        return {"shared": {"curve": keys}}
+        return {"shared": {"curve": curve_summary(self.results.shared.curve)}}
 
     def figures(self) -> Drawings:
         results = self.results
         return {
             "spectra": lambda: spectra_overview(self.data, results.order),
-            "curve": lambda: curve_figure(self.data, results),
+            "curve": lambda: curve_figure(
+                self.data,
+                results.shared.curve,
+                results.filters and results.filters.curve,
+                results.order,
+            ),
         }
 
     def context(self, summary: Tree) -> Tree:
-        positions = self.data.bands.positions
-        places = 100 * (positions - positions.min()) / (np.ptp(positions) or 1)
-        return {
+        return slider_context(self.data.bands) | {
+            "stored": Stored.of(summary),
             "headline": headline(summary),
             "what_to_keep": what_to_keep(summary),
             "what_it_needs": what_it_needs(summary),
             "allowed_loss": self.results.shared.curve.allowed_loss,
-            "places": places.round(2).tolist(),  # of each band along the slider's strip, in %
-            "ends": [int(positions.argmin()) + 1, int(positions.argmax()) + 1],
         }
+
+
+def curve_summary(curve: Curve) -> Tree:
+    return {
+        "counts": curve.counts,
+        "kept": [each.support + 1 for each in curve.filters],
+        "chosen": curve.chosen,
+        "intervals": curve.intervals,
+        "evenly_spaced": curve.evenly_spaced,
+        "all_bands": curve.all_bands,
+        "best_full": curve.best_full,
+    }
+
+
+def slider_context(bands: Bands) -> Tree:
+    positions = bands.positions
+    places = 100 * (positions - positions.min()) / (np.ptp(positions) or 1)
+    return {
+        "places": places.round(2).tolist(),  # of each band along the slider's strip, in %
+        "ends": [int(positions.argmin()) + 1, int(positions.argmax()) + 1],
+    }
 
 
 @styled
@@ -79,29 +94,39 @@ def spectra_overview(data: DatasetSummary, order: Order) -> Figure:
 
 
 @styled
-def curve_figure(data: DatasetSummary, results: Results) -> Figure:
-    curve, filters = results.shared.curve, results.filters
+def curve_figure(
+    data: DatasetSummary,
+    curve: Curve,
+    filters: FilterCurve | None,
+    order: Order,
+    rmse_label: str = "",
+) -> Figure:
+    """Of accuracies, unless it is given the label for errors."""
+    scale = 1 if rmse_label else 100
     figure = new_figure(3.1, data.note, HALF_WIDTH)
     axes = figure.subplots()
 
     def draw(counts: list[int], scores: list[float], style: str, ink: str, name: str) -> None:
         if scores:
-            axes.plot(counts, 100 * np.array(scores), style, c=ink, ms=3.2, lw=1.1, label=name)
+            axes.plot(counts, scale * np.array(scores), style, c=ink, ms=3.2, lw=1.1, label=name)
 
-    low, high = 100 * np.array(curve.intervals).T
+    low, high = scale * np.array(curve.intervals).T
     axes.fill_between(curve.counts, low, high, color=ACCENT, alpha=0.15, lw=0)
     draw(curve.counts, curve.chosen, "o-", ACCENT, "Chosen bands")
     draw(curve.counts, curve.evenly_spaced, "s--", GREY, "Evenly spaced")
     counts = set(curve.counts)
     if filters:
-        draw(filters.curve.counts, filters.curve.designed, "D-", _WARM, "Designed filters")
-        draw(filters.curve.counts, filters.curve.even, "^--", _WARM, "Equal bins")
-        counts.update(filters.curve.counts)
-    axes.axhline(100 * curve.best_full, c=INK, lw=0.8, ls=":", label="All bands")
-    axes.axvline(len(results.order.filters), c=PALE, lw=5, zorder=0)
+        draw(filters.counts, filters.designed, "D-", _WARM, "Designed filters")
+        draw(filters.counts, filters.even, "^--", _WARM, "Equal bins")
+        counts.update(filters.counts)
+    axes.axhline(scale * curve.best_full, c=INK, lw=0.8, ls=":", label="All bands")
+    axes.axvline(len(order.filters), c=PALE, lw=5, zorder=0)
     count_axis(axes, sorted(counts), most_labels=17)
     if filters:
         axes.set_xlabel("Number of bands or filters")
-    axes.set_ylabel("Cross-validated accuracy (%)")
+    axes.set_ylabel(rmse_label or "Cross-validated accuracy (%)")
+    if rmse_label:
+        axes.axhline(curve.all_bands, c=INK, lw=0.8, ls="-.", label="PLS, all bands")
+        axes.set_ylim(bottom=0)
     figure.legend(loc="outside lower center", ncols=3, columnspacing=1, fontsize=8)
     return figure

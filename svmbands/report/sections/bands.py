@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.analysis.results import PairResult, SharedResult
+from svmbands.analysis.results import KeptBands, PairResult
 from svmbands.core.arrays import Tree
 from svmbands.report.answer.words import counted_noun
 from svmbands.report.figures.style import new_figure, spectral_axis, styled
@@ -19,8 +19,7 @@ class BandsSection(Section):
     is_folded = False
 
     def summary(self) -> Tree:
-        shared = self.results.shared
-        tolerance = self.results.settings["config"]["bands"]["tolerance"]
+        shared, tolerance = self.results.kept, self.results.tolerance
         near = self.data.bands.near(shared.stability.picks)
         regions = []
         for each in shared.substitutes:
@@ -30,14 +29,14 @@ class BandsSection(Section):
         return {"shared": {"regions": regions}}
 
     def tables(self) -> dict[str, str]:
-        return {"bands": bands_table(self.data, self.results.pairs, self.results.shared)}
+        return {"bands": bands_table(self.data, self.results.pairs, self.results.kept)}
 
     def figures(self) -> Drawings:
-        return {"stability": lambda: stability_figure(self.data, self.results.shared)}
+        return {"stability": lambda: stability_figure(self.data, self.results.kept)}
 
 
 @styled
-def stability_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
+def stability_figure(data: DatasetSummary, shared: KeptBands) -> Figure:
     figure = new_figure(2.9, data.note)
     stability = shared.stability
     positions = data.bands.positions
@@ -51,7 +50,7 @@ def stability_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
     spectral_axis(axes, data.bands)
     axes.set(ylim=(0, 110), ylabel=f"Chosen in {len(stability.picks)} resamples (%)")
     axes.set_title(
-        f"Stability of the {counted_noun(len(shared.kept), 'band')} that all classes share"
+        f"Stability of the {counted_noun(len(shared.kept), 'band')} to build a sensor from"
     )
     legend = figure.legend(loc="outside lower center", ncols=3)
     for line in legend.get_lines():
@@ -59,7 +58,7 @@ def stability_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
     return figure
 
 
-def bands_table(data: DatasetSummary, pairs: list[PairResult], shared: SharedResult) -> str:
+def bands_table(data: DatasetSummary, pairs: list[PairResult], shared: KeptBands) -> str:
     """A shared band's stability is within the shared set; another's is its best in any pair."""
     rows = []
     for band in np.unique(np.concatenate([shared.kept, *(pair.kept for pair in pairs)])):

@@ -2,13 +2,15 @@
 
 from typing import Any
 
-from svmbands.analysis.results import FilterResult, FilterSet
+from svmbands.analysis.results import Difference, FilterResult, FilterSet
 from svmbands.core.arrays import Tree
 from svmbands.core.bands import Bands
+from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
 from svmbands.report.band_sets import built_summary
 from svmbands.report.order import set_title
 from svmbands.report.section import Section
+from svmbands.tasks.quantity.results import CalibratedSets
 
 
 class FilterSetsSection(Section):
@@ -22,33 +24,51 @@ class FilterSetsSection(Section):
     def summary(self) -> Tree:
         result = self.results.filters
         assert result is not None
-        stored, curve, config = result.stored, result.curve, self.results.settings["config"]
-        keys = {
-            "unit": self.data.bands.unit,
-            "ours": result.sets[0].name,
-            "stored": "given" if stored.is_given else stored.name,
-            "use": stored.name if stored.is_given else None,
-            **by_set(
-                result,
-                [
-                    _scored(self.data.bands, each) | built_summary(each.built, config)
-                    for each in result.sets
-                ],
-            ),
-            "curve": {
-                "counts": curve.counts,
-                "designed": curve.designed or None,
-                "even": curve.even,
-            },
-        }
-        return {"filters": keys}
+        bands, config = self.data.bands, self.results.settings["config"]
+        entries = [_scored(bands, each) | built_summary(each.built, config) for each in result.sets]
+        return sets_summary(bands, result, entries)
 
     def notices(self) -> list[Notice]:
         assert self.results.filters is not None
         return filter_notices(self.results.filters)
 
 
-def by_set(result: FilterResult, entries: list[Tree]) -> Tree:
+def sets_summary(bands: Bands, result: FilterResult | CalibratedSets, entries: list[Tree]) -> Tree:
+    stored, curve = result.stored, result.curve
+    keys = {
+        "unit": bands.unit,
+        "ours": result.sets[0].name,
+        "stored": "given" if stored.is_given else stored.name,
+        "use": stored.name if stored.is_given else None,
+        **by_set(result, entries),
+        "curve": {"counts": curve.counts, "designed": curve.designed or None, "even": curve.even},
+    }
+    return {"filters": keys}
+
+
+def set_summary(
+    bands: Bands, filters: Filters, difference: Difference | None, costs: list[float]
+) -> Tree:
+    channels = filters.channels(bands)
+    chosen = {"kept": filters.support + 1} if filters.response is None else {}
+    return chosen | {
+        "centres": channels.positions,
+        "widths": channels.response_widths,
+        "difference": difference and difference.value,
+        "difference_interval": difference and difference.interval,
+        "cost_without": costs,
+    }
+
+
+def design_beaten(title: str, gain: str) -> Notice:
+    message = (
+        f"{title}: {gain} better than the designed filters on the test pixels. Compare the two "
+        "before you order."
+    )
+    return Notice("design-beaten", message)
+
+
+def by_set(result: FilterResult | CalibratedSets, entries: list[Tree]) -> Tree:
     """An entry for each set, where summary.json has that set under `filters`."""
     own: Tree = {}
     given: Tree = {}
@@ -65,24 +85,18 @@ def filter_notices(result: FilterResult) -> list[Notice]:
             and each.difference
             and each.difference.interval[0] > 0
         ):
-            message = (
-                f"{set_title(each)}: {100 * each.difference.value:.1f} points better than the "
-                "designed filters on the test pixels. Compare the two before you order."
+            notices.append(
+                design_beaten(set_title(each), f"{100 * each.difference.value:.1f} points")
             )
-            notices.append(Notice("design-beaten", message))
     return notices
 
 
 def _scored(bands: Bands, filter_set: FilterSet) -> dict[str, Any]:
-    channels = filter_set.filters.channels(bands)
+
     evaluation = filter_set.evaluation
     scores = evaluation.scores
     tolerance = filter_set.tolerance
-    difference = filter_set.difference
-    chosen = {"kept": filter_set.filters.support + 1} if filter_set.filters.response is None else {}
-    return chosen | {
-        "centres": channels.positions,
-        "widths": channels.response_widths,
+    return set_summary(bands, filter_set.filters, filter_set.difference, filter_set.costs) | {
         "accuracy": scores.accuracy,
         "interval": scores.interval,
         "balanced_accuracy": scores.balanced,

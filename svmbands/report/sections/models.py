@@ -34,13 +34,7 @@ class ModelsSection(Section):
         """Where there are pairs, they tell of guessing one by one."""
         results = self.results
         notices = [] if results.pairs else chance_notices("The shared model", results.shared)
-        if (lost := results.order.built.backdrop) > _NOTABLE:
-            message = (
-                f"In these bands, {100 * lost:.0f} % of the test spectra look like the backdrop, "
-                "and get no class in a map. Keep more bands, or use a backdrop of another colour."
-            )
-            notices.append(Notice("backdrop-alike", message))
-        return notices
+        return notices + backdrop_notices(results.order.backdrop)
 
     def tables(self) -> dict[str, str]:
         return {"accuracy": accuracy_table(self.data, self.results.pairs, self.results.shared)}
@@ -104,3 +98,11 @@ def confusion_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
     axes.set_title(f"Sensor model on {counted_noun(len(shared.kept), 'band')}")
     figure.colorbar(image, shrink=0.7, label="Share of the class's test pixels (%)")
     return figure
+
+
+def backdrop_notices(lost: float) -> list[Notice]:
+    message = (
+        f"In these bands, {100 * lost:.0f} % of the test spectra look like the backdrop, and are "
+        "left out of a map. Keep more bands, or use a backdrop of another colour."
+    )
+    return [Notice("backdrop-alike", message)] if lost > _NOTABLE else []

@@ -42,7 +42,7 @@ class OrderSheetSection(Section):
         }
 
     def figures(self) -> Drawings:
-        return {"filters": lambda: filters_figure(self.data, self.results.order)}
+        return {"filters": lambda: filters_figure(self.results.drawn, self.results.order)}
 
     def context(self, summary: Tree) -> Tree:
         return {"order": self.results.order.rows(self.data.bands)}

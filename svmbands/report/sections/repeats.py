@@ -8,7 +8,7 @@ from matplotlib.figure import Figure
 
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import Repeat
-from svmbands.core.arrays import Tree
+from svmbands.core.arrays import Ints, Tree
 from svmbands.core.bands import Bands
 from svmbands.report.figures.style import new_figure, spectral_axis, styled
 from svmbands.report.look import ACCENT, GREY, INK, PALE
@@ -27,7 +27,9 @@ class RepeatsSection(Section):
         return {"repeats": self._repeats}
 
     def tables(self) -> dict[str, str]:
-        return {"repeats": repeats_table(self.data, self._repeats)}
+        return {
+            "repeats": repeats_table(self.data, self._repeats["accuracy"], self._repeats["kept"])
+        }
 
     def figures(self) -> Drawings:
         return {"repeats": lambda: repeats_figure(self.data, self._repeats)}
@@ -49,18 +51,11 @@ def repeats_summary(bands: Bands, splits: list[Repeat]) -> dict[str, Any]:
         "sensor": [each.sensor for each in splits],
     }
     accuracy = {name: [each.scores.accuracy for each in own] for name, own in models.items()}
-    kept = np.array([np.isin(np.arange(bands.count), each.kept) for each in splits])
-    summary = {
-        "count": len(splits),
+    summary = spread_summary(bands, [each.kept for each in splits], accuracy) | {
         "accuracy": accuracy,
         "balanced_accuracy": {
             name: [each.scores.balanced for each in own] for name, own in models.items()
         },
-        "mean": {name: float(np.mean(values)) for name, values in accuracy.items()},
-        "spread": {name: float(np.std(values, ddof=1)) for name, values in accuracy.items()},
-        "kept": [each.kept + 1 for each in splits],
-        "by_band": kept.mean(axis=0),
-        "by_region": bands.near(kept).mean(axis=0),
     }
     if splits[0].sensor.by_specimen:
         summary["specimen_accuracy"] = {
@@ -70,8 +65,20 @@ def repeats_summary(bands: Bands, splits: list[Repeat]) -> dict[str, Any]:
     return summary
 
 
-def repeats_table(data: DatasetSummary, repeats: dict[str, Any]) -> str:
-    columns = zip(*repeats["accuracy"].values(), repeats["kept"], strict=True)
+def spread_summary(bands: Bands, kept: list[Ints], scores: dict[str, list[float]]) -> Tree:
+    picks = np.array([np.isin(np.arange(bands.count), each) for each in kept])
+    return {
+        "count": len(kept),
+        "mean": {name: float(np.mean(values)) for name, values in scores.items()},
+        "spread": {name: float(np.std(values, ddof=1)) for name, values in scores.items()},
+        "kept": [each + 1 for each in kept],
+        "by_band": picks.mean(axis=0),
+        "by_region": bands.near(picks).mean(axis=0),
+    }
+
+
+def repeats_table(data: DatasetSummary, scores: dict[str, list[float]], sets: list[Ints]) -> str:
+    columns = zip(*scores.values(), sets, strict=True)
     rows = [
         [split, best_full, sensor, len(kept), " ".join(map(str, kept))]
         for split, (best_full, sensor, kept) in enumerate(columns, 1)

@@ -8,7 +8,7 @@ function showCount() {
   const [count, accuracy, chosen] = [...row.cells].map((cell) => cell.textContent);
   const bands = row.className === "kept" ? "These are the kept ones." : `They lie at ${chosen}.`;
   slider.querySelector("output").textContent =
-    `With ${count}, cross-validation gives ${accuracy} %. ${bands}`;
+    `With ${count}, cross-validation gives ${accuracy}${counts.dataset.unit}. ${bands}`;
   range.setAttribute("aria-valuetext", count);
   const ticks = row.dataset.places.trim().split(" ").map((place) => {
     const tick = document.createElement("i");

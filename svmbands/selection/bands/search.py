@@ -20,6 +20,7 @@ class BandSearch:
     def counts(self) -> range:
         """Those that can meet the constraints."""
         most = len(self.sample.original) if self.candidates.are_free else self.candidates.most
+        most = min(most, max(self.candidates.fewest, self.criterion.most_bands()))
         return range(self.candidates.fewest, most + 1)
 
     def best(self, count: int) -> Filters:

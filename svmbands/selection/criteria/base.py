@@ -57,6 +57,10 @@ class Criterion(Protocol):
 
     def filter_loss(self, count: int, rough_design: RoughDesign) -> FilterLoss: ...
 
+    def most_bands(self) -> int:
+        """That the sample can support."""
+        return len(self.sample.original)
+
     def moves(self, count: int) -> Moves:
         return Moves(self.score(count), self.sample.candidates, count)
 

@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.arrays import Bools, Floats, Ints, Truth
 from svmbands.core.seeds import uniform_hash
 from svmbands.selection.built_sensor import copied, copies_for, normal_draws
 from svmbands.selection.criteria.discriminant_score import DiscriminantScore
@@ -54,7 +54,7 @@ class PixelLoss(ABC):
             pixels, X=pixels.X - mean, group=pixels.group if repeats else pixels.identity
         )
         return cls(
-            centred, mean, balancing_weights(pixels.y, balance), most or len(pixels.y), errors
+            centred, mean, balancing_weights(pixels.strata, balance), most or len(pixels.y), errors
         )
 
     @staticmethod
@@ -106,8 +106,12 @@ class PixelLoss(ABC):
         slopes = (meets * slopes).transpose(0, 2, 1) @ X + by_noise / len(matrices)
         if len(matrices) == 1:
             return loss, slopes
-        factor, factor_slopes = _offset_charge(matrices, X, y, self.mean)
+        factor, factor_slopes = _offset_charge(matrices, X, self._design(y), self.mean)
         return loss * factor, slopes * factor + loss * factor_slopes
+
+    def _design(self, y: Truth) -> Floats:
+        """What explains the wanted part of the outputs."""
+        return np.asarray(np.eye(y.max() + 1)[y])
 
     @abstractmethod
     def _score(self, outputs: Floats, pixels: TrainingSet) -> Score: ...
@@ -172,20 +176,21 @@ def _errors(identity: Ints, count: int) -> Floats:
     return _ERROR_REACH * (uniform_hash(count * identity[:, None] + np.arange(count), 0) - 0.5)
 
 
-def _offset_charge(matrices: Floats, X: Floats, y: Ints, mean: Floats) -> tuple[float, Floats]:
+def _offset_charge(
+    matrices: Floats, X: Floats, design: Floats, mean: Floats
+) -> tuple[float, Floats]:
     """A factor from 1 to 2 for filters on the mean spectrum's slopes, and its gradient.
 
     There, an error moves all pixels of a built sensor the same way, which hurts a stored model
     more than noise of that size. q is the squared Mahalanobis length of that move, for each filter.
     """
     outputs = X @ matrices.mean(axis=0).T
-    members = np.eye(y.max() + 1)[y]
-    within = outputs - members @ (members.T @ outputs / members.sum(axis=0).clip(1)[:, None])
+    within = outputs - design @ np.linalg.lstsq(design.T @ design, design.T @ outputs)[0]
     ridge = np.diag(_RIDGE * outputs.var(axis=0) + 1e-300)
-    precision = np.linalg.inv(within.T @ within / len(y) + ridge)
+    precision = np.linalg.inv(within.T @ within / len(X) + ridge)
     offsets = (matrices[1] - matrices[0]) @ mean / 2
     q = offsets**2 @ precision.diagonal() / len(offsets)
-    by_spread = -(precision * offsets**2) @ precision @ within.T @ X / len(y)
+    by_spread = -(precision * offsets**2) @ precision @ within.T @ X / len(X)
     by_offset = np.outer(offsets * precision.diagonal(), mean)
     slopes = np.array([by_spread - by_offset, by_spread + by_offset]) / len(offsets)
     return float(1 + q / (1 + q)), slopes / (1 + q) ** 2

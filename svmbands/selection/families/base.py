@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar, Protocol
 
-from svmbands.core.arrays import Floats, Truth
+from svmbands.core.arrays import Floats, Ints, Truth
 
 
 class Predictor(Protocol):
@@ -15,5 +15,10 @@ class Family(Protocol):
 
     drops_bands: ClassVar[bool] = False  # its more regularised settings leave some unused
 
-    def fit(self, X: Floats, y: Truth, only: int | None = None) -> Sequence[Predictor]:
-        """One for each setting, from the most regularised on, or for `only` that one."""
+    def fit(
+        self, X: Floats, y: Truth, only: int | None = None, group: Ints | None = None
+    ) -> Sequence[Predictor]:
+        """One for each setting, from the most regularised on, or for `only` that one.
+
+        A model that tunes itself leaves each `group` out whole.
+        """

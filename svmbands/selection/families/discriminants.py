@@ -15,14 +15,16 @@ _SHRINKAGES = (0.5, 0.1, 1e-2, 1e-3, 1e-4, 1e-5, 1e-6, 1e-7)
 N_SHRINKAGES = len(_SHRINKAGES)
 _COMPONENTS = (1, 2, 3, 4, 6, 8, 11, 15, 20, 25)  # more hardly ever win a cross-validation
 _PLS_PIXELS = 2000  # each component takes many passes over the pixels, and few directions are fit
-_EXPLAINED = 1e-12  # of the products with the classes; what is left below it is rounding
+_EXPLAINED = 1e-12  # of the products with the targets; what is left below it is rounding
 
 
 @dataclass(frozen=True)
 class LdaFamily(Family):
     """Equally likely classes, with one covariance that is shrunk toward its mean variance."""
 
-    def fit(self, X: Floats, y: Ints, only: int | None = None) -> list[Classifier]:
+    def fit(
+        self, X: Floats, y: Ints, only: int | None = None, group: Ints | None = None
+    ) -> list[Classifier]:
         return _lda(X, y, _SHRINKAGES if only is None else (_SHRINKAGES[only],))
 
 
@@ -30,10 +32,14 @@ class LdaFamily(Family):
 class PlsFamily(Family):
     """LDA on the scores of a partial least squares fit to the classes' indicators."""
 
-    def fit(self, X: Floats, y: Ints, only: int | None = None) -> list[Classifier]:
+    def fit(
+        self, X: Floats, y: Ints, only: int | None = None, group: Ints | None = None
+    ) -> list[Classifier]:
         counts = _COMPONENTS if only is None else (_COMPONENTS[only],)
         rows = first_of_each_class(y, _PLS_PIXELS)
-        rotations = _pls_rotations(X[rows], y[rows], max(counts))
+        rotations = pls_rotations(
+            X[rows], np.eye(y.max() + 1)[y[rows]], min(max(counts), len(rows) - int(y.max()) - 1)
+        )
         scores, classifiers = X @ rotations, []
         spread = np.where(np.ptp(scores, axis=0) > 0, scores.std(axis=0), 1)
         for count in (min(count, len(spread)) for count in counts):
@@ -43,16 +49,16 @@ class PlsFamily(Family):
         return classifiers
 
 
-def _pls_rotations(X: Floats, y: Ints, most: int) -> Floats:
+def pls_rotations(X: Floats, targets: Floats, most: int) -> Floats:
     """Bands × components. Past the rank of the spectra, components would be mere rounding.
 
     These are the `x_rotations_` of scikit-learn's PLSRegression. Only the products of the spectra
-    with the classes are deflated, and not the spectra, which is many times faster.
+    with the targets are deflated, and not the spectra, which is many times faster.
     """
     centred = X - X.mean(axis=0)
     gram = centred @ centred.T if len(X) < X.shape[1] else centred.T @ centred
-    count = min(most, int(np.linalg.matrix_rank(gram, hermitian=True)), len(X) - int(y.max()) - 1)
-    products = centred.T @ np.eye(y.max() + 1)[y]
+    count = min(most, int(np.linalg.matrix_rank(gram, hermitian=True)))
+    products = centred.T @ targets
     rotations, loadings = np.zeros((2, X.shape[1], max(count, 0)))
     first = np.linalg.norm(products)
     for component in range(count):

@@ -34,7 +34,9 @@ class SparseFamily(Family):
     C: float | None = None
     solver: str = "auto"
 
-    def fit(self, X: Floats, y: Ints, only: int | None = None) -> list[Classifier]:
+    def fit(
+        self, X: Floats, y: Ints, only: int | None = None, group: Ints | None = None
+    ) -> list[Classifier]:
         Cs = (np.array(_L1_C) / _spread(X)).tolist() if self.C is None else [self.C]
         Cs = Cs if only is None else [Cs[only]]
         paths = []
@@ -61,7 +63,9 @@ class DenseFamily(Family):
     kernel: str
     most: int = _TUNING_PIXELS
 
-    def fit(self, X: Floats, y: Ints, only: int | None = None) -> list[Classifier]:
+    def fit(
+        self, X: Floats, y: Ints, only: int | None = None, group: Ints | None = None
+    ) -> list[Classifier]:
         rows = first_of_each_class(y, self.most)
         rows = rows[np.argsort(y[rows], kind="stable")]  # the order in which libsvm reads them
         X, y, variance = X[rows], y[rows], _spread(X) ** 2

@@ -1,6 +1,6 @@
 """What `predict` and the model's file ask of a head."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar, NamedTuple, Protocol, TypeAlias
@@ -27,6 +27,7 @@ class Layer(NamedTuple):
     names: list[str]
     is_written: bool = True  # to a file of its own
     note: str = ""  # for that file's header
+    is_single: bool = False  # that field is then an array, and not a dict by name
 
 
 @dataclass(frozen=True)
@@ -37,7 +38,20 @@ class FoundObject:
     column: float
     area: int
     name: str
-    probability: float
+    probability: float  # NaN for a quantity, which has the rest
+    value: float | None = None
+    low: float | None = None
+    high: float | None = None
+
+
+def by_pixel(
+    image: Image, strips: Iterable[slice], verdicts: Callable[[Floats], MapStrip]
+) -> Iterator[MapStrip]:
+    """A map from `verdicts` on spectra × channels."""
+    for strip in map(image.read, strips):
+        classes, layers = verdicts(strip.reshape(-1, strip.shape[2]))
+        layers = {key: each.reshape(*strip.shape[:2], -1) for key, each in layers.items()}
+        yield MapStrip(classes.reshape(strip.shape[:2]), layers)
 
 
 def unknown_name(names: list[str]) -> str:

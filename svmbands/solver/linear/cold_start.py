@@ -114,5 +114,6 @@ def _subsample(problem: Problem, size: int) -> Problem:
         X=read_only(problem.X.take(pixels, axis=0)),
         d=problem.d[pixels],
         C=np.concatenate(penalties),
-        margins=problem.margins[: len(pixels)],
+        margins=problem.margins[pixels],
+        exact=None if problem.exact is None else problem.exact[pixels],
     )

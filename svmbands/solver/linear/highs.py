@@ -8,7 +8,9 @@ from svmbands.core.arrays import Floats
 from svmbands.solver.solution import Norm, Solution, assess
 
 
-def solve_with_highs(X: Floats, d: Floats, C: Floats, norm: Norm = "l1") -> Solution:
+def solve_with_highs(
+    X: Floats, d: Floats, C: Floats, norm: Norm = "l1", margins: Floats | None = None
+) -> Solution:
     """Solve the dual program, whose equations' multipliers are w and b."""
     from scipy import sparse
     from scipy.optimize import linprog
@@ -31,7 +33,7 @@ def solve_with_highs(X: Floats, d: Floats, C: Floats, norm: Norm = "l1") -> Solu
     attempts = []
     for method, tolerance in (("highs-ipm", 1e-9), ("highs-ds", 1e-10), ("highs-ds", 1e-7)):
         result = linprog(
-            np.r_[-np.ones(m), np.zeros(len(lower) - m)],
+            np.r_[-np.ones(m) if margins is None else -margins, np.zeros(len(lower) - m)],
             A_eq=equations,
             b_eq=np.zeros(n + 1),
             bounds=np.column_stack([lower, upper]),
@@ -47,7 +49,16 @@ def solve_with_highs(X: Floats, d: Floats, C: Floats, norm: Norm = "l1") -> Solu
             continue
         z = 0.0 - result.eqlin.marginals
         solution = assess(
-            X, d, C, z[:n], z[n], result.x[:m], norm=norm, solver="highs", iterations=result.nit
+            X,
+            d,
+            C,
+            z[:n],
+            z[n],
+            result.x[:m],
+            margins=margins,
+            norm=norm,
+            solver="highs",
+            iterations=result.nit,
         )
         solution = replace(solution, b=solution.b - float(solution.w @ centre))
         if solution.is_certified:

@@ -40,7 +40,7 @@ def interior_point(program: Program, *, tol: float, max_steps: int = 60) -> Inte
     weighted = np.empty_like(rows)
     z = np.zeros(rows.shape[1])
     room = np.tile((upper - lower) / 2, (2, 1))
-    parts = np.stack([np.ones(len(rows)), 1 + targets]) * (room.mean() / room[0]) ** 0.5
+    parts = (1 + np.stack([-targets, targets]).clip(0)) * (room.mean() / room[0]) ** 0.5
     remaining = 1.0  # the share of the starting point's infeasibility that is left
     steps = 0
     while steps < max_steps:

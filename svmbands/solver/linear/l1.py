@@ -34,8 +34,8 @@ def l1_path(
     if solver == "highs":
         yield from (solve_with_highs(X, d, C * weights) for C in Cs)
         return
-    X, (m, n) = read_only(X), X.shape
-    problem = Problem(X, d, weights, *centre_and_scale(X), jittered_margins(m, JITTERS[0]))
+    X = read_only(X)
+    problem = Problem(X, d, weights, *centre_and_scale(X), jittered_margins(len(X), JITTERS[0]))
     point = None if guess is None else Point(guess[0], float(guess[1]))
     constant = None
     for C in Cs:
@@ -47,21 +47,26 @@ def l1_path(
                 continue
             start = cold_start(problem, C * constant.excess())
         else:
-            # Found by trial: about where a wider working set costs what it saves in rounds.
-            unknowns = min(n, 10 + 2 * np.count_nonzero(point.w))
-            start = Start(point, int(6 * m**0.5 * unknowns**0.25), 0)
-        solution, point = _certified(problem, *start)
+            start = warm_start(problem, point)
+        solution, point = certified(problem, *start)
         yield solution
 
 
-def _certified(
+def warm_start(problem: Problem, point: Point) -> Start:
+    m, n = problem.X.shape
+    # Found by trial: about where a wider working set costs what it saves in rounds.
+    unknowns = min(n, 10 + 2 * np.count_nonzero(point.w))
+    return Start(point, int(6 * m**0.5 * unknowns**0.25), 0)
+
+
+def certified(
     problem: Problem, point: Point, n_near: int, steps: int
 ) -> tuple[Solution, Point | None]:
     """Descend until the duality gap is certified; leave it to HiGHS if that never happens."""
     X, d, C = problem.X, problem.d, problem.C
     for jitter in (JITTERS[0], *JITTERS):
         if jitter != JITTERS[0]:
-            problem = problem._replace(margins=jittered_margins(len(X), jitter))
+            problem = problem.jittered(jitter)
             point = point._replace(residual=None)
         try:
             optimum = descend(problem, point, n_near)
@@ -72,9 +77,17 @@ def _certified(
             continue
         steps += optimum.pivots
         solution = assess(
-            X, d, C, optimum.w, optimum.b, optimum.alpha, solver="svmbands", iterations=steps
+            X,
+            d,
+            C,
+            optimum.w,
+            optimum.b,
+            optimum.alpha,
+            margins=problem.exact,
+            solver="svmbands",
+            iterations=steps,
         )
         point = optimum.point
         if solution.is_certified:
             return solution, point if optimum.w.any() else None
-    return solve_with_highs(X, d, C), None
+    return solve_with_highs(X, d, C, margins=problem.exact), None

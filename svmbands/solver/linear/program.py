@@ -35,14 +35,19 @@ class Problem(NamedTuple):
     C: Floats
     centre: Floats
     scale: Floats
-    margins: Floats
+    margins: Floats  # jittered
+    exact: Floats | None = None  # the margins themselves, unless they are all 1
+
+    def jittered(self, size: float) -> "Problem":
+        margins = jittered_margins(len(self.X), size)
+        return self._replace(margins=margins if self.exact is None else margins - 1 + self.exact)
 
     def program(self, pixels: Ints, bands: Ints) -> Program:
         """In z = (w * scale, b + w @ centre): a row for each pixel, then one for each band."""
         size, unknowns = len(pixels) + len(bands), len(bands) + 1
         rows = np.empty((size, unknowns))
         targets, lower, upper = np.zeros((3, size))
-        _gather(*self, pixels, bands, rows, targets, lower, upper)
+        _gather(*self[:6], pixels, bands, rows, targets, lower, upper)
         return Program(rows, targets, lower, upper, np.zeros(unknowns))
 
 

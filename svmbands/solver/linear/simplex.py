@@ -32,13 +32,15 @@ class Vertex(NamedTuple):
     def is_stalled(self) -> bool:
         return self.status == STALLED
 
-    def refined(self) -> tuple[Floats, Floats]:
-        """The point where the basic rows meet their true targets, 0 or 1, and every multiplier.
+    def refined(self, targets: Floats | None = None) -> tuple[Floats, Floats]:
+        """The point where the basic rows meet their true `targets`, and every multiplier.
 
-        Both are rid of the rounding that pivots gather.
+        Both are rid of the rounding that pivots gather. By default the targets are 0 or 1.
         """
         z, alpha = self.z.copy(), np.empty(len(self.sides))
-        _refine(*self.program, self.basis, self.edges, self.sides, z, alpha)
+        rows, jittered, lower, upper, linear = self.program
+        true = jittered.round() if targets is None else targets
+        _refine(rows, true, lower, upper, linear, self.basis, self.edges, self.sides, z, alpha)
         return z, alpha
 
 
@@ -155,7 +157,7 @@ def _refine(
         wanted[j] = linear[j] - wanted[j]
     for _ in range(3):
         for s in range(p):
-            misses[s] = (targets[basis[s]] > 0.5) - np.dot(rows[basis[s]], z)
+            misses[s] = targets[basis[s]] - np.dot(rows[basis[s]], z)
         step = np.dot(misses, edges)
         change = np.dot(edges, wanted)
         for s in range(p):

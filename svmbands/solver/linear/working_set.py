@@ -37,7 +37,7 @@ def descend(problem: Problem, point: Point, n_near: int, *, exact: bool = True) 
 
     Unless `exact`, the first small program that is solved to its end is good enough.
     """
-    X, d, C, centre, scale, _ = problem
+    X, d, C, centre, scale, _, true = problem
     (m, n), pivots = X.shape, 0
     residual = np.zeros(m) if point.residual is None else point.residual
     if point.residual is None:
@@ -78,7 +78,8 @@ def descend(problem: Problem, point: Point, n_near: int, *, exact: bool = True) 
         point, residual, slack = reached, moved, new_slack
         settled = vertex.is_optimal and not (exact and crossed)
         if settled or len(bands) < n:
-            true_z, multipliers = vertex.refined()
+            targets = None if true is None else np.append(true[pixels], np.zeros(len(bands)))
+            true_z, multipliers = vertex.refined(targets)
         if len(bands) < n:
             signed = np.zeros(m)
             signed[pixels] = multipliers[: len(pixels)] * d[pixels]
@@ -88,8 +89,8 @@ def descend(problem: Problem, point: Point, n_near: int, *, exact: bool = True) 
         if settled:
             alpha = C * (residual > 0)
             alpha[pixels] = multipliers[: len(pixels)]
-            true = Point.of(problem, pixels, bands, vertex.basis, true_z, _SNAP)
-            return Optimum(point._replace(residual=residual), true.w, true.b, alpha, pivots)
+            model = Point.of(problem, pixels, bands, vertex.basis, true_z, _SNAP)
+            return Optimum(point._replace(residual=residual), model.w, model.b, alpha, pivots)
         if crossed:
             n_near = n_near * 7 // 5
     return None

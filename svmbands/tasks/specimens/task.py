@@ -171,7 +171,10 @@ def _split(pixels: PixelSet, plan: DatasetPlan, seed: int) -> tuple[Ints, Split]
     }
     for heading in origin.names[files[0]]:
         names[f"the cells under {heading!r}"] = [origin.names[file][heading][0] for file in files]
-    samples = SampleSet(means, pixels.label[first], files, pixels.group[first], names, "specimen")
+    values = None if pixels.value is None else pixels.value[first]
+    samples = SampleSet(
+        means, pixels.label[first], files, pixels.group[first], names, "specimen", values
+    )
     given = given_sides(pixels, plan.classes, plan, tests_every_class=False)
     sides = None if given is None else given[first]
     return files, split_samples(samples, plan, seed, sides, plan.split.by)

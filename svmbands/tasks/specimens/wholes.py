@@ -56,7 +56,7 @@ def wholes_of(
     )
     areas = [pixels.provenance.files[file].pixels for file in np.unique(own.file)]
     materials = [around.spectra[side] for side in (around.part == 0, around.part > 0) if side.any()]
-    by_mean = _mean_beats_vote(pixels, training, preprocessing, seed)
+    by_mean = pixels.value is not None or _mean_beats_vote(pixels, training, preprocessing, seed)
     return Wholes(materials, training.subsample(_PIXELS), np.quantile(areas, [0, 0.5, 1]), by_mean)
 
 
@@ -85,25 +85,28 @@ def _mean_beats_vote(
 def with_objects(
     head: ClassHead, data: Dataset[Wholes], fit: SensorFit, folds: list[Fold]
 ) -> ClassHead:
-    wholes = data.background
+    odds = None if data.background.by_mean else _vote_odds(folds, len(data.classes))
+    known, backdrop, rule = surroundings(data, fit.filters, fit.preprocessing, odds)
+    if backdrop and not head.novelty:
+        backdrop = replace(backdrop, reach=None)
+    return replace(head, training_range=known, backdrop=backdrop, objects=rule)
+
+
+def surroundings(
+    data: Dataset[Wholes], filters: Filters, preprocessing: Preprocessing, vote_odds: Odds | None
+) -> tuple[TrainingRange, Backdrop | None, ObjectRule]:
+    """What a model needs in order to find the specimens in a frame."""
+    wholes, novelty = data.background, None
     sensor = replace(data.built_sensor, averaged=1.0)
-    pixels = sensor.readings(wholes.pixels, fit.filters)
-    backdrop = backdrop_of(wholes, sensor, fit.filters)
-    odds, novelty = None, None
+    pixels = sensor.readings(wholes.pixels, filters)
     if wholes.by_mean:
-        novelty = Novelty.fit(pixels, fit.preprocessing)
+        novelty = Novelty.fit(pixels, preprocessing)
         novelty = replace(
             novelty, threshold=2 * float(np.quantile(novelty.ratios(pixels.X), 1 - _GROSS))
         )
-    else:
-        odds = _vote_odds(folds, len(data.classes))
-    if backdrop and not head.novelty:
-        backdrop = replace(backdrop, reach=None)
-    everything = np.vstack([pixels.X, *map(fit.filters.apply, wholes.backdrops)])
-    rule = ObjectRule(wholes.areas[[0, -1]], odds, novelty)
-    return replace(
-        head, training_range=TrainingRange.of(everything), backdrop=backdrop, objects=rule
-    )
+    everything = np.vstack([pixels.X, *map(filters.apply, wholes.backdrops)])
+    rule = ObjectRule(wholes.areas[[0, -1]], vote_odds, novelty)
+    return TrainingRange.of(everything), backdrop_of(wholes, sensor, filters), rule
 
 
 def backdrop_of(wholes: Wholes, sensor: BuiltSensor, filters: Filters) -> Backdrop | None:

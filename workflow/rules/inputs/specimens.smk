@@ -5,4 +5,5 @@ include: "labelled.smk"
 
 
 DATA_FIGURES += figures("masks")
-TABLES += ["specimens"]
+if not STUDY.input.task.is_quantity:
+    TABLES += ["specimens"]

@@ -8,20 +8,18 @@ import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.image import Image
-from svmbands.errors import InputError
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.quality import has_data
-from svmbands.sensor.heads.base import Layer, Mapper, MapStrip, View, unknown_name
+from svmbands.sensor.heads.base import Layer, Mapper, MapStrip, View, by_pixel, unknown_name
 from svmbands.sensor.heads.surfaces.backdrop import Backdrop
 from svmbands.sensor.heads.surfaces.novelty import Novelty
-from svmbands.sensor.heads.surfaces.objects import ObjectRule, found_objects
+from svmbands.sensor.heads.surfaces.objects import ObjectMeans, ObjectRule, found_objects
 from svmbands.sensor.heads.surfaces.odds import Odds
 from svmbands.sensor.inputs import Inputs
 from svmbands.sensor.training_range import TrainingRange
 from svmbands.solver.classifier import Classifier
 
 _PIECE_VALUES = 400_000  # of the pairs' scores at a time, which then stay in the cache
-_OTHER_UNIT = 20  # as a ratio; no lamp or material changes a reading so much
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,20 +57,11 @@ class ClassHead:
         return dict.fromkeys(keys, Layer(self.legend[1:]))
 
     def check(self, given: Inputs, model_name: str) -> None:
-        if given.plume_free or given.plume_free_tables or given.clear:
-            raise InputError(
-                "This model is not for gases, so it takes no background and no mask of clear "
-                "pixels. Omit it."
-            )
+        given.refuse_gas_options()
 
     def is_unlike_training(self, spectra: Floats, *, is_table: bool) -> bool:
         known = self.training_range
-        if known is None:
-            return False
-        differs = known.differs(spectra, weather=False) or (is_table and known.is_far_from(spectra))
-        if differs and self.has_unknown:  # which is the answer for all but another unit
-            return not 1 / _OTHER_UNIT < known.ratio(spectra) < _OTHER_UNIT
-        return differs
+        return bool(known and known.refuses(spectra, is_table=is_table, flags=self.has_unknown))
 
     def decide(self, outputs: Floats) -> Ints:
         return self.verdicts(outputs).classes
@@ -129,10 +118,7 @@ class ClassHead:
         return image.strips(share=2 + len(self.classes) // image.shape[2])
 
     def _by_pixel(self, image: Image) -> Iterator[MapStrip]:
-        for strip in map(image.read, self._strips(image)):
-            classes, layers = self.verdicts(strip.reshape(-1, strip.shape[2]))
-            layers = {key: each.reshape(*strip.shape[:2], -1) for key, each in layers.items()}
-            yield MapStrip(classes.reshape(strip.shape[:2]), layers)
+        return by_pixel(image, self._strips(image), self.verdicts)
 
     def _by_vote(self, view: View, rule: ObjectRule) -> Iterator[MapStrip]:
         parts = []
@@ -154,28 +140,11 @@ class ClassHead:
 
     def _by_mean(self, view: View, rule: ObjectRule) -> Iterator[MapStrip]:
         """Each object's pixels get the verdict on its mean spectrum."""
-        assert rule.pixels is not None
         image, unknown = view.image.cached(), len(self.classes) + 1
-        valid, foreground, fits = np.zeros((3, *image.shape[:2]), dtype=bool)
-        for rows in self._strips(image):
-            strip = image.read(rows)
-            valid[rows] = own = has_data(strip)
-            fits[rows][own] = rule.pixels.ratios(strip[own]) <= 1
-            foreground[rows][own] = (
-                ~self.backdrop.holds(strip[own]) if self.backdrop else fits[rows][own]
-            )
-        numbers, core = rule.numbered(foreground)
-        # Glare or a shadow is no part of the mean, unless the whole object is foreign.
-        tallies = (
-            np.bincount(numbers[each], minlength=numbers.max() + 1)
-            for each in (core & fits, core & ~fits)
-        )
-        is_foreign = np.less(*tallies)
-        core &= fits | is_foreign[numbers]
-        sums = np.zeros((numbers.max(), image.shape[2]))
-        for rows in self._strips(image):
-            np.add.at(sums, numbers[rows][core[rows]] - 1, image.read(rows)[core[rows]])
-        means = sums / np.bincount(numbers[core] - 1, minlength=len(sums))[:, None]
+        strips = list(self._strips(image))
+        found = ObjectMeans.of(image, strips, rule, self.backdrop)
+        numbers, means = found.numbers, found.means
+
         verdicts, layers = replace(self, backdrop=None).verdicts(means)
         names = [self.legend[each] for each in verdicts]
         view.objects.extend(found_objects(numbers, names, layers["probabilities"].max(axis=1)))
@@ -185,8 +154,5 @@ class ClassHead:
             [np.full(unknown, np.nan), np.zeros(unknown), np.eye(unknown)[-1]], np.float32
         )
         layers = {key: np.vstack([firsts, each]) for key, each in layers.items()}
-        is_other = foreground if self.backdrop else valid
-        for rows in self._strips(image):
-            number = numbers[rows] * (fits[rows] | is_foreign[numbers[rows]])
-            places = np.where(number > 0, number + 2, 1 * valid[rows] + is_other[rows])
+        for places in map(found.places, strips):
             yield MapStrip(classes[places], {key: each[places] for key, each in layers.items()})

@@ -1,10 +1,12 @@
 """The keys of model.h5 that hold a head of classes."""
 
+from typing import Any
+
 import numpy as np
 
 from svmbands.core.arrays import Tree
 from svmbands.core.gaussian import Gaussian
-from svmbands.preprocess.chain import Preprocessing
+from svmbands.preprocess.chain import Preprocessing, Step
 from svmbands.preprocess.spectral import Absorbance, Msc, SensorStep, Shape, Snv
 from svmbands.sensor.heads.keys import classifier_in, classifier_keys, scaling_in, training_range_in
 from svmbands.sensor.heads.surfaces.backdrop import Backdrop
@@ -16,36 +18,54 @@ from svmbands.sensor.heads.surfaces.odds import Odds
 
 def class_keys(head: ClassHead) -> Tree:
     tree = classifier_keys(head.preprocessing, head.classifier)
-    steps = [step for step in head.preprocessing.steps if isinstance(step, SensorStep)]
-    tree["laboratory"]["steps"] = list(map(_step_tree, steps))
-    tree["laboratory"]["backdrop"] = head.backdrop and _backdrop_tree(head.backdrop)
-    rule = head.objects
-    tree["verdicts"] = {
-        "odds": _odds_tree(head.odds),
-        "novelty": novelty_tree(head.novelty),
-        "objects": rule
-        and {
-            "areas": rule.areas,
-            "odds": _odds_tree(rule.vote_odds),
-            "pixels": novelty_tree(rule.pixels),
-        },
-    }
-    return tree | {"classes": head.classes}
+    own = surface_keys(head.preprocessing, head.novelty, head.backdrop, head.objects)
+    tree["laboratory"] |= own["laboratory"]
+    verdicts = {"odds": _odds_tree(head.odds), **own["verdicts"]}
+    return tree | {"classes": head.classes, "verdicts": verdicts}
 
 
 def class_head_in(tree: Tree) -> ClassHead:
-    laboratory, verdicts = tree["laboratory"], tree["verdicts"]
-    rule = verdicts["objects"]
     return ClassHead(
         classes=tree["classes"],
-        preprocessing=Preprocessing([*map(_step, laboratory["steps"]), scaling_in(tree)]),
+        preprocessing=Preprocessing([*steps_in(tree), scaling_in(tree)]),
         classifier=classifier_in(tree),
-        training_range=training_range_in(tree),
-        backdrop=laboratory["backdrop"] and _backdrop(laboratory["backdrop"]),
-        odds=_odds(verdicts["odds"]),
-        novelty=novelty_in(verdicts["novelty"]),
-        objects=rule and ObjectRule(rule["areas"], _odds(rule["odds"]), novelty_in(rule["pixels"])),
+        odds=_odds(tree["verdicts"]["odds"]),
+        **surface_parts_in(tree),
     )
+
+
+def surface_keys(
+    preprocessing: Preprocessing,
+    novelty: Novelty | None,
+    backdrop: Backdrop | None,
+    rule: ObjectRule | None,
+) -> Tree:
+    """Those that a head of a quantity has too."""
+    steps = [_step_tree(step) for step in preprocessing.steps if isinstance(step, SensorStep)]
+    objects = rule and {
+        "areas": rule.areas,
+        "odds": _odds_tree(rule.vote_odds),
+        "pixels": novelty_tree(rule.pixels),
+    }
+    return {
+        "laboratory": {"steps": steps, "backdrop": backdrop and _backdrop_tree(backdrop)},
+        "verdicts": {"novelty": novelty_tree(novelty), "objects": objects},
+    }
+
+
+def steps_in(tree: Tree) -> list[Step]:
+    return list(map(_step, tree["laboratory"]["steps"]))
+
+
+def surface_parts_in(tree: Tree) -> dict[str, Any]:
+    backdrop, rule = tree["laboratory"]["backdrop"], tree["verdicts"]["objects"]
+    return {
+        "training_range": training_range_in(tree),
+        "backdrop": backdrop and _backdrop(backdrop),
+        "novelty": novelty_in(tree["verdicts"]["novelty"]),
+        "objects": rule
+        and ObjectRule(rule["areas"], _odds(rule["odds"]), novelty_in(rule["pixels"])),
+    }
 
 
 def _step_tree(step: SensorStep) -> Tree:

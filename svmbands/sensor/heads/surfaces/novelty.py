@@ -43,7 +43,7 @@ class Novelty:
         X = (
             X[:, :-1] if brightness is not None else X
         )  # a shape's last channel follows from the rest
-        members = [X[pixels.y == label] for label in np.unique(pixels.y)]
+        members = [X[pixels.strata == label] for label in np.unique(pixels.strata)]
         covariances = np.array([np.atleast_2d(np.cov(each.T, ddof=0)) for each in members])
         pooled = covariances.mean(axis=0) + np.diag(_RIDGE * X.var(axis=0) + 1e-200)
         counts = np.array(list(map(len, members)))[:, None, None] / pixels.copies

@@ -6,7 +6,10 @@ import numpy as np
 import scipy
 
 from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.image import Image
+from svmbands.preprocess.quality import has_data
 from svmbands.sensor.heads.base import FoundObject
+from svmbands.sensor.heads.surfaces.backdrop import Backdrop
 from svmbands.sensor.heads.surfaces.novelty import Novelty
 from svmbands.sensor.heads.surfaces.odds import Odds
 
@@ -42,6 +45,47 @@ class ObjectRule:
         core = (numbers > 0) & (lowest == scipy.ndimage.maximum_filter(numbers, 3))
         is_thin = np.bincount(numbers[core], minlength=numbers.max() + 1) < _FEWEST_PIXELS
         return numbers, core | ((numbers > 0) & is_thin[numbers])
+
+
+@dataclass(frozen=True, eq=False)
+class ObjectMeans:
+    """A frame's objects, each with its mean spectrum. The images are rows × columns."""
+
+    numbers: Ints
+    means: Floats
+    valid: Bools
+    is_other: Bools  # than the backdrop
+    counts: Bools  # toward its object
+
+    @classmethod
+    def of(
+        cls, image: Image, strips: list[slice], rule: ObjectRule, backdrop: Backdrop | None
+    ) -> "ObjectMeans":
+        assert rule.pixels is not None
+        valid, foreground, fits = np.zeros((3, *image.shape[:2]), dtype=bool)
+        for rows in strips:
+            strip = image.read(rows)
+            valid[rows] = own = has_data(strip)
+            fits[rows][own] = rule.pixels.ratios(strip[own]) <= 1
+            foreground[rows][own] = ~backdrop.holds(strip[own]) if backdrop else fits[rows][own]
+        numbers, core = rule.numbered(foreground)
+        # Glare or a shadow is no part of the mean, unless the whole object is foreign.
+        tallies = (
+            np.bincount(numbers[each], minlength=numbers.max() + 1)
+            for each in (core & fits, core & ~fits)
+        )
+        counts = fits | np.less(*tallies)[numbers]
+        core &= counts
+        sums = np.zeros((numbers.max(), image.shape[2]))
+        for rows in strips:
+            np.add.at(sums, numbers[rows][core[rows]] - 1, image.read(rows)[core[rows]])
+        means = sums / np.bincount(numbers[core] - 1, minlength=len(sums))[:, None]
+        return cls(numbers, means, valid, foreground if backdrop else valid, counts)
+
+    def places(self, rows: slice) -> Ints:
+        """0 for no data, 1 for the backdrop, 2 for what is in no object, and then each object."""
+        number = self.numbers[rows] * self.counts[rows]
+        return np.where(number > 0, number + 2, 1 * self.valid[rows] + self.is_other[rows])
 
 
 def found_objects(numbers: Ints, names: list[str], probabilities: Floats) -> list[FoundObject]:

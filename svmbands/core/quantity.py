@@ -1,0 +1,74 @@
+"""A measured quantity: its name and unit, and the checks of its reference values."""
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from svmbands.core.arrays import Floats
+from svmbands.core.notice import Notice
+from svmbands.errors import InputError
+
+_WITH_UNIT = re.compile(r"(.*?\S)[\s_,]*(?:\((.+)\)|\[(.+)]|(?:in\s+)?(%))")
+_CODES = (-32768, -9999, -999, -99, 999, 9999, 32767, 65535, 99999)  # that stand for no value
+_FEW_LEVELS, _MANY_LEVELS = 12, 64  # so many numbers are always classes, and never
+_FAR = 5  # times the range of the other values
+
+
+class Quantity(NamedTuple):
+    name: str
+    unit: str  # empty if the heading has none
+
+    @classmethod
+    def of(cls, heading: str) -> "Quantity":
+        """As in "Fat (%)" or "N [g/kg]"."""
+        match = _WITH_UNIT.fullmatch(heading.strip())
+        return cls(match[1], match[match.lastindex or 0].strip()) if match else cls(heading, "")
+
+    def with_unit(self, text: str) -> str:
+        return f"{text} {self.unit}".rstrip()
+
+    def label(self, words: str) -> str:
+        """For an axis."""
+        return f"{words} ({self.unit})" if self.unit else words
+
+
+def check_values(values: Floats, where: str, place: Callable[[int], str]) -> None:
+    """NaN is a value that was not measured. `place` names that of an index."""
+    known = values[np.isfinite(values)]
+    if not len(known):
+        raise InputError(f"{where} is empty. Give the samples' reference values.")
+    if not np.ptp(known):
+        raise InputError(
+            f"{where} is constant, at {known[0]:g}, so there is nothing to calibrate. Add samples "
+            "with other values."
+        )
+    is_code = np.isin(values, _CODES) | (np.abs(values) > 1e30)
+    others = values[np.isfinite(values) & ~is_code]
+    if len(others) and np.ptp(others):
+        is_far = is_code & (np.abs(values - np.median(others)) > _FAR * np.ptp(others))
+        if is_far.any():
+            first = int(is_far.argmax())
+            raise InputError(
+                f"{where} holds {values[first]:g} in {place(first)}, which looks like a code for "
+                "no value. Leave it empty, or declare it as no data."
+            )
+
+
+def missing_values(count: int, total: int, where: str) -> list[Notice]:
+    message = f"{count:,} of the {total:,} samples in {where} have no value, and were left out."
+    return [Notice("values-missing", message)] if count else []
+
+
+def looks_measured(cells: list[str]) -> bool:
+    """Many numbers, each of which few samples have, are a quantity and no classes."""
+    counts = Counter(cells)
+    numbers = [cell for cell in counts if re.fullmatch(r"[-+−]?[\d.,]+([eE][-+]?\d+)?", cell)]
+    if len(numbers) <= max(_FEW_LEVELS, 0.8 * len(counts)):
+        return False
+    usual = np.median(list(counts.values()))
+    return len(counts) > _MANY_LEVELS or bool(
+        usual < (4 if all(map(str.isdecimal, numbers)) else 10)
+    )

@@ -1,0 +1,1 @@
+"""The head of a model of a quantity."""

@@ -1,0 +1,48 @@
+"""The keys of model.h5 that hold a head of a quantity."""
+
+from svmbands.core.arrays import Tree
+from svmbands.preprocess.chain import Preprocessing
+from svmbands.sensor.heads.quantity.head import QuantityHead
+from svmbands.sensor.heads.surfaces.keys import steps_in, surface_keys, surface_parts_in
+from svmbands.solver.regressor import CurvedTerm, Regressor
+
+
+def quantity_keys(head: QuantityHead) -> Tree:
+    curved = head.regressor.curved
+    own = {
+        "heading": head.heading,
+        "weights": head.regressor.weights,
+        "intercept": head.regressor.intercept,
+        "curved": curved
+        and {
+            "centre": curved.centre,
+            "vectors": curved.vectors,
+            "whiteners": curved.whiteners,
+            "coefficients": curved.coefficients,
+        },
+        "half_width": head.half_width,
+        "range": head.value_range,
+        "spread": head.spread,
+        "trend": head.trend,
+        "offsets": head.offsets,
+    }
+    shared = surface_keys(head.preprocessing, head.novelty, head.backdrop, head.objects)
+    return shared | {"quantity": own}
+
+
+def quantity_head_in(tree: Tree) -> QuantityHead:
+    own, curved = tree["quantity"], tree["quantity"]["curved"]
+    term = curved and CurvedTerm(
+        curved["centre"], curved["vectors"], curved["whiteners"], curved["coefficients"]
+    )
+    return QuantityHead(
+        heading=own["heading"],
+        preprocessing=Preprocessing(steps_in(tree)),
+        regressor=Regressor(own["weights"], own["intercept"], term),
+        half_width=own["half_width"],
+        value_range=own["range"],
+        spread=own["spread"],
+        trend=own["trend"],
+        offsets=own["offsets"],
+        **surface_parts_in(tree),
+    )
