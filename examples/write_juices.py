@@ -1,4 +1,4 @@
-"""Simulate the near-infrared absorbance of juices: 90 samples, each scanned twice.
+"""Simulate the near-infrared absorbance of juices: 160 samples, each scanned twice.
 
 Sugar has weak bands beside those of water and acid, and takes some of the water's place. Pulp
 scatters, which adds a baseline and lengthens the path.
@@ -16,7 +16,7 @@ def band(centre, width):
     return np.exp(-0.5 * ((NM - centre) / width) ** 2)
 
 
-def juices(count=90, seed=0):
+def juices(count=160, seed=0):
     """The sugar in per cent, and two spectra of each sample."""
     rng = np.random.default_rng(seed)
     sugar, acid, pulp, warmth = rng.uniform([4, 0, 0, -1], [18, 3, 1, 1], (count, 4)).T[..., None]

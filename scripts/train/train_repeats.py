@@ -2,7 +2,7 @@ from svmbands.analysis.repeats import repeat_analysis
 from svmbands.core.pixels import join
 from svmbands.runner.job import job
 from svmbands.storage.work import load, save
-from svmbands.tasks.registry import task_for
+from svmbands.tasks.registry import assessment_for, task_for
 
 with job(snakemake) as settings:
     pixels = join([load(file) for file in snakemake.input.pixels])

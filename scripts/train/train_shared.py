@@ -2,6 +2,7 @@ from svmbands.analysis.shared import shared_comparison
 from svmbands.runner.job import job
 from svmbands.sensor.model_file import save_model
 from svmbands.storage.work import load, save
+from svmbands.tasks.registry import assessment_for
 
 with job(snakemake) as settings:
     dataset = load(snakemake.input.dataset)

@@ -215,7 +215,8 @@ class Comparison:
         """The dataset's rows in the order of a cross-validation's losses."""
         identity, held = self.data.pixels.identity, np.concatenate(self.cv.held_out)
         order = np.argsort(identity)
-        return order.take(np.searchsorted(identity, self.cv.pixels.identity[held], sorter=order))
+        places = np.searchsorted(identity, self.cv.pixels.identity[held], sorter=order)
+        return np.asarray(order[places])
 
     def searcher(self, count: int) -> Chooser:
         return lambda pixels: self.cv.quick_search(pixels).best(count)

@@ -49,13 +49,8 @@ class SceneSource:
     numbers: list[int]  # the class of each, from 1
     is_alone: bool
 
-    @property
-    def is_quantity(self) -> bool:
-        return not self.values
-
     def label_image(self) -> LabelImage:
-        read = read_values if self.is_quantity else read_labels
-        return read(Path(self.labels.path), dataset=self.labels.dataset).on(self.cube.open())
+        return self.labels.labels_on(self.cube.open())
 
     @property
     def stamps(self) -> list[Stamp]:
@@ -63,7 +58,7 @@ class SceneSource:
 
     def class_numbers(self, labels: Ints) -> Ints:
         """Classes from 1, and 0 for unlabelled or ignored pixels."""
-        if self.is_quantity:
+        if self.labels.holds_values:
             return (labels > 0).astype(np.uint8)
         places = np.searchsorted(self.values, labels).clip(max=len(self.values) - 1)
         numbers = np.array(self.numbers, dtype=np.uint8)[places]
@@ -236,7 +231,10 @@ class _Labels:
         present = sorted({int(v) for row in rows for v in np.unique(row) if v})
         marked = np.packbits(image.values > 0)
         return cls(
-            replace(ref, stamps=stamps(image.files)), present, image.names | scene.names, marked
+            replace(ref, stamps=stamps(image.files), holds_values=bool(scene.values)),
+            present,
+            image.names | scene.names,
+            marked,
         )
 
 

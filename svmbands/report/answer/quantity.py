@@ -56,17 +56,18 @@ class QuantityWords:
         )
         if self.stored["beats_guessing"]:
             return text
-        cause = (
-            f" Of the sensor's errors, {self.built['costliest']} costs most." if self.built else ""
-        )
-        return f"{text} That is not clearly better than guessing.{cause}"
+        return f"{text} That is not clearly better than guessing. {self._costliest}".rstrip()
+
+    @property
+    def _costliest(self) -> str:
+        error = self.built and self.built["costliest"]
+        return f"Of the sensor's errors, {error} costs most." if error else ""
 
     @property
     def needs(self) -> str:
         subject = "The recorded error" if self.built else "That"
-        return (
-            needs_sentence(subject, self.stored["needs"], self.axis) * self.stored["beats_guessing"]
-        )
+        sentence = needs_sentence(subject, self.stored["needs"], self.axis)
+        return sentence if self.stored["beats_guessing"] else ""
 
     @property
     def keep(self) -> str:
@@ -121,10 +122,10 @@ class QuantityWords:
         allowed = max(_SMALL_RISE * full, self.summary["config"]["bands"]["tolerance"] * spread)
         detail = f"The best model on all bands is {MODEL_KINDS[best['kind']]}."
         if self.built:
-            detail += f" That is as recorded. Of the sensor's errors, {self.built['costliest']} costs most."
+            detail += f" That is as recorded. {self._costliest}"
         elif not self.filters:
             low, high = best["loss_interval"]
-            detail += f" The rise against it has a 95 % interval of {rounded(low)} to {self.amount(high)}."
+            detail += f" The rise has a 95 % interval of {rounded(low)} to {self.amount(high)}."
         if (rise := self.rmse - full) > allowed:
             detail += f" To lose less, read a larger number of {self.noun}s off the curve."
         verdict = f"{self.amount(rise)} more error" if rise > 0 else "No loss seen"

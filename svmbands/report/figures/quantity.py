@@ -1,6 +1,7 @@
 """The figures of a calibration, and the pictures of a quantity's maps."""
 
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -33,7 +34,7 @@ def _scatter(axes: Axes, samples: SampleErrors, heights: Floats) -> None:
         rows = np.flatnonzero(side)[:: 1 + side.sum() // _MOST_POINTS]
         axes.plot(samples.reference[rows], heights[rows], "o", c=ink, ms=size, mew=0, label=name)
     if len(odd := np.flatnonzero(samples.is_outlier)[:_MOST_POINTS]):
-        ring = {"ms": 2 * size, "mfc": "none", "mew": 0.8, "label": "Outlier"}
+        ring: dict[str, Any] = {"ms": 2 * size, "mfc": "none", "mew": 0.8, "label": "Outlier"}
         axes.plot(samples.reference[odd], heights[odd], "o", c=_WARM, **ring)
 
 

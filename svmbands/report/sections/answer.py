@@ -42,7 +42,7 @@ class AnswerSection(Section):
             "curve": lambda: curve_figure(
                 self.data,
                 results.shared.curve,
-                results.filters and results.filters.curve,
+                results.filters.curve if results.filters else None,
                 results.order,
             ),
         }

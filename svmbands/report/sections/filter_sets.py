@@ -1,5 +1,6 @@
 """Designed filters, beside the chosen bands, equal bins and the user's own sets."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from svmbands.analysis.results import Difference, FilterResult, FilterSet
@@ -10,7 +11,7 @@ from svmbands.core.notice import Notice
 from svmbands.report.band_sets import built_summary
 from svmbands.report.order import set_title
 from svmbands.report.section import Section
-from svmbands.tasks.quantity.results import CalibratedSets
+from svmbands.tasks.quantity.results import CalibratedSets, Calibration
 
 
 class FilterSetsSection(Section):
@@ -72,7 +73,8 @@ def by_set(result: FilterResult | CalibratedSets, entries: list[Tree]) -> Tree:
     """An entry for each set, where summary.json has that set under `filters`."""
     own: Tree = {}
     given: Tree = {}
-    for each, entry in zip(result.sets, entries, strict=True):
+    sets: Sequence[FilterSet | Calibration] = result.sets
+    for each, entry in zip(sets, entries, strict=True):
         (given if each.is_given else own)[each.name] = entry
     return own | {"given": given}
 
@@ -92,7 +94,6 @@ def filter_notices(result: FilterResult) -> list[Notice]:
 
 
 def _scored(bands: Bands, filter_set: FilterSet) -> dict[str, Any]:
-
     evaluation = filter_set.evaluation
     scores = evaluation.scores
     tolerance = filter_set.tolerance
@@ -105,10 +106,7 @@ def _scored(bands: Bands, filter_set: FilterSet) -> dict[str, Any]:
         "confusion": scores.confusion,
         "model": evaluation.kind,
         "ignores_brightness": evaluation.ignores_brightness,
-        "difference": difference and difference.value,
-        "difference_interval": difference and difference.interval,
         "accuracy_with_tolerance": tolerance.mean if tolerance else scores.accuracy,
         "worst_with_tolerance": tolerance.worst if tolerance else scores.accuracy,
         "retrained_with_tolerance": tolerance.retrained if tolerance else scores.accuracy,
-        "cost_without": filter_set.costs,
     }

@@ -68,7 +68,7 @@ class QuantityAnswerSection(QuantitySection):
         return {
             "spectra": lambda: spectra_overview(results.drawn, results.order),
             "curve": lambda: curve_figure(
-                self.data, results.kept.curve, sets and sets.curve, results.order, label
+                self.data, results.kept.curve, sets.curve if sets else None, results.order, label
             ),
         }
 
@@ -109,12 +109,13 @@ class CalibrationSection(QuantitySection):
         }
 
     def figures(self) -> Drawings:
-        result, quantity = self.results.kept, self.results.quantity
-        width = result.sensor.half_width
+        results, data = self.results, self.data
         return {
-            "predicted": lambda: predicted_figure(self.data, quantity, result.samples),
-            "residuals": lambda: residuals_figure(self.data, quantity, result.samples, width),
-            "l1": lambda: l1_figure(self.data, result),
+            "predicted": lambda: predicted_figure(data, results.quantity, results.kept.samples),
+            "residuals": lambda: residuals_figure(
+                data, results.quantity, results.kept.samples, results.kept.sensor.half_width
+            ),
+            "l1": lambda: l1_figure(data, results.kept),
         }
 
     def context(self, summary: Tree) -> Tree:

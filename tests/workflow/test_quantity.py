@@ -1,0 +1,177 @@
+"""A quantity, from its table, specimens or scene to a stored model that others can use."""
+
+import csv
+
+import numpy as np
+import onnxruntime
+import pytest
+from click.testing import CliRunner
+
+from svmbands import InputError, load_model, predict, read_cube
+from svmbands.analysis.scores import Units
+from svmbands.cli.init import write_config
+from svmbands.cli.main import main
+from svmbands.study.load import load_study
+from svmbands.tasks.quantity.errors import Errors
+from tests import quantities, studies
+from tests.quantities import BASELINE, SIGNAL, samples, table
+from tests.workflow.helpers import run_rules, save_config, summary_of, warning_codes
+
+KEPT, BEST = [SIGNAL + 1, BASELINE + 1], 0.1 * 2**0.5
+
+
+def run(*words):
+    done = CliRunner().invoke(main, list(map(str, words)))
+    assert done.exit_code == 0, done.output
+
+
+def rows_of(path):
+    return list(csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines()))
+
+
+@pytest.fixture(scope="module")
+def output(tmp_path_factory):
+    folder, (spectra, values) = tmp_path_factory.mktemp("fat"), samples(300)
+    cells = ["", "NA", values[2] + 5, *values[3:]]
+    config = table(folder / "t.csv", spectra, cells)
+    return run_rules(folder, draw=True, split={"repeats": 2}, **config)
+
+
+def test_the_summary_has_the_planted_equation_and_error(output):
+    summary = summary_of(output)
+    shared = summary["shared"]
+    assert (summary["target"], summary["pairs"], shared["kept"]) == ("quantity", [], KEPT)
+    rows = [row for row in rows_of(output / "tables/samples.csv") if row["is_test"] == "false"]
+    spectra = samples(300)[0][[int(row["row"]) - 2 for row in rows]][:, [SIGNAL, BASELINE]]
+    plane = np.linalg.lstsq(
+        np.c_[spectra, np.ones(len(rows))], [float(row["reference"]) for row in rows]
+    )[0]
+    assert shared["equation"]["weights"] == pytest.approx(plane[:2], rel=0.01)
+    assert shared["rmse"].keys() == {"pls", "best_full", "linear", "sensor"}
+    assert shared["slope"] == pytest.approx(1, abs=0.03) and shared["r2"] > 0.95
+    assert shared["outliers"][0]["row"] == 4
+    assert "values-missing" in warning_codes(output)
+    assert "2 of 20 bands measure Fat" in (output / "report.html").read_text()
+
+
+def test_the_figures_follow_from_the_listed_samples(output):
+    tested = [row for row in rows_of(output / "tables/samples.csv") if row["is_test"] == "true"]
+    errors = np.array([float(row["predicted"]) - float(row["reference"]) for row in tested])
+    shared = summary_of(output)["shared"]
+    assert shared["rmse"]["sensor"] == pytest.approx(np.sqrt(np.mean(errors**2)), rel=1e-3)
+    assert shared["bias"] == pytest.approx(errors.mean(), abs=1e-3)
+
+
+def test_predict_gives_intervals_and_flags_strangers(output, tmp_path):
+    spectra, truth = samples(600, 1)
+    spectra[0, SIGNAL] += 0.3
+    studies.write_rows(tmp_path / "new.csv", spectra, name=range(600))
+    run("predict", output / "model.h5", tmp_path / "new.csv", "-o", tmp_path / "out")
+    (result,) = predict(output / "model.h5", tmp_path / "new.csv")
+    assert np.std((result.values - truth)[1:]) == pytest.approx(BEST, rel=0.15)
+    assert 0.84 < ((result.low <= truth) & (truth <= result.high)).mean() < 0.97
+    assert result.outside[0] and result.outside.mean() < 0.04
+    written = [float(row["predicted_value"]) for row in rows_of(tmp_path / "out/new_values.csv")]
+    np.testing.assert_allclose(written, result.values, rtol=1e-4)
+
+
+def test_five_samples_move_it_to_another_instrument(output, tmp_path):
+    spectra, truth = samples(305, 2)
+    spectra += np.linspace(0.2, 0.14, 20)
+    table(tmp_path / "known.csv", spectra[:5], truth[:5])
+    run("transfer", output / "model.h5", tmp_path / "known.csv", "--output", tmp_path / "moved.h5")
+    result = load_model(tmp_path / "moved.h5").predict(spectra[5:, [SIGNAL, BASELINE]])
+    assert np.sqrt(np.mean((result.values - truth[5:]) ** 2)) < 1.5 * BEST
+    assert result.outside.mean() < 0.1
+
+
+@pytest.mark.parametrize("preprocess", [[], ["absorbance"], ["snv"]])
+def test_a_curved_model_is_exported(tmp_path, preprocess):
+    spectra, values = samples()
+    config = table(tmp_path / "t.csv", spectra, values**2) | {"preprocess": preprocess}
+    output = run_rules(tmp_path, bands={"shared": 4}, **config)
+    shared = summary_of(output)["shared"]
+    assert shared["model"] == "curved" and shared["rmse"]["sensor"] < shared["rmse"]["linear"]
+    run("export", output / "model.h5", tmp_path / "model.onnx")
+    new = samples(50, 1)[0][:, np.array(shared["kept"]) - 1].astype("f4")
+    (found,) = onnxruntime.InferenceSession(tmp_path / "model.onnx").run(
+        ["value"], {"channels": new}
+    )
+    np.testing.assert_allclose(
+        found, load_model(output / "model.h5").predict(new).values, atol=0.01
+    )
+
+
+def test_noise_and_filters_enter_as_for_classes(tmp_path):
+    config = table(tmp_path / "t.csv", *samples(600))
+    filters = {"design": 2, "width": ["10 nm", "60 nm"]}
+    output = run_rules(
+        tmp_path, draw=True, sensor={"noise": 0.003}, filters=filters, bands={"shared": 2}, **config
+    )
+    summary = summary_of(output)
+    assert summary["shared"]["built"]["rmse"] == pytest.approx(BEST * 10**0.5, rel=0.1)
+    assert summary["filters"]["designed"]["centres"] == pytest.approx([620, 760], abs=8)
+
+
+def test_scans_of_one_sample_stay_together(tmp_path):
+    rng = np.random.default_rng(0)
+    spectra, _, whole, _ = studies.scans(rng, 50, 3)
+    config = table(tmp_path / "t.csv", spectra, rng.normal(10, 2, 50).round(2)[whole])
+    output = run_rules(tmp_path, **config)
+    assert summary_of(output)["shared"]["r2"] < 0.1
+    assert {"chance-level", "repeats-grouped"} <= warning_codes(output)
+
+
+def test_a_specimen_gets_one_value(tmp_path):
+    config, values = quantities.specimens(tmp_path)
+    output = run_rules(tmp_path, draw=True, bands={"shared": 2}, **config)
+    assert summary_of(output)["shared"]["kept"] == KEPT
+    (result,) = predict(output / "model.h5", tmp_path / "3.hdr")
+    assert [each.value for each in result.objects] == pytest.approx([values[3]], abs=0.5)
+    assert np.isnan(result.values[0]).all()
+
+
+def test_a_scene_is_mapped_also_where_it_was_not_measured(tmp_path):
+    config, values = quantities.scene(tmp_path)
+    output = run_rules(tmp_path, draw=True, **config)
+    assert summary_of(output)["shared"]["rmse"]["sensor"] == pytest.approx(BEST, rel=0.1)
+    run("predict", output / "model.h5", tmp_path / "field.hdr", "-o", tmp_path / "maps")
+    mapped = read_cube(tmp_path / "maps/field_values.hdr").data[..., 0]
+    assert np.std(mapped[:4] - values[:4]) == pytest.approx(BEST, rel=0.15)
+
+
+@pytest.mark.parametrize(
+    ("cells", "words"),
+    [
+        (["1.5"] * 3 + ["<0.1"] + ["2.5"] * 36, "row 5.*Fat.*<0.1"),
+        (["n.d."] + ["2.5", "3"] * 19 + ["1"], r"row 2.*n\.d\."),
+        (["7"] * 40, "Fat.*constant"),
+        ([""] * 40, "Fat.*empty"),
+        ([*range(39), -9999], "row 41.*code"),
+    ],
+)
+def test_bad_values_are_refused_with_their_place(tmp_path, cells, words):
+    with pytest.raises(InputError, match=words):
+        load_study(save_config(tmp_path, **table(tmp_path / "t.csv", samples(40)[0], cells)))
+
+
+def test_init_and_label_both_point_to_value(tmp_path):
+    path = tmp_path / "t.csv"
+    table(path, *samples(40))
+    path.write_text(path.read_text().replace(",", ";").replace(".", ","))
+    write_config(tmp_path)
+    source = load_study(tmp_path / "config.yaml").job_settings()["sources"][0]
+    np.testing.assert_allclose(source.read()[0].values, samples(40)[1])
+    with pytest.raises(InputError, match="'value: Fat"):
+        load_study(save_config(tmp_path, table={"file": "t.csv", "label": "Fat (%)"}))
+
+
+@pytest.mark.parametrize(("count", "scans"), [(10, 1), (60, 1), (15, 3)])
+def test_the_interval_of_the_error_holds_it(count, scans):
+    rng, hits = np.random.default_rng(0), []
+    units = Units(np.repeat(np.arange(count), scans))
+    for _ in range(600):
+        errors = rng.normal(0, 0.96, count)[units.number] + rng.normal(0, 0.28, count * scans)
+        low, high = Errors.of(0 * errors, errors, units).interval
+        hits.append(low <= 1 <= high)
+    assert 0.92 < np.mean(hits) < 0.995
