@@ -38,12 +38,13 @@ def run(folder, *, package=None, **config):
 
 
 def write_table(folder, spectra, labels):
-    """Gives the config's `table`."""
+    """Gives the config's `table`. Labels that are no integers are the values of a quantity."""
+    key, word = ("value", "") if labels.dtype.kind == "f" else ("label", "kind")
     lines = [",".join(["kind", *(f"{400 + band} nm" for band in range(spectra.shape[1]))])]
     for label, spectrum in zip(labels, spectra, strict=True):
-        lines.append(",".join([f"kind{label}", *(f"{value:.5f}" for value in spectrum)]))
+        lines.append(",".join([f"{word}{label}", *(f"{value:.5f}" for value in spectrum)]))
     (folder / "table.csv").write_text("\n".join(lines))
-    return {"file": "table.csv", "label": "kind"}
+    return {"file": "table.csv", key: "kind"}
 
 
 def row(*cells):

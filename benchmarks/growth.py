@@ -29,6 +29,28 @@ def classes(folder, count):
     return {"table": write_table(folder, *mixtures(60 * count, 30, seed=100, n_classes=count))}
 
 
+def blends(rows, bands):
+    """Twelve substances with broad bands, on a baseline, and the share of the first."""
+    rng, axis = np.random.default_rng(100), np.linspace(0, 1, bands)
+    pure = np.exp(-0.5 * ((axis - rng.random((12, 3, 1))) / 0.04) ** 2).sum(axis=1)
+    shares = rng.random((rows, 12))
+    spectra = 0.1 * shares @ pure + rng.normal(1, 0.05, (rows, 1))
+    return rng.normal(spectra, 0.002), shares[:, 0]
+
+
+def quantity_rows(folder, count):
+    return {"table": write_table(folder, *blends(count, 700))}
+
+
+def quantity_bands(folder, count):
+    return {"table": write_table(folder, *blends(200, count))}
+
+
+def quantity_as_classes(folder, count):
+    spectra, values = blends(200, 700)
+    return {"table": write_table(folder, spectra, (values * count).astype(int))}
+
+
 def gas_bands(_, count):
     return {"simulate": {"size": 128, "bands": {"from": "8 um", "to": "11 um", "count": count}}}
 
@@ -109,6 +131,8 @@ def large_release(folder):
 
 GROWING = {
     "table-bands": ("Bands of a table", table_bands, 200),
+    "quantity-rows": ("Rows of a quantity", quantity_rows, 200),
+    "quantity-bands": ("Bands of a quantity", quantity_bands, 700),
     "gas-bands": ("Bands of releases", gas_bands, 20),
     "pixels": ("Pixels of a frame", pixels, 256**2),
     "time-steps": ("Time steps in a file", time_steps, 50),
@@ -136,6 +160,10 @@ def main():
         small, large = cost_of(prepare, count), cost_of(prepare, 10 * count)
         times = (f"{each:.1f}" for each in (small.seconds, large.seconds, large[0] / small[0]))
         row(name, f"{count:,}", *times, f"{large.megabytes:.0f}")
+    if "quantity-rows" in chosen:
+        cases = (quantity_rows, 200), (quantity_as_classes, 2), (quantity_as_classes, 3)
+        header("200 × 700, a quantity (s)", "As two classes (s)", "As three (s)")
+        row(*(f"{cost_of(*case).seconds:.1f}" for case in cases))
     header("Input", "Run (s)", "Peak MB", "`predict` (s)", "Peak MB")
     for name, prepare in (LARGE[case] for case in chosen if case in LARGE):
         with tempfile.TemporaryDirectory() as scratch:

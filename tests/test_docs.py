@@ -5,7 +5,7 @@ import shutil
 
 import pytest
 
-from examples import write_specimens
+from examples import write_juices, write_specimens
 from svmbands.config.settings import ConfigSection
 from svmbands.study.load import load_study
 from tests.gas import ground
@@ -28,6 +28,7 @@ def folder(tmp_path, monkeypatch):
     save_specimens(tmp_path, count=3)
     write_specimens.write(tmp_path / "data/apples", count=9, columns=8, n_bands=4)
     save_table(tmp_path / "spectra.tsv")
+    write_juices.write(tmp_path / "data/juices.csv")
     (tmp_path / "acetic_acid.csv").write_text("cm-1,absorbance\n800,0\n1180,1\n1300,0\n")
     save_envi(tmp_path / "data/methane/clear.hdr", ground.tile(0, size=24)[0], ground.NM, "nm")
     shutil.copy(ROOT / "examples/methane_absorption.csv", tmp_path)
@@ -38,7 +39,7 @@ def folder(tmp_path, monkeypatch):
 
 def test_example_configs_pass_the_checks(folder):
     configs = [text for page in PAGES if page.stem != "formats" for text in blocks(page, "yaml")]
-    examples = "../config", "other_gases", "methane", "field_trial", "specimens"
+    examples = "../config", "other_gases", "methane", "field_trial", "specimens", "sugar"
     configs += [(ROOT / "examples" / f"{name}.yaml").read_text() for name in examples]
     assert len(configs) >= 7
     for text in configs:

@@ -126,9 +126,14 @@ class QuantityWords:
         elif not self.filters:
             low, high = best["loss_interval"]
             detail += f" The rise has a 95 % interval of {rounded(low)} to {self.amount(high)}."
-        if (rise := self.rmse - full) > allowed:
+        rise = self.rmse - full
+        if rise > allowed and not self.built:
             detail += f" To lose less, read a larger number of {self.noun}s off the curve."
-        verdict = f"{self.amount(rise)} more error" if rise > 0 else "No loss seen"
+        verdict = (
+            f"Error rises from {rounded(full)} to {self.amount(self.rmse)}"
+            if rise > 0
+            else "No loss seen"
+        )
         return Check(rise <= allowed, verdict, detail)
 
     def _precision(self) -> Check:

@@ -93,7 +93,7 @@ def masks_figure(data: DatasetSummary) -> Figure:
     which = (
         "" if len(shown) == len(mask_previews) else f", for the {len(shown)} of most unusual size"
     )
-    axes.set_title(f"The mask of each specimen, in its class's colour{which}")
+    axes.set_title(f"The mask of each specimen{which}")
     patches = [Patch(color=colour(label)) for label in range(len(data.classes))]
     labels = [class_name(data, label) for label in range(len(data.classes))]
     figure.legend(patches, labels, loc="outside lower center", ncols=4)

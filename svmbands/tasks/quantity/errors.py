@@ -50,7 +50,8 @@ def rmse_interval(squares: Floats, units: Units, share: float = 1.0) -> tuple[fl
 
 def rmse_difference(theirs: Floats, ours: Floats, units: Units) -> Difference:
     """One RMSE less another, from their squared errors on the same samples."""
-    mean, error, count = _mean_and_error(theirs - ours, units)
+    steps = np.where(np.isclose(theirs, ours, rtol=1e-6, atol=1e-9 * ours.mean()), 0, theirs - ours)
+    mean, error, count = _mean_and_error(steps, units)
     both = float(np.sqrt(theirs.mean()) + np.sqrt(ours.mean())) or 1.0
     reach = float(scipy.special.stdtrit(max(1, count - 1), 0.975)) * error
     return Difference(mean / both, ((mean - reach) / both, (mean + reach) / both))
