@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test test-demo lint pines specimens sugar etna methane gallery slurm
-.PHONY: bench bench-bands bench-grounds bench-laboratory bench-library bench-nulls bench-plumes bench-quantities bench-sensor bench-steadiness bench-workflow
+.PHONY: bench bench-bands bench-folders bench-grounds bench-laboratory bench-library bench-nulls bench-plumes bench-quantities bench-sensor bench-steadiness bench-workflow
 
 run: .venv/run.stamp
 	$(BIN)/svmbands run "$$CONFIG"
@@ -71,6 +71,9 @@ bench-bands: .venv/dev.stamp .venv/tables.stamp
 bench-laboratory: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.laboratory $$OPTIONS
 bench-laboratory: export OPTIONS := $(value OPTIONS)
+
+bench-folders: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.folders
 
 bench-grounds: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.grounds $$OPTIONS

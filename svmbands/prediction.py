@@ -17,7 +17,8 @@ from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 from svmbands.files.outliers import outlier_notices, screen_table
-from svmbands.io.table import Table, read_table
+from svmbands.io.stored.table import Table
+from svmbands.io.table import read_table
 from svmbands.preprocess.calibration import uncalibrated
 from svmbands.preprocess.quality import blank_dead_pixels
 from svmbands.report.maps.cubes import MapFiles
@@ -110,7 +111,7 @@ def predict(
     ----------
     model : path
     cubes : path, glob or list of them
-        A CSV, TSV or TXT file is a table, which gives one `Prediction`.
+        A table, a spectrum or a folder of spectra gives one `Prediction`.
     background : path, glob or list of them
         Plume-free cubes of the same scene, for a model of gases. Without them, three or more
         frames of a still camera give their own background, and other cubes each stand alone.
@@ -153,7 +154,9 @@ def predictions(
         views = [view._replace(clear=mask) for view, mask in zip(views, given.clear, strict=True)]
     tables = [table_view(model, path, given.unit) for path in given.tables]
     files = [MapFiles(output, cube, model) for cube in given.cubes] if output else []
-    records = [Record(output, path.stem, path) for path in given.tables] if output else []
+    records = (
+        [Record(output, path.absolute().stem, path) for path in given.tables] if output else []
+    )
     check_destinations(
         [(each.record, each.paths) for each in files]
         + [(each, [table_path(each, model)]) for each in records]

@@ -38,6 +38,12 @@ def write_config(folder: Path) -> str:
         raise InputError(f"{folder} is a file. Name the folder that holds the data.")
     guess = guess_input(folder) if folder.exists() else Guess()
     if guess.section:
+        for sheet, text in guess.sheets.items():
+            if os.path.lexists(sheet) and not (
+                sheet.is_file() and sheet.read_bytes() == text.encode()
+            ):
+                raise InputError(f"{sheet} exists, and will not be overwritten. Move it away.")
+            write_text(sheet, text)
         write_text(path, _config_text(guess))
     elif guess.unreadable:
         raise InputError(

@@ -1,6 +1,7 @@
 """`svmbands inspect`: how a file will be read."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -15,9 +16,10 @@ from svmbands.files.refs import bands_of
 from svmbands.io.cube import CubeFile, open_cubes
 from svmbands.io.formats.registry import likely_contents
 from svmbands.io.labels import read_labels
+from svmbands.io.limits import listing
 from svmbands.io.spectrum import read_spectrum
 from svmbands.io.stored.spectrum import NoSingleSpectrum
-from svmbands.io.table import read_table
+from svmbands.io.table import holds_table, read_table
 from svmbands.preprocess.quality import has_data, live_bands
 
 _FEWEST_UNLABELLED = 5  # bands; fewer columns of mere numbers are likelier a reference spectrum
@@ -31,8 +33,13 @@ def describe(path: Path, settings: dict[str, Any]) -> str:
         "table": [_table, _spectrum],
         "spectrum": [_spectrum, _table],
     }
+    likeliest = likely_contents(path)[0]
+    if likeliest == "raster" and not settings.get("dataset") and holds_table(path):
+        kinds[likeliest].insert(0, _table)
+    elif likeliest == "spectrum" and "table" in likely_contents(path) and _is_table(path):
+        likeliest = "table"
     errors = []
-    for kind in kinds[likely_contents(path)[0]]:
+    for kind in kinds[likeliest]:
         try:
             facts = kind(path, settings)
         except InputError as error:
@@ -69,7 +76,7 @@ def _cube(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:
     rows, columns, n_bands = cube.shape
     steps = f", {len(later) + 1} time steps" if later else ""
     facts = [
-        ("format", f"{cube.format} cube, in {', '.join(file.name for file in cube.files)}"),
+        ("format", f"{cube.format} cube, in {listing(file.name for file in cube.files)}"),
         ("shape", f"{rows} rows × {columns} columns × {n_bands} bands{steps}"),
         ("type", cube.dtype.name),
         ("bands", bands_of(cube).span()),
@@ -86,7 +93,9 @@ def _contents(cube: CubeFile) -> list[tuple[str, str]]:
     image = as_image(cube, np.arange(cube.shape[2]))
     view = image.view().reshape(-1, cube.shape[2])
     live = live_bands(view) & (True if cube.good_bands is None else cube.good_bands)
-    valid = has_data(view[:, live]) & live.any()
+    if not live.any():  # one pixel, or one colour
+        live = np.asarray(np.isfinite(view).any(axis=0))
+    valid = has_data(view[:, live]) if live.any() else np.zeros(len(view), dtype=bool)
     values = view[valid][:, live]
     sampled = ", in a sample" if image.step > 1 else ""
     return [
@@ -111,7 +120,8 @@ def _spectrum(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:
         spectrum, several = read_spectrum(path), []
     except NoSingleSpectrum as error:
         spectrum = read_spectrum(path, block=1)
-        if len(set(np.sign(np.diff(spectrum.wavelengths)))) > 1:  # likelier a faulty table
+        # Detectors may overlap, but a column in no order is likelier that of a faulty table.
+        if abs(np.sign(np.diff(spectrum.wavelengths)).mean()) < 0.6:
             raise
         several = [("spectra", str(error).removeprefix(f"{path} holds "))]
     points = Bands(len(spectrum.values), spectrum.wavelengths, spectrum.unit)
@@ -121,6 +131,13 @@ def _spectrum(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:
         ("unit", spectrum.unit or "not given"),
         *several,
     ]
+
+
+def _is_table(path: Path) -> bool:
+    """A table in a .txt file would also pass for spectra in columns."""
+    with suppress(InputError):
+        return bool(read_table(path).others.header.cells)
+    return False
 
 
 def _table(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:

@@ -78,7 +78,8 @@ def init(folder: Path) -> None:
     """Write FOLDER/config.yaml for the data there.
 
     FOLDER may hold a subfolder of cubes for each chemical or class, a sample sheet, cubes with
-    labels, or a table. With no data in it, the config is the simulated demo.
+    labels, a table, a spectrum a file, or gases' spectra beside plume-free cubes.
+    With no data in it, the config is the simulated demo.
     """
     from svmbands.cli.init import write_config
 

@@ -248,6 +248,13 @@ class TableSettings(ColumnSettings):
     unit: UnitName = None
     ignore: Names = []
 
+    @model_validator(mode="after")
+    def _one_target(self) -> Self:
+        """Subfolders, and a MAT file's y, need no name."""
+        if self.target or self.labels:
+            _check_target(self, "label", "value")
+        return self
+
 
 class GivenSplitSettings(ConfigSection):
     """A given test set. Globs alone stand for {cubes: globs}."""

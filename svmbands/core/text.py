@@ -1,5 +1,6 @@
 """Users' text: from bytes, and compared as it looks."""
 
+import re
 import unicodedata
 
 _INVISIBLE = dict.fromkeys(map(ord, "\u00ad\u200b\u2060\ufeff"))
@@ -22,3 +23,9 @@ def as_seen(name: str) -> str:
 def folded(name: str) -> str:
     """Like `as_seen`, but in any letter case."""
     return as_seen(name).casefold()
+
+
+def natural_key(text: object) -> list[tuple[int, str]]:
+    """Sorts frame_2 before frame_10."""
+    parts = re.split(r"([0-9]+)", str(text))
+    return [(int(part), part) if odd % 2 else (-1, part) for odd, part in enumerate(parts)]

@@ -3,6 +3,7 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -24,21 +25,20 @@ def originals(cubes: Sequence[tuple[CubeRef, CubeFile]]) -> dict[CubeFile, CubeR
     One file that is named twice is no copy, but a mistake that is told elsewhere.
     """
     alike: dict[object, list[tuple[CubeRef, CubeFile]]] = defaultdict(list)
-    glances = {file: _glance(file) for file in {cube.data_file for _, cube in cubes}}
+    glance, checksum = cache(_glance), cache(sha256)
     for ref, cube in cubes:
         centres = None if cube.wavelengths is None else cube.wavelengths.tobytes()
-        key = glances[cube.data_file], ref.dataset, ref.frame, cube.shape, centres
+        key = glance(cube.data_files[0]), ref.dataset, ref.frame, cube.shape, centres
         alike[key].append((ref, cube))
-    checksums: dict[Path, str] = {}
     found = {}
     for candidates in (
         each for each in alike.values() if len(each) > 1 and not _is_blank(each[0][1])
     ):
-        first: dict[str, tuple[CubeRef, CubeFile]] = {}
+        first: dict[tuple[str, ...], tuple[CubeRef, CubeFile]] = {}
         for ref, cube in sorted(candidates, key=lambda each: len(each[1].path.name)):
-            if cube.data_file not in checksums:
-                checksums[cube.data_file] = sha256(cube.data_file)
-            original, its_file = first.setdefault(checksums[cube.data_file], (ref, cube))
+            original, its_file = first.setdefault(
+                tuple(map(checksum, cube.data_files)), (ref, cube)
+            )
             if ref.identity(cube) != original.identity(its_file):
                 found[cube] = original
     return found

@@ -12,7 +12,7 @@ from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import row_strips
 from svmbands.core.notice import Notice
 from svmbands.io.cube import CubeFile
-from svmbands.io.table import Table
+from svmbands.io.stored.table import Table
 from svmbands.preprocess.outliers import (
     ValidRange,
     examples_of,

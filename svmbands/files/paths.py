@@ -1,17 +1,11 @@
 """Paths and globs as a config gives them."""
 
 import glob
-import re
 from pathlib import Path
 
+from svmbands.core.text import natural_key
 from svmbands.errors import InputError
 from svmbands.storage.record import is_prediction
-
-
-def natural_key(text: object) -> list[tuple[int, str]]:
-    """Sorts frame_2 before frame_10."""
-    parts = re.split(r"([0-9]+)", str(text))
-    return [(int(part), part) if odd % 2 else (-1, part) for odd, part in enumerate(parts)]
 
 
 def anchor(path: str, folder: Path) -> Path:
@@ -20,15 +14,16 @@ def anchor(path: str, folder: Path) -> Path:
 
 def expand(pattern: str, folder: Path) -> list[tuple[str, Path]]:
     """Each match's name as the config would write it, and its path."""
-    if anchor(pattern, folder).is_file():
+    if anchor(pattern, folder).exists():
         return [(pattern, anchor(pattern, folder))]
-    if anchor(pattern, folder).is_dir():
-        raise InputError(f"{pattern} is a folder. Name its files, as in {Path(pattern, '*.hdr')}.")
     written = str(anchor(pattern, Path()))
     # Brackets are more often part of a folder's name than a set of characters.
     for attempt in (written, written.replace("[", "[[]")):
         found = glob.glob(attempt, root_dir=folder, recursive=True)  # noqa: PTH207
-        names = sorted((name for name in found if (folder / name).is_file()), key=natural_key)
+        # A folder may be a cube or a table, but not one that lies among files.
+        names = sorted(
+            [name for name in found if (folder / name).is_file()] or found, key=natural_key
+        )
         if names:
             kept = set(without_predictions([folder / name for name in names]))
             return [(name, folder / name) for name in names if folder / name in kept]

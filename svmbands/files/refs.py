@@ -38,7 +38,7 @@ class FileRef:
     path: str
     dataset: str | None = None
     stamps: list[Stamp] = field(default_factory=list)
-    holds_values: bool = False  # of a quantity, and no labels
+    holds_values: bool = field(default=False, kw_only=True)  # of a quantity, and no labels
 
     def labels_on(self, cube: CubeFile) -> LabelImage:
         read = read_values if self.holds_values else read_labels
@@ -78,7 +78,7 @@ class CubeRef(FileRef):
 
     def identity(self, cube: CubeFile) -> tuple[object, ...]:
         """Equal for the same data, by whatever path or link it was reached."""
-        data = cube.data_file.stat()
+        data = cube.data_files[0].stat()
         return data.st_dev, data.st_ino, self.dataset, self.frame
 
     def open(self) -> CubeFile:
@@ -130,7 +130,7 @@ def order_among(bands: Bands, theirs: Bands, name: str, first: str) -> Ints:
 def checksums(refs: list[FileRef]) -> dict[str, str]:
     """The SHA-256 of every file behind the references, named from where the config names them."""
     named = {
-        os.path.normpath(Path(ref.file).parent / os.path.relpath(path, Path(ref.path).parent)): path
+        os.path.normpath(Path(ref.file) / os.path.relpath(path, ref.path)): path
         for ref in refs
         for path in (stamp.path for stamp in ref.stamps)
     }

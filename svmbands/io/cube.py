@@ -66,8 +66,9 @@ class CubeFile:
     _packing: Packing = field(repr=False)
 
     @property
-    def data_file(self) -> Path:
-        return self.files[1 if self.format == "ENVI" else 0]
+    def data_files(self) -> tuple[Path, ...]:
+        """Those that hold the values."""
+        return {"ENVI": self.files[1:2], "folder": self.files}.get(self.format, self.files[:1])
 
     def with_no_data(self, values: Sequence[float]) -> "CubeFile":
         """The same cube, in which these stored values too mean no data."""
@@ -202,7 +203,8 @@ def read_cube(
     Parameters
     ----------
     path : str or path-like
-        An ENVI header or data file, or an HDF5, NetCDF, MAT, NPY, NPZ or TIFF file.
+        An ENVI header or data file, or an HDF5, NetCDF, MAT, NPY, NPZ, TIFF or FITS file; or a
+        folder with an image a band.
     dataset : str, optional
         The array to read, where the file holds several.
     axes : str or sequence of str, optional

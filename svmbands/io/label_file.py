@@ -24,7 +24,14 @@ class _Column:
         columns = []
         for place, heading in enumerate(sheet.header.cells):
             cells = sheet.cells(place)
-            keys = [re.sub(r"(?<![\d.])0+(?=\d)|\.[a-z]\w{1,3}$", "", folded(c)) for c in cells]
+            keys = [
+                re.sub(
+                    r"(?<![\d.])0+(?=\d)|\.[a-z]\w{1,3}$",
+                    "",
+                    folded(c).replace("\\", "/").removeprefix("./"),
+                )
+                for c in cells
+            ]
             if folded(heading) != folded(label):
                 columns.append(
                     cls(heading, cells, keys if len({*keys}) == len({*cells}) else cells)
@@ -54,6 +61,11 @@ def labels_beside(table: Sheet, path: Path, label: str) -> Sheet:
         overlaps = 2 * len(set(ours.keys) & set(theirs.keys)) > len(theirs.keys)
         if ours.keys != theirs.keys and (overlaps or _is_namesake(ours, theirs)):
             raise InputError(_mismatch(table, sheet, ours, theirs))
+    if table.path.is_dir():
+        raise InputError(
+            f"{path} has no column that names the files of {table.path}, such as "
+            f"{table.rows[0].cells[0]!r}. Add one, with a row for each file."
+        )
     if len(sheet.rows) != len(table.rows):
         raise InputError(
             f"{path} has {len(sheet.rows)} labels, but {table.path} has {len(table.rows)} spectra "

@@ -5,6 +5,7 @@ from pathlib import Path
 from svmbands.errors import InputError
 from svmbands.io.formats.registry import format_of
 from svmbands.io.limits import MAX_CUBE_VALUES, reading, shape_text
+from svmbands.io.metadata.side_notes import with_side_notes
 from svmbands.io.stored.array import Raster, RasterRequest, Variable
 
 
@@ -13,7 +14,7 @@ def open_raster(path: Path, request: RasterRequest) -> Raster:
     with reading(path, found.name):
         raster: Raster = found.reader("raster")(path, request)
     _check_array(path, raster.variable)
-    return raster
+    return with_side_notes(raster) if raster.format in ("ENVI", "TIFF") else raster
 
 
 def _check_array(path: Path, variable: Variable) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -13,10 +14,16 @@ from svmbands.core.quantity import Quantity, check_values
 from svmbands.core.text import as_seen, folded
 from svmbands.errors import InputError
 from svmbands.io.limits import listing
-from svmbands.io.text.decoding import NumberReader, Row, read_text, split_rows, trimmed
-
-SEPARATORS = ("\t", ";", ",", "|")
-MOST_TITLE_ROWS = 100  # instruments write a few dozen lines of settings above the header
+from svmbands.io.text.decoding import (
+    MOST_TITLE_ROWS,
+    SEPARATORS,
+    NumberReader,
+    Row,
+    split_rows,
+    trimmed,
+)
+from svmbands.io.text.unit_row import is_unit_row, with_units
+from svmbands.io.worksheets import from_worksheet
 
 
 @dataclass(frozen=True)
@@ -39,7 +46,7 @@ class Sheet:
 
     def column(self, key: str, name: str) -> list[str]:
         """The cells under the heading `name`, which the config gives as `key`."""
-        headings = self.header.cells
+        headings, name = self.header.cells, self.heading(name)
         found = [place for place, each in enumerate(headings) if each == name]
         found = found or [n for n, each in enumerate(headings) if folded(each) == folded(name)]
         if len(found) > 1:
@@ -107,7 +114,11 @@ class Sheet:
 
 def read_sheet(path: Path, heading: str = "") -> Sheet:
     """The header is the widest row that has the `heading`, or else the first of the widest."""
-    text, headers = read_text(path), []
+    return from_worksheet(path, partial(_sheet_in, path, heading), heading)
+
+
+def _sheet_in(path: Path, heading: str, text: str) -> Sheet:
+    headers = []
     for separator in SEPARATORS:
         with suppress(InputError):  # the right separator meets the same fault below
             for row in islice(split_rows(path, text, separator), MOST_TITLE_ROWS):
@@ -128,6 +139,8 @@ def read_sheet(path: Path, heading: str = "") -> Sheet:
                 f"has {width}. Correct the row, and quote cells that hold a separator."
             )
         rows.append(Row(line, filled + [""] * (width - len(filled))))
+    if rows and is_unit_row(rows[0], rows[1:]):
+        header, rows = with_units(header, rows[0], rows[1:]), rows[1:]
     if not rows:
         raise InputError(f"{path} has a header but no rows. Add one for each sample.")
     return Sheet(path, header, rows, separator)

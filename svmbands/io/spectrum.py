@@ -14,7 +14,8 @@ def read_spectrum(path: str | PathLike[str], *, block: int | str | None = None) 
     Parameters
     ----------
     path : str or path-like
-        Columns of text or CSV, an ENVI spectral library, or a JCAMP-DX file.
+        Columns in text or a workbook; ENVI, JCAMP-DX, HITRAN or FITS; or a file of ASD, OPUS,
+        OMNIC, SPC, SVC or Spectral Evolution.
     block : int or str, optional
         The number (from 1) or the name of the spectrum, where the file holds several.
 

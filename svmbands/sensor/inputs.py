@@ -12,8 +12,8 @@ from svmbands.files.images import check_reference
 from svmbands.files.paths import expand, without_predictions
 from svmbands.files.patterns import file_for
 from svmbands.io.cube import CubeFile, open_cubes
-from svmbands.io.formats.registry import likely_contents
 from svmbands.io.labels import read_labels
+from svmbands.io.table import holds_table
 
 PathName: TypeAlias = str | PathLike[str]
 
@@ -63,7 +63,7 @@ def open_inputs(
 ) -> Inputs:
     """`hints` are the arguments of `open_cubes`."""
     found = _expand(paths)
-    tables = [path for path in found if "table" in likely_contents(path)]
+    tables = [path for path in found if not hints["dataset"] and holds_table(path)]
     cubes = _open([path for path in found if path not in tables], hints)
     if dark and not white:
         raise InputError("A dark reference needs a white one. Give --white too.")
@@ -94,7 +94,7 @@ def open_inputs(
             "--background."
         )
     free = _expand(background)
-    free_tables = [path for path in free if "table" in likely_contents(path)]
+    free_tables = [path for path in free if not hints["dataset"] and holds_table(path)]
     return Inputs(
         cubes=cubes,
         references=[references[cube] for cube in cubes],

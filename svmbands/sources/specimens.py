@@ -18,12 +18,12 @@ from svmbands.config.settings import (
 )
 from svmbands.core.notice import Notice
 from svmbands.core.quantity import missing_values
-from svmbands.core.text import folded
+from svmbands.core.text import folded, natural_key
 from svmbands.errors import InputError
 from svmbands.files.calibration import reading_of, with_references
 from svmbands.files.copies import originals
 from svmbands.files.headers import Headers
-from svmbands.files.paths import anchor, expand, expand_one, natural_key
+from svmbands.files.paths import anchor, expand, expand_one
 from svmbands.files.patterns import file_for, is_pattern
 from svmbands.files.refs import CubeRef, FileRef, stamps
 from svmbands.io.cube import CubeFile
@@ -187,6 +187,7 @@ def _locate(cell: str, sheet: str, folder: Path) -> str:
         names = names[::2]
     paths = {anchor(each, folder).resolve(): each for each in names}
     existing = [each for path, each in paths.items() if path.is_file()]
+    existing = existing or [each for path, each in paths.items() if path.is_dir()]
     if len(existing) > 1:
         raise InputError(f"{cell} may be {beside} or {written}. Move one, or give the whole path.")
     return existing[0] if existing else beside

@@ -13,15 +13,19 @@ from svmbands.core.pixels import PixelSet
 from svmbands.core.provenance import FileCount, Provenance, Reading
 from svmbands.core.quantity import Quantity, missing_values
 from svmbands.core.seeds import uniform_hash
-from svmbands.core.text import folded
+from svmbands.core.text import folded, natural_key
 from svmbands.errors import InputError
 from svmbands.files.outliers import screen_table
-from svmbands.files.paths import expand_one, natural_key
+from svmbands.files.paths import expand_one
 from svmbands.files.refs import FileRef, Stamp, checksums, order_among, stamps
 from svmbands.files.survey import usable_bands
+from svmbands.io.folders import spectrum_files
+from svmbands.io.formats.spectrum_folder import sheets_among
 from svmbands.io.label_file import labels_beside
 from svmbands.io.limits import listing
-from svmbands.io.table import Table, read_table
+from svmbands.io.sheet import read_sheet
+from svmbands.io.stored.table import Table
+from svmbands.io.table import read_table
 from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.selection.sampling import first_of_each_class
 from svmbands.sources.base import (
@@ -60,20 +64,29 @@ class TableSource:
         column = self.test and self.test.column
         names = [name for name in (own.target, own.group, column) if name]
         table = read_table(Path(self.ref.path), named=names, unit=own.unit, no_data=own.no_data)
+        target = own.target or table.usual_target
+        if not target:
+            raise InputError(
+                f"{self.ref.file} needs either 'label', for classes, or 'value', for a quantity. A "
+                "folder needs a subfolder for each class, or a sheet of file names as 'labels'."
+            )
+        if not self.labels and Path(self.ref.path).is_dir():
+            table = _with_subfolders_as(table, target)
         sheets = [table.others]
         if self.labels:
-            sheets.insert(0, labels_beside(table.others, Path(self.labels.path), own.target))
+            sheets.insert(0, labels_beside(table.others, Path(self.labels.path), target))
         homes = {
-            name: next((s for s in sheets if s.has(s.heading(name))), sheets[0]) for name in names
+            name: next((s for s in sheets if s.has(s.heading(name))), sheets[0])
+            for name in (*names, target)
         }
-        home, values = homes[own.target], None
+        home, values = homes[target], None
         if own.value:
             read = home.numbers("value", own.value) if self.is_test_file else None
             values = home.reference_values(own.value, own.no_data) if read is None else read
             values[np.isin(values, own.no_data)] = np.nan
             labels = [home.heading(own.value) * bool(known) for known in np.isfinite(values)]
         else:
-            labels = home.filled_column("label", own.target)
+            labels = home.filled_column("label", target)
         groups = None
         is_test = None
         if own.group and (homes[own.group].has(own.group) or not self.is_test_file):
@@ -90,7 +103,11 @@ class TableSource:
         """The columns that may name samples or batches."""
         own = self.settings
         return table.others.other_columns(
-            [table.others.heading(own.target), own.group, self.test.column if self.test else None]
+            [
+                table.others.heading(own.target or table.usual_target),
+                own.group,
+                self.test.column if self.test else None,
+            ]
         )
 
     def labelled_pixels(
@@ -148,7 +165,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         reading=Reading(no_data=own.no_data),
     )
     with mistakes.under("table"):
-        source = TableSource(*_files(own.file, own.labels, folder), own, test)
+        source = TableSource(*_files(own.file, own.labels, own.target, folder), own, test)
         table, is_test = source.read()
         table, _ = screen_table(table, own.file)
         spelling = Spelling.of(table.labels)
@@ -158,7 +175,9 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
             classes = [max(names)]
         else:
             ignore = list(map(spelling, own.ignore))
-            refuse_values_as_classes([n for n in table.labels if n not in ignore], own.target)
+            refuse_values_as_classes(
+                [n for n in table.labels if n not in ignore], own.target or table.usual_target
+            )
             classes = chosen_classes("table", names, ignore, mistakes)
         bad = np.flatnonzero(~live_bands(table.spectra[np.isin(table.labels, classes)])).tolist()
         found = replace(
@@ -181,12 +200,30 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     return found
 
 
-def _files(file: str, labels: str | None, folder: Path) -> tuple[FileRef, FileRef | None]:
+def _with_subfolders_as(table: Table, target: str) -> Table:
+    """They hold whatever the config calls its classes or its quantity."""
+    header = table.others.header
+    cells = [target if cell == table.usual_target else cell for cell in header.cells]
+    others = replace(table.others, header=header._replace(cells=cells))
+    return table if table.others.has(target) else replace(table, others=others)
+
+
+def _files(
+    file: str, labels: str | None, target: str, folder: Path
+) -> tuple[FileRef, FileRef | None]:
+    """The table and its labels. A folder may hold its own sheet."""
+
     def ref(pattern: str) -> FileRef:
         name, path = expand_one(pattern, folder)
-        return FileRef(name, str(path), None, stamps((path,)))
+        files = tuple(spectrum_files(path)) if path.is_dir() else (path,)
+        return FileRef(name, str(path), None, stamps(files))
 
-    return ref(file), ref(labels) if labels else None
+    table = ref(file)
+    if target and not labels and Path(table.path).is_dir():
+        for path in sheets_among([Path(stamp.path) for stamp in table.stamps]):
+            if (sheet := read_sheet(path, target)).has(sheet.heading(target)):
+                labels = str(file / path.relative_to(table.path))
+    return table, ref(labels) if labels else None
 
 
 def _test_table(
@@ -195,8 +232,10 @@ def _test_table(
     """With the class of each of its rows."""
     if len(test.cubes) > 1:
         raise InputError("for a table, give one file, or a 'column' and its 'value'.")
-    ref, labels = _files(test.file or test.cubes[0], test.labels, folder)
-    if filecmp.cmp(ref.path, source.ref.path, shallow=False):
+    ref, labels = _files(test.file or test.cubes[0], test.labels, source.settings.target, folder)
+    if Path(ref.path).samefile(source.ref.path) or filecmp.cmp(
+        ref.path, source.ref.path, shallow=False
+    ):
         raise InputError(
             f"{ref.file} is the training table, or a copy of it. Give a 'column' and its 'value'."
         )

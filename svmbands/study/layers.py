@@ -12,7 +12,18 @@ from svmbands.errors import InputError
 from svmbands.files.paths import expand
 from svmbands.files.patterns import FIELD
 
-_NAMES = ("pairs", "ignore", "label", "group", "names", "use", "column", "value")  # never paths
+_NAMES = (
+    "pairs",
+    "ignore",
+    "label",
+    "group",
+    "names",
+    "use",
+    "column",
+    "value",
+    "dataset",
+    "block",
+)  # never paths
 
 
 def layered(paths: Sequence[Path], mistakes: Mistakes) -> dict[str, Any]:

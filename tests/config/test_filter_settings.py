@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from svmbands.analysis.results import Built, Needs
+from svmbands.analysis.results import Needs
 from svmbands.config.settings import GivenFilterSettings
 from svmbands.core.bands import Bands, gaussian
 from svmbands.errors import InputError
@@ -148,7 +148,6 @@ def test_a_makers_centre_lies_midway_between_the_edges_in_wavelength(tmp_path):
     bands = Bands(26, np.arange(760, 1261, 20.0), "cm-1")
     given = read_filter(GivenFilterSettings(centre="10 um", width="2 um"), bands, tmp_path)
     filters = on_bands("", [given], bands, np.arange(26))[0]
-    built = Built(Needs(1, 1, 1, 1), 0, 0, None, None)
-    (row,) = Order("", filters, [0], [], built).rows(bands)
+    (row,) = Order("", filters, [0], [], Needs(1, 1, 1, 1), 0).rows(bands)
     edges = [row[f"{key}_nm"] for key in ("low_edge", "centre", "high_edge")]
     assert edges == pytest.approx([9000, 10_000, 11_000])

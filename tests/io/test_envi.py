@@ -43,7 +43,7 @@ def pair(save, plain):
 )
 def test_either_file_finds_the_other_among_sidecars(pair, save, plain, header, data):
     path = pair(header=header, data=data)
-    for suffix in (".sta", ".png", ".aux.xml"):
+    for suffix in (".sta", ".png", ".xml"):
         save(plain.tobytes(), path.stem + suffix)
     for named in (path, path.with_name(data)):
         (cube,) = open_cubes(named)

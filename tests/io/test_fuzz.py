@@ -174,9 +174,10 @@ def test_a_truncated_cube_is_never_read_as_another(save, name):
 
 @pytest.mark.parametrize("read", [read_cube, read_labels, read_spectrum, text_columns])
 def test_missing_empty_and_foreign_files_are_refused(tmp_path, save, read):
+    (tmp_path / "bare").mkdir()
     refusals = {
         tmp_path / "absent.hdr": "does not exist",
-        tmp_path: "is a folder",
+        tmp_path / "bare": "is a folder|holds no spectra",
         save(b"", "empty.h5"): "is empty",
         save(bytes(range(256)), "noise.bin"): "noise.bin",
         save("<html>Not found</html>", "page.mat"): "page.mat",

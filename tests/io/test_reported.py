@@ -24,7 +24,7 @@ CASES = json.loads((FOLDER / "cases.json").read_text(encoding="utf-8"))
 def outcome(case):
     path = FOLDER / case["file"]
     if case["call"] == "inspect":
-        return " ".join(describe(path, {"unit": None}).split())
+        return " ".join(describe(path, {"unit": None, "dataset": None}).split())
     if case["call"] == "run":
         study = load_study(path)
         (source,) = study.input.sources.values()

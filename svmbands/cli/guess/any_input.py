@@ -3,10 +3,13 @@
 from functools import partial
 from pathlib import Path
 
-from svmbands.cli.guess.folder import Guess, subfolders
+from svmbands.cli.guess.folder import Guess
 from svmbands.cli.guess.images import guess_releases, guess_scene
-from svmbands.cli.guess.specimens import guess_sheet, guess_specimens
+from svmbands.cli.guess.sheets import guess_sheet
+from svmbands.cli.guess.specimens import guess_specimens
+from svmbands.cli.guess.spectra import add_references, guess_library, guess_spectrum_folder
 from svmbands.cli.guess.tables import guess_table
+from svmbands.io.folders import subfolders
 
 # The most telling evidence comes first.
 _ATTEMPTS = (
@@ -14,8 +17,10 @@ _ATTEMPTS = (
     partial(guess_specimens, sure=True),
     guess_releases,
     guess_scene,
+    guess_library,
     guess_table,
     partial(guess_specimens, sure=False),
+    guess_spectrum_folder,
 )
 
 
@@ -26,5 +31,8 @@ def guess_input(root: Path) -> Guess:
         for attempt in _ATTEMPTS:
             if not guess.section:
                 attempt(root, folder, guess)
+    if "releases" in guess.section:
+        add_references(root, guess)
+    guess.remarks += dict.fromkeys(guess.doubts)
     guess.unreadable = list(dict.fromkeys(guess.unreadable))
     return guess

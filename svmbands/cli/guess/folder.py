@@ -1,19 +1,22 @@
 """Looking through a user's folder."""
 
+import csv
 import glob
+import io
 import os
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 from svmbands.errors import InputError
-from svmbands.files.paths import expand, natural_key
+from svmbands.files.paths import expand
 from svmbands.io.cube import open_cubes
+from svmbands.io.folders import files_in, subfolders
 from svmbands.io.formats.registry import usual_suffixes
 from svmbands.io.labels import read_labels
-from svmbands.storage.record import is_prediction
 
 PLUME_FREE = re.compile(
     r"background|clear|clean|blank|baseline|before|empty|plume.?free|no.?(gas|plume)"
@@ -23,7 +26,10 @@ PLUME_FREE = re.compile(
 LABELS = re.compile(
     r"label|class|truth|type|material|chemical|species|variet|categor|gt", re.IGNORECASE
 )
-_NOT_DATA = ("results", "__pycache__", "venv", "node_modules")
+
+
+_BAND = re.compile(r"band|(?<![a-z])(b|ch|ms)_?\d", re.IGNORECASE)
+_NO_BANDS = re.compile(r"mask|label|truth|gt|annot", re.IGNORECASE)
 
 
 @dataclass
@@ -33,22 +39,15 @@ class Guess:
     section: dict[str, Any] = field(default_factory=dict)
     remarks: list[str] = field(default_factory=list)
     unreadable: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)  # which hold whatever is guessed
+    sheets: dict[Path, str] = field(default_factory=dict)  # to be written beside the config
 
-
-def subfolders(folder: Path) -> list[Path]:
-    children = [
-        child
-        for child in folder.iterdir()
-        if child.is_dir() and not child.name.startswith(".") and child.name not in _NOT_DATA
-    ]
-    return sorted((c for c in children if not (c / ".svmbands").exists()), key=natural_key)
-
-
-def files_in(folder: Path, suffixes: tuple[str, ...]) -> list[Path]:
-    files = [f for f in folder.iterdir() if f.suffix.lower() in suffixes and f.name[0] != "."]
-    return sorted(
-        (file for file in files if file.is_file() and not is_prediction(file)), key=natural_key
-    )
+    def add_sheet(self, root: Path, path: Path, rows: list[list[str]], separator: str = ",") -> str:
+        """Gives its name for the config."""
+        text = io.StringIO()
+        csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows)
+        self.sheets[path] = text.getvalue()
+        return path.relative_to(root).as_posix()
 
 
 def images_in(folder: Path, guess: Guess) -> tuple[dict[Path, Any], dict[Path, Any]]:
@@ -69,7 +68,22 @@ def images_in(folder: Path, guess: Guess) -> tuple[dict[Path, Any], dict[Path, A
         except InputError:
             if problem and path.suffix.lower() != ".png" and problem not in guess.unreadable:
                 guess.unreadable.append(problem)
+    for child in subfolders(folder):
+        if size := _shape_of_bands(child):
+            cubes[child] = size
     return cubes, labels
+
+
+def _shape_of_bands(folder: Path) -> tuple[int, int] | None:
+    """Of a folder with an image a band, and not one of masks or frames."""
+    with suppress(InputError):
+        cube = open_cubes(folder)[0]
+        is_named = all(_BAND.search(file.stem) for file in cube.files)
+        if cube.unit or (
+            not _NO_BANDS.search(folder.name) and (is_named or cube.wavelengths is not None)
+        ):
+            return cube.shape[:2]
+    return None
 
 
 def glob_or_list(files: list[Path], root: Path, spare: Collection[Path] = ()) -> str | list[str]:

@@ -3,14 +3,16 @@
 from pathlib import Path
 from typing import Any
 
-from svmbands.cli.guess.folder import LABELS, PLUME_FREE, Guess, glob_or_list, images_in, subfolders
+from svmbands.cli.guess.folder import LABELS, PLUME_FREE, Guess, glob_or_list, images_in
+from svmbands.io.folders import subfolders
 
 
 def guess_releases(root: Path, folder: Path, guess: Guess) -> None:
     found = {}
     for child in subfolders(folder):
         cubes, masks = (list(kind) for kind in images_in(child, guess))
-        cubes += [cube for inner in subfolders(child) for cube in images_in(inner, guess)[0]]
+        inners = [inner for inner in subfolders(child) if inner not in cubes]
+        cubes += [cube for inner in inners for cube in images_in(inner, guess)[0]]
         if cubes:
             found[child] = cubes, [mask for mask in masks if "mask" in mask.name.lower()]
     common = [c for child in found if PLUME_FREE.match(child.name) for c in found[child][0]]

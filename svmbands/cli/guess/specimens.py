@@ -8,25 +8,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from svmbands.cli.guess.folder import (
-    PLUME_FREE,
-    Guess,
-    files_in,
-    glob_or_list,
-    images_in,
-    subfolders,
-)
-from svmbands.cli.guess.tables import (
-    column_keys,
-    filled_columns,
-    target_column,
-)
+from svmbands.cli.guess.folder import PLUME_FREE, Guess, glob_or_list, images_in
+from svmbands.cli.guess.names import FEWEST, classes_in_names, other_ways
 from svmbands.core.bands import convert
 from svmbands.errors import InputError
 from svmbands.files.patterns import file_for
 from svmbands.io.cube import open_cubes
-from svmbands.io.formats.registry import usual_suffixes
-from svmbands.io.sheet import read_sheet
+from svmbands.io.folders import subfolders
 
 # As scanners name them: WHITEREF_x, whiteReference, x_white, dark. Not white_grape_1.
 _REFERENCES = {
@@ -40,83 +28,58 @@ _SESSION = re.compile(
 )
 _DEPTH = 3  # as in class/specimen/capture
 _THERMAL_NM = 3000  # below this, cubes are far likelier of surfaces than of gases
-_FEWEST = 3  # specimens a class
-
-
-def guess_sheet(root: Path, folder: Path, guess: Guess) -> None:
-    for path in files_in(folder, usual_suffixes("table")):
-        columns = {}
-        with suppress(InputError):
-            columns = filled_columns(read_sheet(path))
-        cubes = {name: _named_cubes(folder, cells) for name, cells in columns.items()}
-        cube = max(cubes, key=lambda name: len(cubes[name]), default=None)
-        if cube is None or 2 * len(cubes[cube]) <= len(columns[cube]):
-            continue
-        del columns[cube]
-        if label := target_column(columns):
-            file = path.relative_to(root).as_posix()
-            guess.remarks = [
-                f"{file} is a sample sheet: {cube!r} names each specimen's cube, and {label!r} "
-                "what is to be predicted."
-            ]
-            sheet = {"file": file, "cube": cube} | column_keys(columns, label, guess)
-            _complete(root, {"sheet": sheet}, cubes[cube], _walk(folder, guess), guess)
-            return
-
-
-def _named_cubes(folder: Path, cells: list[str]) -> list[Path]:
-    paths = (folder / cell.replace("\\", "/") for cell in cells)
-    suffixes = {*usual_suffixes("raster"), ".raw", ".img", ".bil", ".dat"} - {".png"}
-    return [path for path in paths if path.suffix.lower() in suffixes and os.path.isfile(path)]  # noqa: PTH113
 
 
 def guess_specimens(root: Path, folder: Path, guess: Guess, *, sure: bool) -> None:
     """If it is to be `sure`, the cubes must show that they are no releases."""
     unread = Guess()
-    cubes, images = _walk(folder, unread)
+    cubes, images = walk(folder, unread)
     references = _references(cubes)
     own_cubes = [cube for cube in cubes if cube not in references]
     nested = [cube for cube in own_cubes if cube.parent != folder]
-    classes, by = _classes(folder, nested if nested or sure else own_cubes)
-    if len(classes) < 2 or max(map(len, classes.values())) < _FEWEST:
+    classes, by, doubts = _classes(folder, nested if nested or sure else own_cubes)
+    if len(classes) < 2 or max(map(len, classes.values())) < FEWEST:
         return
     specimens = [cube for own in classes.values() for cube in own]
     if sure and not (references or _unlike_releases(classes, cubes)):
         return
     guess.unreadable = unread.unreadable  # and not why the cubes are no scene or releases
     counts = ", ".join(f"{name} ({len(own)})" for name, own in classes.items())
-    guess.remarks = [f"Each cube is taken to be a specimen, and its {by} its class: {counts}."]
+    guess.remarks = [
+        f"Each cube is taken to be a specimen, and its {by} to give its class: {counts}.",
+        *doubts,
+    ]
     section = {
         "cubes": {name: glob_or_list(own, root, references) for name, own in classes.items()}
     }
-    _complete(root, section, specimens, (cubes, images), guess)
+    complete_specimens(root, section, specimens, (cubes, images), guess)
 
 
-def _walk(folder: Path, guess: Guess, depth: int = _DEPTH) -> tuple[dict[Path, Any], list[Path]]:
+def walk(folder: Path, guess: Guess, depth: int = _DEPTH) -> tuple[dict[Path, Any], list[Path]]:
     """The cubes with their rows and columns, and the other images."""
     cubes, labels = images_in(folder, guess)
     images = [image for image in labels if image not in cubes]
-    for child in subfolders(folder) if depth else []:
-        more = _walk(child, guess, depth - 1)
+    for child in (each for each in subfolders(folder) if depth and each not in cubes):
+        more = walk(child, guess, depth - 1)
         cubes, images = cubes | more[0], images + more[1]
     return cubes, images
 
 
-def _classes(folder: Path, cubes: list[Path]) -> tuple[dict[str, list[Path]], str]:
-    """Each class's cubes, and in words what gave the class."""
+def _classes(folder: Path, cubes: list[Path]) -> tuple[dict[str, list[Path]], str, list[str]]:
+    """Each class's cubes, in words what gave the class, and any doubts."""
     paths = [cube.relative_to(folder).with_suffix("").parts for cube in cubes]
     names = [parts[0] for parts in paths]
     if all(len(parts) > 2 and _SESSION.fullmatch(parts[0]) for parts in paths):
         inner = [parts[1] for parts in paths]  # as in train/sound/1.hdr
         is_class = not any(map(_SESSION.fullmatch, inner))
-        names = inner if is_class and 1 < len(set(inner)) <= len(cubes) / _FEWEST else names
-    by, classes = "subfolder", defaultdict(list)
+        names = inner if is_class and 1 < len(set(inner)) <= len(cubes) / FEWEST else names
+    by, classes, ways = "subfolder", defaultdict(list), []
     if len(set(names)) == len(cubes):  # a file or a capture folder for each specimen
-        names = [re.sub(r"[\W_]*\d.*", "", n) or n for n in names]
-        by = "name, without its number,"
+        ways = classes_in_names(names)
+        names, by = ways[0] if ways else names, "name"
     for name, cube in zip(names, cubes, strict=True):
         classes[name].append(cube)
-    return classes, by
+    return classes, by, other_ways(ways)
 
 
 def _references(cubes: dict[Path, Any]) -> dict[Path, str]:
@@ -128,7 +91,7 @@ def _references(cubes: dict[Path, Any]) -> dict[Path, str]:
                 found[cube] = key
                 if match["n"] and match.start() == 0:
                     numbered[key].append(cube)
-    classes = {cube for own in numbered.values() if len(own) >= _FEWEST for cube in own}
+    classes = {cube for own in numbered.values() if len(own) >= FEWEST for cube in own}
     return {cube: key for cube, key in found.items() if cube not in classes}
 
 
@@ -144,7 +107,7 @@ def _unlike_releases(classes: dict[str, list[Path]], shapes: dict[Path, Any]) ->
     return bool(convert(first.wavelengths, first.unit, "nm").max() < _THERMAL_NM)
 
 
-def _complete(
+def complete_specimens(
     root: Path,
     section: dict[str, Any],
     specimens: list[Path],

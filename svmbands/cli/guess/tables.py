@@ -6,36 +6,36 @@ from pathlib import Path
 
 import numpy as np
 
-from svmbands.cli.guess.folder import LABELS, Guess, files_in
+from svmbands.cli.guess.folder import LABELS, Guess
 from svmbands.core.quantity import looks_measured
 from svmbands.core.text import folded
 from svmbands.errors import InputError
+from svmbands.io.folders import files_in
 from svmbands.io.formats.registry import usual_suffixes
+from svmbands.io.formats.spectrum_folder import SIDES
 from svmbands.io.label_file import labels_beside
 from svmbands.io.limits import listing
 from svmbands.io.sheet import Sheet, read_sheet
-from svmbands.io.table import text_columns
+from svmbands.io.table import holds_table, text_columns
 from svmbands.io.text.decoding import NUMBER
 
 _GROUPS = re.compile(r"group|sample|specimen|batch|subject|site|plot|plant|(?<![a-z])id$", re.I)
 _IDENTIFIERS = re.compile(rf"{_GROUPS.pattern}|^(index|row|no|nr|number|date|time|year)\b", re.I)
+_SUFFIXES = (*usual_suffixes("table"), ".txt", ".mat", ".npz")
 _FEW_CLASSES = 20
 _COUNTERS = re.compile(
     r"^(rep|scan|run|trial|measurement|replica|repe)[a-z]*\W*(no|nr|number)?$", re.I
 )
-_SIDES = re.compile(
-    r"train(ing)?|test(ing)?|cal(ib(ration)?)?|val(id(ation)?)?|pred(iction)?", re.I
-)
 
 
 def guess_table(root: Path, folder: Path, guess: Guess) -> None:
-    paths = files_in(folder, usual_suffixes("table"))
+    paths = [path for path in files_in(folder, _SUFFIXES) if holds_table(path)]
     problems = []
     for path in paths:
         try:
             own = text_columns(path)
         except InputError as error:
-            problems.append(str(error))
+            problems += [str(error)] * (path.suffix.lower() != ".txt")
             continue
         table = {"file": path.relative_to(root).as_posix()}
         columns = filled_columns(own)
@@ -63,7 +63,10 @@ def guess_table(root: Path, folder: Path, guess: Guess) -> None:
             each for each in problems if "labels" not in table or table["labels"] not in each
         ]
         break
-    guess.unreadable += problems
+    # The file was also tried as a cube.
+    guess.unreadable = [
+        each for each in guess.unreadable if not (guess.section and each.startswith(str(path)))
+    ] + problems
 
 
 def filled_columns(sheet: Sheet) -> dict[str, list[str]]:
@@ -190,4 +193,4 @@ def group_key(
 
 
 def _is_split(cells: list[str]) -> bool:
-    return len(set(cells)) > 1 and all(map(_SIDES.fullmatch, set(cells)))
+    return len(set(cells)) > 1 and all(map(SIDES.fullmatch, set(cells)))

@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from svmbands.io.formats.hdf5_axes import axis_names, nexus_axes, prisma_attributes
+from svmbands.io.formats.prisma import joined_detectors
 from svmbands.io.metadata.annotations import as_unsigned, is_inherited, plain_attributes
 from svmbands.io.metadata.containers import pick_raster
 from svmbands.io.stored.array import Box, Raster, RasterRequest, Variable, fetch_span
@@ -21,7 +22,11 @@ _NO_FILTER = "needs HDF5 filter"
 
 
 def open_hdf5(path: Path, request: RasterRequest) -> Raster:
-    return pick_raster(path, "HDF5", list_hdf5(path, matlab=False), request)
+    variables, joined = list_hdf5(path, matlab=False), None
+    if request.kind == "cube" and request.dataset is None:
+        with _open(path) as file:
+            joined = joined_detectors(path, variables, _attributes(file))
+    return joined or pick_raster(path, "HDF5", variables, request)
 
 
 def open_mat73(path: Path, request: RasterRequest) -> Raster:

@@ -20,15 +20,16 @@ _NUMERIC = {"double": "f8", "single": "f4", "logical": "u1"} | {
     f"{sign}int{bits}": f"{sign}int{bits}" for sign in ("", "u") for bits in (8, 16, 32, 64)
 }
 _FILE_HEADER_BYTES = 128
+_OBJECT = "is a MATLAB object. Save its arrays as plain variables."
 _MATRIX = 14
 _VALUE_TYPES = frozenset({1, 2, 3, 4, 5, 6, 7, 9, 12, 13, 16, 17, 18})
 
 
 def open_mat5(path: Path, request: RasterRequest) -> Raster:
-    return pick_raster(path, "MAT v5", _list_mat5(path), request)
+    return pick_raster(path, "MAT v5", list_mat5(path), request)
 
 
-def _list_mat5(path: Path) -> list[Variable]:
+def list_mat5(path: Path) -> list[Variable]:
     """The arrays in a file, those in structs and cells included."""
     _check_complete(path)
     variables = []
@@ -42,6 +43,11 @@ def _list_mat5(path: Path) -> list[Variable]:
             for field, array in load_once(_load, path, name).items():
                 fetch = partial(_fetch, path, name, field, array.shape)
                 variables.append(Variable(field, array.shape, array.dtype, fetch))
+        else:  # such as a DataSet or a table, whose layout is its maker's own
+            nothing = np.zeros(0, object)
+            variables.append(
+                Variable(name, (0,), nothing.dtype, nothing.__getitem__, fault=_OBJECT)
+            )
     return variables
 
 

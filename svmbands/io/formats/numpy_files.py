@@ -23,7 +23,7 @@ def open_npy(path: Path, request: RasterRequest) -> Raster:
 
 
 def open_npz(path: Path, request: RasterRequest) -> Raster:
-    return pick_raster(path, "NPZ", _list_npz(path), request)
+    return pick_raster(path, "NPZ", list_npz(path), request)
 
 
 def _npy_array(path: Path) -> Variable:
@@ -38,7 +38,7 @@ def _npy_array(path: Path) -> Variable:
     return Variable("", array.shape, array.dtype, array.fetch)
 
 
-def _list_npz(path: Path) -> list[Variable]:
+def list_npz(path: Path) -> list[Variable]:
     """The arrays in a .npz file."""
     variables = []
     with zipfile.ZipFile(path) as archive:

@@ -1,20 +1,41 @@
-"""PNG label images."""
+"""PNG label images and bands."""
 
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from svmbands.errors import InputError
 from svmbands.io.limits import first_bytes
-from svmbands.io.stored.array import Packing, Raster, RasterRequest, Variable
+from svmbands.io.stored.array import Box, Packing, Raster, RasterRequest, Variable
 from svmbands.io.stored.side_files import side_files
 
 
 def open_png(path: Path, request: RasterRequest) -> Raster:
     """Palette indices or grey levels; fully transparent pixels are 0."""
     request.refuse_dataset(path, "PNG")
+    values = _grey(path)
+    raster = Raster("PNG", (path,), Variable("", values.shape, values.dtype, partial(_fetch, path)))
+    if not side_files(path):
+        return raster
+    from svmbands.io.stored.gdal import checked_side_files, dataset_grid, opened
+
+    files = (path, *checked_side_files(path))
+    with opened(path, "PNG") as dataset:
+        packing = Packing(no_data=() if dataset.nodata is None else (dataset.nodata,))
+        return replace(raster, files=files, packing=packing, georeference=dataset_grid(dataset))
+
+
+def _fetch(path: Path, box: Box) -> NDArray[Any]:
+    """Decoded again, since a study may have thousands open."""
+    return np.asarray(_grey(path)[box])
+
+
+def _grey(path: Path) -> NDArray[Any]:
     with Image.open(path, formats=["PNG"]) as image:
         values = np.atleast_3d(np.asarray(image))
         mode, clear = image.mode, image.info.get("transparency")
@@ -34,13 +55,4 @@ def open_png(path: Path, request: RasterRequest) -> Raster:
             f"{path} is a colour picture, which holds neither class numbers nor spectra. "
             "Save labels as a palette (indexed) or grey PNG."
         )
-    values = values[:, :, 0]
-    raster = Raster("PNG", (path,), Variable("", values.shape, values.dtype, values.__getitem__))
-    if not side_files(path):
-        return raster
-    from svmbands.io.stored.gdal import checked_side_files, dataset_grid, opened
-
-    files = (path, *checked_side_files(path))
-    with opened(path, "PNG") as dataset:
-        packing = Packing(no_data=() if dataset.nodata is None else (dataset.nodata,))
-        return replace(raster, files=files, packing=packing, georeference=dataset_grid(dataset))
+    return values[:, :, 0]

@@ -1,5 +1,6 @@
 """Every format that is read: how its files are known, and which readers it has."""
 
+import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,15 +11,18 @@ from svmbands.errors import InputError
 from svmbands.io.formats.envi.header import starts_header
 from svmbands.io.formats.envi.pair import find_header
 from svmbands.io.formats.jcamp import is_jcamp
+from svmbands.io.formats.unread import unread_format
 from svmbands.io.limits import first_bytes, reading
 from svmbands.io.text.decoding import read_text
 
-Content: TypeAlias = Literal["raster", "table", "spectrum"]
+Content: TypeAlias = Literal["raster", "table", "spectrum", "text"]
 Recogniser: TypeAlias = Callable[[Path, bytes], bool]  # given a file and its first bytes
 
 _HDF5_SIGNATURE = b"\x89HDF\r\n\x1a\n"
 # A user block may come before the HDF5 signature; MATLAB's is 512 bytes long.
 _HDF5_OFFSETS = (0, 512, 1024, 2048, 4096)
+_ZIP = (b"PK\3\4", b"PK\5\6")
+_TABLE, _COLUMNS = "delimited.read:read_delimited", "text:read_columns"
 _START_BYTES = _HDF5_OFFSETS[-1] + len(_HDF5_SIGNATURE)
 
 
@@ -27,8 +31,9 @@ class Format:
     """A reader is named as "module:function" in this package, and is imported when it is needed.
 
     raster:   (path, RasterRequest) -> Raster, for a cube or a label image
-    table:    (path) -> (separator, rows of text)
+    table:    (path, TableRequest) -> Table
     spectrum: (path, block) -> Spectrum
+    text:     (path) -> the delimited text of each worksheet, by its name
     """
 
     name: str
@@ -72,7 +77,38 @@ def _is_envi_library(path: Path, start: bytes) -> bool:
 
 
 def _is_jcamp(path: Path, start: bytes) -> bool:
-    return is_jcamp(read_text(path))
+    return _is_text(path, start) and is_jcamp(read_text(path))
+
+
+def _is_workbook(path: Path, start: bytes) -> bool:
+    is_archive = start.startswith((_ZIP[0], b"\xd0\xcf\x11\xe0")) and b".npy" not in start[:512]
+    return is_archive and not unread_format(path, start)
+
+
+def _is_asd(path: Path, start: bytes) -> bool:
+    return bool(re.match(rb"ASD|as[2-9]", start)) and b"\0" in start[:484]
+
+
+def _is_spc(path: Path, start: bytes) -> bool:
+    return path.suffix.lower() == ".spc" and start[1:2] == b"K" and b"\0" in start
+
+
+def _is_svc(path: Path, start: bytes) -> bool:
+    return b"Spectra Vista SIG" in start[:64]
+
+
+def _is_sed(path: Path, start: bytes) -> bool:
+    return bool(re.search(rb"Data:\s+Wvl\t", start))
+
+
+def _is_hitran(path: Path, start: bytes) -> bool:
+    """A line that starts with a name and five numbers, and then rows of tiny values."""
+    header = rb"\s*\S*[A-Za-z][^\r\n]*?(\d\.\d[^\r\n]*?){3}[\r\n]+"
+    return bool(re.match(header + rb"(\s*-?\d\.\d+E[-+]\d+){3}", start[:256], re.IGNORECASE))
+
+
+def _is_text(path: Path, start: bytes) -> bool:
+    return not unread_format(path, start)
 
 
 def _any(path: Path, start: bytes) -> bool:
@@ -80,11 +116,32 @@ def _any(path: Path, start: bytes) -> bool:
 
 
 _BINARY = (
-    Format("MAT v7.3", (".mat",), _is_mat73, {"raster": "hdf5:open_mat73"}),
+    Format(
+        "MAT v7.3",
+        (".mat",),
+        _is_mat73,
+        {"raster": "hdf5:open_mat73", "table": "matrix_table:read_mat73"},
+    ),
     Format("HDF5", (".h5", ".hdf5", ".he5", ".nc"), _is_hdf5, {"raster": "hdf5:open_hdf5"}),
-    Format("MAT v5", (".mat",), _is_mat5, {"raster": "matlab:open_mat5"}),
+    Format(
+        "MAT v5",
+        (".mat",),
+        _is_mat5,
+        {"raster": "matlab:open_mat5", "table": "matrix_table:read_mat5"},
+    ),
     Format("NPY", (".npy",), _starts(b"\x93NUMPY"), {"raster": "numpy_files:open_npy"}),
-    Format("NPZ", (".npz",), _starts(b"PK\3\4", b"PK\5\6"), {"raster": "numpy_files:open_npz"}),
+    Format(
+        "Excel",
+        (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods"),
+        _is_workbook,
+        {"table": _TABLE, "spectrum": _COLUMNS, "text": "workbook:read_worksheets"},
+    ),
+    Format(
+        "NPZ",
+        (".npz",),
+        _starts(*_ZIP),
+        {"raster": "numpy_files:open_npz", "table": "matrix_table:read_npz"},
+    ),
     Format(
         "TIFF",
         (".tif", ".tiff"),
@@ -95,6 +152,18 @@ _BINARY = (
         "NetCDF", (".nc",), _starts(b"CDF\1", b"CDF\2", b"CDF\5"), {"raster": "netcdf:open_netcdf"}
     ),
     Format("PNG", (".png",), _starts(b"\x89PNG\r\n\x1a\n"), {"raster": "png:open_png"}),
+    Format(
+        "FITS",
+        (".fits", ".fit", ".fts"),
+        _starts(b"SIMPLE  ="),
+        {"raster": "fits:open_fits", "spectrum": "fits:read_fits"},
+    ),
+    Format("ASD", (".asd",), _is_asd, {"spectrum": "asd:read_asd"}),
+    Format("OPUS", (), _starts(b"\n\n\xfe\xfe"), {"spectrum": "opus:read_opus"}),
+    Format(
+        "OMNIC", (".spa", ".spg"), _starts(b"Spectral Data File"), {"spectrum": "omnic:read_omnic"}
+    ),
+    Format("SPC", (".spc",), _is_spc, {"spectrum": "spc:read_spc"}),
 )
 _ENVI = (
     Format("ENVI", (".hdr",), _is_envi_header, {"raster": "envi.read:open_image"}),
@@ -102,38 +171,71 @@ _ENVI = (
     Format("ENVI library", (".sli",), _is_envi_library, {"spectrum": "envi.library:read_library"}),
 )
 _TEXT = (
+    Format("SVC", (".sig",), _is_svc, {"spectrum": "field_spectra:read_svc"}),
+    Format("Spectral Evolution", (".sed",), _is_sed, {"spectrum": "field_spectra:read_sed"}),
+    Format("HITRAN", (".xsc",), _is_hitran, {"spectrum": "hitran:read_cross_sections"}),
     Format("JCAMP-DX", (".jdx", ".dx", ".jcm"), _is_jcamp, {"spectrum": "jcamp:read_jcamp"}),
     Format(
-        "CSV", (".csv", ".tsv"), _any, {"table": "text:read_rows", "spectrum": "text:read_columns"}
+        "CSV",
+        (".csv", ".tsv"),
+        _is_text,
+        {"table": _TABLE, "spectrum": _COLUMNS, "text": "text:read_plain"},
     ),
-    Format("text", (".txt",), _any, {"spectrum": "text:read_columns", "table": "text:read_rows"}),
+    Format(
+        "text",
+        (".txt", ".dpt", ".asc", ".prn", ".xyz"),
+        _is_text,
+        {"spectrum": _COLUMNS, "table": _TABLE},
+    ),
 )
 FORMATS = (*_BINARY, *_ENVI, *_TEXT)  # the first that takes a file reads it
-_REFUSED = {
-    (b"\x0e\x03\x13\x01",): "is HDF4. Convert it to HDF5 or ENVI",
-    (b"\x1f\x8b",): "is gzip-compressed. Decompress it",
-    (b"\xff\xd8\xff",): "is a JPEG, whose compression alters values. Export it as PNG or TIFF",
-    (b"\x80\x02", b"\x80\x03", b"\x80\x04", b"\x80\x05"): (
-        "is a pickle, which is never loaded as it can run code. Save the array with numpy.save"
-    ),
-    (b"<VRTDataset",): "is a VRT, which points at other files. Convert it with 'gdal_translate'",
-    (b"version https://git-lfs",): "is a Git LFS pointer. Fetch the data with 'git lfs pull'",
+FOLDER = Format(
+    "folder", (), _any, {"raster": "band_folder:open_bands", "table": "spectrum_folder:read_folder"}
+)
+_NOUNS = {
+    "raster": "a cube or an image",
+    "table": "a table",
+    "spectrum": "a spectrum",
+    "text": "a sheet",
 }
 
 
 def format_of(path: Path, content: Content) -> Format:
     """By the file's own bytes."""
+    if content in FOLDER.readers and path.is_dir():
+        return FOLDER
     start = first_bytes(path, _START_BYTES)
-    for each in FORMATS:
+    known = [each for each in _BINARY if each.takes(path, start)]
+    for each in (
+        *known,
+        *(_ENVI if content == "raster" or not known else ()),
+        *(() if known else _TEXT),
+    ):
         if content in each.readers and each.takes(path, start):
             return each
+    if known:
+        held = " or ".join(_NOUNS[each] for each in known[0].readers if each != "text")
+        raise InputError(
+            f"{path} is {known[0].name}, which is read as {held}, and not as {_NOUNS[content]}. "
+            "Check the file's name."
+        )
     raise _unknown_format(path, start)
 
 
+def worksheets(path: Path) -> dict[str, str]:
+    """The delimited text of each by its name. A text file is one, without a name."""
+    found = format_of(path, "text")
+    with reading(path, found.name):
+        return dict(found.reader("text")(path))
+
+
 def likely_contents(path: Path) -> list[Content]:
-    """By its suffix alone, the likeliest first. Raw data may have any suffix."""
+    """By its suffix, the likeliest first. Raw data may have any; OPUS and ASD number theirs."""
     named = (each for each in FORMATS if path.suffix.lower() in each.suffixes)
-    return next((list(each.readers) for each in named), ["raster"])
+    if path.suffix[1:].isdecimal() and path.is_file():
+        start = first_bytes(path, _START_BYTES)
+        named = (each for each in _BINARY if each.takes(path, start))
+    return next(([c for c in each.readers if c != "text"] for each in named), ["raster"])
 
 
 def usual_suffixes(content: Content) -> tuple[str, ...]:
@@ -147,15 +249,14 @@ def _names_binary_format(path: Path) -> bool:
 
 
 def _unknown_format(path: Path, start: bytes) -> InputError:
-    for signatures, problem in _REFUSED.items():
-        if start.startswith(signatures):
-            return InputError(f"{path} {problem}.")
+    if problem := unread_format(path, start):
+        return InputError(f"{path} {problem}.")
     if _names_binary_format(path):
         return InputError(
             f"{path} does not start as a {path.suffix} file does: it is damaged or in another "
             "format. Copy or export it again."
         )
     return InputError(
-        f"{path} is in no known format (ENVI, HDF5, NetCDF, MAT, NPY, NPZ or TIFF). "
+        f"{path} is in no known format (ENVI, HDF5, NetCDF, MAT, NPY, NPZ, TIFF or FITS). "
         f"If it is ENVI data, put its header, {path.stem}.hdr, beside it."
     )

@@ -1,8 +1,8 @@
-"""Delimited text: a table's rows, or a spectrum in columns."""
+"""Delimited text: a spectrum in columns."""
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -11,21 +11,25 @@ from svmbands.core.arrays import Floats, Ints
 from svmbands.io.metadata.absorption_units import absorption_unit
 from svmbands.io.metadata.centres import Centres, find_unit, fold, names_spectral_axis
 from svmbands.io.metadata.quantities import find_quantity
-from svmbands.io.sheet import SEPARATORS
 from svmbands.io.stored.spectrum import Spectrum, checked_spectrum, choose_block
-from svmbands.io.text.columns import parse_columns
-from svmbands.io.text.decoding import Row, find_separator, read_text, split_rows
+from svmbands.io.text.columns import Columns, parse_columns
+from svmbands.io.text.decoding import read_text
+from svmbands.io.worksheets import from_worksheet
+
+_SIGNAL = re.compile(
+    r"\b(dn|counts?|(ir)?rad(iance)?|signal|intensity|dark|white|raw|reference|target)\b"
+)
 
 
-def read_rows(path: Path) -> tuple[str, Iterator[Row]]:
-    """With the separator, which says whether a comma may be a decimal mark."""
-    text = read_text(path)
-    separator = find_separator(text, SEPARATORS)
-    return separator, split_rows(path, text, separator)
+def read_plain(path: Path) -> dict[str, str]:
+    return {"": read_text(path)}
 
 
 def read_columns(path: Path, block: int | str | None) -> Spectrum:
-    columns = parse_columns(path, read_text(path), least=2)
+    return spectrum_in(path, from_worksheet(path, partial(parse_columns, path, least=2)), block)
+
+
+def spectrum_in(path: Path, columns: Columns, block: int | str | None) -> Spectrum:
     headings = columns.headings
     axis = columns.spectral_axis()
     if len(headings) == 2 and not names_spectral_axis(headings[axis]):
@@ -38,20 +42,28 @@ def read_columns(path: Path, block: int | str | None) -> Spectrum:
         name if len(others) == 1 < len(stacked) else f"{name} {headings[index]}".strip()
         for name, _, index in choices
     ]
+    results = [index for index in others if not _is_signal(headings[index])]
+    if block is None and len(stacked) == len(results) == 1 and find_quantity(headings[results[0]]):
+        block = 1 + others.index(results[0])  # beside the signals that it was worked out from
     _, rows, at = choices[choose_block(path, names, block)]
     above = columns.preamble[:-1] if any(headings) else columns.preamble
     # Units of the values, such as W/(m2 sr um), must not be taken for the axis's unit.
     about_x = " ".join(line for line in above if re.search(r"x.?unit|wave", fold(line)))
     about_y = " ".join(line for line in above if re.search(r"y.?unit", fold(line)))
     unit = find_unit(headings[axis]) or find_unit(about_x)
-    quantity = next(
-        filter(None, map(find_quantity, (headings[at], about_y, " ".join(above)))), None
-    )
+    # A title speaks of the result, and not of every column.
+    is_told = any(find_quantity(headings[index]) for index in others) or _is_signal(headings[at])
+    about = [headings[at]] if is_told else [about_y, " ".join(above)]
+    quantity = next(filter(None, map(find_quantity, about)), None)
     words = headings[axis], f"{headings[at]} {about_y}".strip()
     if absorption_unit(joined := f"{columns.upper_headings[at]} {words[1]}".strip()):
         words = words[0], joined
     centres = Centres(columns.values[rows, axis], unit or "")
     return checked_spectrum((path,), centres, columns.values[rows, at], quantity, words)
+
+
+def _is_signal(heading: str) -> bool:
+    return bool(_SIGNAL.search(fold(heading).replace("_", " "))) and not find_quantity(heading)
 
 
 def _stacked_spectra(positions: Floats, words: list[list[str]]) -> list[tuple[str, Ints]]:

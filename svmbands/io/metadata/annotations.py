@@ -131,11 +131,14 @@ def find_centres(path: Path, cube: Variable, variables: list[Variable]) -> Centr
     if not found:
         return None
 
-    def rank(name: str) -> tuple[bool, bool, bool, int]:
+    along = {each.name for each in variables if _lies_along(each, cube)}
+
+    def rank(name: str) -> tuple[bool, bool, bool, bool, int]:
         return (
             found[name].values.size in cube.shape,
             _is_spectral(_leaf(name), cube),
             _leaf(name) in cube.dimensions,
+            name in along,
             _nearness(name, cube.name),
         )
 
@@ -153,6 +156,11 @@ def find_centres(path: Path, cube: Variable, variables: list[Variable]) -> Centr
             )
     first = replace(first, widths=_widths(path, cube, variables, names[0]))
     return first if first.unit_text else replace(first, unit_text=_unit_beside(cube, variables))
+
+
+def _lies_along(vector: Variable, cube: Variable) -> bool:
+    """As blue_wavelength does, on the dimension blue_bands."""
+    return any(vector.dimensions) and set(vector.dimensions) <= set(cube.dimensions)
 
 
 def _is_spectral(name: str, cube: Variable) -> bool:
@@ -173,6 +181,7 @@ def _candidates(
         unit_text = attributes.get("units") or attributes.get("unit") or find_unit(name) or ""
         titles = (name, attributes.get("standardname", ""), attributes.get("longname", ""))
         certain = any(map(names_spectral_axis, titles)) or _is_spectral(name, cube)
+        certain |= _lies_along(variable, cube) and names_spectral_axis(name.rpartition("_")[2])
         if certain and (variable.size > 1 or 1 in cube.shape):
             yield variable.name, Centres(unpacked(path, variable), unit_text)
         elif axis_role(name) == "band" and variable.size in cube.shape:

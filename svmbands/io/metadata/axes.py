@@ -41,7 +41,10 @@ def settle_axes(
         if named not in (CUBE_AXES, raster.variable.dimensions):
             raise InputError(f"{path} is ENVI, whose 'interleave' gives the order. Remove 'axes'.")
     roles = [axis_role(label) for label in raster.variable.dimensions] or [None] * len(shape)
-    spectral = list(map(mentions_spectral_axis, raster.variable.dimensions))
+    spectral = [
+        mentions_spectral_axis(label) or "band" in map(axis_role, label.split("_"))
+        for label in raster.variable.dimensions
+    ]
     if "band" not in roles and sum(spectral) == 1:
         roles[spectral.index(True)] = "band"
     roles = [role if roles.count(role) == 1 else None for role in roles]

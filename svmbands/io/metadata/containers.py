@@ -29,6 +29,10 @@ _SIZE_NAMES = {"h": "row", "nr": "row", "nl": "row", "w": "column", "nc": "colum
 _BLOCK_VALUES = 2**22  # read at a time, which bounds the memory
 
 
+class NoCube(InputError):
+    """The file holds no array that could be one."""
+
+
 def pick_raster(
     path: Path, format_name: str, variables: list[Variable], request: RasterRequest
 ) -> Raster:
@@ -89,10 +93,10 @@ def _may_be_image(variable: Variable) -> bool:
     return numeric and variable.size > 0 and not _COORDINATES.fullmatch(key_of(variable.name))
 
 
-def _describe(variables: list[Variable]) -> str:
+def describe(variables: list[Variable]) -> str:
     def contents(variable: Variable) -> str:
         if variable.dtype.hasobject:
-            return "text or pickled objects"
+            return "text, or an object"
         return shape_text(variable.shape) or "1"
 
     largest_first = sorted(variables, key=lambda variable: -variable.size)
@@ -102,7 +106,7 @@ def _describe(variables: list[Variable]) -> str:
 def _only(path: Path, kind: str, found: list[Variable], variables: list[Variable]) -> Variable:
     if len(found) > 1:
         raise InputError(
-            f"{path} holds more than one possible {kind}: {_describe(found)}. "
+            f"{path} holds more than one possible {kind}: {describe(found)}. "
             "Choose one with 'dataset'."
         )
     if not found:
@@ -111,7 +115,10 @@ def _only(path: Path, kind: str, found: list[Variable], variables: list[Variable
             if kind == "cube"
             else "a 2-D numeric array"
         )
-        raise InputError(f"{path} holds no {kind}, only {_describe(variables)}. Save {form}.")
+        held = (
+            f"only {describe(variables)}" if variables else "and no numeric array outside an object"
+        )
+        raise NoCube(f"{path} holds no {kind}, {held}. Save {form}.")
     return found[0]
 
 
@@ -129,7 +136,7 @@ def _named(path: Path, variables: list[Variable], dataset: str) -> Variable:
     if len(found) != 1:
         raise InputError(
             f"{path} has {'more than one' if found else 'no'} data set '{dataset}'. "
-            f"Set 'dataset' to one of {_describe(found or variables)}."
+            f"Set 'dataset' to one of {describe(found or variables)}."
         )
     return found[0]
 

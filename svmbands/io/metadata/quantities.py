@@ -11,7 +11,7 @@ Quantity: TypeAlias = Literal["absorbance", "transmittance", "reflectance"]
 _QUANTITIES: dict[Quantity, str] = {
     "absorbance": r"absorb|absorption|\babs\b|^a$|optical de|log ?\(1/[rt]\)|mol/mol\)-1",
     "transmittance": r"transmi|\btrans\b|% ?t\b|^t ?(?:\(?%\)?)?$",
-    "reflectance": r"reflect|\brefl\b|% ?r\b|^r ?(?:\(?%\)?)?$",
+    "reflectance": r"reflect|tgt\.?/ref|\brefl\b|% ?r\b|^r ?(?:\(?%\)?)?$",
 }
 _NO_UNIT = re.compile(
     r"|%|-|1|a\.?u\.?|arb.*|rel.*|norm.*|percent|fraction|dimensionless|unitless|0-1|1/[rt]"
@@ -21,6 +21,7 @@ _NO_UNIT = re.compile(
 
 def find_quantity(text: str) -> Quantity | None:
     words = fold(text).replace("_", " ")
+    words = re.sub(r"-log refl\w*", "absorbance", words)
     found = [name for name, pattern in _QUANTITIES.items() if re.search(pattern, words)]
     if not found and absorption_unit(text):
         return "absorbance"

@@ -20,10 +20,11 @@ GROUPED = r"[1-9][0-9]{0,2}(?:(?:[.'’\xa0\u202f][0-9]{3})+,|(?:[,'’\xa0\u202
 NUMBER = re.compile(rf"[+\-−]?(?:[0-9]+(?:[.,][0-9]*)?|[.,][0-9]+|{GROUPED})(?:[eE][+\-−]?[0-9]+)?")
 MISSING = frozenset({"", "na", "nan", "-nan", "n/a", "#n/a"})
 WHITESPACE = " "
+SEPARATORS = ("\t", ";", ",", "|")
+MOST_TITLE_ROWS = 100  # instruments write a few dozen lines of settings above the header
 
 _THOUSANDS = re.compile(r"[+\-−]?[1-9][0-9]{0,2},[0-9]{3}")
 _THOUSANDS_MARK = re.compile(r"[.,'’\xa0\u202f](?=.*[.,])")
-_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 _SAMPLE_ROWS = 300  # enough to get past a title, and to see the separator many times
 
 
@@ -36,8 +37,7 @@ class Row(NamedTuple):
 
 def read_text(path: Path, limit: int = MAX_TEXT_BYTES) -> str:
     """The whole of a text file."""
-    if first_bytes(path, 4) in _WORKBOOKS:
-        raise InputError(f"{path} is a workbook or an archive, not text. Save it as CSV.")
+    first_bytes(path, 1)
     with reading(path, "text"):
         if path.stat().st_size > limit:
             raise InputError(

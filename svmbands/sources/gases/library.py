@@ -34,7 +34,8 @@ from svmbands.gas.frames.scenery import one_scene
 from svmbands.gas.physics.gases import Physics
 from svmbands.gas.physics.implant import implanted_pixels
 from svmbands.gas.physics.radiance import RadianceModel
-from svmbands.io.formats.registry import likely_contents
+from svmbands.io.folders import spectrum_files
+from svmbands.io.table import holds_table
 from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.selection.holdout import split_background
 from svmbands.sources.base import Input, Source
@@ -178,13 +179,13 @@ def _tables(library: LibrarySettings, folder: Path) -> list[CubeRef]:
                     name,
                     str(path),
                     None,
-                    stamps((path,)),
+                    stamps(tuple(spectrum_files(path)) if path.is_dir() else (path,)),
                     unit=entry.unit,
                     no_data=entry.no_data or [],
                 )
                 for name, path in expand(entry.file, folder)
             ]
-    is_table = ["table" in likely_contents(Path(ref.path)) for ref in found]
+    is_table = [holds_table(Path(ref.path)) for ref in found]
     return found if found and all(is_table) else []
 
 

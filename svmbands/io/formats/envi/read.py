@@ -23,8 +23,8 @@ from svmbands.io.formats.envi.header import (
 )
 from svmbands.io.formats.envi.pair import find_data, find_header, find_tiff
 from svmbands.io.limits import first_bytes
-from svmbands.io.metadata.centres import Centres, centres_from_names
-from svmbands.io.stored.array import Packing, Raster, RasterRequest, Variable
+from svmbands.io.metadata.centres import Centres, centres_from_names, find_unit
+from svmbands.io.stored.array import Box, Packing, Raster, RasterRequest, Variable
 from svmbands.io.stored.uncompressed import FlatArray
 
 _INTERLEAVES = {
@@ -91,7 +91,7 @@ def open_envi(path: Path, header: Header, *, with_centres: bool = True) -> Raste
     return Raster(
         format="ENVI",
         files=(header.path, array.path),
-        variable=Variable("", array.shape, dtype, array.fetch, dimensions=axes),
+        variable=_lit_lines(header, Variable("", array.shape, dtype, array.fetch, axes)),
         packing=_packing(header, n_bands),
         centres=header_centres(header) if with_centres else None,
         good_bands=None if good is None else good != 0,
@@ -100,6 +100,20 @@ def open_envi(path: Path, header: Header, *, with_centres: bool = True) -> Raste
         class_names=dict(enumerate(header.items("class names"))),
         notes=notes,
     )
+
+
+def _lit_lines(header: Header, image: Variable) -> Variable:
+    """Specim's scanners may end a scan with lines for which the shutter was closed."""
+    axis = image.dimensions.index("row")
+    lit = header.integer("autodarkstartline", default=0)
+    if not 0 < lit < image.shape[axis]:
+        return image
+
+    def fetch(box: Box) -> NDArray[Any]:
+        rows = slice(*pick.indices(lit)) if isinstance(pick := box[axis], slice) else pick
+        return image.fetch((*box[:axis], rows, *box[axis + 1 :]))
+
+    return replace(image, shape=(*image.shape[:axis], lit, *image.shape[axis + 1 :]), fetch=fetch)
 
 
 def _is_smoother_swapped(values: NDArray[Any]) -> bool:
@@ -141,6 +155,8 @@ def _georeference(header: Header) -> dict[str, str]:
 def header_centres(header: Header) -> Centres | None:
     """The band centres, from their own field or else from the band names."""
     unit_text = header.text("wavelength units") or header.text("wavelength unit")
+    if unit_text.lower() in ("", "unknown"):
+        unit_text = find_unit(header.text("z plot titles").partition(",")[0]) or ""
     for key in ("wavelength", "wavelengths", "wavenumber"):
         if (values := header.numbers(key)) is not None:
             return Centres(values, unit_text or key, _widths(header))

@@ -26,8 +26,8 @@ from svmbands.io.formats.envi.header import read_header
 from svmbands.io.formats.envi.pair import find_header
 from svmbands.io.formats.envi.read import with_header
 from svmbands.io.formats.tiff import geotiff
+from svmbands.io.formats.tiff.centres import camera_centre, ome_centres, page_centres
 from svmbands.io.limits import check_memory, shape_text
-from svmbands.io.metadata.centres import Centres, centres_from_names
 from svmbands.io.stored.array import Box, Raster, RasterRequest, Variable, indices
 from svmbands.io.stored.gdal import checked_side_files
 from svmbands.io.stored.last_loaded import load_once
@@ -40,6 +40,12 @@ _GDAL_CODECS = (1, 2, 3, 4, 5, 7, 8, 32946, 32773, 34887, 34925, 50000, 50001)
 _GDAL_RECOLOURS = (5, 8)  # CMYK and CIELAB, which it would turn into RGB
 # The grid and its coordinate system, and then GDAL's metadata and no-data value.
 _GEOTIFF_TAGS = (33550, 33922, 34264, 34735, 34736, 34737, 42112, 42113)
+
+
+_LENSES = (
+    "The bands are single shots of a camera. If each has its own lens, they lie apart: align them "
+    "with the maker's software first."
+)
 
 
 def open_tiff(path: Path, request: RasterRequest) -> Raster:
@@ -58,6 +64,7 @@ def _open_pages(path: Path, n_given: int | None) -> Raster:
         every_page = [page.aspage() for page in tiff.pages]
         _check_complete(path, tiff, every_page)
         pages = [page for page in every_page if not (page.is_reduced or page.is_mask)]
+        pages = _without_preview(pages)
         _check_alike(path, pages)
         first = pages[0]
         stack, stack_axes, numbers = _stack(path, tiff, pages)
@@ -80,14 +87,16 @@ def _open_pages(path: Path, n_given: int | None) -> Raster:
             raster = geotiff.annotate(raster, None if stack else first.axes, n_given, raw=raw)
         elif any(tag in first.tags for tag in _GEOTIFF_TAGS) or side_files(path):
             raster = _annotate_by_proxy(raster, first, None if stack else first.axes)
+        if not stack and (centre := camera_centre(first)):
+            return replace(raster, centres=centre, notes=() if raster.georeference else (_LENSES,))
         if not stack:
-            return raster
+            return replace(raster, centres=raster.centres or ome_centres(tiff))
         if any(page.is_mask for page in every_page):
             raise InputError(
                 f"{path} has a band a page, and a mask page, which cannot be applied. Save it with "
                 "a no-data value in place of the mask."
             )
-        return replace(raster, centres=_page_centres(tiff, pages))
+        return replace(raster, centres=page_centres(tiff, pages))
 
 
 def _annotate_by_proxy(raster: Raster, page: Any, axes: str | None) -> Raster:
@@ -143,6 +152,12 @@ def _check_complete(path: Path, tiff: Any, pages: list[Any]) -> None:
             complete &= 8 * sum(page.databytecounts) >= page.size * np.min(page.bitspersample)
     if not complete:
         raise InputError(f"{path} is truncated or damaged: pages are missing. Copy it again.")
+
+
+def _without_preview(pages: list[Any]) -> list[Any]:
+    """A colour picture may come before or after a stack of bands."""
+    bands = [page for page in pages if page.samplesperpixel == 1]
+    return bands if len(pages) - 1 == len(bands) > 1 and bands in (pages[1:], pages[:-1]) else pages
 
 
 def _check_alike(path: Path, pages: list[Any]) -> None:
@@ -214,10 +229,3 @@ def _fetch(
     for position in np.ndindex(chosen.shape):
         values[position] = readers[chosen[position]](box[len(stack) :])
     return values
-
-
-def _page_centres(tiff: Any, pages: list[Any]) -> Centres | None:
-    labels = (tiff.imagej_metadata or {}).get("Labels", [])
-    if len(labels) != len(pages):
-        labels = [page.tags.valueof("PageName") or page.description for page in pages]
-    return centres_from_names([str(label) for label in labels])

@@ -1,0 +1,119 @@
+"""Guessing a sample sheet, and the specimens that it lists."""
+
+from collections import defaultdict
+from contextlib import suppress
+from itertools import compress, product
+from pathlib import Path
+
+from svmbands.cli.guess.folder import Guess
+from svmbands.cli.guess.names import FEWEST
+from svmbands.cli.guess.specimens import complete_specimens, walk
+from svmbands.cli.guess.tables import column_keys, filled_columns, target_column
+from svmbands.core.text import folded
+from svmbands.errors import InputError
+from svmbands.io.folders import files_in
+from svmbands.io.formats.registry import usual_suffixes
+from svmbands.io.limits import listing
+from svmbands.io.sheet import Sheet, read_sheet
+from svmbands.io.table import text_columns
+
+_FOUND = "_found"
+_FEWEST_BANDS = 10
+
+
+def guess_sheet(root: Path, folder: Path, guess: Guess) -> None:
+    sheets = [p for p in files_in(folder, usual_suffixes("table")) if not p.stem.endswith(_FOUND)]
+    if not sheets or not (files := walk(folder, unread := Guess()))[0]:
+        return
+    by_name = _by_name(folder, list(files[0]))
+    for path in sheets:
+        try:
+            rows = read_sheet(path)
+        except InputError:
+            continue
+        columns = filled_columns(rows)
+        cubes = {name: [by_name.get(_key(cell)) for cell in own] for name, own in columns.items()}
+        cube = max(cubes, key=lambda name: len(set(cubes[name])), default=None)
+        found = list(filter(None, cubes[cube])) if cube else []
+        if (
+            cube is None
+            or len(set(found)) < min(FEWEST, 1 + len(rows.rows) // 2)
+            or _is_table(path)
+        ):
+            continue
+        others = {
+            name: list(compress(own, cubes[cube])) for name, own in columns.items() if name != cube
+        }
+        file = path.relative_to(root).as_posix()
+        if not (label := target_column(others)):
+            guess.doubts.append(
+                f"{file} lists the cubes, but no column of it looks like a class or a quantity."
+            )
+            continue
+        guess.unreadable += unread.unreadable
+        guess.remarks = [
+            f"{file} is a sample sheet: {cube!r} names each specimen's cube, and {label!r} "
+            "what is to be predicted."
+        ]
+        if not all(
+            _leads_to(folder, *pair) for pair in zip(columns[cube], cubes[cube], strict=True)
+        ):
+            file = _copy_of_found(root, rows, cube, cubes[cube], guess)
+        sheet = {"file": file, "cube": cube} | column_keys(others, label, guess)
+        complete_specimens(root, {"sheet": sheet}, found, files, guess)
+        return
+
+
+def _key(cell: str) -> str:
+    return folded(cell).replace("\\", "/").removeprefix("./")
+
+
+def _by_name(folder: Path, cubes: list[Path]) -> dict[str, Path]:
+    """By every end of their paths that tells them apart, with any suffix of the pair or none."""
+    found = defaultdict(set)
+    for cube in cubes:
+        pair = [".raw", ".img", ".bil", ".bsq", ".bip", ".dat"] * (cube.suffix.lower() == ".hdr")
+        parts = cube.relative_to(folder).with_suffix("").parts
+        for start, suffix in product(range(len(parts)), ["", cube.suffix, *pair]):
+            found[_key("/".join(parts[start:]) + suffix)].add(cube)
+        found[_key(str(cube.absolute()))].add(cube)
+    return {name: own.pop() for name, own in found.items() if len(own) == 1}
+
+
+def _leads_to(folder: Path, cell: str, cube: Path | None) -> bool:
+    """Whether a run will find the cube by that cell."""
+    path = folder / cell.replace("\\", "/")
+    return cube is not None and (not cell or path.exists() or Path(f"{path}.hdr").exists())
+
+
+def _is_table(path: Path) -> bool:
+    """Of spectra, as the mean of each cube may be."""
+    with suppress(InputError):
+        return len(text_columns(path).header.cells) + _FEWEST_BANDS <= len(
+            read_sheet(path).header.cells
+        )
+    return False
+
+
+def _copy_of_found(
+    root: Path, rows: Sheet, column: str, cubes: list[Path | None], guess: Guess
+) -> str:
+    """A run refuses a row whose cube is absent, so it gets a sheet of the others."""
+    place, lines = rows.header.cells.index(column), [rows.header.cells]
+    for (_, cells), cube in zip(rows.rows, cubes, strict=True):
+        if cube:
+            lines.append(
+                [*cells[:place], cube.relative_to(rows.path.parent).as_posix(), *cells[place + 1 :]]
+            )
+    file = guess.add_sheet(
+        root, rows.path.with_name(f"{rows.path.stem}{_FOUND}.csv"), lines, rows.separator
+    )
+    absent = [row.cells[place] for row, cube in zip(rows.rows, cubes, strict=True) if not cube]
+    if absent:
+        guess.remarks.append(
+            f"{len(absent)} of its {len(cubes)} cubes are absent: {listing(absent, 3)}."
+        )
+    guess.remarks.append(
+        f"The config takes {file}, a new copy with the paths of the cubes that were found."
+    )
+    return file

@@ -1,0 +1,79 @@
+"""Bruker OPUS."""
+
+from pathlib import Path
+
+import numpy as np
+from brukeropus import OPUSFile
+from brukeropus.file.block import FileBlock
+from brukeropus.file.parse import parse_directory
+
+from svmbands.errors import InputError
+from svmbands.io.metadata.centres import Centres
+from svmbands.io.metadata.quantities import find_quantity
+from svmbands.io.stored.binary import Binary
+from svmbands.io.stored.spectrum import Spectrum, checked_spectrum, choose_block
+
+# The library's names for the kinds of spectrum, results first.
+_HEADINGS = {
+    "a": "absorbance",
+    "r": "reflectance",
+    "t": "transmittance",
+    "logr": "log(1/R)",
+    "atr": "ATR absorbance",
+    "km": "Kubelka-Munk",
+    "ra": "Raman",
+    "e": "emission",
+    "pas": "photoacoustic",
+    "sm": "sample signal",
+    "rf": "reference signal",
+}
+_AXES = {"WN": "cm-1", "MI": "um", "NM": "nm"}
+
+
+def read_opus(path: Path, block: int | str | None) -> Spectrum:
+    file = Binary(path)
+    _check_blocks(file)
+    opus = OPUSFile(str(path))
+    # Of several of a kind, the last that was saved has the plain name, and comes first.
+    keys = [
+        key for kind in _HEADINGS for key in sorted(opus.data_keys) if key.split("_")[0] == kind
+    ]
+    if not keys:
+        raise InputError(
+            f"{path} holds no single spectrum. In OPUS, extract or process one, and save it."
+        )
+    names = [_HEADINGS[key.split("_")[0]] + "".join(key.partition("_")[1:]) for key in keys]
+    at = choose_block(path, names, 1 if block is None else block)
+    lost = (
+        opus.unmatched_data_blocks
+        or opus.unmatched_data_status_blocks
+        or opus.parse_error_blocks
+        or opus.unknown_blocks
+    )
+    file.require(not (lost and block is None and "signal" in names[0]), "its result cannot be read")
+    data, heading = getattr(opus, keys[at]), _HEADINGS[keys[at].split("_")[0]]
+    if data.params.dpf != 1:
+        raise InputError(f"{path} holds whole numbers, which are not read. Export it as JCAMP-DX.")
+    unit = "" if heading == "Raman" else _AXES.get(data.params.dxu, "")
+    values = np.asarray(data.y, dtype=float)
+    return checked_spectrum(
+        (path,), Centres(data.x, unit), values, find_quantity(heading), (unit, heading)
+    )
+
+
+def _check_blocks(file: Binary) -> None:
+    """The library passes over a cut block, and loops on a parameter of negative size."""
+    first, room, count = file.fields("3i", 12)
+    file.require_span(first, 12 * room)
+    entries = parse_directory(file.content[first : first + 12 * room])
+    file.require(len(entries) >= count > 0, "its list of blocks ends early")
+    for kind, size, start in entries:
+        file.require_span(start, size)
+        block, at = FileBlock(b"", kind, size, start), start
+        if block.is_data_series():
+            n_spectra, _, each = file.fields("3i", start + 4)
+            file.require(0 <= n_spectra * each <= size, "a series is longer than its block")
+        while block.is_param() and at + 8 <= start + size and file.content[at : at + 3] != b"END":
+            words = file.fields("h", at + 6)[0]
+            file.require(words >= 0, "a parameter has a negative size")
+            at += 8 + 2 * words

@@ -1,0 +1,62 @@
+"""Band centres that microscopes and cameras put into a TIFF, and that GDAL does not read."""
+
+import re
+from typing import Any
+from xml.etree import ElementTree
+
+import numpy as np
+
+from svmbands.core.bands import convert
+from svmbands.core.text import decode
+from svmbands.io.metadata.centres import Centres, centres_from_names
+
+_LIST_TAG = 65000  # as the University of Eastern Finland's spectral TIFF has it
+_XMP_FACT = r"""{}(?:>|=["'])\s*([0-9.]+)"""
+
+
+def page_centres(tiff: Any, pages: list[Any]) -> Centres | None:
+    """For a stack of pages."""
+    listed = next(
+        filter(
+            lambda v: v is not None, (p.aspage().tags.valueof(_LIST_TAG) for p in tiff.pages[:2])
+        ),
+        None,
+    )
+    if not isinstance(listed, str | bytes | None) and np.size(listed) == len(pages):
+        return Centres(np.array(listed, dtype=float))
+    labels = (tiff.imagej_metadata or {}).get("Labels", [])
+    if len(labels) != len(pages):
+        labels = [page.tags.valueof("PageName") or page.description for page in pages]
+    return ome_centres(tiff) or centres_from_names([str(label) for label in labels])
+
+
+def ome_centres(tiff: Any) -> Centres | None:
+    if not tiff.is_ome:
+        return None
+    pixels = ElementTree.fromstring(tiff.ome_metadata).find(".//{*}Pixels")
+    channels = [] if pixels is None else pixels.findall("{*}Channel")
+    for key in ("EmissionWavelength", "ExcitationWavelength"):
+        own = [
+            Centres(np.array([float(c.get(key, "nan"))]), c.get(f"{key}Unit", "nm"))
+            for c in channels
+        ]
+        values = np.ravel(
+            [convert(*each.in_known_unit(), own[0].in_known_unit()[1]) for each in own]
+        )
+        if np.isfinite(values).all() and len(set(values.tolist())) == len(channels) > 1:
+            return Centres(values, own[0].in_known_unit()[1] or "")
+    return centres_from_names([channel.get("Name", "") for channel in channels])
+
+
+def camera_centre(page: Any) -> Centres | None:
+    """Of one band of a multispectral camera, such as MicaSense's."""
+    xmp = page.tags.valueof("XMP") or ""
+    text = decode(xmp) if isinstance(xmp, bytes) else str(xmp)
+    centre, width = (
+        re.search(_XMP_FACT.format(key), text) for key in ("CentralWavelength", "WavelengthFWHM")
+    )
+    if not centre or page.samplesperpixel > 1:
+        return None
+    return Centres(
+        np.array([float(centre[1])]), "nm", np.array([float(width[1])]) if width else None
+    )
