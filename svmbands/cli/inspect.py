@@ -1,7 +1,6 @@
 """`svmbands inspect`: how a file will be read."""
 
 from collections.abc import Sequence
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +18,7 @@ from svmbands.io.labels import read_labels
 from svmbands.io.limits import listing
 from svmbands.io.spectrum import read_spectrum
 from svmbands.io.stored.spectrum import NoSingleSpectrum
-from svmbands.io.table import holds_table, read_table
+from svmbands.io.table import has_band_headings, holds_table, read_table
 from svmbands.preprocess.quality import has_data, live_bands
 
 _FEWEST_UNLABELLED = 5  # bands; fewer columns of mere numbers are likelier a reference spectrum
@@ -36,8 +35,8 @@ def describe(path: Path, settings: dict[str, Any]) -> str:
     likeliest = likely_contents(path)[0]
     if likeliest == "raster" and not settings.get("dataset") and holds_table(path):
         kinds[likeliest].insert(0, _table)
-    elif likeliest == "spectrum" and "table" in likely_contents(path) and _is_table(path):
-        likeliest = "table"
+    elif likely_contents(path) == ["spectrum", "table"] and has_band_headings(path):
+        likeliest = "table"  # which would also pass for spectra in columns
     errors = []
     for kind in kinds[likeliest]:
         try:
@@ -131,13 +130,6 @@ def _spectrum(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:
         ("unit", spectrum.unit or "not given"),
         *several,
     ]
-
-
-def _is_table(path: Path) -> bool:
-    """A table in a .txt file would also pass for spectra in columns."""
-    with suppress(InputError):
-        return bool(read_table(path).others.header.cells)
-    return False
 
 
 def _table(path: Path, settings: dict[str, Any]) -> list[tuple[str, str]]:

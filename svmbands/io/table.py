@@ -49,6 +49,14 @@ def text_columns(path: Path) -> Sheet:
     return _read(path, TableRequest(with_spectra=False)).others
 
 
+def has_band_headings(path: Path) -> bool:
+    """Whether it has a header of wavelengths, as a sheet or a spectrum in columns has not."""
+    try:
+        return bool(text_columns(path).rows)
+    except InputError:
+        return False
+
+
 def holds_table(path: Path) -> bool:
     """Whether `predict` is to take a file or a folder for rows of spectra, and not for a cube."""
     if path.is_dir():

@@ -181,3 +181,30 @@ def test_overlapping_detectors_give_bands_in_order(tmp_path):
 def test_one_file_of_an_instrument_is_a_table_of_one_row(tmp_path):
     (tmp_path / "soil.0").write_bytes(vendors.opus())
     assert_allclose(read_table(tmp_path / "soil.0").spectra, [vendors.VALUES])
+
+
+def test_a_row_of_totals_is_no_sample(tmp_path):
+    with pytest.raises(InputError, match="row 14 is a 'Mean'"):
+        read_table(save_text(tmp_path / "t.csv", [*ROWS, ["Mean", *X.mean(axis=0)]]))
+
+
+@pytest.mark.parametrize("line", ["{},{}", "{}\t{}\t", " {}  {}", "{}; {}"])
+def test_a_long_spectrum_keeps_its_order_and_its_faults(tmp_path, line):
+    values, path = np.random.default_rng(0).random(300).round(5), tmp_path / "s.txt"
+    lines = ["Leaf 7", *(line.format(400 + n, value) for n, value in enumerate(values))]
+    path.write_text("\n".join(lines))
+    assert read_spectrum(path).values.tolist() == values.tolist()
+    path.write_text("\n".join([*lines[:150], line.format(549, "0.1.2"), *lines[151:]]))
+    with pytest.raises(InputError, match="row 151"):
+        read_spectrum(path)
+
+
+def test_a_year_beside_bands_with_units_is_no_band(tmp_path):
+    rows = [["2019", *(f"{nm} nm" for nm in NM)], *([7.5, *row] for row in X)]
+    with pytest.raises(InputError, match="'2019' has no unit"):
+        read_table(save_text(tmp_path / "t.csv", rows))
+
+
+def test_a_line_scan_leaves_its_positions_unheaded(tmp_path):
+    rows = [["", *NM], *([n / 2, *row] for n, row in enumerate(X))]
+    assert_is_the_table(read_table(save_text(tmp_path / "t.csv", rows)))

@@ -1,7 +1,6 @@
 """Guessing a sample sheet, and the specimens that it lists."""
 
 from collections import defaultdict
-from contextlib import suppress
 from itertools import compress, product
 from pathlib import Path
 
@@ -15,10 +14,8 @@ from svmbands.io.folders import files_in
 from svmbands.io.formats.registry import usual_suffixes
 from svmbands.io.limits import listing
 from svmbands.io.sheet import Sheet, read_sheet
-from svmbands.io.table import text_columns
 
 _FOUND = "_found"
-_FEWEST_BANDS = 10
 
 
 def guess_sheet(root: Path, folder: Path, guess: Guess) -> None:
@@ -35,11 +32,7 @@ def guess_sheet(root: Path, folder: Path, guess: Guess) -> None:
         cubes = {name: [by_name.get(_key(cell)) for cell in own] for name, own in columns.items()}
         cube = max(cubes, key=lambda name: len(set(cubes[name])), default=None)
         found = list(filter(None, cubes[cube])) if cube else []
-        if (
-            cube is None
-            or len(set(found)) < min(FEWEST, 1 + len(rows.rows) // 2)
-            or _is_table(path)
-        ):
+        if cube is None or len(set(found)) < min(FEWEST, 1 + len(rows.rows) // 2):
             continue
         others = {
             name: list(compress(own, cubes[cube])) for name, own in columns.items() if name != cube
@@ -84,15 +77,6 @@ def _leads_to(folder: Path, cell: str, cube: Path | None) -> bool:
     """Whether a run will find the cube by that cell."""
     path = folder / cell.replace("\\", "/")
     return cube is not None and (not cell or path.exists() or Path(f"{path}.hdr").exists())
-
-
-def _is_table(path: Path) -> bool:
-    """Of spectra, as the mean of each cube may be."""
-    with suppress(InputError):
-        return len(text_columns(path).header.cells) + _FEWEST_BANDS <= len(
-            read_sheet(path).header.cells
-        )
-    return False
 
 
 def _copy_of_found(

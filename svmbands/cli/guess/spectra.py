@@ -22,7 +22,7 @@ from svmbands.io.limits import listing
 from svmbands.io.sheet import read_sheet
 from svmbands.io.spectrum import read_spectrum
 from svmbands.io.stored.spectrum import NoSingleSpectrum
-from svmbands.io.table import read_table
+from svmbands.io.table import has_band_headings, read_table
 
 _FEWEST_ROWS = 6  # of a table; fewer spectra are likelier references
 _MOST_GASES = 64
@@ -44,7 +44,7 @@ def guess_spectrum_folder(root: Path, folder: Path, guess: Guess) -> None:
         guess.unreadable.insert(0, str(error))
         return
     section = {"file": home.relative_to(root).as_posix()}
-    remarks = [f"{section['file']} holds {len(table.spectra):,} spectra, one a file."]
+    remarks = [f"{home} holds {len(table.spectra):,} spectra, one a file."]
     columns = filled_columns(table.others)
     for sheet in sheets:
         try:
@@ -61,9 +61,10 @@ def guess_spectrum_folder(root: Path, folder: Path, guess: Guess) -> None:
         except InputError as error:
             guess.doubts.append(str(error))
     if label := table.usual_target:
+        names = listing(sorted({*columns.get(label, [])}))
         guess.remarks = [
             *remarks,
-            f"Their {label}s are to be predicted: {listing(sorted({*columns.get(label, [])}))}.",
+            f"Their {label}s give what is to be predicted: {names}.",
         ]
         levels = {name: own for name, own in columns.items() if "folder" in name}
         guess.section = {
@@ -91,7 +92,7 @@ def guess_library(root: Path, folder: Path, guess: Guess) -> None:
     if not gases:
         return
     cubes = list(walk(folder, Guess())[0])
-    tables = [each for each in files_in(folder, usual_suffixes("table")) if each not in gases]
+    tables = [each for each in files_in(folder, usual_suffixes("table")) if has_band_headings(each)]
     clear = [each for each in cubes or tables if PLUME_FREE.search(str(each.relative_to(folder)))]
     if not (background := clear or cubes):
         return

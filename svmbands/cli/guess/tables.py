@@ -16,7 +16,7 @@ from svmbands.io.formats.spectrum_folder import SIDES
 from svmbands.io.label_file import labels_beside
 from svmbands.io.limits import listing
 from svmbands.io.sheet import Sheet, read_sheet
-from svmbands.io.table import holds_table, text_columns
+from svmbands.io.table import has_band_headings, holds_table, text_columns
 from svmbands.io.text.decoding import NUMBER
 
 _GROUPS = re.compile(r"group|sample|specimen|batch|subject|site|plot|plant|(?<![a-z])id$", re.I)
@@ -77,8 +77,7 @@ def filled_columns(sheet: Sheet) -> dict[str, list[str]]:
 
 def _paired(table: Sheet, path: Path) -> dict[str, list[str]]:
     """The columns of a file that can label the table's rows, and is no table itself."""
-    with suppress(InputError):
-        text_columns(path)
+    if has_band_headings(path):
         return {}
     with suppress(InputError):
         if label := target_column(filled_columns(read_sheet(path))):

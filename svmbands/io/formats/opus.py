@@ -1,5 +1,6 @@
 """Bruker OPUS."""
 
+from itertools import pairwise
 from pathlib import Path
 
 import numpy as np
@@ -67,6 +68,8 @@ def _check_blocks(file: Binary) -> None:
     file.require_span(first, 12 * room)
     entries = parse_directory(file.content[first : first + 12 * room])
     file.require(len(entries) >= count > 0, "its list of blocks ends early")
+    spans = sorted((start, start + size) for _, size, start in entries)
+    file.require(all(a[1] <= b[0] for a, b in pairwise(spans)), "its blocks overlap")
     for kind, size, start in entries:
         file.require_span(start, size)
         block, at = FileBlock(b"", kind, size, start), start

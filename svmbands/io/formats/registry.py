@@ -89,6 +89,10 @@ def _is_asd(path: Path, start: bytes) -> bool:
     return bool(re.match(rb"ASD|as[2-9]", start)) and b"\0" in start[:484]
 
 
+def _is_omnic(path: Path, start: bytes) -> bool:
+    return start.startswith(b"Spectral Data File") and not unread_format(path, start)
+
+
 def _is_spc(path: Path, start: bytes) -> bool:
     return path.suffix.lower() == ".spc" and start[1:2] == b"K" and b"\0" in start
 
@@ -160,9 +164,7 @@ _BINARY = (
     ),
     Format("ASD", (".asd",), _is_asd, {"spectrum": "asd:read_asd"}),
     Format("OPUS", (), _starts(b"\n\n\xfe\xfe"), {"spectrum": "opus:read_opus"}),
-    Format(
-        "OMNIC", (".spa", ".spg"), _starts(b"Spectral Data File"), {"spectrum": "omnic:read_omnic"}
-    ),
+    Format("OMNIC", (".spa", ".spg"), _is_omnic, {"spectrum": "omnic:read_omnic"}),
     Format("SPC", (".spc",), _is_spc, {"spectrum": "spc:read_spc"}),
 )
 _ENVI = (

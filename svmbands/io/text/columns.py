@@ -2,6 +2,7 @@
 
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +27,10 @@ from svmbands.io.text.decoding import (
 
 # A spreadsheet's #DIV/0! or #N/A is a bad cell, not a comment.
 _COMMENT = re.compile(r"\s*(?:#(?![A-Z/0]+[!?]|N/A)|%|//)")
+_PLAIN_LINE = r"[ \t]*[-0-9][-+0-9.eE \t,;]*+\n"
+_PLAIN_RUN = re.compile(
+    rf"^(?:{_PLAIN_LINE}){{12}}((?:{_PLAIN_LINE}(?={_PLAIN_LINE})){{50,}}+)", re.M
+)
 _UNIT = re.compile(r"|\[.*]|\(.*\)")
 
 
@@ -55,9 +60,19 @@ def parse_columns(path: Path, text: str, *, least: int) -> Columns:
         raise InputError(
             f"{path} has more than the limit of {MAX_SPECTRUM_POINTS:,} rows. Crop it."
         )
+    # A folder has thousands of files, so NumPy reads the middle of a long run of plain numbers.
+    if run := _PLAIN_RUN.search(text):
+        with suppress(ValueError):
+            return _parsed(path, text, least, run)
+    return _parsed(path, text, least, None)
+
+
+def _parsed(path: Path, text: str, least: int, run: re.Match[str] | None) -> Columns:
     lines = text.split("\n")
+    first, stop = (text.count("\n", 0, at) for at in run.span(1)) if run else (0, 0)
+    middle, lines[first:stop] = lines[first:stop], [""] * (stop - first)
     # Comments are blanked, not removed, so that line numbers stay true.
-    bare = "\n".join("" if _COMMENT.match(line) else line for line in lines)
+    bare = "\n".join("" if not line or _COMMENT.match(line) else line for line in lines)
     separator = find_separator(bare, ("\t", ";", WHITESPACE, ","))
     rows = list(split_rows(path, bare, separator))
     words = _word_columns(rows, least)
@@ -88,6 +103,11 @@ def parse_columns(path: Path, text: str, *, least: int) -> Columns:
     if any(upper) and any(headings) and all(_UNIT.fullmatch(heading) for heading in headings):
         headings = [" ".join(pair).strip() for pair in zip(upper, headings, strict=True)]
     texts = [[whole[row.line].get(index, "") for row in body] for index in sorted(words)]
+    if middle:
+        at, mark = sum(row.line <= first for row in body), separator.strip(" ") or None
+        if words or not 0 < at < len(body):
+            raise ValueError("the run is no part of the block")
+        values[at:at] = np.loadtxt(middle, delimiter=mark, ndmin=2)
     return Columns(np.array(values), headings, upper, preamble, texts)
 
 
@@ -172,6 +192,8 @@ def _headings(
             if candidate.count('"') % 2 == 0:
                 for row in split_rows(path, candidate, separator):
                     cells = trimmed(_without(row.cells, words))
+                    # Renishaw's headings lie two tabs apart.
+                    cells = cells if len(cells) == width else list(filter(None, cells))
                     if len(cells) == width:
                         return [cell.strip('"') for cell in cells]
     return [""] * width

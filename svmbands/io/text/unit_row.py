@@ -23,7 +23,9 @@ def is_unit_row(row: Row, below: Sequence[Row]) -> bool:
     if not units or any(cell.startswith(("#", "<", ">")) for cell in units):
         return False
     is_nameless = bool(others) and all(not cell or _is_unit(cell) for cell in others)
-    return is_nameless or all(_is_unit(cell) and cell not in "-–" for cell in units)
+    return is_nameless or 2 * sum(_is_unit(cell) and cell not in "-–" for cell in units) > len(
+        units
+    )
 
 
 def with_units(header: Row, units: Row, below: Sequence[Row]) -> Row:

@@ -43,6 +43,8 @@ _PLACEHOLDER = re.compile(r"unnamed: ?[0-9]+|column ?[0-9]+|\.{3}[0-9]+")
 # Orange and Quasar write a row of types and a row of roles under the header.
 _ORANGE_TYPES = ("c", "continuous")
 _ORANGE_ROLE = re.compile(r"class|meta|ignore|weight|[cmiw]|[^=]+=.*")
+_TOTAL = re.compile(r"(grand )?total|sum|mean|average|avg|std?\.? ?dev\w*|summe|mittelwert", re.I)
+_MOST_TOTALS = 5
 _AXIS_WITH_UNIT = re.compile(r"wave(?:length|number)s?\W{0,3}(?:in )?[^\s,;]+|wavenumber")
 
 
@@ -79,6 +81,7 @@ def read_delimited(path: Path, request: TableRequest) -> Table:
     others = Sheet(path, Row(sheet.header.line, [cells[n] for n in rest]), rows, sheet.separator)
     if not any(map(others.has, request.names)):
         _refuse_spectra_in_columns(others)
+    _refuse_totals(others)
     about_axis = _AXIS_WITH_UNIT.findall(fold(" ".join([sheet.title, *others.header.cells[:1]])))
     unit = unit or find_unit(" ".join(about_axis))
     return Table(
@@ -103,11 +106,16 @@ def _unread(path: Path, request: TableRequest, text: str) -> _Unread:
 
 
 def _with_coordinates(header: Row, first_band: int, below: list[Row]) -> Row:
-    """A map in text leaves its stage positions unheaded. Unlike bands, they repeat."""
-    if first_band not in (2, 3) or any(header.cells[:first_band]):
+    """A map in text leaves its stage positions unheaded. Unlike bands, they take even steps."""
+    if first_band not in (1, 2, 3) or any(header.cells[:first_band]):
         return header
-    kinds = [len({tuple(row.cells[n : n + 1]) for row in below}) for n in range(first_band)]
-    is_map = 2 * min(kinds) <= len(below)
+    cells = ({row.cells[n] for row in below if n < len(row.cells)} for n in range(first_band))
+    places = [sorted(to_float(c) for c in own if NUMBER.fullmatch(c)) for own in cells]
+    steps = [np.diff(own) for own in places if len(own) > 2]
+    is_map = bool(steps) and all(np.ptp(own) < own.min() / 20 for own in steps)
+    is_map |= first_band > 1 and 0 < 2 * min(map(len, places)) <= len(below)
+    is_index = first_band == 1 and all(each.is_integer() for each in places[0])
+    is_map &= not is_index
     return Row(header.line, [*"xyz"[:first_band], *header.cells[first_band:]]) if is_map else header
 
 
@@ -117,6 +125,17 @@ def _without_orange_rows(rows: list[Row], bands: dict[int, str]) -> list[Row]:
         return rows
     has_roles = len(rows) > 1 and all(map(_ORANGE_ROLE.fullmatch, " ".join(rows[1].cells).split()))
     return rows[1 + has_roles :]
+
+
+def _refuse_totals(others: Sheet) -> None:
+    """A spreadsheet's last rows may sum up the others, and would pass for samples."""
+    for line, cells in others.rows[-_MOST_TOTALS:]:
+        for place, cell in enumerate(cells):
+            if _TOTAL.fullmatch(cell) and others.cells(place).count(cell) == 1 < len(others.rows):
+                raise InputError(
+                    f"{others.path}, row {line} is a {cell!r} of the others, and no sample. Remove "
+                    "the row, or rename it."
+                )
 
 
 def _refuse_spectra_in_columns(others: Sheet) -> None:
@@ -197,7 +216,17 @@ def _band_centres(
             f"{place} has more than one column for {listing(repeated)}. Give each band its own "
             "wavelength, and quote those with a decimal comma."
         )
-    units = {unit for heading in headings if (unit := find_unit(heading))}
+    stated = list(map(find_unit, headings))
+    units, known = set(filter(None, stated)), centres[list(map(bool, stated))]
+    if (
+        len(known) > len(centres) / 2
+        and (far := np.abs(centres - np.median(known)) > 2 * np.ptp(known)).any()
+        and len(known) > 1
+    ):
+        raise InputError(
+            f"{place}: {headings[far.argmax()]!r} has no unit, and lies far from the bands. Give it "
+            "a unit, or a name that is no number."
+        )
     if len(units) > 1:
         raise InputError(f"{place} mixes the units {listing(sorted(units))}. Use one unit.")
     return centres, next(iter(units), None)
