@@ -79,7 +79,7 @@ def test_all_mistakes_come_at_once_with_keys_and_suggestions(tmp_path):
         ("simulate:\npairs: [GAA, MeS]", "list of pairs"),
         ("simulate:\nsplit: {by: group}", "needs a table"),
         ("releases: {A: , B: x.hdr}", "releases.B"),
-        ("table: {file: x.csv, labels: y.csv}", "table.label"),
+        ("table: {file: x.csv, labels: y.csv}", "either 'label'"),
         ("simulate: &a {gases: *a}", "not valid YAML"),
     ],
 )

@@ -1,7 +1,7 @@
 """The searches and the cross-validation serve an objective that has no classes."""
 
 from dataclasses import dataclass
-from types import SimpleNamespace
+from types import MappingProxyType
 
 import numpy as np
 import pytest
@@ -14,6 +14,7 @@ from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.base import Family
 from svmbands.selection.features import FeatureSets, band_by_band
+from svmbands.selection.objective import Objective
 from svmbands.selection.sample import Sample
 from svmbands.selection.sampling import TrainingSet
 
@@ -42,19 +43,26 @@ class Residuals(Criterion):
         return self.moves(count).forward([])
 
 
+@dataclass(frozen=True)
+class Explained(Objective):
+    variance: float
+    families = full_families = (LeastSquares(),)
+    baselines = MappingProxyType({})
+    is_closed_form = True
+    criterion = Residuals
+
+    def loss(self, truth, predicted):
+        return (truth - predicted) ** 2 / self.variance
+
+    def contenders(self, full, full_is_best):
+        return [full]
+
+
 def test_planted_bands_of_a_quantity_are_found_and_scored_by_r_squared():
     rng = np.random.default_rng(0)
     X = rng.standard_normal((900, 8))
     y = 2 * X[:, 1] - X[:, 6] + 0.5 * rng.standard_normal(900)
-    objective = SimpleNamespace(
-        families=[LeastSquares()],
-        full_families=[LeastSquares()],
-        baselines={},
-        is_closed_form=True,
-        criterion=Residuals,
-        loss=lambda truth, predicted: (truth - predicted) ** 2 / y.var(),
-        contenders=lambda full, full_is_best: [full],
-    )
+    objective = Explained(y.var())
     terciles = np.argsort(np.argsort(y)) // 300
     training = TrainingSet.shuffled(X, y, None, np.arange(900), 0, terciles)
     features = FeatureSets([band_by_band(Scaling("none"))])

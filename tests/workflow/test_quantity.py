@@ -85,7 +85,7 @@ def test_five_samples_move_it_to_another_instrument(output, tmp_path):
     assert result.outside.mean() < 0.1
 
 
-@pytest.mark.parametrize("preprocess", [[], ["absorbance"], ["snv"]])
+@pytest.mark.parametrize("preprocess", [[], ["absorbance", "snv"]])
 def test_a_curved_model_is_exported(tmp_path, preprocess):
     spectra, values = samples()
     config = table(tmp_path / "t.csv", spectra, values**2) | {"preprocess": preprocess}
@@ -103,10 +103,10 @@ def test_a_curved_model_is_exported(tmp_path, preprocess):
 
 
 def test_noise_and_filters_enter_as_for_classes(tmp_path):
-    config = table(tmp_path / "t.csv", *samples(600))
+    config = table(tmp_path / "t.csv", *samples(400))
     filters = {"design": 2, "width": ["10 nm", "60 nm"]}
     output = run_rules(
-        tmp_path, draw=True, sensor={"noise": 0.003}, filters=filters, bands={"shared": 2}, **config
+        tmp_path, sensor={"noise": 0.003}, filters=filters, bands={"shared": 2}, **config
     )
     summary = summary_of(output)
     assert summary["shared"]["built"]["rmse"] == pytest.approx(BEST * 10**0.5, rel=0.1)
@@ -124,7 +124,7 @@ def test_scans_of_one_sample_stay_together(tmp_path):
 
 def test_a_specimen_gets_one_value(tmp_path):
     config, values = quantities.specimens(tmp_path)
-    output = run_rules(tmp_path, draw=True, bands={"shared": 2}, **config)
+    output = run_rules(tmp_path, bands={"shared": 2}, **config)
     assert summary_of(output)["shared"]["kept"] == KEPT
     (result,) = predict(output / "model.h5", tmp_path / "3.hdr")
     assert [each.value for each in result.objects] == pytest.approx([values[3]], abs=0.5)

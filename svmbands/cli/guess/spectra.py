@@ -58,6 +58,9 @@ def guess_spectrum_folder(root: Path, folder: Path, guess: Guess) -> None:
                 ]
                 guess.section = {"table": section | column_keys(theirs, label, guess)}
                 return
+            guess.unreadable.insert(
+                0, f"{sheet} has no column that looks like a class or a quantity."
+            )
         except InputError as error:
             guess.doubts.append(str(error))
     if label := table.usual_target:
@@ -82,7 +85,7 @@ def guess_spectrum_folder(root: Path, folder: Path, guess: Guess) -> None:
     else:
         guess.unreadable.insert(
             0,
-            f"{home} holds spectra, but no subfolder for each class, nor a sheet of them.",
+            f"{home} holds spectra, but no subfolders or sheet that give their classes.",
         )
 
 

@@ -224,8 +224,8 @@ def _band_centres(
         and len(known) > 1
     ):
         raise InputError(
-            f"{place}: {headings[far.argmax()]!r} has no unit, and lies far from the bands. Give it "
-            "a unit, or a name that is no number."
+            f"{place}: {headings[far.argmax()]!r} has no unit, and lies far from the bands. Give "
+            "it a unit, or a name that is no number."
         )
     if len(units) > 1:
         raise InputError(f"{place} mixes the units {listing(sorted(units))}. Use one unit.")
