@@ -5,18 +5,21 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 # Compiling every installed module takes minutes. The few that get imported are cached instead.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test test-demo lint pines specimens sugar etna methane gallery slurm
+.PHONY: run test pytest test-demo lint pines specimens sugar etna methane gallery slurm
 .PHONY: bench bench-bands bench-folders bench-grounds bench-laboratory bench-library bench-nulls bench-plumes bench-quantities bench-sensor bench-steadiness bench-workflow
 
 run: .venv/run.stamp
 	$(BIN)/svmbands run "$$CONFIG"
 run: export CONFIG := $(value CONFIG)
 
-test: lint
+test: .venv/dev.stamp
+	$(MAKE) --jobs 2 --output-sync lint pytest
+
+pytest: .venv/dev.stamp
 	$(BIN)/python -m pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
 test-demo: .venv/dev.stamp
-	$(BIN)/python -m pytest -m whole_demo
+	$(BIN)/python -m pytest -m "whole_demo or slow"
 
 lint: .venv/dev.stamp
 	$(BIN)/ruff check .

@@ -19,6 +19,13 @@ FILES = {
     "a.000": (vendors.asd(version=1), 350, "nm", "reflectance"),
     "a.SPA": (vendors.omnic(kind=16), 4000, "cm-1", "transmittance"),
     "a.spc": (vendors.spc(), 4000, "cm-1", "absorbance"),
+    "short.spc": (vendors.spc(dtype="i2", exponent=1), 4000, "cm-1", "absorbance"),
+    "listed.spc": (
+        vendors.spc(dtype="i4", exponent=3, axis=WHITE.astype("<f4").tobytes()),
+        8,
+        "cm-1",
+        "absorbance",
+    ),
     "a.0": (vendors.opus(), 4000, "cm-1", "absorbance"),
 }
 

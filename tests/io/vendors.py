@@ -3,8 +3,6 @@
 import struct
 
 import numpy as np
-from spc_io import SPC
-from spc_io.high_level import EvenAxis
 
 VALUES = np.array([0.25, 0.5, 0.125, 0.75, 0.375, 0.625])
 WHITE = np.array([8.0, 16, 32, 64, 128, 256])
@@ -27,12 +25,14 @@ def omnic(values=VALUES, kind=17):
     return bytes(file) + values.astype("<f4").tobytes()
 
 
-def spc(*spectra):
-    file = SPC(xarray=EvenAxis(4000, 3990, 6))
-    for values in spectra or [VALUES]:
-        file.add_subfile(yarray=values)
-    content = file.to_spc_raw().to_bytes()
-    return content[:28] + b"\1\2" + content[30:]  # cm-1 and absorbance, which its writer drops
+def spc(*spectra, dtype="f4", exponent=-128, axis=b""):
+    spectra = spectra or [VALUES]
+    flags = (dtype == "i2") + 4 * (len(spectra) > 1) + 0x80 * bool(axis)
+    header = struct.pack("<BcxbIddIBB", flags, b"K", exponent, 6, 4000, 3990, len(spectra), 1, 2)
+    scale = 1 if dtype == "f4" else 2.0 ** (8 * int(dtype[1]) - exponent)
+    own = struct.pack("<xb30x", exponent)
+    parts = (own + (scale * values).astype(f"<{dtype}").tobytes() for values in spectra)
+    return header.ljust(512, b"\0") + axis + b"".join(parts)
 
 
 def opus(values=VALUES):

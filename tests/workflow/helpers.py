@@ -1,5 +1,6 @@
 """Small inputs, and two ways to run a config: the command, and the same rules without start-up."""
 
+import gc
 import json
 import multiprocessing
 import os
@@ -117,6 +118,8 @@ def _warm_up():
 
 def _snakemake(config, study, arguments, draw):
     from snakemake import cli, script
+
+    gc.freeze()  # or each collection would walk all of pytest
 
     def run_here(self, path, edit=False):
         self.bench_record.running_time = 0.0  # there is no process to measure

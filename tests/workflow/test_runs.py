@@ -169,6 +169,7 @@ def is_alive(process):
         return False
 
 
+@pytest.mark.slow
 def test_killed_at_any_stage_it_leaves_no_process_and_ends_on_the_same_numbers(finished, fresh):
     for rule, send, number in (
         ("load_labelled_table", os.killpg, signal.SIGKILL),
@@ -202,6 +203,7 @@ def test_killed_at_any_stage_it_leaves_no_process_and_ends_on_the_same_numbers(f
     assert summary_of(fresh / "out {b}") == finished[1]
 
 
+@pytest.mark.slow
 def test_a_full_disk_is_explained_and_the_next_run_finishes(finished):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (60_000, 60_000))
@@ -214,6 +216,7 @@ def test_a_full_disk_is_explained_and_the_next_run_finishes(finished):
     assert summary_of(folder / "out {b}") == finished[1]
 
 
+@pytest.mark.slow
 def test_as_a_module_it_serves_the_parents_default_target(finished, fresh):
     (fresh / "Snakefile").write_text(
         "from svmbands import snakefile\n"
@@ -247,6 +250,7 @@ def test_a_cluster_job_gets_the_config_as_it_was_without_any_environment(finishe
     assert (fresh / "out" / pixels).read_bytes() == (finished[0] / "out {b}" / pixels).read_bytes()
 
 
+@pytest.mark.slow
 def test_jobs_that_cannot_be_forked_start_afresh_and_end_on_the_same_numbers(finished, fresh):
     scratch = fresh / ("too long for the path of a socket " * 4).replace(" ", "_")
     scratch.mkdir()

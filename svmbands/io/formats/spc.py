@@ -1,50 +1,59 @@
-"""Galactic SPC."""
+"""Galactic SPC. spc-io documents the layout, but needs pandas, which slows every job's start."""
 
-import io
-import logging
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
-from spc_io.low_level.spc_raw import SpcRaw
 
+from svmbands.core.arrays import Floats
 from svmbands.io.metadata.centres import Centres
 from svmbands.io.metadata.quantities import find_quantity
 from svmbands.io.stored.binary import Binary
 from svmbands.io.stored.spectrum import Spectrum, checked_spectrum, choose_block
 
-_HEADER_BYTES, _SUBHEADER_BYTES, _LOG_AT = 512, 32, 248
-_SEVERAL, _UNORDERED, _OWN_AXES, _LISTED_AXIS = 0x04, 0x08, 0x40, 0x80  # flags
-_OPAQUE = 10  # an absorbance that no instrument measures
+_HEADER_BYTES, _SUBHEADER_BYTES = 512, 32
+_SHORT, _SEVERAL, _OWN_AXES, _LISTED_AXIS = 0x01, 0x04, 0x40, 0x80  # flags
 _FLOATS = -128  # in place of the exponent of whole numbers
+_OPAQUE = 10  # an absorbance that no instrument measures
 # A Raman shift gets no unit, since it does not convert to a wavelength.
 _AXES = {1: "cm-1", 2: "um", 3: "nm", 13: "Raman shift"}
 _HEADINGS = {2: "absorbance", 10: "log(1/R)", 128: "transmittance", 129: "reflectance"}
 
-logging.getLogger("spc_io").setLevel(logging.ERROR)  # it tells of the log, which is skipped
-
 
 def read_spc(path: Path, block: int | str | None) -> Spectrum:
     file = Binary(path)
-    flags, exponent, count, first, last, n_spectra, axis, kind = file.fields("BxxbIddIBB", 0)
-    least = _SUBHEADER_BYTES + (0 if flags & _OWN_AXES else 2 * count)
-    file.require_span(_HEADER_BYTES, n_spectra * least)
-    content = bytearray(file.content)
-    # The library fails on many a log, and on spectra in no order of time. Neither matters here.
-    content[0], content[_LOG_AT : _LOG_AT + 4] = flags & ~_UNORDERED, bytes(4)
-    spc = SpcRaw.from_bytes_io(io.BytesIO(content))
-    own = spc.subs[choose_block(path, [""] * len(spc.subs), block)]
-    values = np.array(own.yarray, dtype=float)
-    if not flags & _SEVERAL and _FLOATS not in (exponent, own.header.subexp):
-        values *= 2.0 ** (exponent - own.header.subexp)  # a lone spectrum has the file's exponent
-    if flags & (_OWN_AXES | _LISTED_AXIS):
-        positions = np.array(own.xarray if flags & _OWN_AXES else spc.xarray, dtype=float)
-    else:
-        positions = np.linspace(first, last, count)
+    spectra = list(_spectra(file))
+    positions, values = spectra[choose_block(path, [""] * len(spectra), block)]
+    axis, kind = file.fields("BB", 28)
     # Some programs leave the kind at absorbance, whatever they write.
-    headings = (
-        _AXES.get(axis, ""),
-        _HEADINGS.get(kind, "") * bool(kind != 2 or np.median(values) < _OPAQUE),
-    )
+    heading = _HEADINGS.get(kind, "") if kind != 2 or np.median(values) < _OPAQUE else ""
+    centres = Centres(positions, _AXES.get(axis, ""))
     return checked_spectrum(
-        (path,), Centres(positions, headings[0]), values, find_quantity(headings[1]), headings
+        (path,), centres, values, find_quantity(heading), (centres.unit_text, heading)
     )
+
+
+def _spectra(file: Binary) -> Iterator[tuple[Floats, Floats]]:
+    flags, exponent, count, first, last, n_spectra = file.fields("BxxbIddI", 0)
+    at = _HEADER_BYTES
+    positions: Floats = np.zeros(0)
+    if not flags & _OWN_AXES:
+        file.require_span(at, 2 * count)
+        positions = np.linspace(first, last, count)
+        if flags & _LISTED_AXIS:
+            positions, at = file.values("f4", at, count), at + 4 * count
+    for _ in range(n_spectra if flags & _SEVERAL else max(1, n_spectra)):
+        own_exponent, own_count = file.fields("xb14xI", at)
+        at += _SUBHEADER_BYTES
+        if flags & _OWN_AXES:
+            positions, at = file.values("f4", at, own_count), at + 4 * own_count
+        power = own_exponent if flags & _SEVERAL and exponent != _FLOATS else exponent
+        dtype = "f4" if power == _FLOATS else "i2" if flags & _SHORT else "i4"
+        values, size = file.values(dtype, at, len(positions)), int(dtype[1])
+        yield positions, values if power == _FLOATS else values * 2.0 ** (power - 8 * size)
+        at += size * len(positions)
+    # Only a list of the spectra, or a log, may follow.
+    (log,) = file.fields("I", 248)
+    rest = file.content[at : log or None].strip(b"\0")
+    is_whole = flags & _OWN_AXES or (not 0 < log < at and len(rest) < _HEADER_BYTES)
+    file.require(is_whole and n_spectra + (not flags & _SEVERAL), "its sizes do not add up")
