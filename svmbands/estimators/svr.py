@@ -11,7 +11,7 @@ from sklearn.utils.validation import check_is_fitted, check_X_y, validate_data
 from svmbands.core.arrays import Bools, Floats
 from svmbands.errors import InputError
 from svmbands.estimators.one_vs_one import warn_if_uncertified
-from svmbands.estimators.validation import as_input_error, sample_weights
+from svmbands.estimators.validation import are_plain, as_input_error, sample_weights
 from svmbands.solver.linear.svr import svr_path
 from svmbands.solver.solution import WARNING_GAP, Solution
 
@@ -52,7 +52,12 @@ class SparseSVR(RegressorMixin, BaseEstimator):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """A sample's weight multiplies its C."""
         with as_input_error():
-            samples, values = validate_data(self, X, y, dtype=np.float64, y_numeric=True)
+            checks = {
+                "dtype": np.float64,
+                "y_numeric": True,
+                "skip_check_array": are_plain(X, y, "fiu"),
+            }
+            samples, values = validate_data(self, X, y, **checks)
         (solution,), used = _solutions(samples, values, [self.C], self.epsilon, sample_weight)
         self.coef_, self.intercept_, self.solver_ = solution.w, solution.b, solution.solver
         self.alpha_ = np.zeros(len(values))

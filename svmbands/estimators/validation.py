@@ -30,15 +30,15 @@ def as_input_error() -> Iterator[None]:
         raise _WrongType(str(error)) from None
 
 
-def are_plain(X: object, y: object) -> bool:
+def are_plain(X: object, y: object, kinds: str = "iub") -> bool:
     """Whether scikit-learn's checks would pass them as they are. Those take a tenth of a fit."""
     if type(X) is not np.ndarray or type(y) is not np.ndarray:
         return False
-    fits = X.ndim == 2 and X.size > 0 and y.shape == X.shape[:1] and y.dtype.kind in "iub"
+    fits = X.ndim == 2 and X.size > 0 and y.shape == X.shape[:1] and y.dtype.kind in kinds
     if not (fits and X.dtype == np.float64 and X.flags.c_contiguous):
         return False
     with np.errstate(all="ignore"):
-        return bool(np.isfinite(X.ravel() @ X.ravel()))
+        return bool(np.isfinite(X.ravel() @ X.ravel() + y.sum()))
 
 
 def check_C(C: object) -> float:

@@ -46,10 +46,10 @@ def cold_start(problem: Problem, excess: float) -> Start:
     if n_near and (optimum := descend(sample, point, n_near, exact=False)):
         point, steps = optimum.point, steps + optimum.pivots
     # A subsample misplaces the margin by about sqrt(n / size).
-    return _newton_steps(problem, point.w, point.b, int(1.2 * m * np.sqrt(n / size)), steps)
+    return newton_steps(problem, point.w, point.b, int(1.2 * m * np.sqrt(n / size)), steps)
 
 
-def _newton_steps(problem: Problem, w: Floats, b: float, n_near: int, steps: int) -> Start:
+def newton_steps(problem: Problem, w: Floats, b: float, n_near: int, steps: int) -> Start:
     """Among many pixels the kinks blend into a curvature, which those near the margin show.
 
     Steps are shortened until they lower the objective, and end once pivots would be as cheap.

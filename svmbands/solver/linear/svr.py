@@ -11,14 +11,11 @@ import numpy as np
 
 from svmbands.core.arrays import Floats
 from svmbands.solver.compiled import read_only
-from svmbands.solver.linear.cold_start import Start, cold_start
 from svmbands.solver.linear.highs import solve_with_highs
 from svmbands.solver.linear.l1 import certified, warm_start
-from svmbands.solver.linear.point import Point
 from svmbands.solver.linear.program import JITTERS, Problem, centre_and_scale
+from svmbands.solver.linear.smooth_start import smooth_start
 from svmbands.solver.solution import Solution
-
-_ROWS_A_BAND = 10  # with fewer, pivots from zero cost less than an interior point
 
 
 def svr_path(
@@ -48,9 +45,7 @@ def svr_path(
         if solver == "highs":
             solution = solve_with_highs(twice, d, problem.C, margins=margins)
         elif point is None:
-            start = Start(Point(np.zeros(X.shape[1]), 0.0), 2 * m, 0)
-            if m >= _ROWS_A_BAND * X.shape[1]:
-                start = cold_start(problem, C / least_C(X, y, weights))
+            start = smooth_start(problem, (y - level) / unit, epsilon / unit)
             solution, point = certified(problem, *start)
         else:
             solution, point = certified(problem, *warm_start(problem, point))
