@@ -18,7 +18,7 @@ from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 from svmbands.files.outliers import outlier_notices, screen_table
 from svmbands.io.stored.table import Table
-from svmbands.io.table import read_table
+from svmbands.io.table import read_samples
 from svmbands.preprocess.calibration import uncalibrated
 from svmbands.preprocess.quality import blank_dead_pixels
 from svmbands.report.maps.cubes import MapFiles
@@ -217,7 +217,7 @@ def _in_order(tasks: Iterator[Callable[[], Prediction]], threads: int) -> Iterat
 
 def table_view(model: SensorModel, path: Path, unit: str | None) -> tuple[Table, View]:
     fewest = min(2, len(model.filters))
-    table = read_table(path, unit=unit, no_data=model.reading.no_data, fewest_bands=fewest)
+    table = read_samples(path, unit, model.reading.no_data, fewest)
     table, outliers = screen_table(table, str(path))
     found = locate_bands(model, str(path), table.bands)
     image = Image.of(blank_dead_pixels(table.spectra)[:, None, found.columns])

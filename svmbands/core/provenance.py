@@ -1,6 +1,7 @@
 """What happened to the data on its way in, for the report."""
 
 from dataclasses import dataclass, field
+from pathlib import PurePath
 
 import numpy as np
 
@@ -18,6 +19,11 @@ class FileCount:
     pixels: int
     no_data_pixels: int
     intruder_pixels: int | None = None  # None where nobody looks for any
+    row_files: list[str] | None = None  # for a folder of spectra
+
+    def name_of(self, row: int) -> str:
+        """The file that holds this row."""
+        return str(PurePath(self.name, self.row_files[row - 1])) if self.row_files else self.name
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,8 @@ import scipy
 from svmbands.core.arrays import Floats
 from svmbands.core.quantity import Quantity
 from svmbands.errors import InputError
+from svmbands.io.formats.spectrum_folder import sheet_with
+from svmbands.io.label_file import labels_beside
 from svmbands.prediction import table_view
 from svmbands.preprocess.quality import has_data
 from svmbands.selection.quantity_objective import COVERAGE
@@ -73,6 +75,8 @@ def _known_samples(model: SensorModel, head: QuantityHead, path: Path) -> tuple[
     """The filters' outputs, and the values."""
     table, view = table_view(model, path, None)
     ours, sheet = Quantity.of(head.heading), table.others
+    if path.is_dir() and (listed := sheet_with(ours.name, path)):
+        sheet = labels_beside(sheet, listed, ours.name)
     heading = sheet.heading(head.heading if sheet.has(head.heading) else ours.name)
     if not sheet.has(heading) or (ours.unit and Quantity.of(heading).unit not in ("", ours.unit)):
         raise InputError(f"{path} has no column {head.heading!r}. Head the known values so.")

@@ -11,9 +11,15 @@ from svmbands.io.limits import listing
 from svmbands.io.sheet import Sheet, read_sheet
 
 
+def identifier(cell: str) -> str:
+    """Without letter case, leading zeros or a file's suffix."""
+    path = folded(cell).replace("\\", "/").removeprefix("./")
+    return re.sub(r"(?<![\d.])0+(?=\d)|\.[a-z]\w{1,3}$", "", path)
+
+
 @dataclass(frozen=True)
 class _Column:
-    """`keys` are its cells without letter case, leading zeros or a file's suffix."""
+    """`keys` are its cells as identifiers."""
 
     heading: str
     cells: list[str]
@@ -24,14 +30,7 @@ class _Column:
         columns = []
         for place, heading in enumerate(sheet.header.cells):
             cells = sheet.cells(place)
-            keys = [
-                re.sub(
-                    r"(?<![\d.])0+(?=\d)|\.[a-z]\w{1,3}$",
-                    "",
-                    folded(c).replace("\\", "/").removeprefix("./"),
-                )
-                for c in cells
-            ]
+            keys = list(map(identifier, cells))
             if folded(heading) != folded(label):
                 columns.append(
                     cls(heading, cells, keys if len({*keys}) == len({*cells}) else cells)

@@ -44,6 +44,21 @@ def read_table(
     return replace(table, labels=labels, groups=groups, unit=stated_unit or table.unit)
 
 
+def read_samples(
+    path: Path, unit: str | None, no_data: Sequence[float], fewest_bands: int
+) -> Table:
+    """For `predict`, to which one spectrum in columns is a table of one row."""
+    try:
+        return read_table(path, unit=unit, no_data=no_data, fewest_bands=fewest_bands)
+    except InputError as error:
+        try:
+            table = table_of(path, [path], [read_spectrum(path)])
+        except InputError:
+            raise error from None
+    table.spectra[np.isin(table.spectra, no_data)] = np.nan
+    return replace(table, unit=given_unit(path, unit) or table.unit)
+
+
 def text_columns(path: Path) -> Sheet:
     """The columns that are not spectral, whatever faults the spectra have."""
     return _read(path, TableRequest(with_spectra=False)).others

@@ -20,10 +20,9 @@ from svmbands.files.paths import expand_one
 from svmbands.files.refs import FileRef, Stamp, checksums, order_among, stamps
 from svmbands.files.survey import usable_bands
 from svmbands.io.folders import spectrum_files
-from svmbands.io.formats.spectrum_folder import sheets_among
+from svmbands.io.formats.spectrum_folder import sheet_with
 from svmbands.io.label_file import labels_beside
 from svmbands.io.limits import listing
-from svmbands.io.sheet import read_sheet
 from svmbands.io.stored.table import Table
 from svmbands.io.table import read_table
 from svmbands.preprocess.quality import has_data, live_bands
@@ -135,7 +134,8 @@ class TableSource:
         if not self.is_test_file:
             require_every_class(found, name)
         given = int((label >= 0).sum()) if table.values is None else len(label)
-        files = [FileCount(name, len(rows), given - len(rows))]
+        own = table.others.cells(0) if Path(self.ref.path).is_dir() else None
+        files = [FileCount(name, len(rows), given - len(rows), row_files=own)]
 
         totals = np.bincount(label[label >= 0], minlength=len(classes))
         empty = np.array([np.isnan(spectra[label == n]).sum(axis=0) for n in range(len(classes))])
@@ -219,10 +219,9 @@ def _files(
         return FileRef(name, str(path), None, stamps(files))
 
     table = ref(file)
-    if target and not labels and Path(table.path).is_dir():
-        for path in sheets_among([Path(stamp.path) for stamp in table.stamps]):
-            if (sheet := read_sheet(path, target)).has(sheet.heading(target)):
-                labels = str(file / path.relative_to(table.path))
+    home = Path(table.path)
+    if target and not labels and home.is_dir() and (sheet := sheet_with(target, home)):
+        labels = str(file / sheet.relative_to(home))
     return table, ref(labels) if labels else None
 
 

@@ -156,7 +156,8 @@ class Samples(Classes):
         origin, seed = pixels.provenance, named_seed(seed, "split")
 
         def name(place: int) -> str:
-            return f"row {pixels.row[place]} of {origin.files[pixels.file[place]].name}"
+            file, row = origin.files[pixels.file[place]], pixels.row[place]
+            return file.name_of(row) if file.row_files else f"row {row} of {file.name}"
 
         check_one_unit(pixels.spectra, pixels.label, name)
         given = given_sides(pixels, plan.classes, plan, tests_every_class=False)

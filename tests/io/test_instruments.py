@@ -127,3 +127,8 @@ def test_fits_without_its_extra_gives_the_command(tmp_path, plain, monkeypatch):
     monkeypatch.setattr(fits_format, "find_spec", lambda name: None)
     with pytest.raises(InputError, match=r"pip install 'svmbands\[fits]'"):
         read_cube(tmp_path / "cube.fits")
+
+
+def test_columns_under_numbered_headings_are_no_cross_sections(tmp_path):
+    text = "nm 1.5 2.5 3.5\n" + "".join(f"{nm:.1E} 1.0E-01 2.0E-01 3.0E-01\n" for nm in (400, 500))
+    assert read(tmp_path, "a.txt", text, block=2).wavelengths.tolist() == [400, 500]

@@ -52,6 +52,9 @@ def test_a_folder_of_spectra_is_trained_on_and_predicted(tmp_path):
     )
     assert sum(row["predicted_class"] == row["folder"] for row in rows) >= 39
     assert ",oak," in (tmp_path / "new/7_classes.csv").read_text()
+    points = zip(range(350, 356), [0.4, 0.4, 0.6, 0.4, 0.4, 0.4], strict=True)
+    (one,) = predict(output / "model.h5", save_text(tmp_path / "one.csv", [["nm", "R"], *points]))
+    assert [one.names[each] for each in one.classes] == ["oak"]
 
 
 @pytest.mark.parametrize(
@@ -65,7 +68,7 @@ def test_init_finds_the_classes_of_spectra(tmp_path, name):
 
 def test_a_sheet_prevails_over_subfolders_and_is_paired_by_name(tmp_path):
     save_leaves(tmp_path, "leaves/{kind}/s{n}.asd")
-    rows = [["Sample", "N (%)"], *([f"S{n:02}.ASD", 1.5 + n] for n in reversed(range(45)))]
+    rows = [["Sample", "N (%)"], *([f"S{n:03}.ASD", 1.5 + n] for n in reversed(range(45)))]
     save_book(tmp_path / "leaves/lab.xlsx", one=rows)
     config = save_config(tmp_path / "leaves", table={"file": ".", "value": "N"})
     studies_ = [load_study(config), config.unlink() or guessed(tmp_path)[0]]

@@ -34,5 +34,10 @@ def guess_input(root: Path) -> Guess:
     if "releases" in guess.section:
         add_references(root, guess)
     guess.remarks += dict.fromkeys(guess.doubts)
-    guess.unreadable = list(dict.fromkeys(guess.unreadable))
+    # A table and its labels were also tried as what they are not.
+    table = guess.section.get("table", {})
+    used = tuple(f"{root / table[key]} " for key in ("file", "labels") if key in table)
+    guess.unreadable = [
+        each for each in dict.fromkeys(guess.unreadable) if not each.startswith(used)
+    ]
     return guess

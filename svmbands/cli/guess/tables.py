@@ -59,14 +59,8 @@ def guess_table(root: Path, folder: Path, guess: Guess) -> None:
             f"{table['file']} is a table; {home} {label!r} gives {_what(columns[label])}."
         ]
         guess.section = {"table": table | column_keys(columns, label, guess)}
-        problems = [
-            each for each in problems if "labels" not in table or table["labels"] not in each
-        ]
         break
-    # The file was also tried as a cube.
-    guess.unreadable = [
-        each for each in guess.unreadable if not (guess.section and each.startswith(str(path)))
-    ] + problems
+    guess.unreadable += problems
 
 
 def filled_columns(sheet: Sheet) -> dict[str, list[str]]:

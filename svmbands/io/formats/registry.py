@@ -107,8 +107,10 @@ def _is_sed(path: Path, start: bytes) -> bool:
 
 def _is_hitran(path: Path, start: bytes) -> bool:
     """A line that starts with a name and five numbers, and then rows of tiny values."""
-    header = rb"\s*\S*[A-Za-z][^\r\n]*?(\d\.\d[^\r\n]*?){3}[\r\n]+"
-    return bool(re.match(header + rb"(\s*-?\d\.\d+E[-+]\d+){3}", start[:256], re.IGNORECASE))
+    header, _, rest = start.lstrip()[:256].replace(b"\r", b"\n").partition(b"\n")
+    tiny = rb"(\s*-?(0?\.0+(E[-+]0+)?|\d?\.\d+E-0?[1-9]\d)(?![\d,;])){3}"
+    is_named = re.search(rb"[A-DF-Za-df-z]", header) and header.count(b".") >= 3
+    return bool(is_named and re.match(tiny, rest, re.IGNORECASE))
 
 
 def _is_text(path: Path, start: bytes) -> bool:
@@ -208,11 +210,8 @@ def format_of(path: Path, content: Content) -> Format:
         return FOLDER
     start = first_bytes(path, _START_BYTES)
     known = [each for each in _BINARY if each.takes(path, start)]
-    for each in (
-        *known,
-        *(_ENVI if content == "raster" or not known else ()),
-        *(() if known else _TEXT),
-    ):
+    # ENVI's raw values may start with any signature.
+    for each in (*known, *_ENVI) if known else (*_ENVI, *_TEXT):
         if content in each.readers and each.takes(path, start):
             return each
     if known:

@@ -4,16 +4,16 @@ import re
 from collections import Counter
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path, PurePosixPath
+from pathlib import Path
 
 import numpy as np
 
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import Bands, convert
-from svmbands.core.text import folded
 from svmbands.errors import InputError
 from svmbands.io.folders import spectrum_files
 from svmbands.io.formats.registry import likely_contents
+from svmbands.io.label_file import identifier
 from svmbands.io.limits import MAX_BANDS, MAX_FRAMES
 from svmbands.io.sheet import Sheet, read_sheet
 from svmbands.io.spectrum import read_spectrum
@@ -53,18 +53,24 @@ def read_folder(folder: Path, request: TableRequest) -> Table:
 def sheets_among(files: list[Path]) -> list[Path]:
     """Those that list the others. Only a few names can be so unlike the rest as to be such."""
     patterns = [(_kind(file), re.sub(r"\d+", "", file.stem)) for file in files]
-    counts, names, found = Counter(patterns), {folded(f.stem) for f in files}, []
+    counts, found = Counter(patterns), []
+    names = {identifier(name) for file in files for name in (file.name, file.stem)}
     for file, pattern in zip(files, patterns, strict=True):
         if counts[pattern] < 3 and "table" in likely_contents(file):
             with suppress(InputError):
                 sheet = read_sheet(file)
                 for cells in map(sheet.cells, range(len(sheet.header.cells))):
-                    own = [PurePosixPath(folded(cell).replace("\\", "/")) for cell in cells]
-                    hits = sum(each.name in names or each.stem in names for each in own)
-                    if hits > 1 and 2 * hits >= min(len(own), len(names) - 1):
+                    hits = sum(identifier(cell).rpartition("/")[2] in names for cell in set(cells))
+                    if hits > 1 and 2 * hits >= min(len(cells), len(files) - 1):
                         found.append(file)
                         break
     return found
+
+
+def sheet_with(heading: str, folder: Path) -> Path | None:
+    """Among a folder's own sheets."""
+    sheets = (read_sheet(path, heading) for path in sheets_among(list(spectrum_files(folder))))
+    return next((each.path for each in sheets if each.has(each.heading(heading))), None)
 
 
 def table_of(path: Path, files: list[Path], spectra: list[Spectrum]) -> Table:

@@ -139,10 +139,11 @@ class CalibrationSection(QuantitySection):
 
     def _sample(self, row: int) -> Tree:
         samples, is_scene = self.results.kept.samples, self.results.has("scene")
-        is_specimen = bool(self.data.provenance.mask_previews)
+        file = self.data.provenance.files[samples.file[row]]
+        is_whole_file = self.data.provenance.mask_previews or file.row_files
         return {
-            "source": self.data.provenance.files[samples.file[row]].name,
-            "row": None if is_specimen else int(samples.row[row]),
+            "source": file.name_of(samples.row[row]),
+            "row": None if is_whole_file else int(samples.row[row]),
             "column": int(samples.column[row]) if is_scene else None,
             "is_test": bool(samples.is_test[row]),
             "reference": float(samples.reference[row]),
