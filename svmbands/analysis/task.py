@@ -92,7 +92,7 @@ class Task(Protocol[B]):
         filters: Filters,
         count: int | None,
     ) -> Filters:
-        """The shared bands, with any that the stored model needs for more than its classes."""
+        """The shared bands, as the stored model needs them for more than its accuracy."""
         return filters
 
     def head(self, data: "Dataset[B]", fit: SensorFit) -> Head: ...

@@ -172,11 +172,15 @@ class CrossValidation(Generic[S]):
         first = self.tune(filters, [family], sensor=sensor)
         rivals = [self.tune(filters, [family, each], sensor=sensor) for each in others]
         best = _best([first, *(each for each in rivals if self._beats(each, first))])
-        if not sensor or self.features.shape is None or len(filters) < 2:
-            return best
         # Lamps age and distances vary, so brightness is not relied on where shape does as well.
+        return (self.by_shape(filters, best) if sensor else None) or best
+
+    def by_shape(self, filters: Filters, best: Tuning) -> Tuning | None:
+        """A model that is blind to brightness, if there is one that does as well as `best`."""
+        if self.features.shape is None or len(filters) < 2:
+            return None
         by_fold = [filters] * len(self.held_out)
-        families = dict.fromkeys([family, best.family])
+        families = dict.fromkeys([self.objective.families[0], best.family])
         shape = _best(
             [
                 each
@@ -186,7 +190,7 @@ class CrossValidation(Generic[S]):
         )
         luck = 0 if best.built else self._standard_error(1.0 * shape.losses - best.losses)
         allowed = max(self.tolerance, luck)
-        return shape if shape.score >= best.score - allowed - 1e-9 else best
+        return shape if shape.score >= best.score - allowed - 1e-9 else None
 
     def _beats(self, rival: Tuning, first: Tuning) -> bool:
         if self.objective.needs_every_fold:

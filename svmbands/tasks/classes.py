@@ -28,10 +28,12 @@ from svmbands.files.survey import check_no_cube_costs_bands
 from svmbands.preprocess.chain import Preprocessing, Step
 from svmbands.preprocess.scaling import Scaling
 from svmbands.preprocess.spectral import Absorbance, SensorStep, Shape, SpectralStep, fit_steps
+from svmbands.selection.bands.search import BandSearch
 from svmbands.selection.class_objective import BASELINES, ClassObjective, surface_families
 from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.criteria.classes import DiscriminantCriterion, SvmCriterion
 from svmbands.selection.criteria.discriminant_score import is_collinear
+from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.svm import SparseFamily
 from svmbands.selection.features import (
     SENSOR_SCALINGS,
@@ -45,6 +47,7 @@ from svmbands.selection.sample import Effort
 from svmbands.selection.sampling import TrainingSet
 from svmbands.sensor.heads.base import Head
 from svmbands.study.plans import DatasetPlan
+from svmbands.tasks.brightness import free_of_brightness
 from svmbands.tasks.class_head import class_head
 
 # Shares of the training values at or below zero. Noise on a dark specimen gives the first.
@@ -139,6 +142,15 @@ class Classes(Task[Any]):
         n_classes = len(data.classes)
         families = surface_families(SparseFamily(svm.C, svm.solver), n_classes, collinear=collinear)
         return ClassObjective(n_classes, families, criterion, BASELINES)
+
+    def completed(
+        self,
+        data: Dataset[Any],
+        cv: CrossValidation[BandSearch],
+        filters: Filters,
+        count: int | None,
+    ) -> Filters:
+        return free_of_brightness(data, cv, filters, count)
 
     def head(self, data: Dataset[Any], fit: SensorFit) -> Head:
         return class_head(data, fit, list(fit.folds()))

@@ -246,3 +246,24 @@ def test_a_sensors_noise_raises_a_gass_limit(tmp_path):
     limit = summary["detection"]["gases"]["SF6"]["limit"]
     assert limit["built"] > 2 * limit["sensor"]
     assert summary["shared"]["built"]["accuracy"] < summary["shared"]["accuracy"]["sensor"]
+
+
+@pytest.mark.parametrize("count", [None, 2])
+def test_a_band_is_kept_to_refer_to_where_one_alone_would_rest_on_brightness(tmp_path, count):
+    def bruises(rows, seed):
+        spectra, label = fruit(rows, seed)
+        return spectra[label < 2] - 0.04 * label[label < 2, None] * bump(620, 20), label[label < 2]
+
+    _, shared, model = stored(tmp_path, bruises, count, 240)
+    spectra, label = bruises(900, 1)
+    assert len(shared.kept) == 2
+    assert (model.predict(1.15 * spectra[:, shared.kept]).classes == label + 1).mean() > 0.96
+
+
+def test_classes_that_differ_in_brightness_alone_keep_one_band(tmp_path):
+    def greys(rows, seed):
+        rng, label = np.random.default_rng(seed), np.arange(rows) % 2
+        return (0.4 + 0.2 * label[:, None]) * rng.normal(1, 0.02, (rows, 20)), label
+
+    shared = stored(tmp_path, greys, None, 200)[1]
+    assert (len(shared.kept), shared.evaluations["sensor"].scores.accuracy) == (1, 1)

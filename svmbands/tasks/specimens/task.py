@@ -30,6 +30,7 @@ from svmbands.selection.families.discriminants import LdaFamily
 from svmbands.selection.objective import Objective
 from svmbands.selection.sample import Effort
 from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.ties import ranked
 from svmbands.sensor.heads.base import Head
 from svmbands.study.plans import DatasetPlan
 from svmbands.tasks.class_head import class_head
@@ -111,6 +112,7 @@ class Specimens(Classes):
         count: int | None,
     ) -> Filters:
         """With a band that tells the backdrop from the specimens, if none of the others does."""
+        filters = super().completed(data, cv, filters, count)
         wholes, sensor = data.background, replace(data.built_sensor, averaged=1.0)
         wholes = replace(wholes, pixels=wholes.pixels.subsample(_BACKDROP_PIXELS))
 
@@ -118,19 +120,27 @@ class Specimens(Classes):
             backdrop = backdrop_of(wholes, sensor, own := Filters.of_bands(bands))
             return backdrop.holds(sensor.readings(wholes.pixels, own).X).mean() if backdrop else 0.0
 
+        def nearness(bands: list[int]) -> float:
+            backdrop = backdrop_of(wholes, sensor, Filters.of_bands(bands))
+            return 1 / (1 + backdrop.gap) if backdrop else 0.0
+
         kept = filters.support.tolist()
         if count == 1 or lost(kept) <= _MOST_LOST:
             return filters
         if count:
             if count - 1 not in cv.search.counts:
                 return filters
-            kept = choose_bands(cv, count - 1).support.tolist()
+            fewer = choose_bands(cv, count - 1)
+            kept = super().completed(data, cv, fewer, count - 1).support.tolist()
         others = [band for band in range(len(data.used)) if band not in kept]
         others = list(data.candidates.admitted(others, kept, len(kept) + 1))
-        losses = [round(lost([*kept, band]), 3) for band in others]
-        if not others or min(losses) > lost(filters.support.tolist()) / 2:
+        if not others:
             return filters
-        return Filters.of_bands([*kept, others[int(np.argmin(losses))]])
+        losses = np.round([lost([*kept, band]) for band in others], 3)
+        if losses.min() > lost(filters.support.tolist()) / 2:
+            return filters
+        tied = np.array(others)[losses == losses.min()].tolist()
+        return Filters.of_bands([*kept, tied[ranked([nearness([*kept, n]) for n in tied])[0]]])
 
     def head(self, data: Dataset[Wholes], fit: SensorFit) -> Head:
         folds = list(fit.folds())

@@ -45,6 +45,12 @@ class Backdrop:
         leads = cls(own, others)._leads(np.vstack(materials))
         return cls(own, others, max(0.0, 1e-6 - float(np.quantile(leads, _MISSED))), reach)
 
+    @property
+    def gap(self) -> float:
+        """The least squared distance from a material to a class's mean."""
+        means = np.array([each.mean for each in self.classes])
+        return min(float(each.squared_distance(means).min()) for each in self.materials)
+
     def holds(self, spectra: Floats) -> Bools:
         """Whether each pixel is likelier as backdrop than as any class, and near enough to it."""
         holds = self._leads(spectra) + self.favour >= 0
