@@ -49,8 +49,13 @@ def main():
         release = {"cubes": str(DATA / "gas_*.hdr"), "background": str(sky)}
         spectrum = str(ROOT / "examples/so2_cross_section.csv")
         run(Path(folder), releases={"SO2": release}, references={"SO2": spectrum})
-        cubes = summary_of(Path(folder, "out"))["detection"]["cubes"]
-    print(f"\nAs a release, a plume is found in {cubes['found']} of {cubes['given']} frames.")
+        output = Path(folder, "out")
+        cubes = summary_of(output)["detection"]["cubes"]
+        results = predict(output / "model.h5", frames, background=sky)
+    marked = np.array([each.present["SO2"] for each in results])
+    shares = marked[:, :SKY_ROWS][plumes].mean(), marked[:, clear_sky].mean()
+    header("As a release, frames with a plume", "Plume marked, %", "Clear patch marked, %")
+    row(f"{cubes['found']} of {cubes['given']}", *(f"{100 * share:.1f}" for share in shares))
 
 
 if __name__ == "__main__":

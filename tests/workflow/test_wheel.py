@@ -16,6 +16,8 @@ from ruamel.yaml import YAML
 from svmbands import read_cube
 from svmbands.report.answer.console import closing_lines
 from svmbands.report.answer.words import percent
+from svmbands.simulate.release import release_frames
+from svmbands.study.load import load_study
 from tests.workflow.helpers import ROOT, command, pixels_of, save_config, summary_of
 
 SMALL = {"simulate": {"size": 80}, "pairs": [["GAA", "MeS"]], "bands": {"keep": 4, "shared": 5}}
@@ -72,9 +74,16 @@ def test_the_lower_bounds_exclude_the_wheels_of_hdf5_that_clash():
 
 
 @whole_demo_only
-def test_the_scene_yields_about_the_pixels_of_the_study(demo):
-    found = {name: own["pixels"] for name, own in summary_of(demo)["classes"].items()}
-    assert found == pytest.approx({"GAA": 12_700, "MeS": 13_200, "TEP": 12_000}, rel=0.15)
+def test_the_scene_yields_as_many_true_plume_pixels_as_the_study(demo):
+    pixels, study = pixels_of(demo), load_study(demo.parents[1] / "config.yaml")
+    job = study.job_settings()
+    for source, count in zip(job["sources"], (12_700, 13_200, 12_000), strict=True):
+        own = pixels["label"] == source.name
+        frames = release_frames(source.gas, source.instrument, seed=job["seed"], turn=source.label)
+        truth = np.array([frame.plume_signal for frame in frames][4:])
+        frame = np.unique(pixels["source"][own], return_inverse=True)[1]
+        assert own.sum() > 0.85 * count
+        assert (truth[frame, pixels["row"][own], pixels["column"][own]] > 1).mean() > 0.99
 
 
 @whole_demo_only

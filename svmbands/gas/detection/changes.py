@@ -4,7 +4,7 @@ The strongest change is taken first. Then whatever it does not explain is search
 successive projections. A plume and a dust cloud that touch thus come out as two changes.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import scipy.ndimage
@@ -45,12 +45,21 @@ class Changes:
     brightness: Floats  # the reference image's mean spectrum
     scene: Floats  # its covariance, from place to place
     covariance: Floats  # that of the mean of 3 × 3 clear residuals
+    has_plume: bool = False  # of a gas that was sought
 
     @classmethod
     def of(cls, found: list[Change], model: BackgroundModel) -> "Changes":
         brightness = model.signal.mean(axis=0)
         scene = clutter.covariance(model.signal - brightness)
         return cls(found, model.sample.noise, brightness, scene, model.near.covariance)
+
+    def blind_to(self, nulls: Floats) -> "Changes":
+        """With these rows, such as shade, as clutter, and without the changes that are no more."""
+        if not len(nulls):
+            return self
+        doubt = Gaussian(self.covariance + nulls.T @ nulls)
+        found = [c for c in self.found if doubt.squared_distance(c.spectrum) > len(self.noise)]
+        return replace(self, found=found, covariance=doubt.covariance)
 
     def measured(self, spectrum: Floats, intruder: Floats) -> MeanSpectrum:
         return MeanSpectrum(spectrum, self.covariance, self.spreads, intruder)

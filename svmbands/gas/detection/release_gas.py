@@ -25,6 +25,7 @@ class ReleaseGas:
     gas: MeanSpectrum | None  # None if nothing stands out of any frame
     shapes: GasShapes | None  # its looks in all frames
     positions: Floats
+    is_as_expected: bool = False  # its spectrum found a plume in some frame
 
     @classmethod
     def of(cls, frames: list[Changes], positions: Floats, expected: Floats) -> "ReleaseGas":
@@ -53,18 +54,19 @@ class ReleaseGas:
         gas = candidates[max(range(len(found)), key=merit)]
         alone = shapes_of(gas.spectrum[None], smooth)
         looks = np.array([each.spectrum for each in [gas, *filter(alone.may_explain, candidates)]])
-        return cls(gas, shapes_of(looks, smooth), positions)
+        return cls(gas, shapes_of(looks, smooth), positions, any(f.has_plume for f in frames))
 
     def to_seek(self, sought: Sought, frame: Changes | None = None) -> Sought:
-        """With the gas as that frame shows it, so that it owes little to the others, or as they
-        do.
-        """
+        """As a `frame` shows the gas, so that it owes little to the others, or else as they do."""
         if self.gas is None or self.shapes is None:
             return sought
-        looks, shapes = self.shapes.thin[0], self.shapes
+        intruder = frame.smooth(self.positions) if frame else self.shapes.intruder
+        if self.is_as_expected and (known := sought.targets) and not known.two_sided:
+            # In sunlight a gas looks the same over any ground, and what was seen holds its haze.
+            return replace(sought, shapes=shapes_of(known.variants, intruder))
+        looks, shapes = self.shapes.thin[0], replace(self.shapes, intruder=intruder)
         signature = looks[0]
         if frame:
-            shapes = replace(shapes, intruder=frame.smooth(self.positions))
             alike = (
                 own
                 for own in frame.spectra

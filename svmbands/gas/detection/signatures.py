@@ -39,6 +39,13 @@ class GasSignatures:
         signatures = np.array(found)
         return cls(signatures, background.matched_filter(signatures), damping, two_sided)
 
+    def as_seen(self, residuals: Floats, y: Ints) -> Floats:
+        """The signatures, with the sign of their gases' pixels if only one sign counts."""
+        if self.two_sided:
+            return self.signatures
+        sums = [residuals[y == gas].sum(axis=0) @ own for gas, own in enumerate(self.matched.T)]
+        return np.asarray(self.signatures * np.where(np.less(sums, 0), -1, 1)[:, None])
+
     def signs(self, residuals: Floats) -> Floats:
         if not self.two_sided:
             return np.full((len(residuals), 1), -1.0)

@@ -66,11 +66,12 @@ class GasInput:
         detection = settings.detection
         contrast = detection.contrast or self.contrast or _CONTRAST_K
         alarms = "pixels" if self.computed else "clusters"
+        light = RadianceModel.of(self.bands, contrast, logarithms=True)
+        # Only a spectrum tells a released gas from shade, to which logarithms are blind.
+        if not self.computed and (light.two_sided or not all(gases.values())):
+            light = RadianceModel.of(self.bands, contrast, logarithms=False)
         physics = Physics(
-            radiance_model=replace(
-                RadianceModel.of(self.bands, contrast, logarithms=self.computed),
-                air_mass=self.air_mass,
-            ),
+            radiance_model=replace(light, air_mass=self.air_mass),
             gases=[gas.absorber if gas else None for gas in gases.values()],
             interferents=[each.absorber for each in interferents],
             false_alarm_rate=detection.false_alarm_rate,

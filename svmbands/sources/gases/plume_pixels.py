@@ -26,7 +26,8 @@ _PREVIEW_SIDE = 500  # pixels: about what half a figure can show
 
 def changes_of(frame: Image, background: Background, sought: Sought) -> Changes:
     fitted = fit_background(FrameSample.of(frame, background.reference), background, sought)
-    return Changes.of(fitted.changes, fitted.model)
+    changes = replace(Changes.of(fitted.changes, fitted.model), has_plume=bool(fitted.plume.any()))
+    return changes.blind_to(sought.targets.nulls) if sought.targets else changes
 
 
 @dataclass(frozen=True)

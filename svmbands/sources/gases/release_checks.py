@@ -1,16 +1,33 @@
-"""Warnings that a release's pixels may not be what the config calls them."""
+"""Whether a release's pixels are what the config calls them."""
 
 import numpy as np
 
-from svmbands.core.arrays import Floats
+from svmbands.core.arrays import Floats, Ints
+from svmbands.core.bands import Bands
 from svmbands.core.notice import Notice
 from svmbands.core.provenance import FileCount
 from svmbands.errors import InputError
 from svmbands.gas.detection.release_gas import ReleaseGas, shapes_of
+from svmbands.preprocess.quality import has_data
 
 _FEATURELESS = 0.7  # in sharpness; a faint gas with broad bands may have under 1
+_LIT = 0.75  # of the pixels are positive in light, and about half in a difference
 _NEAR = 20  # degrees, by which a spectrum turns with its thickness and ground
 _CLOSER = 0.6  # another gas's spectrum fits clearly better at this share of the angle
+
+
+def check_light(name: str, cube: Floats, bands: Bands, used: Ints) -> None:
+    """For logarithms. A few bands may be lost in their noise, as where the air is opaque."""
+    pixels = cube[has_data(cube)]
+    if not len(pixels):
+        return
+    shares = (pixels > 0).mean(axis=0)
+    if (dark := shares == 0 if (shares > _LIT).any() else shares <= _LIT).any():
+        raise InputError(
+            f"releases.{name}: band(s) {bands.describe(used[dark])} are largely zero or negative. "
+            "Give radiance or reflectance from which nothing was subtracted, or put those bands "
+            "in bands.exclude."
+        )
 
 
 def reference_notices(

@@ -10,7 +10,7 @@ import numpy as np
 
 from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import ReleaseSettings, Settings
-from svmbands.core.arrays import Bools, Floats
+from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands
 from svmbands.core.image import Image
 from svmbands.core.names import safe_ids
@@ -42,7 +42,7 @@ from svmbands.sources.base import Input
 from svmbands.sources.gases.held_out import HeldOutFrame, Signal, Subtract
 from svmbands.sources.gases.input import GasInput
 from svmbands.sources.gases.plume_pixels import SurveyedFrame, changes_of
-from svmbands.sources.gases.release_checks import frame_notices, reference_notices
+from svmbands.sources.gases.release_checks import check_light, frame_notices, reference_notices
 from svmbands.sources.gases.reservoir import Reservoir
 from svmbands.sources.given_split import cubes_to_test
 
@@ -77,12 +77,17 @@ class ReleaseSource:
         self, surveyed: Provenance, bands: Bands, physics: Physics
     ) -> Background:
         """What the frames would show without the plume."""
-        images = [open_image(ref, bands, surveyed.used) for ref in self.background or self.cubes]
+        physics = physics.take(surveyed.used)
+        if physics.radiance_model.logarithmic.any():
+            first = open_image((self.background or self.cubes)[0], bands, surveyed.used)
+            check_light(self.name, first.view(), bands, surveyed.used)
+        images = [
+            _signal(ref, bands, surveyed.used, physics) for ref in self.background or self.cubes
+        ]
         if self.background:
             return from_plume_free(images)
         if self.masks:
             return from_masked_frames(images, [partial(self._mask, n) for n in range(len(images))])
-        physics = physics.take(surveyed.used)
         references = _references(images[0], physics)
         sought = self._expected(physics, references)
 
@@ -105,10 +110,11 @@ class ReleaseSource:
     ) -> PixelSet:
         """The background-free spectra of each frame's plume. The study has `n_frames` in all."""
         reservoir, used = Reservoir(max_pixels), surveyed.used
-        references = _references(background.reference, physics.take(used))
-        sought = self._expected(physics.take(used), references)
+        physics = physics.take(used)
+        references = _references(background.reference, physics)
+        sought = self._expected(physics, references)
         frames = [
-            SurveyedFrame.of(open_image(ref, bands, used), background, sought)
+            SurveyedFrame.of(_signal(ref, bands, used, physics), background, sought)
             for ref in counted(self.cubes, f"{self.name}: looking for changes in cube")
         ]
         moved = [
@@ -133,7 +139,7 @@ class ReleaseSource:
         for index, (ref, frame) in enumerate(zip(cubes, frames, strict=True)):
             mask = self._mask(index) if self.masks else None
             own = release_gas.to_seek(sought, frame.changes)
-            outlined = frame.outline(open_image(ref, bands, used), background, own, mask)
+            outlined = frame.outline(_signal(ref, bands, used, physics), background, own, mask)
             count, preview = outlined.gather(ref.name, index, used, reservoir)
             if _interest(count) > most:
                 previews[self.name], most = preview, _interest(count)
@@ -154,19 +160,19 @@ class ReleaseSource:
         if not found:
             raise InputError(
                 f"releases.{self.name}: no plume was found in any of its {len(counts)} cubes, so "
-                "the class has no pixels. Check that 'cubes' show the release and 'background' "
-                "does not, or give the plume as 'masks'."
+                "the class has no pixels. Check that 'cubes' show the release, that 'background' "
+                "does not, and that any spectrum is of this gas. Or give the plume as 'masks'."
             )
         _log.info("%s: %d plume pixels in %d cubes", self.name, found, len(counts))
         view = background.reference.view()
-        size = background.reference.shape[:2]
+        scene, size = physics.radiance_model.radiance(view), background.reference.shape[:2]
         provenance = replace(
             surveyed,
             notices=surveyed.notices + notices,
             files=counts,
             found={self.name: found},
             previews=previews,
-            thumbnails={self.name: thumbnail(view, size, used)} if view.any() else {},
+            thumbnails={self.name: thumbnail(scene, size, used)} if view.any() else {},
         )
         spectra, file, place = reservoir.contents()
         label = np.full(len(place), self.label)
@@ -187,9 +193,10 @@ class ReleaseSource:
 
     def _expected(self, physics: Physics, references: dict[str, Floats]) -> Sought:
         """The gas as its spectrum has it, if it has one."""
-        looks = references.get(self.name)
-        targets = None if looks is None else replace(Targets.plain(looks[:1]), variants=looks)
-        return Sought(targets, physics.radiance_model, physics.false_alarm_rate)
+        looks, light, targets = references.get(self.name), physics.radiance_model, None
+        if looks is not None:
+            targets = Targets(looks[:1], looks, physics.shade(), looks[:0], light.two_sided)
+        return Sought(targets, light, physics.false_alarm_rate)
 
     def _release_gas(
         self, positions: Floats, references: dict[str, Floats], changes: list[Changes]
@@ -284,6 +291,10 @@ def _new_frames(
         else:
             new.append((ref, cube))
     return new
+
+
+def _signal(cube: CubeRef, bands: Bands, used: Ints, physics: Physics) -> Image:
+    return physics.radiance_model.signal(open_image(cube, bands, used))
 
 
 def _references(scene: Image, physics: Physics) -> dict[str, Floats]:

@@ -82,7 +82,8 @@ class Gases(Task[GasData]):
         signatures, scaling = _fit_steps(
             training.spectra, training.label, plan.standardize, physics, covariance
         )
-        targets = physics.targets(clear, None if physics.computed else signatures.signatures)
+        learned = None if physics.computed else signatures.as_seen(training.spectra, training.label)
+        targets = physics.targets(clear, learned)
         shapes = physics.shapes(clear, targets.signatures, log_wavelengths(plan.bands)[used])
         return Prepared(
             pixels=pixels,
