@@ -154,15 +154,20 @@ class ReleaseSource:
         notices += reference_notices(
             self.name, release_gas, references, gives_amounts=gives_amounts
         )
-        for notice in notices:
-            _log.warning("Warning: %s", notice.message)
         found = sum(count.pixels for count in counts)
         if not found:
+            remedy = (
+                "Check that the spectrum is of this gas"
+                if absorber
+                else "Give the gas's spectrum in 'references', which tells it from shade and ground"
+            )
             raise InputError(
                 f"releases.{self.name}: no plume was found in any of its {len(counts)} cubes, so "
-                "the class has no pixels. Check that 'cubes' show the release, that 'background' "
-                "does not, and that any spectrum is of this gas. Or give the plume as 'masks'."
+                "the class has no pixels. Check that 'cubes' show the release and 'background' "
+                f"does not. {remedy}, or give the plume as 'masks'."
             )
+        for notice in notices:
+            _log.warning("Warning: %s", notice.message)
         _log.info("%s: %d plume pixels in %d cubes", self.name, found, len(counts))
         view = background.reference.view()
         scene, size = physics.radiance_model.radiance(view), background.reference.shape[:2]
