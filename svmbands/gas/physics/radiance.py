@@ -115,15 +115,18 @@ class RadianceModel:
         NaN where the background is too like the air, or the plume too thick to tell.
         """
 
+        absorption = gas.thin * weights
+        pull = np.where(self.logarithmic, -1, self.air * usual) @ absorption
+
         def slope(signal: Floats) -> Floats:
-            pull = np.where(self.logarithmic, -1, self.air * usual - signal)
-            return np.asarray(pull @ (gas.thin * weights))
+            return np.asarray(pull - signal @ (absorption * ~self.logarithmic))
 
         changes = self.change(gas.depths, usual, usual)
         with np.errstate(divide="ignore", invalid="ignore"):
-            thin = reading / slope(seen)
+            slopes = slope(seen)
+            thin = reading / slopes
             growth = changes @ weights / slope(usual + changes)
-            thin[~(np.abs(slope(seen) / slope(usual)) >= _LEAST_CONTRAST)] = np.nan
+            thin[~(np.abs(slopes / slope(usual)) >= _LEAST_CONTRAST)] = np.nan
         rising = np.logical_and.accumulate(np.diff(growth, prepend=0) > 0)
         curve = np.append(0, growth[rising]), np.append(0, gas.amounts[rising])
         return np.where(thin > 0, np.interp(thin, *curve, right=np.nan), thin)
