@@ -16,7 +16,7 @@ from svmbands.core.image import Image
 from svmbands.core.names import safe_ids
 from svmbands.core.pixels import PixelSet
 from svmbands.core.progress import counted
-from svmbands.core.provenance import FileCount, Provenance
+from svmbands.core.provenance import FileCount, PlumePreview, Provenance
 from svmbands.errors import InputError
 from svmbands.files.calibration import reading_of
 from svmbands.files.copies import originals
@@ -142,7 +142,7 @@ class ReleaseSource:
             outlined = frame.outline(_signal(ref, bands, used, physics), background, own, mask)
             count, preview = outlined.gather(ref.name, index, used, reservoir)
             if _interest(count) > most:
-                previews[self.name], most = preview, _interest(count)
+                previews[self.name], most = _as_recorded(preview, physics), _interest(count)
             counts.append(count)
             if sampled[index]:
                 clear.append(outlined.clear_sample(index, sample_size(len(used), n_frames)))
@@ -307,6 +307,14 @@ def _references(scene: Image, physics: Physics) -> dict[str, Floats]:
     view = scene.view()
     pixels = clutter.sample(view, has_data(view))
     return physics.expected(pixels) if len(pixels) else {}
+
+
+def _as_recorded(preview: PlumePreview, physics: Physics) -> PlumePreview:
+    """In the data's own unit."""
+    if not physics.radiance_model.logarithmic.any():
+        return preview
+    light = np.exp(preview.before)
+    return replace(preview, before=light, after=-light * np.expm1(-preview.after))
 
 
 def _interest(count: FileCount) -> int:
