@@ -111,13 +111,14 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--emissivities")
     parser.add_argument("--seeds", type=int, default=4)
+    parser.add_argument("--first-seed", type=int, default=300, help="lower ones served development")
     options = parser.parse_args()
     grounds = emissivities(options.emissivities)
     cases = "False alarms", "At its limit", "30 % of the frame", "45 %", "All, with a reference"
     header("Marked, %: mean (worst)", *cases)
     for gas, absorption in GASES.items():
         shares = Parallel(-1)(
-            delayed(trial)(list(grounds.values()), absorption, 100 + seed)
+            delayed(trial)(list(grounds.values()), absorption, options.first_seed + seed)
             for seed in range(options.seeds)
         )
         for ground, own in zip(grounds, 100 * np.concatenate(shares, axis=1), strict=True):

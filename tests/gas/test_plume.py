@@ -1,14 +1,17 @@
 import numpy as np
 import pytest
+from scipy.ndimage import gaussian_filter
 
 from svmbands.core import image
-from svmbands.gas.detection.clear_cells import Sought
+from svmbands.gas.detection.clear_cells import Sought, fit_background
 from svmbands.gas.detection.matched import Targets
 from svmbands.gas.detection.signatures import GasSignatures
+from svmbands.gas.frames.frame_sample import FrameSample
 from svmbands.gas.frames.own_frames import from_own_frames
 from svmbands.gas.frames.scenery import scenes_differ, thumbnail
 from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.preprocess.scaling import Scaling
+from tests.gas.landscapes import patch
 from tests.gas.strangers import plumes, strange_release
 
 
@@ -94,3 +97,14 @@ def test_constant_pixels_and_bands_stay_finite(scaling):
     assert np.isfinite(features).all()
     if scaling == "pixel":
         np.testing.assert_allclose(features.std(axis=1), [0, 1, 1, 1], atol=1e-12)
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_thin_parts_of_a_wide_plume_are_not_taken_for_background(seed):
+    rng, where = np.random.default_rng(seed), patch(0.45)
+    eddies = gaussian_filter(rng.standard_normal(where.shape), 10)
+    cube = rng.standard_normal((*where.shape, 6))
+    cube[..., 0] += 4 * where * np.exp(0.4 * eddies / eddies.std())
+    sought = Sought(Targets.plain(np.eye(6)[:1]), RadianceModel.unknown(6), 1e-3)
+    plume = fit_background(FrameSample.of(image.Image.of(cube), None), None, sought).plume
+    assert plume[where[2::4, 2::4]].mean() > 0.95

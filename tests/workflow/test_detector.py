@@ -150,3 +150,8 @@ def test_a_traverse_gets_amounts_for_each_row_at_the_stated_limit(tmp_path):
 def test_too_few_rows_or_rows_with_gas_are_refused(tmp_path, amounts, fault):
     with pytest.raises(InputError, match=fault):
         run_rules(tmp_path, "split", **traverse_config(tmp_path, amounts))
+
+
+def test_a_frame_of_one_spectrum_states_no_limit(tmp_path, moving):
+    stuck = np.broadcast_to(np.median(landscape(0), axis=(0, 1)), (64, 64, len(CM1)))
+    assert np.isnan(predict(moving, save(tmp_path, stuck.copy()))[0].limits["G"])

@@ -199,17 +199,15 @@ class _Search:
             labels = scipy.ndimage.label(sample.valid & ~near)[0]
             usual = Anchor(median(change[near]), local, self._unseen)
             for label in 1 + np.flatnonzero(np.bincount(labels.ravel())[1:] > _FEW * near.size):
-                own = scipy.ndimage.binary_fill_holes(labels == label) & sample.valid
-                own = own if (clear & ~own).mean() > _FEW else labels == label
-                if (
-                    usual.gas_in(
-                        median(change[own]),
-                        targets,
-                        self.thresholds.edge,
-                        MIN_COSINE,
-                    )
-                    is not None
-                ):
+                core = labels == label
+                # Over rough ground, much of a plume lies within the width. It is nearer to its
+                # core than to the zero, though.
+                likeness = (reading - zero) / median(reading[core] - zero)
+                whole = scipy.ndimage.binary_propagation(core, mask=core | (likeness > 0.5))
+                own = scipy.ndimage.binary_fill_holes(whole) & sample.valid
+                own = own if (clear & ~own).mean() > _FEW else core
+                level = median(change[core])
+                if usual.gas_in(level, targets, self.thresholds.edge, MIN_COSINE) is not None:
                     clear = away_from(own, clear)
         return clear
 

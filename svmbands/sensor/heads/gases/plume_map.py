@@ -72,8 +72,9 @@ class PlumeMap:
         return max(alarms.threshold(not self.detector.model.stands_alone), own)
 
     def limits(self) -> dict[str, float]:
-        """Over this frame's own ground. Infinite if no amount would do, and NaN without data."""
-        if not self.detector.model.clear.any():
+        """Over this frame's own ground. Infinite if no amount would do, and NaN if it is blank."""
+        model = self.detector.model
+        if not model.clear.any() or not np.ptp(model.signal, axis=0).any():
             return dict.fromkeys(self.head.gases, np.nan)
         return self.head.limits_over(
             self._clear.take(slice(None, None, 1 + len(self._clear.signal) // _LIMIT_PIXELS)),
