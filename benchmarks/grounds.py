@@ -110,7 +110,7 @@ def trial(grounds, absorption, seed):
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--emissivities")
-    parser.add_argument("--seeds", type=int, default=4)
+    parser.add_argument("--seeds", type=int, default=8)
     parser.add_argument("--first-seed", type=int, default=300, help="lower ones served development")
     options = parser.parse_args()
     grounds = emissivities(options.emissivities)

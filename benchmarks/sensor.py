@@ -120,8 +120,8 @@ def main():
         "--table", nargs="+", action="append", default=[], metavar="FILE LABEL [GROUP]"
     )
     parser.add_argument("--absorbance", action="append", default=[], help="a table to take it of")
-    parser.add_argument("--first-seed", type=int, default=112, help="lower ones served development")
-    parser.add_argument("--seeds", type=int, default=12)
+    parser.add_argument("--first-seed", type=int, default=300, help="lower ones served development")
+    parser.add_argument("--seeds", type=int, default=24)
     parser.add_argument("--scene-seeds", type=int, default=16)
     options = parser.parse_args()
     seeds, run = range(options.first_seed, options.first_seed + options.seeds), Parallel(-1)

@@ -155,3 +155,11 @@ def test_too_few_rows_or_rows_with_gas_are_refused(tmp_path, amounts, fault):
 def test_a_frame_of_one_spectrum_states_no_limit(tmp_path, moving):
     stuck = np.broadcast_to(np.median(landscape(0), axis=(0, 1)), (64, 64, len(CM1)))
     assert np.isnan(predict(moving, save(tmp_path, stuck.copy()))[0].limits["G"])
+
+
+def test_ground_that_hides_any_amount_is_named(tmp_path):
+    library = library_of(tmp_path, [landscape(0)], "broad")
+    output = run_rules(tmp_path, "train_shared", library=library, bands={"shared": 6})
+    (result,) = predict(output / "model.h5", save(tmp_path, landscape(9, roughness=0.18)))
+    assert result.limits["G"] == np.inf
+    assert [each.code for each in result.warnings] == ["no-limit"]

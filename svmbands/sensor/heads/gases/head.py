@@ -187,6 +187,8 @@ class GasHead:
         except NoZero as error:
             raise InputError(f"{view.path} {error}") from None
         view.limits.update(plume_map.limits())
+        if unseen := [gas for gas, limit in view.limits.items() if np.isinf(limit)]:
+            view.notices.append(_no_limit(view.path, unseen, stands_alone=background is None))
         positive = negative = 0
         for strip in plume_map.strips():
             amounts = strip.layers["amounts"]
@@ -210,3 +212,12 @@ class GasHead:
             "holds gas. Check the background, or train with this scene's contrast."
         )
         return Notice("contrast-differs", message)
+
+
+def _no_limit(cube: Path, gases: list[str], *, stands_alone: bool) -> Notice:
+    message = (
+        f"Over the ground of {cube}, no amount of {' or '.join(gases)} would show in nine of ten "
+        "pixels, so an empty map does not mean clean air."
+    )
+    remedy = " Give a plume-free cube with --background, or a mask with --clear." * stands_alone
+    return Notice("no-limit", message + remedy)
