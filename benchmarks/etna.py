@@ -33,6 +33,12 @@ def main():
 
     frames, clear_sky = sorted(DATA.glob("gas_*.hdr")), np.load(mask) > 0
     plumes = np.array([plume_in(frame, clear_sky) for frame in frames])
+
+    def shares(results):
+        marked = np.array([each.present["SO2"] for each in results])
+        parts = marked[:, :SKY_ROWS][plumes], marked[:, clear_sky]
+        return [f"{100 * part.mean():.1f}" for part in parts]
+
     header("Given", "Plume marked, %", "Clear patch marked, %", "Limit, ppm·m")
     for name, given in {
         "Other sky, and the clear patch": {"background": sky, "clear": mask},
@@ -40,10 +46,8 @@ def main():
         "The clear patch": {"clear": mask},
     }.items():
         results = [predict(MODEL, frame, **given)[0] for frame in frames]
-        marked = np.array([each.present["SO2"] for each in results])
-        shares = marked[:, :SKY_ROWS][plumes].mean(), marked[:, clear_sky].mean()
         limit = np.median([each.limits["SO2"] for each in results])
-        row(name, *(f"{100 * share:.1f}" for share in shares), f"{limit:.0f}")
+        row(name, *shares(results), f"{limit:.0f}")
 
     with tempfile.TemporaryDirectory() as folder:
         release = {"cubes": str(DATA / "gas_*.hdr"), "background": str(sky)}
@@ -52,10 +56,8 @@ def main():
         output = Path(folder, "out")
         cubes = summary_of(output)["detection"]["cubes"]
         results = predict(output / "model.h5", frames, background=sky)
-    marked = np.array([each.present["SO2"] for each in results])
-    shares = marked[:, :SKY_ROWS][plumes].mean(), marked[:, clear_sky].mean()
     header("As a release, frames with a plume", "Plume marked, %", "Clear patch marked, %")
-    row(f"{cubes['found']} of {cubes['given']}", *(f"{100 * share:.1f}" for share in shares))
+    row(f"{cubes['found']} of {cubes['given']}", *shares(results))
 
 
 if __name__ == "__main__":

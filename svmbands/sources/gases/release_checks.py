@@ -22,7 +22,9 @@ def check_light(name: str, cube: Floats, bands: Bands, used: Ints) -> None:
     if not len(pixels):
         return
     shares = (pixels > 0).mean(axis=0)
-    if (dark := shares == 0 if (shares > _LIT).any() else shares <= _LIT).any():
+    is_light = (shares > _LIT).any()
+    dark = (shares == 0) | (not is_light)
+    if dark.any():
         raise InputError(
             f"releases.{name}: band(s) {bands.describe(used[dark])} are largely zero or negative. "
             "Give radiance or reflectance from which nothing was subtracted, or put those bands "
