@@ -8,6 +8,7 @@ import scipy
 
 from svmbands.analysis.results import Difference, MeanScores, Scores
 from svmbands.core.arrays import Floats, Ints, Losses
+from svmbands.selection.intervals import standard_error
 from svmbands.selection.tuning import mean_score
 
 _Z = 1.959964  # the normal quantile of a 95 % interval
@@ -111,23 +112,5 @@ class _Spread(NamedTuple):
 
 def _spread(strata: Ints, values: Floats, unit: Ints) -> _Spread | None:
     """Of the mean over the strata of their mean values. None with a single unit."""
-    unit, stratum = (np.unique(each, return_inverse=True)[1] for each in (unit, strata))
-    if not unit.any():
-        return None
-    cells, cell = np.unique(unit * (stratum.max() + 1) + stratum, return_inverse=True)
-    unit, stratum = np.divmod(cells, stratum.max() + 1)
-    sizes = np.bincount(cell)
-    own, shares = np.bincount(cell, values) / sizes, sizes / np.bincount(stratum, sizes)[stratum]
-    means, squares = np.bincount(stratum, shares * own), np.bincount(stratum, shares**2)
-    count, is_alone = len(means), squares > 1 - 1e-9
-    # A unit pulls its stratum's mean toward itself. One that is alone is set against the others.
-    pull = np.where(is_alone[stratum], 1 - 1 / count, 1 - 2 * shares + squares[stratum])
-    errors = (
-        shares * (own - np.where(is_alone, means.mean(), means)[stratum]) / np.sqrt(pull) / count
-    )
-    units = 1 / float((np.bincount(unit, shares / count) ** 2).sum())
-    # Satterthwaite's degrees of freedom, since the errors may all come from one class.
-    parts = np.bincount(stratum, errors**2) + 1e-30
-    freedom = min(parts.sum() ** 2 / (parts**2 / np.maximum(1 / squares - 1, 1)).sum(), units - 1)
-    error = np.sqrt((np.bincount(unit, errors) ** 2).sum())
-    return _Spread(float(scipy.special.stdtrit(max(freedom, 1), 0.975) * error), units)
+    error = standard_error(values, strata, unit)
+    return error and _Spread(error.reach, error.units)

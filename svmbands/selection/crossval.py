@@ -19,6 +19,7 @@ from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.criteria.base import Criterion, Search
 from svmbands.selection.families.base import Family
 from svmbands.selection.features import Features, FeatureSets
+from svmbands.selection.intervals import standard_error
 from svmbands.selection.objective import Objective
 from svmbands.selection.sample import QUICK, THOROUGH, Effort
 from svmbands.selection.sampling import TrainingSet
@@ -263,16 +264,10 @@ class CrossValidation(Generic[S]):
         )
 
     def _standard_error(self, losses: Losses) -> float:
-        """The pixels of a group may all fail together."""
+        """Return the standard error of a mean loss. The pixels of a group may fail together."""
         held = np.concatenate(self.held_out)
-        _, stratum, sizes = np.unique(
-            self.pixels.strata[held], return_inverse=True, return_counts=True
-        )
-        means = np.bincount(stratum, losses) / sizes
-        shares = (losses - means[stratum]) / sizes[stratum] / len(sizes)
-        by_group = np.bincount(np.unique(self.pixels.group[held], return_inverse=True)[1], shares)
-        variance = (by_group**2).sum() * len(by_group) / max(1, len(by_group) - 1)
-        return float(np.sqrt(variance))
+        error = standard_error(1.0 * losses, self.pixels.strata[held], self.pixels.group[held])
+        return error.value if error else 0.0
 
     def quick_search(self, pixels: TrainingSet) -> S:
         return self._start_search(pixels, QUICK)

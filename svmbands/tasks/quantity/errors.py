@@ -8,6 +8,7 @@ import scipy
 from svmbands.analysis.results import Difference
 from svmbands.analysis.scores import Units
 from svmbands.core.arrays import Floats
+from svmbands.selection.intervals import standard_error
 
 
 @dataclass(frozen=True)
@@ -57,8 +58,7 @@ def rmse_difference(theirs: Floats, ours: Floats, units: Units) -> Difference:
     return Difference(mean / both, ((mean - reach) / both, (mean + reach) / both))
 
 
-def _mean_and_error(values: Floats, units: Units) -> tuple[float, float, int]:
+def _mean_and_error(values: Floats, units: Units) -> tuple[float, float, float]:
     """With the number of units, whose spectra may err together."""
-    sums = np.bincount(np.unique(units.number, return_inverse=True)[1], values - values.mean())
-    variance = (sums**2).sum() * len(sums) / max(1, len(sums) - 1)
-    return float(values.mean()), float(np.sqrt(variance)) / len(values), len(sums)
+    error = standard_error(values, np.zeros(len(values), dtype=int), units.number)
+    return float(values.mean()), error.value if error else 0.0, error.units if error else 1

@@ -1,0 +1,104 @@
+"""The one standard error of a mean loss, where the spectra of a unit may fail together."""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+import scipy
+
+from svmbands.core.arrays import Floats, Ints
+
+NORMAL_QUANTILE = 1.959964  # a 95 % interval reaches this many standard errors to either side
+
+
+@dataclass(frozen=True)
+class Estimate:
+    """A figure with its 95 % interval."""
+
+    value: float
+    interval: tuple[float, float]
+
+    def negated(self) -> "Estimate":
+        """Return the same difference, taken the other way round."""
+        low, high = self.interval
+        return Estimate(0.0 - self.value, (0.0 - high, 0.0 - low))
+
+
+@dataclass(frozen=True, eq=False)
+class Units:
+    """The cube, region, block, stretch, group or row that each tested spectrum belongs to.
+
+    Different units are taken to be independent of each other, up to `inflation`.
+    """
+
+    number: Ints
+    # A sample may fail as a whole, as a block or a frame seldom does.
+    are_whole: bool = True
+    # The factor on every variance where the spectra were tested in folds. Each fold's model is
+    # trained on the other folds' spectra, so their errors are not independent.
+    inflation: float = 1.0
+    # How often each spectrum is listed, as it is once for each round of a cross-validation.
+    rounds: int = 1
+
+    def take(self, rows: Ints) -> "Units":
+        """Return the units of these spectra."""
+        return replace(self, number=self.number[rows])
+
+
+class StandardError(NamedTuple):
+    """The standard error of a mean, with what it rests on."""
+
+    value: float
+    freedom: float  # Satterthwaite's degrees of freedom
+    units: float  # Kish's effective number: so many units of one size would weigh as these do
+
+    @property
+    def reach(self) -> float:
+        """Return how far Student's 95 % interval extends to either side."""
+        return float(scipy.special.stdtrit(self.freedom, 0.975) * self.value)
+
+
+def standard_error(values: Floats, strata: Ints, unit: Ints) -> StandardError | None:
+    """Return the standard error of the mean over the strata of their mean values.
+
+    This is the cluster-robust error: each unit adds the square of its weighted deviation from its
+    stratum's mean. A large unit pulls that mean toward itself, so its deviation is divided by what
+    is left of its variance. A single unit has no standard error, and gives None.
+    """
+    unit = np.unique(unit, return_inverse=True)[1]
+    stratum = np.unique(strata, return_inverse=True)[1]
+    if not unit.any():
+        return None
+
+    # A cell holds the spectra of one unit in one stratum.
+    n_strata = int(stratum.max()) + 1
+    cells, cell = np.unique(unit * n_strata + stratum, return_inverse=True)
+    unit, stratum = np.divmod(cells, n_strata)
+    sizes = np.bincount(cell)
+    cell_means = np.bincount(cell, values) / sizes
+    shares = sizes / np.bincount(stratum, sizes)[stratum]
+    means = np.bincount(stratum, shares * cell_means)
+    squared_shares = np.bincount(stratum, shares**2)
+
+    # A unit that is alone in its stratum is set against the other strata.
+    is_alone = squared_shares > 1 - 1e-9
+    deviations = cell_means - np.where(is_alone, means.mean(), means)[stratum]
+    left = np.where(is_alone[stratum], 1 - 1 / n_strata, 1 - 2 * shares + squared_shares[stratum])
+    errors = shares * deviations / np.sqrt(left) / n_strata
+
+    units = 1 / float((np.bincount(unit, shares / n_strata) ** 2).sum())
+    # The errors may all come from one stratum, which then sets the degrees of freedom.
+    parts = np.bincount(stratum, errors**2)
+    parts = parts / (parts.max() or 1.0) + 1e-30
+    freedom = parts.sum() ** 2 / (parts**2 / np.maximum(1 / squared_shares - 1, 1)).sum()
+    return StandardError(
+        value=float(np.sqrt((np.bincount(unit, errors) ** 2).sum())),
+        freedom=max(1.0, min(float(freedom), units - 1)),
+        units=units,
+    )
+
+
+def between_units(values: Floats, strata: Ints, units: Units) -> StandardError | None:
+    """Return the standard error between these units, with their inflation."""
+    error = standard_error(values, strata, units.number)
+    return error and error._replace(value=error.value * units.inflation**0.5)
