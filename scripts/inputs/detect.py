@@ -6,6 +6,6 @@ from svmbands.tasks.gases.detection import assess_detection
 with job(snakemake) as settings:
     given = snakemake.input
     sets = [each for file in given.filters for each in load(file).sets]
-    models = [each.model for each in sets] or [read_model(given.model)]
+    models = [each.stored.model for each in sets] or [read_model(given.model)]
     detections = assess_detection(models, load(given.dataset), load(given.shared), **settings)
     save(snakemake.output.detection, detections)

@@ -1,14 +1,12 @@
-from svmbands.analysis.shared import shared_comparison
+from svmbands.analysis.shared import assess_shared, shared_comparison
 from svmbands.runner.job import job
 from svmbands.sensor.model_file import save_model
 from svmbands.storage.work import load, save
-from svmbands.tasks.registry import assessment_for
 
 with job(snakemake) as settings:
-    dataset = load(snakemake.input.dataset)
-    choice = load(snakemake.input.choice)
-    comparison = shared_comparison(dataset, settings["training"], snakemake.threads)
-    assess = assessment_for(dataset.task).shared
-    result, model = assess(comparison, choice, load(snakemake.input.even))
+    given = snakemake.input
+    comparison = shared_comparison(load(given.dataset), settings["training"], snakemake.threads)
+    other_splits = [split for file in given.other_splits for split in load(file)]
+    result = assess_shared(comparison, load(given.choice), load(given.even), other_splits)
     save(snakemake.output.result, result)
-    save_model(snakemake.output.model, model)
+    save_model(snakemake.output.model, result.stored.model)

@@ -3,29 +3,27 @@
 from bisect import bisect
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from svmbands.analysis.comparison import Comparison
-from svmbands.analysis.dataset import Dataset
-from svmbands.analysis.results import Built, Needs
-from svmbands.analysis.scores import mean_scores
-from svmbands.analysis.task import SensorFit
+from svmbands.analysis.outcomes import Outcome
+from svmbands.analysis.results import Built
+from svmbands.core.arrays import Floats, Losses
 from svmbands.core.bands import Extent
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import uniform_hash
-from svmbands.core.sensor_errors import SensorErrors
-from svmbands.preprocess.chain import Preprocessing
-from svmbands.selection.built_sensor import BuiltSensor, copies_for
+from svmbands.core.sensor_errors import Needs, SensorErrors
+from svmbands.selection.bands.substitutes import costs_without
+from svmbands.selection.built_sensor import copies_for
+from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.tuning import Tuning
+from svmbands.selection.tuning import Fitted, Fold, Tuning
 from svmbands.sensor.heads.base import Head
 from svmbands.sensor.model import SensorModel
-from svmbands.solver.classifier import Classifier
 
-NEED_LOSS = 0.02  # of accuracy
 _DRAWS = 4000  # readings; they fix a loss to a quarter of a point
 _LADDER = np.outer(10.0 ** np.arange(-7, 8), [1, 1.5, 2, 3, 5, 7]).ravel()  # round figures to order
 _MOST_GAIN = 0.3
@@ -33,105 +31,158 @@ _MOST_SHIFT = 0.1  # of the bands' span
 _TOLERANCES = 2  # by which a built centre may be off, where the model was trained for it
 
 
-def stored_model(
-    comparison: Comparison,
-    filters: Filters,
-    tuning: Tuning,
-    preprocessing: Preprocessing,
-    classifier: Classifier,
-) -> tuple[SensorModel, Built]:
-    data, cv = comparison.data, comparison.cv
-    fit = SensorFit(
-        filters=filters,
-        preprocessing=Preprocessing(preprocessing.steps[1:]),
-        classifier=classifier,
-        training=tuning.read(cv.training, preprocessing),
-        folds=partial(cv.folds, filters, tuning),
-    )
-    head, sensor = data.task.head(data, fit), data.built_sensor
-    applied = data.task.as_applied(data, filters)
+@dataclass(frozen=True, eq=False)
+class StoredSensor:
+    """The sensor's model of one split, with all that it learned beside its predictions."""
 
-    def accuracy(read: TrainingSet) -> float:
-        return float((head.decide(read.X) == read.y + 1).mean())
-
-    trial = partial(Trial, accuracy, NEED_LOSS, sensor, applied)
-    model = sensor_model(data, filters, head, trial(cv.training))
-    return model, _assessed(head, trial(comparison.test_set()), comparison)
-
-
-def sensor_model(
-    data: Dataset[Any], filters: Filters, head: Head, training: "Trial"
-) -> SensorModel:
-    # `predict` goes by this, so it must owe nothing to the test pixels.
-    allowed = training.centre_error()
-    if stated := data.plan.errors.centre:
-        centres = filters.among(data.used).channels(data.bands).positions
-        allowed = max(allowed, _TOLERANCES * float(stated.at(centres, data.bands.unit).max()))
-    return SensorModel(
-        data.bands, filters.among(data.used), head, data.plan.simulated, data.plan.reading, allowed
-    )
-
-
-def _assessed(head: Head, trial: "Trial", comparison: Comparison) -> Built:
-    test, read = trial.pixels, trial.as_built()
-    verdicts, scores = head.decide(read.X), None
-    if trial.sensor.errors:
-        losses = (verdicts != read.y + 1).reshape(-1, len(test.y)).mean(axis=0)
-        scores = mean_scores(test.y, losses, comparison.test_pixels()[2])
-    unknown = float((verdicts == len(head.legend) - 1).mean())
-    return Built(trial.needs(), unknown, float((verdicts == 0).mean()), scores, trial.costliest())
-
-
-@dataclass(eq=False)
-class Trial:
-    """A stored model on some pixels, which meet the same draws at every size of an error."""
-
-    score: Callable[[TrainingSet], float]  # of the filters' outputs; higher is better
-    allowed_loss: float
-    sensor: BuiltSensor
+    comparison: Comparison
     filters: Filters
-    pixels: TrainingSet
+    tuning: Tuning
+    head: Head
+    folds: list[Fold]  # of the cross-validation on the training pixels, if the head needed them
 
-    def as_built(self) -> TrainingSet:
-        """All pixels, as units with the stated errors read them."""
-        return self.sensor.readings(
-            self.pixels, self.filters, copies_for(len(self.pixels.y), _DRAWS)
-        )
+    @classmethod
+    def of(
+        cls,
+        comparison: Comparison,
+        filters: Filters,
+        tuning: Tuning,
+        sensor: Fitted,
+        designs: CrossValidation[Any] | None,
+    ) -> "StoredSensor":
+        """Return the sensor with its head. `designs` designed the filters, if anything did."""
+        data, folds = comparison.data, []
+        if data.target.learns_from_folds:
+            folds = list((designs or comparison.cv).folds(filters, tuning, designed=bool(designs)))
+        head = data.target.head(data, filters, sensor, folds)
+        head = data.sampling.in_frames(data, filters, head, folds)
+        return cls(comparison, filters, tuning, head, folds)
 
-    def costliest(self) -> str | None:
-        alone = self.sensor.errors.each_alone()
-        return min(alone, key=lambda key: self._score_with(alone[key]), default=None)
-
-    def needs(self) -> Needs:
-        ratios = _LADDER[_LADDER >= 1][::-1].tolist()
-        snr = self.last_that_holds(lambda ratio: SensorErrors(snr=ratio), ratios)
-        return Needs(
-            snr=snr,
-            noise=float(f"{np.abs(self.filters.apply(self.sensor.light)).min() / snr:.2g}"),
-            gain_error=self.worst(lambda size: SensorErrors(gain=size), _MOST_GAIN),
-            centre_error=self.centre_error(),
+    def model(self) -> SensorModel:
+        """Return what model.h5 holds."""
+        data = self.comparison.data
+        filters = self.filters.among(data.used)
+        # `predict` goes by this, so it must owe nothing to the test pixels.
+        allowed = _Trial(self, self.comparison.cv.training).centre_error()
+        if stated := data.plan.errors.centre:
+            centres = filters.channels(data.bands).positions
+            allowed = max(allowed, _TOLERANCES * float(stated.at(centres, data.bands.unit).max()))
+        return SensorModel(
+            data.bands, filters, self.head, data.plan.simulated, data.plan.reading, allowed
         )
 
     @cached_property
-    def _some(self) -> TrainingSet:
-        return self.pixels.take(np.argsort(uniform_hash(self.pixels.identity, 0))[:_DRAWS])
+    def applied(self) -> Filters:
+        """Return the filters as they act on the dataset's spectra."""
+        data = self.comparison.data
+        return data.target.as_applied(data, self.filters)
 
-    def _score_with(self, errors: SensorErrors) -> float:
-        copies = copies_for(len(self._some.y), _DRAWS)
-        return self.score(
-            self.sensor.with_errors(errors).readings(self._some, self.filters, copies)
+    def losses(self, read: TrainingSet) -> Losses:
+        """Return the loss on each of these readings. A class that is rejected counts as wrong."""
+        answers = self.comparison.data.target.answers(self.head, read.X)
+        return self.comparison.cv.metric.losses(read.y, answers.predicted)
+
+    def measured(self, test: TrainingSet) -> dict[str, Floats]:
+        """Return, for each test pixel, how units with the stated errors do on it, on the mean."""
+        data, count = self.comparison.data, len(test.y)
+        read = data.built_sensor.readings(test, self.applied, copies_for(count, _DRAWS))
+        verdicts, unknown = self.head.decide(read.X), len(self.head.legend) - 1
+        by_reading = {
+            "built_loss": self.losses(read),
+            "unknown": verdicts == unknown,
+            "backdrop": verdicts == 0,
+        }
+        built = data.target.answers(self.head, read.X)
+        if built.half_width is not None:
+            outputs = self.applied.apply(test.X)
+            recorded = data.target.answers(self.head, outputs)
+            by_reading |= {
+                "built_covered": np.abs(built.predicted - read.y) <= built.half_width,
+                "half_width": np.asarray(recorded.half_width),
+                "outside": self.head.decide(outputs) == unknown,
+            }
+        return {name: each.reshape(-1, count).mean(axis=0) for name, each in by_reading.items()}
+
+    def needs(self, pixels: TrainingSet) -> Needs:
+        """Return the largest of each error, alone, whose cost on these pixels is bearable."""
+        return _Trial(self, pixels).needs()
+
+
+def built_figures(stored: StoredSensor, outcome: Outcome, best_full: Losses) -> Built:
+    """Return how the stored model does, from the outcome of its test or of its folds."""
+    comparison, measured = stored.comparison, outcome.measured
+    data, cv, metric = comparison.data, comparison.cv, comparison.cv.metric
+    if data.n_folds:
+        # A model bears more on the pixels that it was trained on, and the folds had other bands.
+        trial = _Trial(stored, cv.training)
+        needs = trial.needs().at_least_as_strict(outcome.needs)
+    else:
+        trial, (needs,) = _Trial(stored, comparison.test_set), outcome.needs
+
+    scores = loss = coverage = built_coverage = None
+    truth, predicted = outcome.truth, outcome.predicted["sensor"]
+    if data.plan.errors:
+        scores = metric.scores(truth, predicted, measured["built_loss"], outcome.units)
+        loss = metric.shortfall(measured["built_loss"], best_full, outcome.units)
+    if "half_width" in measured:
+        coverage = float((np.abs(predicted - truth) <= measured["half_width"]).mean())
+        built_coverage = float(measured["built_covered"].mean())
+    return Built(
+        model=stored.model(),
+        needs=needs,
+        unknown=float(measured["unknown"].mean()),
+        backdrop=float(measured["backdrop"].mean()),
+        scores=scores,
+        loss=loss,
+        costliest=trial.costliest(),
+        coverage=coverage,
+        built_coverage=built_coverage,
+        costs=[metric.scale * each for each in costs_without(cv, stored.filters, stored.tuning)],
+        limit_ratios=cv.search.criterion.limit_ratios(stored.filters),
+    )
+
+
+class _Trial:
+    """A stored model on some pixels, which meet the same draws at every size of an error."""
+
+    def __init__(self, stored: StoredSensor, pixels: TrainingSet) -> None:
+        self._stored, self._sensor = stored, stored.comparison.data.built_sensor
+        self._pixels = pixels.take(np.argsort(uniform_hash(pixels.identity, 0))[:_DRAWS])
+        self._bearable = stored.comparison.cv.metric.bearable(self._mean_loss(SensorErrors()))
+
+    def costliest(self) -> str | None:
+        alone = self._sensor.errors.each_alone()
+        return max(alone, key=lambda key: self._mean_loss(alone[key]), default=None)
+
+    def needs(self) -> Needs:
+        ratios = _LADDER[_LADDER >= 1][::-1].tolist()
+        snr = self._last_that_holds(lambda ratio: SensorErrors(snr=ratio), ratios)
+        faintest = np.abs(self._stored.applied.apply(self._sensor.light)).min()
+        return Needs(
+            snr=snr,
+            noise=float(f"{faintest / snr:.2g}"),
+            gain_error=self._largest(lambda size: SensorErrors(gain=size), _MOST_GAIN),
+            centre_error=self.centre_error(),
         )
 
-    def worst(self, errors: Callable[[float], SensorErrors], most: float) -> float:
-        return self.last_that_holds(errors, _LADDER[most * 1.001 >= _LADDER].tolist())
-
-    def last_that_holds(self, errors: Callable[[float], SensorErrors], sizes: list[float]) -> float:
-        """Of sizes that grow worse, the last that costs no more than is allowed."""
-        least = self._score_with(SensorErrors()) - self.allowed_loss - 1e-9
-        first = bisect(sizes, False, key=lambda size: self._score_with(errors(size)) < least)
-        return float(f"{sizes[max(first, 1) - 1]:.2g}")
-
     def centre_error(self) -> float:
-        bands = self.sensor.bands
+        bands = self._sensor.bands
         most = _MOST_SHIFT * max(float(np.ptp(bands.positions)), bands.spacing)
-        return self.worst(lambda size: SensorErrors(centre=Extent(size)), most)
+        return self._largest(lambda size: SensorErrors(centre=Extent(size)), most)
+
+    def _mean_loss(self, errors: SensorErrors) -> float:
+        sensor, copies = self._sensor.with_errors(errors), copies_for(len(self._pixels.y), _DRAWS)
+        read = sensor.readings(self._pixels, self._stored.applied, copies)
+        return float(self._stored.losses(read).mean())
+
+    def _largest(self, errors: Callable[[float], SensorErrors], most: float) -> float:
+        return self._last_that_holds(errors, _LADDER[most * 1.001 >= _LADDER].tolist())
+
+    def _last_that_holds(
+        self, errors: Callable[[float], SensorErrors], sizes: list[float]
+    ) -> float:
+        """Of sizes that grow worse, return the last whose cost is bearable."""
+        first = bisect(
+            sizes, False, key=lambda size: self._mean_loss(errors(size)) > self._bearable
+        )
+        return float(f"{sizes[max(first, 1) - 1]:.2g}")

@@ -12,8 +12,8 @@ from svmbands.analysis.notices import (
     untested,
     with_few_outlier_notices,
 )
-from svmbands.analysis.scores import Units
-from svmbands.analysis.task import B, Prepared, Task
+from svmbands.analysis.splitting.split import Split
+from svmbands.analysis.task import B, Prepared, Sampling, Target
 from svmbands.config.mistakes import Mistakes
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands
@@ -23,9 +23,19 @@ from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
 from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.constraints import Candidates
+from svmbands.selection.intervals import Units
 from svmbands.study.plans import DatasetPlan
 
 _log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True, eq=False)
+class Division:
+    """What it takes to prepare a study's other splits."""
+
+    pixels: PixelSet | None  # as they were split; None if they are the dataset's own
+    split: Split
+    seed: int
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,14 +43,31 @@ class Dataset(Generic[B]):
     """The pixels that are trained and tested on. Each band owes nothing to the others."""
 
     plan: DatasetPlan
-    task: Task[B]
+    sampling: Sampling[B]
+    target: Target
     pixels: PixelSet
     is_test: Bools
+    fold: Ints  # which tests each pixel, from 1; 0 in a study without folds
     group: Ints  # what cross-validation holds out together
     units: Units
     background: B
     preprocessing: Preprocessing  # over all used bands
     specimen: Ints | None  # what each pixel is part of, where that gets one decision
+    by_mean: bool  # a specimen is judged by its mean spectrum
+    division: Division | None = None  # in a study with folds
+
+    @property
+    def n_folds(self) -> int:
+        """Return the number of folds that test the stored model's method; 0 with a hold-out."""
+        return len(self.division.split.folds) if self.division else 0
+
+    def of_fold(self, number: int) -> "Dataset[B]":
+        """Return the dataset that holds out this fold, and learns nothing from it."""
+        assert self.division is not None
+        pixels, split = self.division.pixels or self.pixels, self.division.split.of_fold(number)
+        prepared = self.sampling.prepare(pixels, split, self.plan, self.division.seed)
+        data = _dataset(prepared, self.sampling, self.target, self.plan)
+        return replace(data, fold=number * data.is_test)
 
     @property
     def classes(self) -> list[str]:
@@ -57,7 +84,7 @@ class Dataset(Generic[B]):
     @cached_property
     def built_sensor(self) -> BuiltSensor:
         mean = self.pixels.spectra[~self.is_test].mean(axis=0)
-        return self.task.built_sensor(
+        return self.sampling.built_sensor(
             self, BuiltSensor(self.plan.errors, self.bands, self.used, mean, mean)
         )
 
@@ -104,8 +131,13 @@ class DatasetSummary:
     means: Floats  # classes × bands, of the training pixels; NaN for unused bands
     scaling: Scaling  # widened to all bands
     mean_label: str
-    test_files: Ints
+    folds: int  # 0 with a hold-out
     by_mean: bool  # a specimen is judged by its mean spectrum
+
+    @property
+    def has_classes(self) -> bool:
+        """Return whether the target is classes, and not a quantity."""
+        return self.target != "quantity"
 
     @property
     def note(self) -> str:
@@ -115,26 +147,42 @@ class DatasetSummary:
 
 
 def split_dataset(
-    pixels: PixelSet, task: Task[B], plan: DatasetPlan, seed: int
+    pixels: PixelSet, sampling: Sampling[B], target: Target, plan: DatasetPlan, seed: int
 ) -> tuple[Dataset[B], DatasetSummary]:
-    """Split the pixels, and learn the preprocessing from the training side."""
+    """Return the split pixels, with the preprocessing that their training side gives."""
     _refuse_faults(pixels.provenance)
-    prepared = task.prepare(pixels, plan, seed)
-    split = prepared.split
-    kept = prepared.pixels.take(split.kept)
-    data = Dataset(
+    pixels, split = sampling.split(pixels, plan, seed)
+    prepared = sampling.prepare(pixels, split, plan, seed)
+    data = _dataset(prepared, sampling, target, plan)
+    if split.folds:
+        is_whole = len(data.is_test) == len(pixels.label)
+        data = replace(data, division=Division(None if is_whole else pixels, split, seed))
+        _log.info("%d pixels, tested in %d folds", len(data.is_test), data.n_folds)
+    else:
+        _log.info("%d training and %d test pixels", (~data.is_test).sum(), data.is_test.sum())
+    target.check(sampling.as_judged(data))
+    return data, _summary(data, prepared)
+
+
+def _dataset(
+    prepared: Prepared[B], sampling: Sampling[B], target: Target, plan: DatasetPlan
+) -> Dataset[B]:
+    rows = np.flatnonzero(prepared.split.kept)
+    pixels, split = prepared.pixels.take(rows), prepared.split.take(rows)
+    return Dataset(
         plan=plan,
-        task=task,
-        pixels=replace(kept, clear=[], provenance=replace(kept.provenance, names=[])),
-        is_test=split.is_test[split.kept],
-        group=split.group[split.kept],
-        units=Units(split.unit[split.kept], split.has_whole_units),
+        sampling=sampling,
+        target=target,
+        pixels=replace(pixels, clear=[], provenance=replace(pixels.provenance, names=[])),
+        is_test=split.is_test,
+        fold=split.fold,
+        group=split.group,
+        units=Units(split.unit, split.has_whole_units),
         background=prepared.background,
         preprocessing=prepared.preprocessing,
-        specimen=None if prepared.specimen is None else prepared.specimen[split.kept],
+        specimen=None if prepared.specimen is None else prepared.specimen[rows],
+        by_mean=prepared.by_mean,
     )
-    _log.info("%d training and %d test pixels", (~data.is_test).sum(), data.is_test.sum())
-    return data, _summary(data, prepared)
 
 
 def _refuse_faults(provenance: Provenance) -> None:
@@ -159,13 +207,13 @@ def _summary(data: Dataset[B], prepared: Prepared[B]) -> DatasetSummary:
     if scaling.centre is not None and scaling.spread is not None:
         scaling = Scaling("band", data.widen(scaling.centre), data.widen(scaling.spread - 1) + 1)
     bad = np.setdiff1d(unused + 1, plan.excluded).tolist()
-    tested = np.bincount(data.pixels.label[data.is_test], minlength=n_classes)
+    tested = np.bincount(data.pixels.label[data.is_test | (data.fold > 0)], minlength=n_classes)
     notices = plan.notices + provenance.notices + prepared.notices + split.notices
     notices += data_notices(prepared.pixels, split, plan, bad) + untested(plan.classes, tested)
     return DatasetSummary(
         classes=plan.classes,
         bands=plan.bands,
-        target=data.task.target,
+        target=data.target.name,
         simulated=plan.simulated,
         provenance=replace(provenance, notices=with_few_outlier_notices(notices)),
         computed=plan.computed,
@@ -181,6 +229,6 @@ def _summary(data: Dataset[B], prepared: Prepared[B]) -> DatasetSummary:
         means=means,
         scaling=scaling,
         mean_label=prepared.mean_label,
-        test_files=np.unique(data.pixels.file[data.is_test]),
-        by_mean=data.task.as_judged(data) is not data,
+        folds=data.n_folds,
+        by_mean=data.by_mean,
     )

@@ -1,42 +1,45 @@
 """Designing filters, and scoring them beside the chosen bands, equal bins and the user's sets."""
 
 import logging
+from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmbands.analysis.built import stored_model
+from svmbands.analysis.assess import Trained, assess, held_out, sensor_lineup, train
 from svmbands.analysis.comparison import Comparison
+from svmbands.analysis.dataset import Dataset
+from svmbands.analysis.other_splits import counted_as
+from svmbands.analysis.outcomes import Outcome, pooled
 from svmbands.analysis.results import (
     FilterCurve,
     FilterResult,
     FilterSet,
-    KeptBands,
+    SharedResult,
     Tolerance,
 )
-from svmbands.analysis.shared import choose_shared
-from svmbands.core.arrays import Floats, Ints
+from svmbands.analysis.shared import choose_shared, shared_comparison
+from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
-from svmbands.preprocess.chain import Preprocessing
-from svmbands.selection.bands.substitutes import costs_without
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.filters.equal_bins import equal_bins
 from svmbands.selection.filters.search import FilterSearch, choose_filters
 from svmbands.selection.filters.space import FilterSpace
-from svmbands.selection.tuning import Tuning
-from svmbands.solver.classifier import Classifier
+from svmbands.selection.metrics import Metric
 from svmbands.study.constraints import refuse
 from svmbands.study.filter_plan import FilterPlan
 from svmbands.study.given_filters import on_bands
+from svmbands.study.plans import TrainingPlan
 
 _log = logging.getLogger(__name__)
 _CURVE_UP_TO = 12  # filters, unless more are designed; each count costs a design in every fold
 _PATTERNS = 8  # of errors up and down, each with its reverse; all there are for four filters
 
 
-class Contenders(NamedTuple):
+class _Contenders(NamedTuple):
     """The sets of filters to score, each with its name and whether the user gave it."""
 
     named: list[tuple[str, bool, Filters]]
@@ -45,91 +48,95 @@ class Contenders(NamedTuple):
     designs: CrossValidation[FilterSearch] | None
     notices: list[Notice]
 
-    def curve(self, comparison: Comparison) -> FilterCurve:
-        return _curve(comparison, self.designs, self.space, len(self.named[0][2]))
+
+def assess_filters(
+    comparison: Comparison, shared: SharedResult, plan: FilterPlan, folds: Sequence[list[Outcome]]
+) -> FilterResult:
+    """Return the figures of every set. Each of the `folds` has an outcome for each set."""
+    found = _contenders(comparison, shared.filters, plan)
+    metric, sets, ours = comparison.cv.metric, [], None
+    for place, (name, is_given, _) in enumerate(found.named):
+        _log.info("Filters: testing %s", name)
+        trained = _train(comparison, found, place)
+        if folds:
+            outcome = pooled([fold[place] for fold in folds])
+        else:
+            outcome = _held_out(trained, found.space)
+        best_full = {"best_full": shared.outcome.predicted["best_full"]}
+        assessment = assess(trained, replace(outcome, predicted=outcome.predicted | best_full))
+        losses = metric.losses(outcome.truth, outcome.predicted["sensor"])
+        sets.append(
+            FilterSet(
+                **vars(assessment),
+                name=name,
+                is_given=is_given,
+                shortfall=None if ours is None else metric.shortfall(losses, ours, outcome.units),
+                tolerance=_tolerance(metric, outcome) if found.space.tolerance else None,
+            )
+        )
+        ours = losses if ours is None else ours
+    curve = _curve(comparison, found.designs, found.space, len(found.named[0][2]))
+    return FilterResult(sets, found.stored_place, curve, found.notices)
 
 
-def contenders(comparison: Comparison, shared: KeptBands, plan: FilterPlan) -> Contenders:
+def fold_filter_outcomes(
+    data: Dataset[Any], shared: Outcome, training: TrainingPlan, plan: FilterPlan
+) -> list[Outcome]:
+    """Return the test of each set in the fold of this outcome, which designs its own filters."""
+    fold = data.of_fold(shared.fold)
+    _log.info("Fold %d: filters", shared.fold)
+    comparison = shared_comparison(fold, training)
+    found = _contenders(comparison, shared.chosen[0], plan)
+    trained = (_train(comparison, found, place) for place in range(len(found.named)))
+    return [counted_as(data, fold, _held_out(each, found.space)) for each in trained]
+
+
+def _contenders(comparison: Comparison, shared: Filters, plan: FilterPlan) -> _Contenders:
     """The sets are named "designed", "bands" and "even", and then as the user named them."""
     data, cv = comparison.data, comparison.cv
     refuse(plan.conflicts(data.plan.constraints, data.bands, data.used))
     space = plan.space(data.plan.constraints, data.bands, data.used)
-    chosen = shared.filters.within(data.used)
-    own = dict[str, Filters]()
+    chosen = shared.within(data.used)
+    ours = dict[str, Filters]()
     designs = None
     if plan.designs:
+        cv.objective.check_trainable(cv.training, plan.count, "filters.design")
         _log.info("Filters: designing")
         designs = cv.following(partial(FilterSearch, space=space))
-        own["designed"] = choose_filters(designs, plan.count)
-        count = min(len(own["designed"]), cv.search.counts[-1])
+        ours["designed"] = choose_filters(designs, plan.count)
+        count = min(len(ours["designed"]), cv.search.counts[-1])
         chosen = chosen if count == len(chosen) else choose_shared(comparison, count)
-    count = len(own.get("designed", chosen))
-    own |= {"bands": chosen, "even": equal_bins(space.segments, count)}
-    named = [(name, False, filters) for name, filters in own.items()]
+    count = len(ours.get("designed", chosen))
+    ours |= {"bands": chosen, "even": equal_bins(space.segments, count)}
+    named = [(name, False, filters) for name, filters in ours.items()]
     notices = list[Notice]()
     for name, given in plan.given.items():
         filters, cut = on_bands(name, given, data.bands, data.used)
-        named = [*named, (name, True, filters)]
-        notices = notices + cut
+        named.append((name, True, filters))
+        notices += cut
 
-    stored = len(own) + list(plan.given).index(plan.use) if plan.use else 0
-    return Contenders(named, stored, space, designs, notices)
-
-
-def assess_filters(comparison: Comparison, shared: KeptBands, plan: FilterPlan) -> FilterResult:
-    found, sets, ours = contenders(comparison, shared, plan), list[FilterSet](), None
-    for name, is_given, filters in found.named:
-        _log.info("Filters: testing %s", name)
-        result, predicted = _assess(comparison, found.space, name, is_given, filters, ours)
-        sets = [*sets, result]
-        ours = predicted if ours is None else ours
-
-    return FilterResult(sets, found.stored_place, found.curve(comparison), found.notices)
+    stored = len(ours) + list(plan.given).index(plan.use) if plan.use else 0
+    return _Contenders(named, stored, space, designs, notices)
 
 
-def _assess(
-    comparison: Comparison,
-    space: FilterSpace,
-    name: str,
-    is_given: bool,
-    filters: Filters,
-    ours: Ints | None,
-) -> tuple[FilterSet, Ints]:
-    """Also gives its predictions for the test pixels, which `ours` are for our set."""
-    tuning = comparison.cv.simplest(filters)
-    spectra = comparison.test_pixels()[0]
-    evaluation, preprocessing, classifier = comparison.evaluate(filters, tuning, is_stored=True)
-    predicted = classifier.predict(preprocessing.apply(spectra))
-    model, built = stored_model(comparison, filters, tuning, preprocessing, classifier)
-    tolerance = None
-    if space.tolerance:
-        stored = Preprocessing(preprocessing.steps[1:]), classifier
-        tolerance = _tolerance(comparison, space, filters, stored, tuning)
-    result = FilterSet(
-        name=name,
-        is_given=is_given,
-        model=model,
-        evaluation=evaluation,
-        difference=None if ours is None else comparison.difference(predicted, ours),
-        tolerance=tolerance,
-        built=built,
-        costs=costs_without(comparison.cv, filters, tuning),
-        limit_ratios=comparison.cv.search.criterion.limit_ratios(filters),
-    )
-    return result, predicted
+def _train(comparison: Comparison, found: _Contenders, place: int) -> Trained:
+    name, is_given, filters = found.named[place]
+    is_designed = name == "designed" and not is_given
+    trained = train(comparison, sensor_lineup(comparison, filters))
+    return trained.with_stored(found.designs if is_designed else None)
 
 
-def _tolerance(
-    comparison: Comparison,
-    space: FilterSpace,
-    filters: Filters,
-    stored: tuple[Preprocessing, Classifier],
-    tuning: Tuning,
-) -> Tolerance:
-    """`stored` is the model that was trained on the filters' outputs."""
-    data = comparison.data
-    spectra, truth, _ = comparison.test_pixels()
-    preprocessing, classifier = stored
+def _held_out(trained: Trained, space: FilterSpace) -> Outcome:
+    outcome = held_out(trained)
+    if not space.tolerance:
+        return outcome
+    return replace(outcome, measured=outcome.measured | _shifted_losses(trained, space))
+
+
+def _shifted_losses(trained: Trained, space: FilterSpace) -> dict[str, Floats]:
+    """Return each test pixel's loss with the centres off, for the stored model and retrained."""
+    comparison, filters, sensor = trained.comparison, trained.filters, trained.fits["sensor"]
+    data, cv, test = comparison.data, comparison.cv, comparison.test_set
     channels = filters.among(data.used).channels(data.bands)
     matrix = filters.matrix(len(data.used))
 
@@ -137,14 +144,31 @@ def _tolerance(
         moved = space.shifted(matrix, channels.positions, signs)
         return Filters.of_matrix(moved, channels.positions, channels.response_widths)
 
-    def as_stored(sensor: Filters) -> float:
-        outputs = data.task.as_applied(data, sensor).apply(spectra)
-        return float((classifier.predict(preprocessing.apply(outputs)) == truth).mean())
+    def as_stored(shifted: Filters) -> Floats:
+        outputs = data.target.as_applied(data, shifted).apply(test.X)
+        predicted = sensor.model.predict(sensor.reader.after_filters.apply(outputs))
+        return 1.0 * cv.metric.losses(test.y, predicted)
+
+    def retrained(shifted: Filters) -> Floats:
+        predicted = trained.tuning.in_full().fit(cv.training, shifted).predict(test.X)
+        return 1.0 * cv.metric.losses(test.y, predicted)
 
     sensors = [built(sign * signs) for signs in _error_patterns(len(matrix)) for sign in (1, -1)]
-    accuracies = list(map(as_stored, sensors))
-    retrained = [comparison.evaluate(each, tuning)[0].scores.accuracy for each in sensors[-4:]]
-    return Tolerance(float(np.mean(accuracies)), min(accuracies), float(np.mean(retrained)))
+    losses = list(map(as_stored, sensors))
+    return {
+        "shifted": np.mean(losses, axis=0),
+        "worst_shifted": max(losses, key=np.mean),
+        "retrained": np.mean(list(map(retrained, sensors[-4:])), axis=0),
+    }
+
+
+def _tolerance(metric: Metric, outcome: Outcome) -> Tolerance:
+    alike = np.zeros(len(outcome.truth), dtype=int)
+    mean, worst, retrained = (
+        metric.figure(metric.score(alike, outcome.measured[name]))
+        for name in ("shifted", "worst_shifted", "retrained")
+    )
+    return Tolerance(mean, worst, retrained)
 
 
 def _error_patterns(count: int) -> Floats:
@@ -163,10 +187,10 @@ def _curve(
     possible = designs.search.counts if designs else range(1, len(space.used) + 1)
     most = max(kept, _CURVE_UP_TO)
     counts = sorted({kept, *(n for n in comparison.curve_counts(possible) if n <= most)})
-    curve = FilterCurve(counts, [], [])
+    curve, cv = FilterCurve(counts, [], []), comparison.cv
     for count in counts:
-        curve.even.append(comparison.cv.tune(equal_bins(space.segments, count)).score)
+        curve.even.append(cv.metric.figure(cv.tune(equal_bins(space.segments, count)).score))
         if designs:
-            curve.designed.append(designs.nested(count).score)
+            curve.designed.append(cv.metric.figure(designs.nested(count).score))
             _log.info("Filters: cross-validated %d", count)
     return curve

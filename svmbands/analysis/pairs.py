@@ -1,14 +1,17 @@
 """Each pair's own bands and L1 SVMs, beside other models on all bands."""
 
 import logging
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
+from svmbands.analysis.assess import Trained, band_set, held_out, tested, train, whole_lineup
 from svmbands.analysis.comparison import BALANCE, Chooser, Comparison
 from svmbands.analysis.dataset import Dataset
-from svmbands.analysis.results import Evaluation, PairResult, SparseFit
+from svmbands.analysis.outcomes import Outcome
+from svmbands.analysis.results import PairResult, SparseFit
 from svmbands.analysis.search_samples import search_sample
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import named_seed
@@ -20,8 +23,10 @@ from svmbands.selection.class_objective import BASELINES, ClassObjective
 from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.criteria.classes import SvmCriterion
 from svmbands.selection.families.svm import DenseFamily, SparseFamily
+from svmbands.selection.metrics import Accuracy
 from svmbands.selection.sample import QUICK, Effort
 from svmbands.selection.sampling import TrainingSet
+from svmbands.solver.classifier import Classifier
 from svmbands.study.plans import TrainingPlan
 
 _FEW_BANDS = 8  # among more, one exchange matters little, and each is a dear fit
@@ -30,6 +35,8 @@ _log = logging.getLogger(__name__)
 
 @dataclass(frozen=True, eq=False)
 class PairChoice:
+    """A pair's bands, before they are assessed."""
+
     comparison: Comparison
     filters: Filters
     l1: SparseFit
@@ -40,22 +47,17 @@ class PairChoice:
 def choose_pair(
     data: Dataset[Any], pair: tuple[int, int], keep: int | None, plan: TrainingPlan
 ) -> PairChoice:
-    """The bands of a sparse L1 fit, or those of a search where that fit cannot give them.
+    """Return the bands of a sparse L1 fit, or those of a search where that fit cannot give them.
 
     It cannot give exactly `keep` bands, include or space them, or give any at too small a C.
     """
     names = [data.classes[label] for label in pair]
-    if not np.isin(pair, data.pixels.label[data.is_test]).any():
-        raise InputError(
-            f"split.test holds no usable pixel of {names[0]!r} or {names[1]!r}. Leave their pair "
-            "out of 'pairs'."
-        )
 
     def criterion(pixels: TrainingSet, effort: Effort) -> Criterion:
         sample = search_sample(data, pixels, effort)
         return SvmCriterion(sample, BALANCE, plan.svm.solver, may_curve=False)  # nor may its model
 
-    objective = ClassObjective(2, [SparseFamily(plan.svm.C, plan.svm.solver)], criterion)
+    objective = ClassObjective(Accuracy(2), [SparseFamily(plan.svm.C, plan.svm.solver)], criterion)
     comparison = Comparison(
         data,
         pair[::-1],  # a positive score means the later class, and must mean the pair's first
@@ -81,30 +83,64 @@ def choose_pair(
     return PairChoice(comparison, Filters.of_bands(np.flatnonzero(fit.w)), l1, True, choose)
 
 
-def assess_pair(choice: PairChoice) -> PairResult:
-    comparison, filters = choice.comparison, choice.filters
-    data = comparison.data
-    second, first = comparison.classes
+def assess_pairs(
+    data: Dataset[Any], pairs: Sequence[tuple[int, int]], keep: int | None, plan: TrainingPlan
+) -> list[PairResult]:
+    """Return each pair's bands and figures. Every fold chooses the pair's bands for itself."""
+    outcomes: dict[tuple[int, int], list[Outcome]] = {pair: [] for pair in pairs}
+    for fold in map(data.of_fold, range(1, data.n_folds + 1)):
+        for pair in pairs:
+            if _is_tested(fold, pair):
+                outcomes[pair].append(held_out(_train(choose_pair(fold, pair, keep, plan))))
+    for pair in pairs:
+        if not (outcomes[pair] or _is_tested(data, pair)):
+            first, second = (data.classes[label] for label in pair)
+            raise InputError(
+                f"split.test holds no usable pixel of {first!r} or {second!r}. Leave their pair "
+                "out of 'pairs'."
+            )
+    return [_assess_pair(choose_pair(data, pair, keep, plan), outcomes[pair]) for pair in pairs]
+
+
+def _is_tested(data: Dataset[Any], pair: tuple[int, int]) -> bool:
+    return bool(np.isin(pair, data.pixels.label[data.is_test]).any())
+
+
+def _train(choice: PairChoice) -> Trained:
     dense = {f"l2_{kernel}": DenseFamily(kernel) for kernel in ("linear", "rbf")}
+    comparison = choice.comparison
+    return train(comparison, whole_lineup(comparison, choice.filters, dense | BASELINES))
+
+
+def _assess_pair(choice: PairChoice, folds: list[Outcome]) -> PairResult:
+    data, filters, trained = choice.comparison.data, choice.filters, _train(choice)
+    second, first = choice.comparison.classes
+    outcome = _first_class_first(tested(trained, folds))
     n_substitutes = N_SUBSTITUTES if len(filters) <= _FEW_BANDS else 1
-    result, models = comparison.assess(filters, dense | BASELINES, choice.choose, n_substitutes)
-    evaluations = result.evaluations
-    classifiers = {name: m[1] for name, m in models.items()}
-    evaluations.update({name: _first_class_first(each) for name, each in evaluations.items()})
+    bands = band_set(trained, outcome, outcome.chosen, choice.choose, n_substitutes)
     _log.info("%s against %s: %d band(s)", data.classes[first], data.classes[second], len(filters))
+
+    def plane(name: str) -> Classifier:
+        model = trained.fits[name].model
+        assert isinstance(model, Classifier)
+        return model
+
     return PairResult(
-        **vars(result),
+        **vars(bands),
         classes=(first, second),
-        weights=data.widen(classifiers["reduced"].coefficients[:, 0], filters.support),
-        bias=float(classifiers["reduced"].intercepts[0]),
-        full_weights=data.widen(classifiers["full"].coefficients[:, 0]),
-        dense_weights=data.widen(classifiers["l2_linear"].coefficients[:, 0]),
+        weights=data.widen(plane("reduced").coefficients[:, 0], filters.support),
+        bias=float(plane("reduced").intercepts[0]),
+        full_weights=data.widen(plane("full").coefficients[:, 0]),
+        dense_weights=data.widen(plane("l2_linear").coefficients[:, 0]),
         l1=choice.l1,
         is_from_l1=choice.is_from_l1,
     )
 
 
-def _first_class_first(evaluation: Evaluation) -> Evaluation:
-    scores = evaluation.scores
-    turned = replace(scores, recall=scores.recall[::-1], confusion=scores.confusion[::-1, ::-1])
-    return replace(evaluation, scores=turned)
+def _first_class_first(outcome: Outcome) -> Outcome:
+    return replace(
+        outcome,
+        truth=1 - outcome.truth,
+        predicted={name: 1 - each for name, each in outcome.predicted.items()},
+        decided={name: 1 - each for name, each in outcome.decided.items()},
+    )

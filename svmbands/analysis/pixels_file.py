@@ -13,11 +13,14 @@ FORMAT = 1
 
 
 def save_pixels(path: str | Path, data: Dataset[Any]) -> None:
+    """Write the pixels that were trained and tested on."""
     pixels, text = data.pixels, h5py.string_dtype()
     names = [file.name for file in pixels.provenance.files]
     with new_hdf5(Path(path), FORMAT) as file:
         file["spectra"] = data.unscaled()
         file["is_test"] = data.is_test
+        if data.n_folds:
+            file["fold"] = data.fold
         file["row"], file["column"] = pixels.row, pixels.column
         file["label"] = np.array(data.classes, dtype=text)[pixels.label]
         if pixels.value is not None:

@@ -1,136 +1,122 @@
-"""What the analysis hands to the report. Band indices count from 0 over all bands of the study."""
+"""What the analysis hands to the report.
+
+Band indices count from 0 over all bands of the study. Figures and costs are in the user's unit:
+shares of accuracy, or the unit of a quantity.
+"""
 
 from dataclasses import dataclass
-from math import isnan
+from typing import Any
 
 import numpy as np
 
-from svmbands.core.arrays import Bools, Floats, Ints, Losses
+from svmbands.analysis.outcomes import Outcome
+from svmbands.core.arrays import Bools, Floats, Ints, Losses, Tree
 from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
+from svmbands.core.sensor_errors import Needs
 from svmbands.selection.bands.substitutes import Substitutes
+from svmbands.selection.intervals import Estimate
+from svmbands.selection.metrics import Scores
 from svmbands.sensor.model import SensorModel
 
 
 @dataclass(frozen=True, eq=False)
-class Scores:
-    """How well some predictions match the truth. Intervals are 95 %."""
+class ModelFacts:
+    """What is known of a trained model without a test."""
 
-    accuracy: float
-    interval: tuple[float, float]
-    balanced: float
-    balanced_interval: tuple[float, float]
-    recall: Floats  # NaN for a class that was not tested
-    confusion: Ints  # true × predicted
-    largest_class_share: float
-
-    @property
-    def recalls(self) -> list[float | None]:
-        return [None if isnan(each) else each for each in self.recall.tolist()]
-
-
-@dataclass(frozen=True)
-class Difference:
-    """One accuracy less another on the same pixels, with its 95 % interval."""
-
-    value: float
-    interval: tuple[float, float]
+    kind: str
+    scaling: str
+    training_pixels: int
+    steps: list[str]  # of `preprocess`
+    ignores_brightness: bool
+    settings: Tree  # such as C and gamma, or a plane's weights
 
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
     """One model, tuned on the training pixels and scored on the test pixels."""
 
+    model: ModelFacts
     scores: Scores
-    kind: str
-    scaling: str
-    C: float | None
-    gamma: float | None
-    solvers: list[str]
-    duality_gap: float | None
-    training_pixels: int
-    steps: list[str]  # of `preprocess`
-    ignores_brightness: bool
-    shrinkage: float | None
-    components: int | None
     by_specimen: Scores | None
-    decisions: Ints | None  # for each test specimen
-
-
-@dataclass(frozen=True)
-class MeanScores:
-    """Where each spectrum is right for a share of the built units."""
-
-    accuracy: float
-    interval: tuple[float, float]
-    balanced: float
-    balanced_interval: tuple[float, float]
-
-
-@dataclass(frozen=True)
-class Needs:
-    """The worst of each error, alone, that a stored model bears."""
-
-    snr: float
-    noise: float  # the same, for its faintest channel
-    gain_error: float
-    centre_error: float  # in the bands' unit
 
 
 @dataclass(frozen=True, eq=False)
 class Built:
-    """How a stored model does on the test pixels, where `unknown` counts as wrong."""
+    """A stored model, and how it does on the test pixels. A class that it rejects is wrong."""
 
+    model: SensorModel
     needs: Needs
-    unknown: float  # the share that it calls so, with any stated errors
+    unknown: float  # the share that it rejects or flags, with any stated errors
     backdrop: float  # and that it takes for the backdrop
-    scores: MeanScores | None  # of built units, if errors are stated
+    scores: Scores | None  # of built units, if errors are stated
+    loss: Estimate | None  # of those, against the best model on all bands
     costliest: str | None  # the config's key for the error that costs most
+    coverage: float | None  # by its 90 % intervals, if it gives any
+    built_coverage: float | None
+    costs: list[float]  # what cross-validation loses without each filter
+    limit_ratios: list[float]  # how far the worst detection limit, if any, rises without each
+
+
+@dataclass(frozen=True, eq=False)
+class Assessment:
+    """Some filters, and the figures of every model that was trained with or against them."""
+
+    filters: Filters
+    evaluations: dict[str, Evaluation]
+    best_full: str  # the model on all bands that cross-validation prefers
+    loss: Estimate  # by how much the sensor is worse than that
+    built: Built | None  # None for a pair or a further split, whose models are not stored
+
+    @property
+    def kept(self) -> Ints:
+        """Return the bands that the filters read."""
+        return self.filters.support
+
+    @property
+    def stored(self) -> Built:
+        """Return the stored model with its figures, where there is one."""
+        assert self.built is not None
+        return self.built
+
+    @property
+    def beats_guessing(self) -> bool:
+        """Return whether the sensor, as built with any stated errors, clearly beats guessing."""
+        built = self.built and self.built.scores
+        return (built or self.evaluations["sensor"].scores).beats_guessing
 
 
 @dataclass(frozen=True, eq=False)
 class Stability:
-    """Which bands each resample chose."""
+    """Which bands were chosen on other parts of the data."""
 
-    picks: Bools  # resamples × bands
+    picks: Bools  # choices × bands
     bands: Bands
+    source: str  # what those parts are: "folds", "splits" or "resamples"
 
     @property
     def by_band(self) -> Floats:
+        """Return, for each band, the share of the choices that hold it."""
         return np.asarray(self.picks.mean(axis=0))
 
     @property
     def by_region(self) -> Floats:
-        """For each band, the share of resamples that chose any band near it."""
+        """Return, for each band, the share of the choices that hold any band near it."""
         return np.asarray(self.bands.near(self.picks).mean(axis=0))
 
 
 @dataclass(frozen=True, eq=False)
-class KeptBands:
+class BandSet(Assessment):
     """A set of bands, and how settled that choice is."""
 
-    filters: Filters
     stability: Stability
     substitutes: list[Substitutes]  # one for each kept band
-
-    @property
-    def kept(self) -> Ints:
-        return self.filters.support
-
-
-@dataclass(frozen=True, eq=False)
-class BandSet(KeptBands):
-    """With its accuracies."""
-
-    evaluations: dict[str, Evaluation]  # full, reduced, sensor, and the other models on all bands
-    best_full: str  # the name of the model on all bands that cross-validation prefers
-    loss: Difference  # its accuracy less the sensor's
 
 
 @dataclass(frozen=True, eq=False)
 class SparseFit:
-    """An L1 SVM on all bands, standardized. A positive score means the pair's first class."""
+    """An L1 fit on all bands, standardized. For a pair, a positive score means its first class."""
 
     C: float
     bias: float
@@ -160,12 +146,15 @@ class Curve:
     evenly_spaced: list[float]
     all_bands: float
     best_full: float
+    tolerance: float  # the loss that the config allows
     allowed_loss: float  # which `auto` accepts
     filters: list[Filters]  # by count: the kept set, or else one that is typical of the folds
 
 
 @dataclass(frozen=True, eq=False)
 class CurvePoint:
+    """The cross-validation of one count."""
+
     losses: Losses  # of the held-out pixels
     filters: Filters  # typical of the folds
 
@@ -180,25 +169,17 @@ class SharedChoice:
 
 @dataclass(frozen=True, eq=False)
 class SharedResult(BandSet):
-    """The bands that serve all classes."""
+    """The bands that serve all classes, or measure the quantity."""
 
     curve: Curve
-    built: Built
-    limit_ratios: list[float]  # how far the worst limit, if there are any, rises without each band
-
-
-@dataclass(frozen=True, eq=False)
-class Repeat:
-    """The shared bands of one split, and their scores."""
-
-    kept: Ints
-    best_full: Evaluation
-    sensor: Evaluation
+    outcome: Outcome
+    repeats: list[Assessment]  # on the further splits of `split.repeats`
+    details: Any = None  # for the target's own sections of the report
 
 
 @dataclass(frozen=True)
 class Tolerance:
-    """Test accuracies with every centre off by the maker's error, up or down."""
+    """Test figures with every centre off by the maker's error, up or down."""
 
     mean: float  # of the model as it is stored
     worst: float
@@ -206,22 +187,13 @@ class Tolerance:
 
 
 @dataclass(frozen=True, eq=False)
-class FilterSet:
-    """Some filters, and all that was measured of them."""
+class FilterSet(Assessment):
+    """One of the sets of filters that are compared."""
 
     name: str
     is_given: bool
-    model: SensorModel
-    evaluation: Evaluation
-    difference: Difference | None  # from our set, which has none
+    shortfall: Estimate | None  # by how much it is worse than our set, which has none
     tolerance: Tolerance | None
-    built: Built
-    costs: list[float]  # the cross-validated balanced accuracy that is lost without each filter
-    limit_ratios: list[float]
-
-    @property
-    def filters(self) -> Filters:
-        return self.model.filters
 
 
 @dataclass(frozen=True, eq=False)
@@ -243,5 +215,6 @@ class FilterResult:
     notices: list[Notice]
 
     @property
-    def stored(self) -> FilterSet:
+    def in_use(self) -> FilterSet:
+        """Return the set whose model is stored."""
         return self.sets[self.stored_place]

@@ -16,22 +16,22 @@ _ERROR_PIXELS = 700  # enough for the size of the errors
 
 
 def search_sample(data: Dataset[Any], pixels: TrainingSet, effort: Effort) -> Sample:
-    """Some of these training pixels, as the task has the search see them."""
-    seen = data.task.as_searched(data, pixels.subsample(effort.lp_pixels))
+    """Return some of these training pixels, as the target has the search see them."""
+    seen = data.target.as_searched(data, pixels.subsample(effort.lp_pixels))
     return Sample.of(seen, effort, data.candidates)
 
 
 def sensor_sample(
     data: Dataset[Any], pixels: TrainingSet, effort: Effort, *, copies: bool
 ) -> Sample:
-    """Likewise, with the sensor's errors.
+    """Return the pixels for a search, as a sensor with the stated errors reads them.
 
     A score that leaves one pixel out cannot have `copies`.
     """
     if not data.plan.errors:
         return search_sample(data, pixels, effort)
     sensor, bands = data.built_sensor, Filters.of_bands(np.arange(len(data.used)))
-    pixels, seen = pixels.subsample(effort.lp_pixels), partial(data.task.as_searched, data)
+    pixels, seen = pixels.subsample(effort.lp_pixels), partial(data.target.as_searched, data)
     some = pixels.subsample(effort.lp_pixels // 2) if copies else pixels
     count = max(2, copies_for(len(some.y), effort.lp_pixels)) if copies else 1
     read = seen(sensor.readings(some, bands, count))

@@ -19,7 +19,7 @@ _DEFAULTS = """
 output: results/config
 seed: 0
 pairs: all                   # none, or a list such as [[A, B], [B, C]]
-split: {by: auto, test_fraction: 0.3, repeats: 1}   # 10 repeats show the luck of one split
+split: {by: auto, folds: auto}   # a small study is tested on every sample, in five folds
 bands:
   keep: auto                 # for each pair: its non-zero L1 weights, or a number to search for
   shared: auto               # for all classes: the fewest within half a point, or a number

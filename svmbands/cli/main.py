@@ -193,5 +193,5 @@ def transfer(model: Path, known: Path, output: Path) -> None:
     quantity, count, bias, half_width = transfer_model(model, known, output)
     click.echo(
         f"Wrote {output}. {count} samples showed a bias of {quantity.with_unit(f'{bias:+.3g}')}. "
-        f"The 90 % intervals are now ±{quantity.with_unit(f'{half_width:.3g}')}."
+        f"The 90 % intervals are now ±{quantity.with_unit(f'{half_width:.3g}')} on average."
     )

@@ -16,6 +16,7 @@ from pydantic import (
 
 from svmbands.config.steps import preprocess_steps
 from svmbands.config.values import (
+    MOST_SPLITS,
     BandList,
     Contrast,
     Count,
@@ -30,6 +31,7 @@ from svmbands.config.values import (
     auto_or,
     class_pairs,
     filter_count,
+    fold_count,
     gases_by_name,
     scene_list,
     width_range,
@@ -37,8 +39,7 @@ from svmbands.config.values import (
 
 INPUT_KINDS = ("simulate", "releases", "library", "scene", "specimens", "table")
 _MOST_GIVEN, _MOST_IN_A_SET = 20, 500  # each set costs a training; the second is a spectrometer's
-# Each repeat is a whole analysis; fifty already fix the mean to a seventh of the spread.
-_MOST_REPEATS = 200
+_USUAL_FOLDS = 5
 MAX_CLASSES = 64  # 2,016 pairs; more is likelier a wrong column or image than a study
 _MOST_SCENES = 1000  # each is a job, and keeps 600 of the pixels
 _LONGEST_SIDE = 100_000  # pixels; a long flight line has a fifth of that
@@ -282,11 +283,25 @@ class SplitSettings(ConfigSection):
     """How pixels are divided into training and test sets."""
 
     by: Literal["auto", "cube", "region", "block", "group", "pixel"] = "auto"
+    folds: Annotated[int | str, BeforeValidator(fold_count)] = "auto"
     test_fraction: float = Field(default=0.3, gt=0, lt=1)
     block: int = Field(default=16, ge=2, le=_LONGEST_SIDE)
     gap: int = Field(default=2, ge=0, le=_LONGEST_SIDE)
-    repeats: int = Field(default=1, ge=1, le=_MOST_REPEATS)
+    repeats: int = Field(default=1, ge=1, le=MOST_SPLITS)
     test: GivenSplitSettings | None = None
+
+    @property
+    def most_folds(self) -> int:
+        """Return the number of folds that is asked for. `auto` may come to fewer, or to none."""
+        if isinstance(self.folds, int):
+            return self.folds
+        return _USUAL_FOLDS if self.folds == "auto" else 0
+
+    @property
+    def hold_out_keys(self) -> list[str]:
+        """Return the keys of the config that describe a hold-out."""
+        stated = [key for key in ("test_fraction", "repeats") if key in self.model_fields_set]
+        return [f"split.{key}" for key in (["test"] if self.test else stated)]
 
 
 class BandSettings(ConfigSection):

@@ -13,6 +13,8 @@ from pydantic import (
 
 from svmbands.core.bands import Extent, Unit
 
+# Each fold or repeat is a whole analysis; fifty already fix the mean to a seventh of the spread.
+MOST_SPLITS = 200
 _MAX_BAND = 1_000_000  # keeps a mistyped range from filling the memory
 _MOST_AMOUNT = 1e30  # leaves room for a spectrum in any unit, such as cm² a molecule
 _MOST_MARKS = 100  # of no data; each costs a pass over the values
@@ -38,6 +40,16 @@ def auto_or(kind: Callable[[str], float], wanted: str, most: float) -> BeforeVal
         raise ValueError(f"should be 'auto' or {wanted}")
 
     return BeforeValidator(check)
+
+
+def fold_count(value: Any) -> int | str:
+    """Return `split.folds` as a number, "auto" or "none"."""
+    text = str(value).strip().lower()
+    if text in ("auto", "none"):
+        return text
+    if text.isdecimal() and 2 <= int(text) <= MOST_SPLITS:
+        return int(text)
+    raise ValueError(f"should be 'auto', 'none' or a whole number from 2 to {MOST_SPLITS}")
 
 
 def _bands_or_wavelengths(value: Any) -> list[int | str]:

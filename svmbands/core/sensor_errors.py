@@ -1,6 +1,8 @@
 """How a built sensor differs from the instrument that made the recording."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median_high, median_low
 
 from svmbands.core.bands import Extent
 
@@ -29,3 +31,23 @@ class SensorErrors:
             "filters.tolerance": SensorErrors(centre=self.centre),
         }
         return {key: errors for key, errors in alone.items() if errors}
+
+
+@dataclass(frozen=True)
+class Needs:
+    """The largest of each error, alone, that a stored model bears."""
+
+    snr: float
+    noise: float  # the same, for its faintest channel
+    gain_error: float
+    centre_error: float  # in the bands' unit
+
+    def at_least_as_strict(self, others: Sequence["Needs"]) -> "Needs":
+        """Return these needs, each tightened to the median of the others where that is stricter."""
+        snr = max(self.snr, median_high(each.snr for each in others))
+        return Needs(
+            snr=snr,
+            noise=float(f"{self.noise * self.snr / snr:.2g}"),
+            gain_error=min(self.gain_error, median_low(each.gain_error for each in others)),
+            centre_error=min(self.centre_error, median_low(each.centre_error for each in others)),
+        )

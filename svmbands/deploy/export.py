@@ -40,7 +40,12 @@ def export_model(model_path: Path, target: Path) -> None:
             "Cast", to=TensorProto.FLOAT
         )
         name, kind = "value", TensorProto.FLOAT
-        facts: dict[str, Any] = {"quantity": head.heading, "half_width": head.half_width}
+        facts: dict[str, Any] = {
+            "quantity": head.heading,
+            "half_width": head.intervals.mean_half_width,
+            "knots": head.intervals.knots.tolist(),
+            "half_widths": head.intervals.half_widths.tolist(),
+        }
     else:
         assert isinstance(head, ClassHead)
         result = ((x - x).reduced("Sum") < 1.0).where(_classes(head, x), 0)  # false without data

@@ -14,7 +14,7 @@ from svmbands.io.formats.spectrum_folder import sheet_with
 from svmbands.io.label_file import labels_beside
 from svmbands.prediction import table_view
 from svmbands.preprocess.quality import has_data
-from svmbands.selection.quantity_objective import COVERAGE
+from svmbands.selection.prediction_intervals import COVERAGE
 from svmbands.sensor.heads.quantity.head import OUTSIDE, QuantityHead
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.model_file import read_model, save_model
@@ -49,26 +49,24 @@ def transfer_model(model_path: Path, known_path: Path, target: Path) -> Transfer
         head = _with_offsets(head, outputs, truth)
     errors = head.values(outputs) - truth
     scatter, count = float(errors.std(ddof=1)), len(errors)
-    if scatter > max(head.spread, 2 * head.half_width):
+    if scatter > max(head.spread, 2 * head.intervals.mean_half_width):
         raise InputError(
             f"Without their bias, the samples of {known_path} are still off by "
             f"{quantity.with_unit(f'{scatter:.3g}')}, which is worse than guessing. Check their "
             "values and their unit, or train again on this instrument."
         )
-    reach = max(
-        head.half_width, scatter * float(scipy.special.stdtrit(count - 1, (1 + COVERAGE) / 2))
-    )
+    reach = scatter * float(scipy.special.stdtrit(count - 1, (1 + COVERAGE) / 2))
     head = replace(
         head,
         regressor=replace(
             head.regressor, intercept=head.regressor.intercept - float(errors.mean())
         ),
-        half_width=reach * float(np.sqrt(1 + 1 / count)),
+        intervals=head.intervals.widened(reach, float(np.sqrt(1 + 1 / count))),
     )
     record.begin([target])
     save_model(target, replace(model, head=head))
     record.finish([target])
-    return Transfer(quantity, count, bias, head.half_width)
+    return Transfer(quantity, count, bias, head.intervals.mean_half_width)
 
 
 def _known_samples(model: SensorModel, head: QuantityHead, path: Path) -> tuple[Floats, Floats]:

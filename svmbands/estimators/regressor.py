@@ -20,14 +20,14 @@ from svmbands.selection.criteria.quantity import RidgeCriterion
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.regression import RidgeFamily
 from svmbands.selection.features import FeatureSets, band_by_band
+from svmbands.selection.metrics import Rmse
+from svmbands.selection.prediction_intervals import PredictionIntervals
 from svmbands.selection.quantity_objective import (
     QuantityObjective,
-    check_trainable,
-    fitted,
-    half_width,
 )
 from svmbands.selection.sample import Effort, Sample
 from svmbands.selection.sampling import TrainingSet
+from svmbands.solver.regressor import Regressor
 
 
 class BandRegressor(RegressorMixin, BandChooser):  # type: ignore[misc]
@@ -72,10 +72,8 @@ class BandRegressor(RegressorMixin, BandChooser):  # type: ignore[misc]
             values = values.astype(float)
         strata, count = np.zeros(len(values), dtype=int), self._count()
         training, seed = training_set(samples, values, strata, groups, self.random_state)
-        check_trainable(training, count, "n_bands")
-        objective = QuantityObjective(
-            float(values.std()), partial(_criterion, self.model == "auto")
-        )
+        objective = QuantityObjective(Rmse.of(values), partial(_criterion, self.model == "auto"))
+        objective.check_trainable(training, count, "n_bands")
         if self.model == "linear":
             objective = replace(objective, families=[RidgeFamily()])
         features = FeatureSets([band_by_band(Scaling("none"))])
@@ -83,9 +81,10 @@ class BandRegressor(RegressorMixin, BandChooser):  # type: ignore[misc]
         filters = choose_bands(cv, count)
         tuning = cv.simplest(filters)
         self._keep(filters.support)
-        self._regressor = fitted(tuning, training, filters)[1]
-        self._half_width = half_width(cv.folds(filters, tuning))
-        linear = fitted(cv.tune(filters, [RidgeFamily()]), training, filters)[1]
+        self._regressor = tuning.in_full().fit(training, filters).model
+        self._intervals = PredictionIntervals.fit(cv.folds(filters, tuning))
+        linear = cv.tune(filters, [RidgeFamily()]).fit(training, filters).model
+        assert isinstance(linear, Regressor)
         self.model_ = self._regressor.kind
         self.coef_, self.intercept_ = linear.weights, linear.intercept
         return self
@@ -98,9 +97,13 @@ class BandRegressor(RegressorMixin, BandChooser):  # type: ignore[misc]
         return self._regressor.predict(samples[:, self.support_])
 
     def predict_interval(self, X: ArrayLike) -> tuple[Floats, Floats]:
-        """The ends of 90 % intervals, for samples like those of training."""
+        """Return the ends of 90 % intervals, for samples like those of training.
+
+        They are wider at the predicted values where the held-out errors were larger.
+        """
         values = self.predict(X)
-        return values - self._half_width, values + self._half_width
+        half_width = self._intervals.half_width(values)
+        return values - half_width, values + half_width
 
 
 def _criterion(may_curve: bool, pixels: TrainingSet, effort: Effort) -> Criterion:

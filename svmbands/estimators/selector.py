@@ -23,6 +23,7 @@ from svmbands.selection.criteria.discriminant_score import is_collinear
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.svm import SparseFamily
 from svmbands.selection.features import FeatureSets, band_by_band
+from svmbands.selection.metrics import Accuracy
 from svmbands.selection.sample import Effort, Sample
 from svmbands.selection.sampling import TrainingSet
 
@@ -50,7 +51,7 @@ def cross_validation(
         return DiscriminantCriterion(sample) if collinear else SvmCriterion(sample)
 
     families = surface_families(SparseFamily(), len(classes), collinear=collinear)
-    objective = ClassObjective(len(classes), families, criterion, BASELINES)
+    objective = ClassObjective(Accuracy(len(classes)), families, criterion, BASELINES)
     features = FeatureSets([band_by_band(Scaling.fit(X, "band"))])
     return CrossValidation(training, objective, BandSearch, features, seed=seed)
 

@@ -6,10 +6,11 @@ from pathlib import Path
 
 from svmbands.core.progress import counted
 from svmbands.report.figures.style import save_figure
-from svmbands.report.results import QuantityResults, Results
+from svmbands.report.results import Results
 from svmbands.report.section import Section
 from svmbands.report.sections.answer import AnswerSection
 from svmbands.report.sections.bands import BandsSection
+from svmbands.report.sections.calibration import CalibrationSection
 from svmbands.report.sections.checks import ChecksSection
 from svmbands.report.sections.data import DataSection
 from svmbands.report.sections.detection import DetectionSection
@@ -20,16 +21,6 @@ from svmbands.report.sections.models import ModelsSection
 from svmbands.report.sections.order_sheet import OrderSheetSection
 from svmbands.report.sections.pairs import PairsSection
 from svmbands.report.sections.plumes import PlumesSection
-from svmbands.report.sections.quantity import CalibrationSection, QuantityAnswerSection
-from svmbands.report.sections.quantity_details import (
-    QuantityChecksSection,
-    QuantityDataSection,
-    QuantityFiltersSection,
-    QuantityMapSection,
-    QuantityMasksSection,
-    QuantityMethodsSection,
-    QuantityRepeatsSection,
-)
 from svmbands.report.sections.repeats import RepeatsSection
 from svmbands.report.sections.scene_map import SceneMapSection
 from svmbands.report.sections.substitutes import SubstitutesSection
@@ -37,6 +28,7 @@ from svmbands.storage.atomic import write_text
 
 _SECTIONS = (
     AnswerSection,
+    CalibrationSection,
     BandsSection,
     ChecksSection,
     FilterSetsSection,
@@ -54,27 +46,9 @@ _SECTIONS = (
 )
 
 
-_QUANTITY_SECTIONS = (
-    QuantityAnswerSection,
-    CalibrationSection,
-    BandsSection,
-    QuantityChecksSection,
-    QuantityFiltersSection,
-    QuantityMasksSection,
-    QuantityMapSection,
-    SubstitutesSection,
-    OrderSheetSection,
-    QuantityRepeatsSection,
-    QuantityDataSection,
-    QuantityMethodsSection,
-)
-
-
 def sections_of(results: Results) -> list[Section]:
-    kinds: Sequence[type[Section]] = _SECTIONS
-    if results.data.target == "quantity":
-        results, kinds = QuantityResults(results.files, results.settings), _QUANTITY_SECTIONS
-    return [section for kind in kinds if (section := kind(results)).is_present()]
+    """Return the sections that this study has, in the order of the page."""
+    return [section for kind in _SECTIONS if (section := kind(results)).is_present()]
 
 
 def write_figures(sections: list[Section], files: Sequence[str]) -> None:

@@ -5,11 +5,11 @@ from typing import Any
 
 import numpy as np
 
-from svmbands.analysis.results import FilterResult, FilterSet, Needs, SharedResult
+from svmbands.analysis.results import Assessment, FilterSet
 from svmbands.core.bands import Bands, convert
 from svmbands.core.filters import Filters
+from svmbands.core.sensor_errors import Needs
 from svmbands.report.stored import SET_TITLES
-from svmbands.tasks.quantity.results import Calibration
 
 _DIGITS = 7  # a change of unit leaves noise beyond these
 
@@ -23,17 +23,13 @@ class Order:
     costs: list[float]
     limit_ratios: list[float]
     needs: Needs
-    backdrop: float  # the share of the test spectra that is taken for it
 
     @classmethod
-    def of(cls, shared: SharedResult, result: FilterResult | None) -> "Order":
-        if result is None:
-            costs = [each.cost_without for each in shared.substitutes]
-            own = SET_TITLES["bands"], shared.filters, costs, shared.limit_ratios
-            return cls(*own, shared.built.needs, shared.built.backdrop)
-        stored = result.stored
-        own = set_title(stored), stored.filters, stored.costs, stored.limit_ratios
-        return cls(*own, stored.built.needs, stored.built.backdrop)
+    def of(cls, filter_set: Assessment) -> "Order":
+        """Return the order for the set whose model is stored."""
+        built = filter_set.stored
+        title = set_title(filter_set)
+        return cls(title, filter_set.filters, built.costs, built.limit_ratios, built.needs)
 
     def rows(self, bands: Bands) -> list[dict[str, Any]]:
         """What the axis cannot tell is None."""
@@ -72,7 +68,10 @@ class Order:
         return rows
 
 
-def set_title(filter_set: FilterSet | Calibration) -> str:
+def set_title(filter_set: Assessment) -> str:
+    """Return what the report calls a set of filters, or the shared bands."""
+    if not isinstance(filter_set, FilterSet):
+        return SET_TITLES["bands"]
     return filter_set.name if filter_set.is_given else SET_TITLES[filter_set.name]
 
 

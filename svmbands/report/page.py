@@ -7,10 +7,11 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from svmbands.core.arrays import Tree
 from svmbands.core.names import figure_stem, rounded, safe_ids
+from svmbands.report.answer.wording import wording_of
 from svmbands.report.answer.words import Axis, listed, percent
 from svmbands.report.look import colour
 from svmbands.report.section import Section
-from svmbands.report.stored import KIND_TITLES, MODEL_TITLES, titled_sets
+from svmbands.report.stored import MODEL_TITLES, Stored, titled_sets
 
 _FEW_PAIRS = 3  # these are shown open
 
@@ -25,6 +26,7 @@ def render_page(
     def picture(stem: str) -> str:
         return "data:image/png;base64," + base64.b64encode(files[stem].read_bytes()).decode()
 
+    words = wording_of(summary)
     environment = Environment(
         loader=PackageLoader("svmbands.report"),
         autoescape=True,
@@ -32,9 +34,8 @@ def render_page(
     )
     environment.filters["percent"] = percent
     environment.filters["points"] = lambda share: f"{100 * share:z.1f}"
-    environment.filters["signed"] = lambda share: f"{100 * share:+z.1f}"
-    is_quantity = summary["target"] == "quantity"
-    environment.filters["cost"] = rounded if is_quantity else environment.filters["points"]
+    environment.filters["figure"] = words.number
+    environment.filters["cost"] = words.cost
     environment.filters["rounded"] = rounded
     environment.filters["listed"] = listed
     context = {key: value for each in sections for key, value in each.context(summary).items()}
@@ -47,7 +48,9 @@ def render_page(
         picture=picture,
         table_files=[Path(file).name for file in tables],
         titles=MODEL_TITLES,
-        kinds=KIND_TITLES,
+        summary=summary,
+        words=words,
+        stored=Stored.of(summary),
         few_pairs=len(summary["pairs"]) <= _FEW_PAIRS,
         colour=colour,
     )

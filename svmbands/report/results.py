@@ -6,11 +6,13 @@ from functools import cached_property
 from typing import Any
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.analysis.results import FilterResult, KeptBands, PairResult, SharedResult
+from svmbands.analysis.results import Assessment, FilterResult, PairResult, SharedResult
 from svmbands.core.quantity import Quantity
-from svmbands.report.order import Order, set_title
+from svmbands.report.answer.wording import Wording, wording_for
+from svmbands.report.order import Order
+from svmbands.report.summary_keys import ScoreKeys, score_keys
 from svmbands.storage.work import load
-from svmbands.tasks.quantity.results import CalibratedSets, Calibration, QuantityResult
+from svmbands.tasks.quantity.details import QuantityDetails
 
 
 class Results:
@@ -42,20 +44,24 @@ class Results:
         shared: SharedResult = self.load("shared")[0]
         return shared
 
-    @property
-    def kept(self) -> KeptBands:
-        """What every task's result tells of its bands."""
-        return self.shared
+    @cached_property
+    def wording(self) -> Wording:
+        """Return the words and units in which this study's figures are told."""
+        return wording_for(self.data.target, Quantity.of(self.data.classes[0]))
 
-    @property
-    def tolerance(self) -> float:
-        """In the unit of the bands' costs."""
-        return float(self.settings["config"]["bands"]["tolerance"])
+    @cached_property
+    def keys(self) -> ScoreKeys:
+        """Return how summary.json holds this study's figures."""
+        return score_keys(self.data.target, self.settings["config"])
 
     @property
     def drawn(self) -> DatasetSummary:
-        """With the mean spectra that figures show."""
-        return self.data
+        """Return the data with the mean spectra that figures show. A quantity has its thirds'."""
+        details = self.shared.details
+        if not isinstance(details, QuantityDetails):
+            return self.data
+        names = [self.wording.with_unit(f"{low:.3g} to {high:.3g}") for low, high in details.edges]
+        return replace(self.data, classes=names, means=details.thirds)
 
     @cached_property
     def pairs(self) -> list[PairResult]:
@@ -65,41 +71,11 @@ class Results:
     def filters(self) -> FilterResult | None:
         return next(iter(self.load("filters")), None)
 
-    @cached_property
-    def order(self) -> Order:
-        return Order.of(self.shared, self.filters)
-
-
-class QuantityResults(Results):
-    """The same files hold other results."""
-
-    @cached_property
-    def quantity(self) -> Quantity:
-        return Quantity.of(self.data.classes[0])
-
-    @cached_property
-    def kept(self) -> QuantityResult:
-        result: QuantityResult = self.load("shared")[0]
-        return result
-
     @property
-    def tolerance(self) -> float:
-        return super().tolerance * self.kept.spread
-
-    @property
-    def drawn(self) -> DatasetSummary:
-        names = [self.quantity.with_unit(f"{a:.3g} to {b:.3g}") for a, b in self.kept.edges]
-        return replace(self.data, classes=names, means=self.kept.thirds)
-
-    @cached_property
-    def sets(self) -> CalibratedSets | None:
-        return next(iter(self.load("filters")), None)
-
-    @property
-    def stored(self) -> Calibration:
-        return self.sets.stored if self.sets else self.kept.sensor
+    def in_use(self) -> Assessment:
+        """Return the set whose model is stored."""
+        return self.filters.in_use if self.filters else self.shared
 
     @cached_property
     def order(self) -> Order:
-        own = self.stored
-        return Order(set_title(own), own.model.filters, own.costs, [], own.needs, own.backdrop)
+        return Order.of(self.in_use)

@@ -2,6 +2,8 @@
 
 from typing import Any, NamedTuple
 
+from svmbands.core.arrays import Tree
+
 SET_TITLES = {"designed": "Designed filters", "bands": "Chosen bands", "even": "Equal bins"}
 MODEL_TITLES = {
     "full": "SVM, all bands (full)",
@@ -10,7 +12,6 @@ MODEL_TITLES = {
     "reduced": "Kept bands, preprocessed with all (reduced)",
     "sensor": "Kept bands alone (sensor)",
 }
-KIND_TITLES = {"linear": "a linear L1 SVM", "rbf": "an RBF SVM", "lda": "LDA", "pls_da": "PLS-DA"}
 
 
 class Stored(NamedTuple):
@@ -18,34 +19,31 @@ class Stored(NamedTuple):
 
     size: int
     noun: str  # "band" or "filter"
-    own: dict[str, Any] | None  # its entry under `filters`, unless it is the shared bands
-    accuracy: float
-    interval: list[float]
-    needs: dict[str, float]
-    built: dict[str, Any] | None  # if errors are stated; the accuracy is then that of built units
-    unknown: dict[str, float] | None
+    entry: Tree  # under `shared`, or under `filters`
+    is_filters: bool  # else it is the shared bands
 
     @classmethod
-    def of(cls, summary: dict[str, Any]) -> "Stored":
+    def of(cls, summary: Tree) -> "Stored":
+        """Return the set whose model this study stores."""
         filters = summary.get("filters", {"stored": "bands"})
-        own, entry = None, summary["shared"]
-        size, scores = (
-            len(entry["kept"]),
-            (entry["accuracy"]["sensor"], entry["interval"]["sensor"]),
-        )
-        if filters["stored"] != "bands":
-            own = entry = (
-                filters["given"][filters["use"]] if filters["use"] else filters["designed"]
-            )
-            size, scores = len(own["centres"]), (own["accuracy"], own["interval"])
-        if built := entry.get("built"):
-            scores = built["accuracy"], built["interval"]
-        noun = "filter" if own else "band"
-        return cls(size, noun, own, *scores, entry["needs"], built, entry.get("unknown"))
+        if filters["stored"] == "bands":
+            return cls(len(summary["shared"]["kept"]), "band", summary["shared"], False)
+        entry = filters["given"][filters["use"]] if filters["use"] else filters["designed"]
+        return cls(len(entry["centres"]), "filter", entry, True)
+
+    @property
+    def built(self) -> Tree | None:
+        """Return the figures of built units, if the config states their errors."""
+        return self.entry.get("built")
+
+    @property
+    def beats_guessing(self) -> bool:
+        """Return whether it clearly beats guessing, with any stated errors."""
+        return bool(self.entry["beats_guessing"])
 
 
 def titled_sets(summary: dict[str, Any]) -> list[tuple[str, dict[str, Any]]]:
-    """The sets under `filters`, ours first."""
+    """Return the sets under `filters`, ours first."""
     filters = summary.get("filters", {})
     own = [(title, filters[key]) for key, title in SET_TITLES.items() if key in filters]
     return own + list(filters.get("given", {}).items())

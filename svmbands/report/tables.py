@@ -1,18 +1,15 @@
 """What the CSV tables share."""
 
 from collections.abc import Iterable, Sequence
-from typing import TypeVar
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.analysis.results import KeptBands, PairResult
+from svmbands.analysis.results import BandSet, PairResult
 from svmbands.report.csv_text import csv_text
-
-B = TypeVar("B", bound=KeptBands)
 
 
 def scopes(
-    data: DatasetSummary, pairs: list[PairResult], shared: B
-) -> list[tuple[list[str], B | PairResult]]:
+    data: DatasetSummary, pairs: list[PairResult], shared: BandSet
+) -> list[tuple[list[str], BandSet]]:
     """Each result, with the cells that say which it is."""
     return [*((["pair", *pair_names(data, p)], p) for p in pairs), (["shared", "", ""], shared)]
 

@@ -3,13 +3,11 @@
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
-import numpy as np
-
-from svmbands.core.arrays import Losses, Truth
 from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.families.base import Family
 from svmbands.selection.families.discriminants import LdaFamily, PlsFamily
 from svmbands.selection.families.svm import SparseFamily, rbf_family
+from svmbands.selection.metrics import Accuracy
 from svmbands.selection.objective import Objective
 from svmbands.selection.sample import Effort
 from svmbands.selection.sampling import TrainingSet
@@ -23,7 +21,7 @@ BASELINES: dict[str, Family] = {"lda": LdaFamily(), "pls_da": PlsFamily()}
 class ClassObjective(Objective):
     """Classes are numbered from 0."""
 
-    n_classes: int
+    metric: Accuracy
     families: Sequence[Family]
     criterion: Callable[[TrainingSet, Effort], Criterion]
     baselines: Mapping[str, Family] = field(default_factory=dict)
@@ -36,17 +34,11 @@ class ClassObjective(Objective):
     def is_closed_form(self) -> bool:
         return self.families[0] == LdaFamily()
 
-    def loss(self, truth: Truth, predicted: Truth) -> Losses:
-        return np.asarray(truth != predicted)
-
-    def score_without_bands(self, truth: Truth) -> float:
-        return 1 / self.n_classes
-
     def contenders(self, full: Family, *, full_is_best: bool) -> Sequence[Family]:
         if self.is_closed_form:
             return self.families[:1]
         families = self.full_families if full_is_best else self.families
-        if self.n_classes > _MANY_CLASSES:
+        if self.metric.n_classes > _MANY_CLASSES:
             return [family for family in families if family in (full, LdaFamily())]
         return families
 

@@ -14,7 +14,6 @@ from svmbands.core.arrays import Ints, Losses
 from svmbands.core.filters import Filters
 from svmbands.core.progress import counted
 from svmbands.core.seeds import file_of
-from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.criteria.base import Criterion, Search
 from svmbands.selection.families.base import Family
@@ -23,7 +22,7 @@ from svmbands.selection.intervals import standard_error
 from svmbands.selection.objective import Objective
 from svmbands.selection.sample import QUICK, THOROUGH, Effort
 from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.tuning import Fold, Tuning, after_filters, mean_score, read_by
+from svmbands.selection.tuning import Fold, Reader, Tuning, fit_settings
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -58,6 +57,7 @@ class CrossValidation(Generic[S]):
     ) -> None:
         self.training = training
         self.objective = objective
+        self.metric = objective.metric
         self.features = features
         self.tolerance = tolerance
         self.seed = seed
@@ -204,7 +204,7 @@ class CrossValidation(Generic[S]):
         ours, theirs = (np.split(each.losses, cuts) for each in (tuning, other))
         strata = (self.pixels.strata[held] for held in self.held_out)
         folds = zip(strata, ours, theirs, strict=True)
-        return all(mean_score(own, a) >= mean_score(own, b) for own, a, b in folds)
+        return all(self.metric.score(each, a) >= self.metric.score(each, b) for each, a, b in folds)
 
     def folds(self, filters: Filters, tuning: Tuning, *, designed: bool = False) -> Iterator[Fold]:
         """Each with its own choice of as many, if these are bands or were `designed` here."""
@@ -212,18 +212,10 @@ class CrossValidation(Generic[S]):
         if (designed or filters.response is None) and len(filters) in self.search.counts:
             by_fold = self._choices(len(filters))
         for training, held, own in zip(self.fold_training, self._fold_held, by_fold, strict=True):
-            preprocessing = tuning.features(training, own)
-            files = file_of(held.identity)
-            training, held = (tuning.read(each, preprocessing) for each in (training, held))
-            X = after_filters(preprocessing, training.X)
-            (model,) = tuning.family.fit(X, training.y, tuning.setting, training.group)
-            yield Fold(
-                training,
-                held,
-                Preprocessing(preprocessing.steps[1:]),
-                model,
-                np.resize(files, len(held.y)),
-            )
+            fitted = tuning.fit(training, own)
+            read = fitted.reader.outputs(held)
+            files = np.resize(file_of(held.identity), len(read.y))
+            yield Fold(fitted.training, read, fitted.reader.after_filters, fitted.model, files)
 
     def nested(self, count: int) -> Tuning:
         """Each fold is scored on bands that were chosen without it, or few bands would flatter."""
@@ -257,11 +249,9 @@ class CrossValidation(Generic[S]):
         )
 
     def standard_error(self, tuning: Tuning) -> float:
-        """Of its score."""
+        """Return the standard error of the tuning's cross-validated score."""
         count = len(np.unique(np.concatenate(self.held_out)))
-        return self.objective.standard_error(
-            tuning.score, self._standard_error(tuning.losses), count
-        )
+        return self.metric.score_error(tuning.score, self._standard_error(tuning.losses), count)
 
     def _standard_error(self, losses: Losses) -> float:
         """Return the standard error of a mean loss. The pixels of a group may fail together."""
@@ -319,19 +309,17 @@ class CrossValidation(Generic[S]):
     ) -> list[Tuning]:
         def losses_in(fold: tuple[TrainingSet, TrainingSet, Filters]) -> Losses:
             training, held, filters = fold
-            preprocessing = features(training, filters)
-            training, tested = (read_by(each, preprocessing, built) for each in (training, held))
-            models = family.fit(
-                after_filters(preprocessing, training.X), training.y, only, training.group
-            )
-            X = after_filters(preprocessing, tested.X)
-            losses = np.array([self.objective.loss(tested.y, each.predict(X)) for each in models])
+            reader = Reader(features(training, filters), built)
+            models = [each.model for each in fit_settings(family, reader, training, only)]
+            tested = reader.outputs(held)
+            X = reader.after_filters.apply(tested.X)
+            losses = np.array([self.metric.losses(tested.y, each.predict(X)) for each in models])
             return losses.reshape(len(models), -1, len(held.y)).mean(axis=1) if built else losses
 
         folds = zip(self.fold_training, self._fold_held, by_fold, strict=True)
         strata = self.pixels.strata[np.concatenate(self.held_out)]
         return [
-            Tuning(family, setting, features, losses, self.objective.score(strata, losses), built)
+            Tuning(family, setting, features, losses, self.metric.score(strata, losses), built)
             for setting, losses in enumerate(np.hstack(self._map(losses_in, folds)), only or 0)
         ]
 

@@ -9,6 +9,9 @@ import scipy
 from svmbands.core.arrays import Floats, Ints
 
 NORMAL_QUANTILE = 1.959964  # a 95 % interval reaches this many standard errors to either side
+# Each fold's model is trained on the spectra that the other folds test, so the folds' errors are
+# not independent. In simulations, this factor on the variance makes up for that.
+FOLD_INFLATION = 2.0
 
 
 @dataclass(frozen=True)
@@ -34,9 +37,7 @@ class Units:
     number: Ints
     # A sample may fail as a whole, as a block or a frame seldom does.
     are_whole: bool = True
-    # The factor on every variance where the spectra were tested in folds. Each fold's model is
-    # trained on the other folds' spectra, so their errors are not independent.
-    inflation: float = 1.0
+    inflation: float = 1.0  # the factor on every variance
     # How often each spectrum is listed, as it is once for each round of a cross-validation.
     rounds: int = 1
 
@@ -88,8 +89,8 @@ def standard_error(values: Floats, strata: Ints, unit: Ints) -> StandardError | 
 
     units = 1 / float((np.bincount(unit, shares / n_strata) ** 2).sum())
     # The errors may all come from one stratum, which then sets the degrees of freedom.
-    parts = np.bincount(stratum, errors**2)
-    parts = parts / (parts.max() or 1.0) + 1e-30
+    variances = np.bincount(stratum, errors**2)
+    parts = variances / (variances.max() or 1.0) + 1e-30
     freedom = parts.sum() ** 2 / (parts**2 / np.maximum(1 / squared_shares - 1, 1)).sum()
     return StandardError(
         value=float(np.sqrt((np.bincount(unit, errors) ** 2).sum())),

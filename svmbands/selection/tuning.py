@@ -1,17 +1,62 @@
-"""A model's settings, as cross-validation found them."""
+"""A model's settings as cross-validation found them, and the one way from those to a model."""
 
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-import numpy as np
-
-from svmbands.core.arrays import Floats, Ints, Losses
+from svmbands.core.arrays import Floats, Ints, Losses, Truth
 from svmbands.core.filters import Filters
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.families.base import Family, Predictor
 from svmbands.selection.features import Features
 from svmbands.selection.sampling import TrainingSet
+
+
+@dataclass(frozen=True, eq=False)
+class Reader:
+    """The fitted steps from all bands to a model's features."""
+
+    preprocessing: Preprocessing  # for a sensor, the first step is its filters
+    built: BuiltSensor | None  # whose errors that first step has
+
+    @property
+    def after_filters(self) -> Preprocessing:
+        """Return the steps from the filters' outputs on."""
+        return Preprocessing(self.preprocessing.steps[1:])
+
+    def outputs(self, pixels: TrainingSet) -> TrainingSet:
+        """Return the pixels after the first step, as built sensors would read them."""
+        first = self.preprocessing.steps[0]
+        if self.built is None:
+            return replace(pixels, X=first.apply(pixels.X))
+        assert isinstance(first, Filters)
+        return self.built.readings(pixels, first)
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """A trained model, with the steps before it."""
+
+    reader: Reader
+    model: Predictor
+    training: TrainingSet  # as the filters' outputs, with any errors
+
+    def features(self, spectra: Floats) -> Floats:
+        """Return what the model is given for these spectra, as they were recorded in all bands."""
+        return self.reader.preprocessing.apply(spectra)
+
+    def predict(self, spectra: Floats) -> Truth:
+        """Return the predictions for these spectra, as they were recorded in all bands."""
+        return self.model.predict(self.features(spectra))
+
+
+def fit_settings(
+    family: Family, reader: Reader, training: TrainingSet, only: int | None
+) -> list[Fitted]:
+    """Return a trained model for each of the family's settings, or for `only` that one."""
+    read = reader.outputs(training)
+    models = family.fit(reader.after_filters.apply(read.X), read.y, only, read.group)
+    return [Fitted(reader, model, read) for model in models]
 
 
 @dataclass(frozen=True, eq=False)
@@ -25,8 +70,14 @@ class Tuning:
     score: float
     built: BuiltSensor | None = None  # if it meets a sensor's errors
 
-    def read(self, pixels: TrainingSet, preprocessing: Preprocessing) -> TrainingSet:
-        return read_by(pixels, preprocessing, self.built)
+    def fit(self, training: TrainingSet, filters: Filters) -> Fitted:
+        """Return the model with these settings, trained on these filters' outputs."""
+        reader = Reader(self.features(training, filters), self.built)
+        return fit_settings(self.family, reader, training, self.setting)[0]
+
+    def in_full(self) -> "Tuning":
+        """Return these settings for a final model, which may use more pixels than a fold's."""
+        return replace(self, family=self.family.in_full())
 
 
 class Fold(NamedTuple):
@@ -38,23 +89,6 @@ class Fold(NamedTuple):
     model: Predictor
     files: Ints  # of the held-out pixels
 
-
-def read_by(
-    pixels: TrainingSet, preprocessing: Preprocessing, built: BuiltSensor | None
-) -> TrainingSet:
-    """After the first step. For a sensor that is its filters, which have its errors."""
-    first = preprocessing.steps[0]
-    if built is None:
-        return replace(pixels, X=first.apply(pixels.X))
-    assert isinstance(first, Filters)
-    return built.readings(pixels, first)
-
-
-def after_filters(preprocessing: Preprocessing, outputs: Floats) -> Floats:
-    return Preprocessing(preprocessing.steps[1:]).apply(outputs)
-
-
-def mean_score(strata: Ints, losses: Losses) -> float:
-    """One less the loss, with all strata weighed alike. For classes, the balanced accuracy."""
-    sizes = np.bincount(strata)
-    return float((np.bincount(strata, 1.0 - losses)[sizes > 0] / sizes[sizes > 0]).mean())
+    def predicted(self) -> Truth:
+        """Return the model's predictions for the held-out pixels."""
+        return self.model.predict(self.preprocessing.apply(self.held.X))

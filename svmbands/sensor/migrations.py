@@ -97,6 +97,14 @@ def _to_format_8(tree: Tree) -> None:
         tree["sensing"]["light"]["air_mass"] = 1.0
 
 
+def _to_format_9(tree: Tree) -> None:
+    """A quantity's intervals had one width at every value."""
+    if tree["head"] == "quantity":
+        quantity = tree["quantity"]
+        half_widths = np.full(2, quantity["half_width"])
+        quantity["intervals"] = {"knots": quantity["range"], "half_widths": half_widths}
+
+
 MIGRATIONS = dict(
     enumerate(
         [
@@ -107,6 +115,7 @@ MIGRATIONS = dict(
             _to_format_6,
             _to_format_7,
             _to_format_8,
+            _to_format_9,
         ],
         1,
     )

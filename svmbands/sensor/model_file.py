@@ -16,7 +16,7 @@ from svmbands.sensor.migrations import MIGRATIONS
 from svmbands.sensor.model import SensorModel
 from svmbands.storage.hdf5 import open_tree, save_tree
 
-FORMAT = 8
+FORMAT = 9
 _KIND = "Model"
 
 

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from svmbands.core.arrays import Floats, Ints
+from svmbands.core.arrays import Floats, Ints, Tree
 from svmbands.solver.kernel.functions import Kernel
 from svmbands.solver.voting import pairing, tally, whole_votes
 
@@ -33,6 +33,17 @@ class Classifier:
         if self.C is None:
             return "lda" if self.components is None else "pls_da"
         return "linear" if self.vectors is None else "rbf"
+
+    def facts(self) -> Tree:
+        """Return its settings and its certificate, under their keys in summary.json."""
+        return {
+            "C": self.C,
+            "gamma": self.gamma,
+            "solvers": self.solvers,
+            "duality_gap": self.gap,
+            "shrinkage": self.shrinkage,
+            "components": self.components,
+        }
 
     def predict(self, X: Floats) -> Ints:
         if len(self.intercepts) == 1 and len(X) <= _CHUNK:  # one pair needs no votes

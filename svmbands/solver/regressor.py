@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from svmbands.core.arrays import Floats
+from svmbands.core.arrays import Floats, Tree
 from svmbands.core.numerics import squared_lengths
 
 _PIECE_VALUES = 200_000  # of a kernel at a time, which then stay in the cache
@@ -39,6 +39,10 @@ class Regressor:
     @property
     def kind(self) -> str:
         return "curved" if self.curved else "pls" if self.components else "linear"
+
+    def facts(self) -> Tree:
+        """Return its plane, and the number of any PLS components."""
+        return {"intercept": self.intercept, "weights": self.weights, "components": self.components}
 
     def predict(self, X: Floats) -> Floats:
         plane = X @ self.weights + self.intercept

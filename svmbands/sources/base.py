@@ -23,14 +23,15 @@ class Source(Protocol):
 
 @dataclass(frozen=True)
 class TaskChoice:
-    """A name in `tasks.registry`, and that task's arguments."""
+    """The names of a sampling and a target in `tasks.registry`, and the sampling's arguments."""
 
-    name: str
+    sampling: str
+    target: str
     settings: dict[str, Any]
 
     @property
     def is_quantity(self) -> bool:
-        return self.name.startswith("quantity")
+        return self.target == "quantity"
 
 
 @dataclass(frozen=True)
@@ -58,10 +59,10 @@ class Input:
     notices: list[Notice] = field(default_factory=list)
 
 
-def task_choice(name: str, settings: Settings, *, is_quantity: bool) -> TaskChoice:
-    return TaskChoice(
-        f"quantity of {name}" if is_quantity else name, {"preprocess": settings.preprocess}
-    )
+def task_choice(sampling: str, settings: Settings, *, is_quantity: bool) -> TaskChoice:
+    """Return the task of a study of surfaces."""
+    target = "quantity" if is_quantity else "classes"
+    return TaskChoice(sampling, target, {"preprocess": settings.preprocess})
 
 
 def refuse_values_as_classes(labels: list[str], name: str) -> None:

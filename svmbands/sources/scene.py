@@ -173,8 +173,15 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
         labels = [labels[n] for n in kept]
     bands = headers.common_bands()
     found = Input(
-        task=task_choice("classes", settings, is_quantity=any(scene.values for scene in scenes)),
-        takes=("calibration", "preprocess", "split.test", "split.repeats", "sensor.unknown_rate"),
+        task=task_choice("scenes", settings, is_quantity=any(scene.values for scene in scenes)),
+        takes=(
+            "calibration",
+            "preprocess",
+            "split.test",
+            "split.repeats",
+            "split.folds",
+            "sensor.unknown_rate",
+        ),
         splits=("auto", *["cube"] * (len(scenes) > 1), "region", "block", "pixel"),
         bands=bands,
         bad=headers.bad_bands(bands),

@@ -66,7 +66,14 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     assert own is not None
     found = Input(
         task=task_choice("specimens", settings, is_quantity=bool(own.sheet and own.sheet.value)),
-        takes=("calibration", "preprocess", "split.test", "split.repeats", "sensor.unknown_rate"),
+        takes=(
+            "calibration",
+            "preprocess",
+            "split.test",
+            "split.repeats",
+            "split.folds",
+            "sensor.unknown_rate",
+        ),
         splits=("group",) if own.sheet and own.sheet.group else ("cube", "group"),
         split_fault="would split a specimen or group",
     )

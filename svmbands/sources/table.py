@@ -159,8 +159,8 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     own, test = settings.table, settings.split.test
     assert own is not None
     found = Input(
-        task=task_choice("samples", settings, is_quantity=bool(own.value)),
-        takes=("preprocess", "split.test", "split.repeats", "sensor.unknown_rate"),
+        task=task_choice("rows", settings, is_quantity=bool(own.value)),
+        takes=("preprocess", "split.test", "split.repeats", "split.folds", "sensor.unknown_rate"),
         splits=("group" if own.group else "auto", "pixel"),
         reading=Reading(no_data=own.no_data),
     )

@@ -10,6 +10,7 @@ _FOR_GASES = "this is for gases, under library, releases or simulate. Remove it.
 _REFUSALS = {
     "split.test": "this input makes its own test pixels. Remove the key.",
     "split.repeats": "'library' fixes the split, so it cannot be drawn again.",
+    "split.folds": "a gas is tested on held-out cubes or blocks, and not in folds. Remove the key.",
     "calibration": (
         "it applies to 'specimens' and 'scene'. A gas needs radiance, and a table has no "
         "references. Remove the key."
@@ -35,6 +36,7 @@ def check_suits_input(settings: Settings, given: Input, mistakes: Mistakes) -> N
     is_set = {
         "split.test": bool(settings.split.test),
         "split.repeats": settings.split.repeats > 1,
+        "split.folds": isinstance(settings.split.folds, int),
         "calibration": bool(settings.calibration),
         "preprocess": bool(settings.preprocess),
         "sensor.unknown_rate": "unknown_rate" in settings.sensor.model_fields_set,
@@ -51,11 +53,24 @@ def check_suits_input(settings: Settings, given: Input, mistakes: Mistakes) -> N
         mistakes.add("preprocess", message)
 
 
+def with_folds_settled(settings: Settings, given: Input) -> Settings:
+    """Return the settings with `split.folds: none` for gases, and where they state a hold-out."""
+    if "split.folds" in given.takes and not settings.split.hold_out_keys:
+        return settings
+    return settings.model_copy(
+        update={"split": settings.split.model_copy(update={"folds": "none"})}
+    )
+
+
 def _check_split(split: SplitSettings, given: Input, mistakes: Mistakes) -> None:
     allowed = list(dict.fromkeys(["auto", *given.splits]))
     if split.by not in allowed:
         fault = given.split_fault or f"needs {_SPLIT_NEEDS[split.by]}"
         mistakes.add("split.by", f"'{split.by}' {fault}. Use one of: {', '.join(allowed)}.")
+    if isinstance(split.folds, int) and split.hold_out_keys and "split.folds" in given.takes:
+        others = " and ".join(split.hold_out_keys)
+        message = f"folds test every sample, but {others} asks for a hold-out. Remove one of them."
+        mistakes.add("split.folds", message)
     if not split.test or "split.test" not in given.takes:
         return
     if split.by in ("block", "region"):

@@ -18,7 +18,7 @@ from svmbands.sources.base import Input
 from svmbands.sources.gases import library, releases, simulated
 from svmbands.sources.references import Reference, read_reference
 from svmbands.sources.spelling import Spelling
-from svmbands.study.checks import check_suits_input
+from svmbands.study.checks import check_suits_input, with_folds_settled
 from svmbands.study.constraints import band_conflicts, check_constraints
 from svmbands.study.filter_plan import FilterPlan, check_filters
 from svmbands.study.layers import folder_of, layered, overlay
@@ -62,7 +62,7 @@ def load_study(*paths: Path, overrides: Mapping[str, Any] | None = None) -> Stud
     if mistakes.lines or given.bands is None:
         raise mistakes.error()
     return Study(
-        settings=settings,
+        settings=with_folds_settled(settings, given),
         config_files=[str(folder_of(path) / path.name) for path in paths],
         output=str(output.resolve()),
         kind=kind,

@@ -21,7 +21,7 @@ from svmbands.study.plans import DatasetPlan, TrainingPlan
 # Starting a job costs as much as training a pair, so many pairs go in batches.
 _PAIRS_A_JOB = 10
 _FEW_PAIRS = 3
-_REPEAT_JOBS = 8  # enough to fill a workstation, and few enough that starting them costs little
+_SPLIT_JOBS = 8  # enough to fill a workstation, and few enough that starting them costs little
 # Spectra are held in memory from the split on, several times over.
 _MAX_VALUES = 12_000_000
 _MAX_PIXELS = 600_000
@@ -59,10 +59,20 @@ class Study:
         return {str(number): self.pairs[start : start + size] for number, start in starts}
 
     @property
-    def repeat_batches(self) -> dict[str, list[int]]:
-        """The further splits of each job, by its number. Split 1 is the study's own."""
-        numbers = range(2, self.settings.split.repeats + 1)
-        jobs = min(_REPEAT_JOBS, -(-len(numbers) // 3))
+    def may_have_folds(self) -> bool:
+        """Return whether folds may test it. With `auto`, only the loaded samples can tell."""
+        return self.settings.split.folds != "none"
+
+    @property
+    def split_batches(self) -> dict[str, list[int]]:
+        """Return the folds or further splits of each job, by its number."""
+        split = self.settings.split
+        if self.may_have_folds:
+            numbers = range(1, split.most_folds + 1)
+            jobs = min(_SPLIT_JOBS, len(numbers))
+        else:
+            numbers = range(2, split.repeats + 1)  # split 1 is the study's own
+            jobs = min(_SPLIT_JOBS, -(-len(numbers) // 3))
         parts = np.array_split(numbers, jobs) if jobs else []
         return {str(job): part.tolist() for job, part in enumerate(parts, 1)}
 
@@ -100,7 +110,7 @@ class Study:
             or (settings.bands.keep if given.task.is_quantity else None),
             "keep": settings.bands.keep,
             "pairs": pairs,
-            "repeats": self.repeat_batches.get(part),
+            "other_splits": self.split_batches.get(part),
             "filter_plan": self.filter_plan,
             "references": {label: self.references[label] for label in involved},
             "reference_files": self.reference_files,
@@ -139,6 +149,8 @@ class Study:
             del config[key]
         if "sensor.unknown_rate" not in self.input.takes:
             del config["sensor"]["unknown_rate"]
+        if self.may_have_folds:  # stating these would ask for a hold-out
+            del config["split"]["test_fraction"], config["split"]["repeats"]
         config["pairs"] = config.get("pairs", "all") or "none"
         for section, key in (("bands", "keep"), ("bands", "shared"), ("svm", "C")):
             config[section].setdefault(key, "auto")

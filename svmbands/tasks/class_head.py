@@ -1,15 +1,15 @@
 """What a stored model of classes learns beside its classifier, from held-out training groups."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from svmbands.analysis.dataset import Dataset
-from svmbands.analysis.task import SensorFit
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.tuning import Fold
+from svmbands.selection.tuning import Fitted, Fold
 from svmbands.sensor.heads.surfaces.head import ClassHead
 from svmbands.sensor.heads.surfaces.novelty import Novelty
 from svmbands.sensor.heads.surfaces.odds import Odds
@@ -17,7 +17,9 @@ from svmbands.sensor.training_range import TrainingRange
 from svmbands.solver.classifier import Classifier
 
 
-def class_head(data: Dataset[Any], fit: SensorFit, folds: list[Fold]) -> ClassHead:
+def class_head(data: Dataset[Any], fit: Fitted, folds: Sequence[Fold]) -> ClassHead:
+    """Return the classifier with its probabilities, and its threshold for `unknown`."""
+    assert isinstance(fit.model, Classifier)
     truth = np.concatenate([fold.held.y for fold in folds])
     n_groups = len(np.unique(np.concatenate([fold.held.group for fold in folds])))
     # The folds favour rare classes, which new data will not.
@@ -27,15 +29,13 @@ def class_head(data: Dataset[Any], fit: SensorFit, folds: list[Fold]) -> ClassHe
     _, winner, margins = (np.hstack(each) for each in zip(*map(contest, folds), strict=True))
     return ClassHead(
         classes=data.classes,
-        preprocessing=fit.preprocessing,
-        classifier=fit.classifier,
+        preprocessing=fit.reader.after_filters,
+        classifier=fit.model,
         training_range=TrainingRange.of(fit.training.X),
-        backdrop=None,
         odds=Odds.fit(margins, winner, truth, weights, n_groups),
         novelty=fitted_novelty(
-            fit.training, fit.preprocessing, folds, weights, data.plan.unknown_rate
+            fit.training, fit.reader.after_filters, folds, weights, data.plan.unknown_rate
         ),
-        objects=None,
     )
 
 
@@ -60,7 +60,7 @@ def contest(fold: Fold) -> tuple[Floats, Ints, Floats]:
 def fitted_novelty(
     training: TrainingSet,
     preprocessing: Preprocessing,
-    folds: list[Fold],
+    folds: Sequence[Fold],
     weights: Floats,
     rate: float,
 ) -> Novelty | None:

@@ -3,8 +3,8 @@
 import numpy as np
 import pytest
 from scipy.stats import binomtest, t
-
 from svmbands.analysis.scores import Units, balanced_interval, paired_difference, score
+
 from svmbands.estimators.selector import cross_validation
 from svmbands.selection.families.discriminants import LdaFamily
 

@@ -3,9 +3,9 @@ import pytest
 from scipy.spatial.distance import cdist
 from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix
+from svmbands.analysis.scores import Units, score
 
 from svmbands import InputError
-from svmbands.analysis.scores import Units, score
 from svmbands.analysis.splitting.images import split_images
 from svmbands.config.settings import SplitSettings
 from svmbands.core.pixels import PixelSet, join

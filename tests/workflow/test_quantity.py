@@ -6,13 +6,13 @@ import numpy as np
 import onnxruntime
 import pytest
 from click.testing import CliRunner
+from svmbands.analysis.scores import Units
+from svmbands.tasks.quantity.errors import Errors
 
 from svmbands import InputError, load_model, predict, read_cube
-from svmbands.analysis.scores import Units
 from svmbands.cli.init import write_config
 from svmbands.cli.main import main
 from svmbands.study.load import load_study
-from svmbands.tasks.quantity.errors import Errors
 from tests import quantities, studies
 from tests.quantities import BASELINE, SIGNAL, samples, table
 from tests.workflow.helpers import run_rules, save_config, summary_of, warning_codes

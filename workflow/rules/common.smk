@@ -94,7 +94,7 @@ def planned_files():
     """Every file that the rules write for this study."""
     own = [rule for rule in workflow.rules if rule not in PARENT_RULES]
     jobs = [{"source": source} for source in SOURCES] + [{"batch": n} for n in STUDY.batches]
-    jobs += [{"part": n} for n in STUDY.repeat_batches] + [{}]
+    jobs += [{"part": n} for n in STUDY.split_batches] + [{}]
     return [
         str(path.apply_wildcards(wildcards))
         for rule in own

@@ -4,7 +4,7 @@ PAIR_FIGURES = [str(file) for file in pair_figures(STUDY.pairs)]
 if STUDY.pairs:
     REPORT_FIGURES += figures("full_vs_reduced", "matrix")
     TABLES += ["paper"]
-if STUDY.repeat_batches:
+if STUDY.settings.split.repeats > 1:
     REPORT_FIGURES += figures("repeats")
     TABLES += ["repeats"]
 
@@ -86,7 +86,6 @@ rule report:
         figures=[*PAIR_FIGURES, *map(str, DATA_FIGURES), *rules.shared_figures.output],
         pairs=expand(rules.train_pairs.output.results, batch=STUDY.batches),
         shared=rules.train_shared.output.result,
-        repeats=expand(rules.train_repeats.output.results, part=STUDY.repeat_batches),
         filters=FILTER_SETS,
         overview=rules.split.output.overview,
     output:

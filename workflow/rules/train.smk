@@ -69,12 +69,35 @@ rule even_bands:
         "../../scripts/train/even_bands.py"
 
 
+rule other_splits:
+    """Choose and test the shared bands afresh, in some folds or further splits."""
+    input:
+        pixels=rules.split.input.pixels,
+        dataset=rules.split.output.dataset,
+    output:
+        results=out("work/splits/{part}.h5"),
+    params:
+        settings=settings("other_splits", "shared", "training"),
+    log:
+        out("logs/other_splits_{part}.log"),
+    benchmark:
+        out("logs/other_splits_{part}.tsv")
+    conda:
+        starting_environment
+    priority: 3
+    resources:
+        mem_mb=1500,
+    script:
+        "../../scripts/train/other_splits.py"
+
+
 rule train_shared:
     """Score the shared bands and other counts of them, and store their model."""
     input:
         dataset=rules.split.output.dataset,
         choice=rules.choose_shared.output.choice,
         even=rules.even_bands.output.scores,
+        other_splits=expand(rules.other_splits.output.results, part=STUDY.split_batches),
     output:
         result=out("work/shared.h5"),
         model=out("work/shared_model.h5" if STUDY.filter_plan else "model.h5"),
@@ -115,25 +138,32 @@ rule train_pairs:
         "../../scripts/train/train_pairs.py"
 
 
-rule train_repeats:
-    """Choose and score the shared bands again, on some other splits."""
-    input:
-        pixels=rules.split.input.pixels,
-        dataset=rules.split.output.dataset,  # so that a fault in the data is told only once
-    output:
-        results=out("work/repeats/{part}.h5"),
-    params:
-        settings=settings("splitting", "repeats", "shared", "training"),
-    log:
-        out("logs/train_repeats_{part}.log"),
-    benchmark:
-        out("logs/train_repeats_{part}.tsv")
-    conda:
-        starting_environment
-    resources:
-        mem_mb=1500,
-    script:
-        "../../scripts/train/train_repeats.py"
+FOLD_FILTERS = []
+
+if STUDY.filter_plan and STUDY.may_have_folds:
+
+    rule fold_filters:
+        """Design filters afresh in some folds, and test every set there."""
+        input:
+            dataset=rules.split.output.dataset,
+            folds=rules.other_splits.output.results,
+        output:
+            results=out("work/fold_filters/{part}.h5"),
+        params:
+            settings=settings("filter_plan", "training"),
+        log:
+            out("logs/fold_filters_{part}.log"),
+        benchmark:
+            out("logs/fold_filters_{part}.tsv")
+        conda:
+            starting_environment
+        priority: 3
+        resources:
+            mem_mb=1500,
+        script:
+            "../../scripts/train/fold_filters.py"
+
+    FOLD_FILTERS = expand(rules.fold_filters.output.results, part=STUDY.split_batches)
 
 
 if STUDY.filter_plan:
@@ -143,6 +173,7 @@ if STUDY.filter_plan:
         input:
             dataset=rules.split.output.dataset,
             shared=rules.train_shared.output.result,
+            folds=FOLD_FILTERS,
         output:
             result=out("work/filters.h5"),
             model=out("model.h5"),

@@ -1,6 +1,6 @@
 """A study's sides, and the test set that a user gives."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
@@ -13,8 +13,20 @@ from svmbands.study.plans import DatasetPlan
 
 
 @dataclass(frozen=True, eq=False)
+class Sides:
+    """What one fold tests, and what it trains on."""
+
+    kept: Bools
+    is_test: Bools
+    group: Ints
+
+
+@dataclass(frozen=True, eq=False)
 class Split:
-    """Each pixel's side, and the groups that later steps keep whole."""
+    """Each pixel's side, and the groups that later steps keep whole.
+
+    With folds, every pixel is on the training side, which is that of the stored model.
+    """
 
     by: list[str]  # for each class
     kept: Bools  # False beside the test set, where related to it, or where pixels were thinned
@@ -26,6 +38,33 @@ class Split:
     has_whole_units: bool = True  # a sample may fail as a whole, as a block or a frame seldom does
     repeats: int = 0  # the rows or specimens that were found to be related to others
     notices: list[Notice] = field(default_factory=list)
+    sample: Ints | None = None  # of each row of a table: the scans of one sample share a number
+    folds: list[Sides] = field(default_factory=list)
+
+    @property
+    def fold(self) -> Ints:
+        """Return the fold that tests each pixel, from 1. Without folds, all have 0."""
+        fold = np.zeros(len(self.kept), dtype=int)
+        for number, sides in enumerate(self.folds, 1):
+            fold[sides.is_test] = number
+        return fold
+
+    def of_fold(self, number: int) -> "Split":
+        """Return the hold-out that tests this fold, counting from 1."""
+        return replace(self, **vars(self.folds[number - 1]), folds=[])
+
+    def take(self, rows: Ints) -> "Split":
+        """Return the split of these rows, which may be repeated."""
+        folds = [Sides(f.kept[rows], f.is_test[rows], f.group[rows]) for f in self.folds]
+        return replace(
+            self,
+            kept=self.kept[rows],
+            is_test=self.is_test[rows],
+            group=self.group[rows],
+            unit=self.unit[rows],
+            sample=None if self.sample is None else self.sample[rows],
+            folds=folds,
+        )
 
     @property
     def in_gap(self) -> Bools:

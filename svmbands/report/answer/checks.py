@@ -1,84 +1,98 @@
-"""A few checks on whether to trust the answer."""
+"""A few checks on whether to trust the answer. One that the data cannot decide says so."""
 
-from typing import NamedTuple
+from typing import Literal, NamedTuple
 
 from svmbands.core.arrays import Tree
-from svmbands.report.answer.words import percent
-from svmbands.report.stored import KIND_TITLES, Stored
+from svmbands.report.answer.wording import wording_of
+from svmbands.report.stored import Stored
 
-_SMALL_LOSS = 0.01  # or the tolerance, if that is larger
-_NARROW = 0.05  # to either side of the accuracy
-STEADY = 0.5  # of the resamples must choose each band's region
+STEADY = 0.5  # of the other choices must hold each band's region
+_AT_CHANCE = "The model is not clearly better than guessing, so this tells nothing."
 
 
 class Check(NamedTuple):
-    passed: bool
+    """The result of one check."""
+
+    state: Literal["passed", "failed", "undecided"]
     verdict: str  # a few words
-    detail: str  # the figures, and what to do if it failed
+    detail: str  # the figures, and what to do unless it passed
 
 
 def loss_check(summary: Tree) -> Check:
-    best, stored = summary["shared"]["best_full"], Stored.of(summary)
-    loss = (float(percent(best["accuracy"])) - float(percent(stored.accuracy))) / 100  # as shown
-    passed = loss <= max(_SMALL_LOSS, summary["config"]["bands"]["tolerance"]) + 1e-9
-    detail = f"The best model on all bands is {KIND_TITLES[best['kind']]}."
+    """Return whether the loss against all bands is small, by its whole 95 % interval."""
+    shared, stored, words = summary["shared"], Stored.of(summary), wording_of(summary)
+    against = stored.built or (stored.entry if stored.is_filters else shared["best_full"])
+    (low, high), allowed = against["loss_interval"], words.small_loss(summary)
+    verdict = words.loss_verdict(words.stated(stored.entry)[0], words.best_full(shared))
+    detail = (
+        f"The best model on all bands is {words.kinds[shared['best_full']['kind']]}. The loss "
+        f"against it has a 95 % interval of {words.cost(low)} to {words.cost_with_unit(high)}"
+    )
     if stored.built:
         detail += (
-            f" That is as recorded. Of the sensor's errors, {stored.built['costliest']} costs most."
+            f", for a built sensor against the recording. Of the sensor's errors, "
+            f"{stored.built['costliest']} costs most"
         )
-    elif stored.own is None:
-        low, high = (f"{100 * end:z.1f}" for end in best["loss_interval"])
-        detail += f" The loss against it has a 95 % interval of {low} to {high} points."
-    if not passed:
-        detail += f" To lose less, read a larger number of {stored.noun}s off the curve."
-    points = f"{100 * loss:.{1 if loss >= 0.0005 else 2}f}"
-    return Check(passed, f"{points} points lost" if loss > 0 else "No loss seen", detail)
+    if low > allowed:
+        remedy = f"To lose less, read a larger number of {stored.noun}s off the curve."
+        return Check("failed", verdict, f"{detail}. {remedy}")
+    if not stored.beats_guessing:
+        return Check("undecided", "Loss undecided", f"{detail}. {_AT_CHANCE}")
+    if high > allowed:
+        doubt = f"The test cannot tell whether it is under {words.cost_with_unit(allowed)}."
+        verdict = f"{verdict or 'No loss seen'} (undecided)"
+        return Check("undecided", verdict, f"{detail}. {doubt}")
+    return Check("passed", verdict or "No loss seen", f"{detail}.")
 
 
 def precision_check(summary: Tree) -> Check:
-    stored = Stored.of(summary)
-    low, high = stored.interval
-    reach = max(stored.accuracy - low, high - stored.accuracy)
-    count, noun = sum(own["test"] for own in summary["classes"].values()), "spectra"
+    """Return whether the test is large enough, and clear of guessing."""
+    stored, words = Stored.of(summary), wording_of(summary)
+    value, (low, high) = words.stated(stored.entry)
+    count, noun = words.spectra(summary, "test"), "spectra"
     if summary["shared"].get("judged_by") == "mean":
         count, noun = summary["shared"]["test_specimens"], "specimens"
+    tested = f"{noun}, each held out once" if summary["split"]["folds"] else f"held-out {noun}"
     detail = (
-        f"On {count:,} held-out {noun}, the accuracy has a 95 % interval of {percent(low)} to "
-        f"{percent(high)} %."
+        f"On {count:,} {tested}, the {words.test_measure} has a 95 % interval of "
+        f"{words.number(low)} to {words.amount(high)}."
     )
-    if chance_level(summary):
+    reach, is_narrow = words.precision(value, low, high)
+    if not stored.beats_guessing:
+        verdict = "Not clearly better than guessing"
+        return Check("failed", verdict, f"{detail} Do not rely on the bands.")
+    if not is_narrow:
         return Check(
-            False, "Not clearly better than guessing", f"{detail} Do not rely on the bands."
+            "failed", f"Small test: {reach}", f"{detail} Add independent samples or cubes."
         )
-    if reach > _NARROW:
-        remedy = "Add samples or cubes, or set split.repeats to see how much one split matters."
-        return Check(False, f"Small test: ±{100 * reach:.0f} points", f"{detail} {remedy}")
     if summary["split"]["optimistic"]:
         fault = "As split.by asks, spectra were split one by one, which flatters."
-        return Check(False, "Test may hold repeats", f"{detail} {fault}")
-    return Check(True, f"Large test: ±{100 * reach:.1f} points", detail)
+        return Check("failed", "Test may hold repeats", f"{detail} {fault}")
+    return Check("passed", f"Large test: {reach}", detail)
 
 
-def chance_level(summary: Tree) -> bool:
-    shared, stored = summary["shared"], Stored.of(summary)
-    entry = stored.built or stored.own
-    low = (entry["balanced_interval"] if entry else shared["balanced_interval"]["sensor"])[0]
-    tested = sum(recall is not None for recall in shared["recall"]["sensor"])
-    return tested > 1 and bool(low <= 1 / tested)
+def is_stable(summary: Tree) -> bool:
+    """Return whether at least half of the other choices hold the region of every kept band."""
+    return not _rare_regions(summary["shared"])
 
 
 def stability_check(summary: Tree) -> Check:
+    """Return whether the same bands are chosen on other parts of the data."""
     shared = summary["shared"]
-    resamples = shared["stability"]["resamples"]
-    rare = [each for each in shared["regions"] if each["chosen"] < STEADY * resamples]
-    if not rare:
+    choices = f"{shared['stability']['resamples']} {shared['stability']['source']}"
+    if rare := _rare_regions(shared):
         detail = (
-            f"At least half of {resamples} resamples chose each band, or one that serves as well."
+            f"Fewer than half of {choices} chose the region of {len(rare)} of the "
+            f"{len(shared['kept'])} bands. Other sets do about as well, so read no chemistry into "
+            "those bands."
         )
-        return Check(True, "Stable choice", detail)
-    detail = (
-        f"Fewer than half of {resamples} resamples chose the region of {len(rare)} of the "
-        f"{len(shared['kept'])} bands. The result holds for this set, but other sets do about as "
-        "well, so read no chemistry into those bands."
-    )
-    return Check(False, "Unstable choice", detail)
+        return Check("failed", "Unstable choice", detail)
+    detail = f"At least half of {choices} chose each band, or one that serves as well."
+    if not Stored.of(summary).beats_guessing:
+        return Check("undecided", "Stability undecided", f"{detail} {_AT_CHANCE}")
+    return Check("passed", "Stable choice", detail)
+
+
+def _rare_regions(shared: Tree) -> list[Tree]:
+    least = STEADY * shared["stability"]["resamples"]
+    return [region for region in shared["regions"] if region["chosen"] < least]

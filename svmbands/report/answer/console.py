@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 
 from svmbands.core.arrays import Tree
+from svmbands.report.answer.calibration import equation
 from svmbands.report.answer.gases import limit_lines, origins
 from svmbands.report.answer.headline import (
     checks,
@@ -13,9 +14,9 @@ from svmbands.report.answer.headline import (
     what_to_keep,
     why_sets_differ,
 )
-from svmbands.report.answer.quantity import QuantityWords
 from svmbands.report.answer.words import listed, percent
 
+_MARKS = {"passed": "ok", "failed": "!!", "undecided": "??"}
 _MOST_LINES = 12
 _MOST_PAIRS = 3  # with more, only the one that loses most is shown
 
@@ -23,19 +24,13 @@ _MOST_PAIRS = 3  # with more, only the one that loses most is shown
 def closing_lines(output: Path) -> str:
     summary = json.loads((output / "summary.json").read_bytes())
     marks = ["SIMULATED data"] * summary["simulated"] + origins(summary)
-    if summary["target"] == "quantity":
-        said = QuantityWords(summary)
-        first, keep, verdicts = f"{said.headline} {said.needs}", said.keep, said.checks
-        more = [said.equation, *said.findings]
-    else:
-        first = f"{headline(summary)} {what_it_needs(summary)}"
-        keep, verdicts = what_to_keep(summary), checks(summary)
-        more = [*_pair_lines(summary), *limit_lines(summary), *other_findings(summary)]
-        more += filter(None, [why_sets_differ(summary)])
+    first = f"{headline(summary)} {what_it_needs(summary)}"
+    more = [*_pair_lines(summary), equation(summary), *limit_lines(summary)]
+    more = list(filter(None, [*more, *other_findings(summary), why_sets_differ(summary)]))
     opening = [
         (f"{', '.join(marks)}: " if marks else "") + first.rstrip(),
-        keep,
-        *(f"  {'ok' if each.passed else '!!'}  {each.verdict}" for each in verdicts),
+        what_to_keep(summary),
+        *(f"  {_MARKS[each.state]}  {each.verdict}" for each in checks(summary)),
     ]
     ending = [
         *_warning_lines(summary["warnings"]),

@@ -47,9 +47,8 @@ def plume_checks(summary: Tree) -> list[Check]:
     is_quiet = all(each["code"] != "false-alarms" for each in summary["warnings"])
     if not (is_quiet or missed_plumes(summary)):
         verdict = "Too many false alarms"
-    return [
-        Check(named >= _MOST_NAMED and is_quiet and not missed_plumes(summary), verdict, detail)
-    ]
+    has_passed = named >= _MOST_NAMED and is_quiet and not missed_plumes(summary)
+    return [Check("passed" if has_passed else "failed", verdict, detail)]
 
 
 def limit_lines(summary: Tree) -> list[str]:

@@ -1,52 +1,53 @@
 """Which bands, what they lose, and whether to trust that."""
 
 from svmbands.core.arrays import Tree
+from svmbands.report.answer.calibration import intervals_sentence
 from svmbands.report.answer.checks import (
     STEADY,
     Check,
-    chance_level,
+    is_stable,
     loss_check,
     precision_check,
     stability_check,
 )
 from svmbands.report.answer.gases import goal, missed_plumes, plume_checks
-from svmbands.report.answer.words import MOST_LISTED, Axis, counted_noun, listed, percent
+from svmbands.report.answer.wording import wording_of
+from svmbands.report.answer.words import MOST_LISTED, Axis, counted_noun, listed
 from svmbands.report.stored import Stored
 
-_MOST_NAMES = 4  # of classes in the headline
 _MOST_REGIONS = 5
 
 
 def headline(summary: Tree) -> str:
-    stored, classes = Stored.of(summary), list(summary["classes"])
+    """Return the answer in a sentence: what the stored model achieves, beside all bands."""
+    stored, words = Stored.of(summary), wording_of(summary)
     kept = f"{stored.size} of {summary['bands']['count']} bands"
-    if stored.own:
+    if stored.is_filters:
         kept = counted_noun(stored.size, "filter")
-    names = listed(classes) if len(classes) <= _MOST_NAMES else f"{len(classes)} classes"
-    return (
-        f"{kept} tell{'s' * (stored.size == 1)} {goal(summary) or f'{names} apart'} with "
-        f"{percent(stored.accuracy)} % accuracy{' in a built sensor' * bool(stored.built)}; "
-        "all bands give "
-        f"{percent(summary['shared']['best_full']['accuracy'])} %. {missed_plumes(summary)}"
-    ).rstrip() + _guessing(summary)
-
-
-def _guessing(summary: Tree) -> str:
-    built = Stored.of(summary).built
-    if not chance_level(summary):
-        return ""
-    cause = f" Of the sensor's errors, {built['costliest']} costs most." if built else ""
-    return f" That is not clearly better than guessing.{cause}"
+    value, _ = words.stated(stored.entry)
+    claim = words.claim(summary, goal(summary), value, is_plural=stored.size > 1)
+    sentences = [
+        f"{kept} {claim}{' in a built sensor' if stored.built else ''}; all bands give "
+        f"{words.on_all_bands(summary['shared'])}.",
+        missed_plumes(summary),
+    ]
+    if not stored.beats_guessing:
+        sentences.append("That is not clearly better than guessing.")
+        if stored.built:
+            sentences.append(f"Of the sensor's errors, {stored.built['costliest']} costs most.")
+    return " ".join(filter(None, sentences))
 
 
 def what_it_needs(summary: Tree) -> str:
-    if chance_level(summary):
+    """Return what the stored model asks of a built sensor, unless it is no better than a guess."""
+    stored = Stored.of(summary)
+    if not stored.beats_guessing:
         return ""
-    stored, axis = Stored.of(summary), Axis(summary)
-    return needs_sentence("The recorded accuracy" if stored.built else "That", stored.needs, axis)
+    subject = f"The recorded {wording_of(summary).noun}" if stored.built else "That"
+    return _needs_sentence(subject, stored.entry["needs"], Axis(summary))
 
 
-def needs_sentence(subject: str, needs: Tree, axis: Axis) -> str:
+def _needs_sentence(subject: str, needs: Tree, axis: Axis) -> str:
     centre = f"{needs['centre_error']:g}"
     centre = axis.with_unit(centre) if axis.centres else f"{centre} bands"
     return (
@@ -56,19 +57,20 @@ def needs_sentence(subject: str, needs: Tree, axis: Axis) -> str:
 
 
 def what_to_keep(summary: Tree) -> str:
+    """Return the bands or filters to keep, in a sentence."""
     stored = Stored.of(summary)
-    if chance_level(summary):
+    if not stored.beats_guessing:
         return f"No {stored.noun}s can be recommended from these data."
-    return recommendation(summary, stored.own)
+    return _recommendation(summary, stored.entry if stored.is_filters else None)
 
 
-def recommendation(summary: Tree, filters: Tree | None) -> str:
+def _recommendation(summary: Tree, filters: Tree | None) -> str:
     """An unstable choice is given as the regions to which the resamples return."""
     axis, kept = Axis(summary), summary["shared"]["kept"]
     if filters:
         centres = listed([f"{centre:.5g}" for centre in filters["centres"]])
         return f"The filters are centred at {axis.with_unit(centres)}."
-    if stability_check(summary).passed:
+    if is_stable(summary):
         if len(kept) > MOST_LISTED:
             return f"Keep the {len(kept)} bands in tables/filters.csv."
         numbers = f"Keep band{'s' * (len(kept) > 1)} {listed(list(map(str, kept)))}"
@@ -80,43 +82,82 @@ def recommendation(summary: Tree, filters: Tree | None) -> str:
 
 
 def checks(summary: Tree) -> list[Check]:
+    """Return all checks on whether to trust the answer."""
     shared = [loss_check(summary), precision_check(summary), stability_check(summary)]
     return [*plume_checks(summary), *shared]
 
 
 def other_findings(summary: Tree) -> list[str]:
-    """How the shared bands do by specimen, and on other splits."""
-    shared, sentences = summary["shared"], []
+    """Return sentences on what the test covers, on specimens, and on other splits."""
+    sentences = [
+        _folds_sentence(summary),
+        _one_field_sentence(summary),
+        intervals_sentence(summary),
+        _specimens_sentence(summary),
+        _repeats_sentence(summary),
+    ]
+    return list(filter(None, sentences))
+
+
+def _folds_sentence(summary: Tree) -> str:
+    if not (folds := summary["split"]["folds"]):
+        return ""
+    return (
+        f"The figures are pooled over {folds} folds, each of which chose its own "
+        f"{_sizes(summary['shared']['stability']['sets'])}. The stored model was then chosen and "
+        "fitted on all samples."
+    )
+
+
+def _one_field_sentence(summary: Tree) -> str:
+    classes = summary["classes"] if summary["target"] == "surface" else {}
+    names = [name for name, counts in classes.items() if counts["split_by"] == "block"]
+    if not names:
+        return ""
+    return (
+        f"For {listed(names)}, the test pixels lie in the same fields as the training pixels, so "
+        "the figures say nothing of new fields."
+    )
+
+
+def _specimens_sentence(summary: Tree) -> str:
+    shared = summary["shared"]
     if shared.get("judged_by") == "mean":
-        sentences.append(
-            "Each specimen is judged by its mean spectrum, which beat a vote of its pixels."
-        )
+        return "Each specimen is judged by its mean spectrum, which beat a vote of its pixels."
     count = shared.get("test_specimens", 0)
-    if shared.get("judged_by") != "mean" and 0 < count < sum(
-        own["test"] for own in summary["classes"].values()
-    ):
-        right = {key: round(count * share) for key, share in shared["specimen_accuracy"].items()}
-        sentences.append(
-            f"With one decision a specimen, the bands get {right['sensor']} of {count} right, and "
-            f"all bands {right['best_full']}."
-        )
-    if repeats := summary.get("repeats"):
-        sensor, full = (
-            f"{100 * repeats['mean'][key]:.1f} ± {100 * repeats['spread'][key]:.1f} %"
-            for key in ("sensor", "best_full")
-        )
-        counts = sorted(map(len, repeats["kept"]))
-        sizes = " to ".join(map(str, dict.fromkeys([counts[0], counts[-1]])))
-        sentences.append(
-            f"Over {repeats['count']} splits, {sizes} band(s) give {sensor}, and all bands {full}."
-        )
-    return sentences
+    if not 0 < count < wording_of(summary).spectra(summary, "test"):
+        return ""
+    right = {key: round(count * share) for key, share in shared["specimen_accuracy"].items()}
+    subject = "the shared bands" if Stored.of(summary).is_filters else "the bands"
+    return (
+        f"With one decision a specimen, {subject} get {right['sensor']} of {count} right, and "
+        f"all bands {right['best_full']}."
+    )
+
+
+def _repeats_sentence(summary: Tree) -> str:
+    if not (repeats := summary.get("repeats")):
+        return ""
+    words = wording_of(summary)
+    sensor, full = (
+        f"{words.number(repeats['mean'][key])} ± {words.amount(repeats['spread'][key])}"
+        for key in ("sensor", "best_full")
+    )
+    return (
+        f"Over {repeats['count']} splits, sets of {_sizes(repeats['kept'])} give {sensor}, and all "
+        f"bands {full}."
+    )
+
+
+def _sizes(sets: list[list[int]]) -> str:
+    fewest, most = min(map(len, sets)), max(map(len, sets))
+    return counted_noun(most, "band") if fewest == most else f"{fewest} to {most} bands"
 
 
 def why_sets_differ(summary: Tree) -> str:
     """With two classes, the only pair and the shared set answer different questions."""
     pairs = summary["pairs"]
-    if len(summary["classes"]) > 2 or not pairs or pairs[0]["kept"] == summary["shared"]["kept"]:
+    if not pairs or len(summary["classes"]) > 2 or pairs[0]["kept"] == summary["shared"]["kept"]:
         return ""
     return "The pair's bands explain the difference. The shared ones must work alone, as a sensor."
 

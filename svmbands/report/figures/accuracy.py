@@ -8,12 +8,13 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.analysis.results import PairResult, Scores, SharedResult
+from svmbands.analysis.results import PairResult, SharedResult
 from svmbands.core.arrays import Floats
 from svmbands.report.answer.words import counted_noun
 from svmbands.report.figures.style import new_figure, pair_name, styled
 from svmbands.report.look import ACCENT, GREY, PALE
 from svmbands.report.stored import MODEL_TITLES
+from svmbands.selection.metrics import Scores
 
 _MOST_ROWS = 21  # of pairs; more would not fit a page
 _AXIS = "Test accuracy (%), with its 95 % interval"
@@ -48,8 +49,8 @@ def accuracy_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
 
 
 def _draw_scores(axes: Axes, rows: Floats, scores: list[Scores], **look: Any) -> None:
-    values = 100 * np.array([each.accuracy for each in scores])
-    errors = np.abs(100 * np.array([each.interval for each in scores]).T - values)
+    values = 100 * np.array([each.overall.value for each in scores])
+    errors = np.abs(100 * np.array([each.overall.interval for each in scores]).T - values)
     axes.errorbar(values, rows, xerr=errors, ms=4.5, lw=1, **look)
 
 
@@ -66,7 +67,7 @@ def _scatter(data: DatasetSummary, pairs: list[PairResult]) -> Figure:
     figure = new_figure(4.2, data.note)
     axes = figure.subplots()
     full, reduced = (
-        [100 * pair.evaluations[model].scores.accuracy for pair in pairs]
+        [100 * pair.evaluations[model].scores.overall.value for pair in pairs]
         for model in ("full", "reduced")
     )
     limits = min(90, *full, *reduced) - 2, 101

@@ -58,7 +58,7 @@ def scene_figure(data: DatasetSummary, scene: SceneMap) -> Figure:
     ):
         _show_classes(axes, classes, scene.step, colours)
         axes.set_title(title)
-    if min(scene.is_test.shape) > 1:
+    if min(scene.is_test.shape) > 1 and scene.is_test.any():
         rows, columns = np.nonzero(scene.is_test[::2, ::2])
         left.plot(2 * scene.step * columns, 2 * scene.step * rows, ".", c="black", ms=1.2, mew=0)
         left.set_title("Labels (test pixels dotted)")

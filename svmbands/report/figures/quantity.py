@@ -8,13 +8,15 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.core.arrays import Bools, Floats
+from svmbands.analysis.results import SparseFit
+from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.quantity import Quantity
 from svmbands.report.figures.font import legible
 from svmbands.report.figures.images import place_image
 from svmbands.report.figures.style import HALF_WIDTH, mark_bands, new_figure, save_figure, styled
 from svmbands.report.look import ACCENT, GREY, INK, shorten
-from svmbands.tasks.quantity.results import QuantityResult, SampleErrors
+from svmbands.selection.prediction_intervals import PredictionIntervals
+from svmbands.tasks.quantity.details import SampleErrors
 
 _WARM = "#bb5566"
 _MOST_POINTS = 3000  # of each side
@@ -25,17 +27,20 @@ def _label(quantity: Quantity, words: str) -> str:
     return legible(shorten(quantity.label(words), 50))
 
 
-def _scatter(axes: Axes, samples: SampleErrors, heights: Floats) -> None:
+def _scatter(axes: Axes, samples: SampleErrors, across: Floats, heights: Floats) -> None:
     size = 3.5 if len(heights) < 1000 else 1.5
+    in_folds = samples.fold > 0
     for side, ink, name in (
-        (~samples.is_test, "#aaaaaa", "Training, held out"),
+        (~samples.is_test & ~in_folds, "#aaaaaa", "Training, held out"),
         (samples.is_test, ACCENT, "Test"),
+        (in_folds, ACCENT, "Tested in its fold"),
     ):
-        rows = np.flatnonzero(side)[:: 1 + side.sum() // _MOST_POINTS]
-        axes.plot(samples.reference[rows], heights[rows], "o", c=ink, ms=size, mew=0, label=name)
+        if side.any():
+            rows = np.flatnonzero(side)[:: 1 + side.sum() // _MOST_POINTS]
+            axes.plot(across[rows], heights[rows], "o", c=ink, ms=size, mew=0, label=name)
     if len(odd := np.flatnonzero(samples.is_outlier)[:_MOST_POINTS]):
         ring: dict[str, Any] = {"ms": 2 * size, "mfc": "none", "mew": 0.8, "label": "Outlier"}
-        axes.plot(samples.reference[odd], heights[odd], "o", c=_WARM, **ring)
+        axes.plot(across[odd], heights[odd], "o", c=_WARM, **ring)
 
 
 @styled
@@ -44,7 +49,7 @@ def predicted_figure(data: DatasetSummary, quantity: Quantity, samples: SampleEr
     axes = figure.subplots()
     ends = samples.reference.min(), samples.reference.max()
     axes.plot(ends, ends, c=INK, lw=0.8)
-    _scatter(axes, samples, samples.predicted)
+    _scatter(axes, samples, samples.reference, samples.predicted)
     axes.set(
         xlabel=_label(quantity, f"Reference {quantity.name}"), ylabel=_label(quantity, "Predicted")
     )
@@ -54,44 +59,34 @@ def predicted_figure(data: DatasetSummary, quantity: Quantity, samples: SampleEr
 
 @styled
 def residuals_figure(
-    data: DatasetSummary, quantity: Quantity, samples: SampleErrors, half_width: float
+    data: DatasetSummary, quantity: Quantity, samples: SampleErrors, intervals: PredictionIntervals
 ) -> Figure:
+    """Return the residuals against the predictions, within the stored model's intervals."""
     figure = new_figure(3.1, data.note, HALF_WIDTH)
     axes = figure.subplots()
-    axes.axhspan(-half_width, half_width, color=ACCENT, alpha=0.1, lw=0, label="90 % interval")
+    values = np.linspace(samples.predicted.min(), samples.predicted.max(), 100)
+    half_width = intervals.half_width(values)
+    axes.fill_between(
+        values, -half_width, half_width, color=ACCENT, alpha=0.1, lw=0, label="90 % interval"
+    )
     axes.axhline(0, c=INK, lw=0.8)
-    _scatter(axes, samples, samples.predicted - samples.reference)
-    axes.set_xlabel(_label(quantity, f"Reference {quantity.name}"))
-    axes.set_ylabel(_label(quantity, "Predicted less reference"))
+    _scatter(axes, samples, samples.predicted, samples.predicted - samples.reference)
+    axes.set_xlabel(_label(quantity, f"Predicted {quantity.name}"))
+    axes.set_ylabel(_label(quantity, "Residual"))
     figure.legend(loc="outside lower center", ncols=4, columnspacing=0.8, fontsize=7.5)
     return figure
 
 
 @styled
-def l1_figure(data: DatasetSummary, result: QuantityResult) -> Figure:
+def l1_figure(data: DatasetSummary, l1: SparseFit, kept: Ints) -> Figure:
     figure = new_figure(2.7, data.note)
-    axes, weights = figure.subplots(), result.l1.weights
+    axes, weights = figure.subplots(), l1.weights
     positions, heights = data.bands.positions[weights != 0], weights[weights != 0]
     axes.axhline(0, c=GREY, lw=0.6)
     axes.vlines(positions, 0, heights, ACCENT, lw=1.2)
     axes.plot(positions, heights, "o", c=ACCENT, ms=3)
-    mark_bands(axes, data.bands, result.kept, shaded=True)
-    axes.set_ylabel(f"L1 weight at C = {result.l1.C:.2g}")
-    return figure
-
-
-@styled
-def splits_figure(data: DatasetSummary, quantity: Quantity, rmse: dict[str, list[float]]) -> Figure:
-    figure = new_figure(2.7, data.note)
-    axes = figure.subplots()
-    for key, ink, name in (
-        ("best_full", GREY, "Best on all bands"),
-        ("sensor", ACCENT, "Kept bands"),
-    ):
-        axes.plot(1 + np.arange(len(rmse[key])), rmse[key], "o", c=ink, ms=4, label=name)
-    axes.set(xlabel="Split", ylabel=_label(quantity, "RMSEP"), ylim=(0, None))
-    axes.xaxis.get_major_locator().set_params(integer=True)  # type: ignore[call-arg]
-    figure.legend(loc="outside lower center", ncols=2)
+    mark_bands(axes, data.bands, kept, shaded=True)
+    axes.set_ylabel(f"L1 weight at C = {l1.C:.2g}")
     return figure
 
 

@@ -4,10 +4,14 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.analysis.results import Curve, FilterCurve
+from svmbands.analysis.results import Assessment, Curve, FilterCurve
 from svmbands.core.arrays import Tree
 from svmbands.core.bands import Bands
+from svmbands.core.notice import Notice
 from svmbands.report.answer.headline import headline, what_it_needs, what_to_keep
+from svmbands.report.answer.wording import Wording
+from svmbands.report.chance import chance_notices
+from svmbands.report.figures.font import legible
 from svmbands.report.figures.style import (
     HALF_WIDTH,
     count_axis,
@@ -21,9 +25,9 @@ from svmbands.report.figures.style import (
 from svmbands.report.look import ACCENT, GREY, INK, PALE
 from svmbands.report.order import Order
 from svmbands.report.section import Drawings, Section
-from svmbands.report.stored import Stored
 
 _WARM = "#bb5566"  # for filters
+_NOTABLE = 0.05  # of the test spectra, if they are taken for the backdrop
 _MOST_NAMED = 8  # classes in the legend; the section on the data has every colour
 
 
@@ -33,23 +37,30 @@ class AnswerSection(Section):
     is_folded = False
 
     def summary(self) -> Tree:
-        return {"shared": {"curve": curve_summary(self.results.shared.curve)}}
+        shared = self.results.shared
+        return {
+            "shared": self.results.keys.of_bands(shared) | {"curve": _curve_summary(shared.curve)}
+        }
+
+    def notices(self) -> list[Notice]:
+        results = self.results
+        return chance_notices(results) + _backdrop_notices(results.in_use)
 
     def figures(self) -> Drawings:
         results = self.results
         return {
-            "spectra": lambda: spectra_overview(self.data, results.order),
+            "spectra": lambda: spectra_overview(results.drawn, results.order),
             "curve": lambda: curve_figure(
                 self.data,
                 results.shared.curve,
                 results.filters.curve if results.filters else None,
                 results.order,
+                results.wording,
             ),
         }
 
     def context(self, summary: Tree) -> Tree:
         return slider_context(self.data.bands) | {
-            "stored": Stored.of(summary),
             "headline": headline(summary),
             "what_to_keep": what_to_keep(summary),
             "what_it_needs": what_it_needs(summary),
@@ -57,7 +68,16 @@ class AnswerSection(Section):
         }
 
 
-def curve_summary(curve: Curve) -> Tree:
+def _backdrop_notices(in_use: Assessment) -> list[Notice]:
+    lost = in_use.stored.backdrop
+    message = (
+        f"In these bands, {100 * lost:.0f} % of the test spectra look like the backdrop, and are "
+        "left out of a map. Keep more bands, or use a backdrop of another colour."
+    )
+    return [Notice("backdrop-alike", message)] if lost > _NOTABLE else []
+
+
+def _curve_summary(curve: Curve) -> Tree:
     return {
         "counts": curve.counts,
         "kept": [each.support + 1 for each in curve.filters],
@@ -99,10 +119,10 @@ def curve_figure(
     curve: Curve,
     filters: FilterCurve | None,
     order: Order,
-    rmse_label: str = "",
+    words: Wording,
 ) -> Figure:
-    """Of accuracies, unless it is given the label for errors."""
-    scale = 1 if rmse_label else 100
+    """Return the figure of the cross-validated accuracy or error by the number of bands."""
+    scale = words.axis_scale
     figure = new_figure(3.1, data.note, HALF_WIDTH)
     axes = figure.subplots()
 
@@ -124,9 +144,9 @@ def curve_figure(
     count_axis(axes, sorted(counts), most_labels=17)
     if filters:
         axes.set_xlabel("Number of bands or filters")
-    axes.set_ylabel(rmse_label or "Cross-validated accuracy (%)")
-    if rmse_label:
-        axes.axhline(curve.all_bands, c=INK, lw=0.8, ls="-.", label="PLS, all bands")
+    axes.set_ylabel(legible(words.label(f"Cross-validated {words.measure}")))
+    if words.yardstick:
+        axes.axhline(curve.all_bands, c=INK, lw=0.8, ls="-.", label=f"{words.yardstick}, all bands")
         axes.set_ylim(bottom=0)
     figure.legend(loc="outside lower center", ncols=3, columnspacing=1, fontsize=8)
     return figure

@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.analysis.results import KeptBands, PairResult
+from svmbands.analysis.results import BandSet, PairResult
 from svmbands.core.arrays import Tree
 from svmbands.report.answer.words import counted_noun
 from svmbands.report.figures.style import new_figure, spectral_axis, styled
@@ -19,7 +19,7 @@ class BandsSection(Section):
     is_folded = False
 
     def summary(self) -> Tree:
-        shared, tolerance = self.results.kept, self.results.tolerance
+        shared, tolerance = self.results.shared, self.results.shared.curve.tolerance
         near = self.data.bands.near(shared.stability.picks)
         regions = []
         for each in shared.substitutes:
@@ -29,14 +29,14 @@ class BandsSection(Section):
         return {"shared": {"regions": regions}}
 
     def tables(self) -> dict[str, str]:
-        return {"bands": bands_table(self.data, self.results.pairs, self.results.kept)}
+        return {"bands": bands_table(self.data, self.results.pairs, self.results.shared)}
 
     def figures(self) -> Drawings:
-        return {"stability": lambda: stability_figure(self.data, self.results.kept)}
+        return {"stability": lambda: stability_figure(self.data, self.results.shared)}
 
 
 @styled
-def stability_figure(data: DatasetSummary, shared: KeptBands) -> Figure:
+def stability_figure(data: DatasetSummary, shared: BandSet) -> Figure:
     figure = new_figure(2.9, data.note)
     stability = shared.stability
     positions = data.bands.positions
@@ -48,7 +48,7 @@ def stability_figure(data: DatasetSummary, shared: KeptBands) -> Figure:
     axes.vlines(positions, 0, 100 * stability.by_band, ACCENT, lw=width, label="This band")
     axes.plot(positions[shared.kept], [106] * len(shared.kept), "v", c=INK, ms=4, label="Kept")
     spectral_axis(axes, data.bands)
-    axes.set(ylim=(0, 110), ylabel=f"Chosen in {len(stability.picks)} resamples (%)")
+    axes.set(ylim=(0, 110), ylabel=f"Chosen in {len(stability.picks)} {stability.source} (%)")
     axes.set_title(
         f"Stability of the {counted_noun(len(shared.kept), 'band')} to build a sensor from"
     )
@@ -58,7 +58,7 @@ def stability_figure(data: DatasetSummary, shared: KeptBands) -> Figure:
     return figure
 
 
-def bands_table(data: DatasetSummary, pairs: list[PairResult], shared: KeptBands) -> str:
+def bands_table(data: DatasetSummary, pairs: list[PairResult], shared: BandSet) -> str:
     """A shared band's stability is within the shared set; another's is its best in any pair."""
     rows = []
     for band in np.unique(np.concatenate([shared.kept, *(pair.kept for pair in pairs)])):

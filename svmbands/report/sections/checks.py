@@ -13,13 +13,7 @@ class ChecksSection(Section):
     is_folded = False
 
     def context(self, summary: Tree) -> Tree:
-        return {"checks": checks(summary), "findings": other_findings(summary)} | warnings_by_code(
-            summary
-        )
-
-
-def warnings_by_code(summary: Tree) -> Tree:
-    by_code = defaultdict(list)
-    for warning in summary["warnings"]:
-        by_code[warning["code"]].append(warning["message"])
-    return {"by_code": by_code}
+        by_code = defaultdict(list)
+        for warning in summary["warnings"]:
+            by_code[warning["code"]].append(warning["message"])
+        return {"checks": checks(summary), "findings": other_findings(summary), "by_code": by_code}

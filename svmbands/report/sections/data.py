@@ -22,18 +22,10 @@ class DataSection(Section):
                 "excluded": data.excluded,
                 "bad": data.bad,
             },
-            "classes": {
-                name: {
-                    "pixels": data.provenance.found[name],
-                    "training": data.training[label],
-                    "test": data.test[label],
-                    "gap": data.gap[label],
-                    "split_by": data.split_by[label],
-                }
-                for label, name in enumerate(data.classes)
-            },
+            **self.results.keys.of_target(data, self.results.shared),
             "split": {
                 "by": " and ".join(sorted(set(data.split_by))),
+                "folds": data.folds or None,
                 "optimistic": any(
                     each.code == "optimistic-split" for each in data.provenance.notices
                 ),

@@ -1,17 +1,11 @@
 """Designed filters, beside the chosen bands, equal bins and the user's own sets."""
 
-from collections.abc import Sequence
-from typing import Any
-
-from svmbands.analysis.results import Difference, FilterResult, FilterSet
+from svmbands.analysis.results import FilterResult, FilterSet
 from svmbands.core.arrays import Tree
 from svmbands.core.bands import Bands
-from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
-from svmbands.report.band_sets import built_summary
 from svmbands.report.order import set_title
 from svmbands.report.section import Section
-from svmbands.tasks.quantity.results import CalibratedSets, Calibration
 
 
 class FilterSetsSection(Section):
@@ -23,90 +17,55 @@ class FilterSetsSection(Section):
         return self.results.has("filters")
 
     def summary(self) -> Tree:
-        result = self.results.filters
-        assert result is not None
-        bands, config = self.data.bands, self.results.settings["config"]
-        entries = [_scored(bands, each) | built_summary(each.built, config) for each in result.sets]
-        return sets_summary(bands, result, entries)
+        result, bands = self._result, self.data.bands
+        entries = [
+            _passbands(bands, each) | self.results.keys.of_filters(each) for each in result.sets
+        ]
+        in_use, curve = result.in_use, result.curve
+        keys = {
+            "unit": bands.unit,
+            "ours": result.sets[0].name,
+            "stored": "given" if in_use.is_given else in_use.name,
+            "use": in_use.name if in_use.is_given else None,
+            **by_set(result, entries),
+            "curve": {
+                "counts": curve.counts,
+                "designed": curve.designed or None,
+                "even": curve.even,
+            },
+        }
+        return {"filters": keys}
 
     def notices(self) -> list[Notice]:
+        ours, *others = self._result.sets
+        notices = list(self._result.notices)
+        for each in others:
+            if ours.name == "designed" and each.shortfall and each.shortfall.interval[1] < 0:
+                gain = self.results.wording.cost_with_unit(-each.shortfall.value)
+                message = (
+                    f"{set_title(each)}: {gain} better than the designed filters on the test "
+                    "pixels. Compare the two before you order."
+                )
+                notices.append(Notice("design-beaten", message))
+        return notices
+
+    @property
+    def _result(self) -> FilterResult:
         assert self.results.filters is not None
-        return filter_notices(self.results.filters)
+        return self.results.filters
 
 
-def sets_summary(bands: Bands, result: FilterResult | CalibratedSets, entries: list[Tree]) -> Tree:
-    stored, curve = result.stored, result.curve
-    keys = {
-        "unit": bands.unit,
-        "ours": result.sets[0].name,
-        "stored": "given" if stored.is_given else stored.name,
-        "use": stored.name if stored.is_given else None,
-        **by_set(result, entries),
-        "curve": {"counts": curve.counts, "designed": curve.designed or None, "even": curve.even},
-    }
-    return {"filters": keys}
+def by_set(result: FilterResult, entries: list[Tree]) -> Tree:
+    """Return an entry for each set, where summary.json has that set under `filters`."""
+    ours: Tree = {}
+    given: Tree = {}
+    for each, entry in zip(result.sets, entries, strict=True):
+        (given if each.is_given else ours)[each.name] = entry
+    return ours | {"given": given}
 
 
-def set_summary(
-    bands: Bands, filters: Filters, difference: Difference | None, costs: list[float]
-) -> Tree:
+def _passbands(bands: Bands, filter_set: FilterSet) -> Tree:
+    filters = filter_set.filters
     channels = filters.channels(bands)
     chosen = {"kept": filters.support + 1} if filters.response is None else {}
-    return chosen | {
-        "centres": channels.positions,
-        "widths": channels.response_widths,
-        "difference": difference and difference.value,
-        "difference_interval": difference and difference.interval,
-        "cost_without": costs,
-    }
-
-
-def design_beaten(title: str, gain: str) -> Notice:
-    message = (
-        f"{title}: {gain} better than the designed filters on the test pixels. Compare the two "
-        "before you order."
-    )
-    return Notice("design-beaten", message)
-
-
-def by_set(result: FilterResult | CalibratedSets, entries: list[Tree]) -> Tree:
-    """An entry for each set, where summary.json has that set under `filters`."""
-    own: Tree = {}
-    given: Tree = {}
-    sets: Sequence[FilterSet | Calibration] = result.sets
-    for each, entry in zip(sets, entries, strict=True):
-        (given if each.is_given else own)[each.name] = entry
-    return own | {"given": given}
-
-
-def filter_notices(result: FilterResult) -> list[Notice]:
-    notices = list(result.notices)
-    for each in result.sets[1:]:
-        if (
-            result.sets[0].name == "designed"
-            and each.difference
-            and each.difference.interval[0] > 0
-        ):
-            notices.append(
-                design_beaten(set_title(each), f"{100 * each.difference.value:.1f} points")
-            )
-    return notices
-
-
-def _scored(bands: Bands, filter_set: FilterSet) -> dict[str, Any]:
-    evaluation = filter_set.evaluation
-    scores = evaluation.scores
-    tolerance = filter_set.tolerance
-    return set_summary(bands, filter_set.filters, filter_set.difference, filter_set.costs) | {
-        "accuracy": scores.accuracy,
-        "interval": scores.interval,
-        "balanced_accuracy": scores.balanced,
-        "balanced_interval": scores.balanced_interval,
-        "recall": scores.recalls,
-        "confusion": scores.confusion,
-        "model": evaluation.kind,
-        "ignores_brightness": evaluation.ignores_brightness,
-        "accuracy_with_tolerance": tolerance.mean if tolerance else scores.accuracy,
-        "worst_with_tolerance": tolerance.worst if tolerance else scores.accuracy,
-        "retrained_with_tolerance": tolerance.retrained if tolerance else scores.accuracy,
-    }
+    return chosen | {"centres": channels.positions, "widths": channels.response_widths}

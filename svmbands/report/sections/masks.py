@@ -31,6 +31,8 @@ class MasksSection(Section):
         return bool(self.data.provenance.mask_previews)
 
     def tables(self) -> dict[str, str]:
+        if not self.data.has_classes:  # the calibration lists the samples
+            return {}
         return {"specimens": specimens_table(self.data, self.results.shared)}
 
     def figures(self) -> Drawings:
@@ -38,13 +40,14 @@ class MasksSection(Section):
 
 
 def specimens_table(data: DatasetSummary, shared: SharedResult) -> str:
-    def decided(model: str) -> dict[int, str]:
-        labels = shared.evaluations[model].decisions
-        assert labels is not None
-        return dict(zip(data.test_files.tolist(), (data.classes[c] for c in labels), strict=True))
-
-    best_full = decided(shared.best_full)
-    sensor = decided("sensor")
+    """Return a row for each specimen, with the verdicts of models that were not trained on it."""
+    tested = shared.outcome.by_specimen()
+    files, folds = tested.places[:, 0].tolist(), tested.places[:, -1].tolist()
+    best_full, sensor = (
+        dict(zip(files, (data.classes[label] for label in tested.predicted[model]), strict=True))
+        for model in ("best_full", "sensor")
+    )
+    fold = dict(zip(files, folds, strict=True)) if data.folds else {}
     origin = data.provenance
     rows = [
         [
@@ -52,15 +55,16 @@ def specimens_table(data: DatasetSummary, shared: SharedResult) -> str:
             data.classes[preview.label],
             file.pixels,
             file.no_data_pixels,
-            number in sensor,
+            number in sensor and not data.folds,
             best_full.get(number, ""),
             sensor.get(number, ""),
+            fold.get(number, ""),
         ]
         for number, (file, preview) in enumerate(
             zip(origin.files, origin.mask_previews, strict=True)
         )
     ]
-    return marked_csv(data, "cube class pixels no_data_pixels is_test best_full sensor", rows)
+    return marked_csv(data, "cube class pixels no_data_pixels is_test best_full sensor fold", rows)
 
 
 @styled

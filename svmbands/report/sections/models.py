@@ -6,35 +6,26 @@ from matplotlib.figure import Figure
 from svmbands.analysis.dataset import DatasetSummary
 from svmbands.analysis.results import PairResult, SharedResult
 from svmbands.core.arrays import Tree
-from svmbands.core.notice import Notice
 from svmbands.report.answer.words import counted_noun
-from svmbands.report.band_sets import band_set_summary, built_summary, chance_notices
 from svmbands.report.figures.accuracy import accuracy_figure
 from svmbands.report.figures.style import class_name, new_figure, styled
 from svmbands.report.look import INK
 from svmbands.report.section import Drawings, Section
 from svmbands.report.tables import marked_csv, scopes
 
-_NOTABLE = 0.05
-
 
 class ModelsSection(Section):
     name = "models"
     title = "All models, and the confusion of classes"
 
-    def summary(self) -> Tree:
-        shared = self.results.shared
-        own: Tree = {"classes": self.data.classes, "model": shared.evaluations["sensor"].kind}
-        if self.data.provenance.mask_previews:
-            own["judged_by"] = "mean" if self.data.by_mean else "vote"
-        built = built_summary(shared.built, self.results.settings["config"])
-        return {"shared": own | band_set_summary(shared) | built}
+    def is_present(self) -> bool:
+        return self.data.has_classes
 
-    def notices(self) -> list[Notice]:
-        """Where there are pairs, they tell of guessing one by one."""
-        results = self.results
-        notices = [] if results.pairs else chance_notices("The shared model", results.shared)
-        return notices + backdrop_notices(results.order.backdrop)
+    def summary(self) -> Tree:
+        shared: Tree = {"classes": self.data.classes}
+        if self.data.provenance.mask_previews:
+            shared["judged_by"] = "mean" if self.data.by_mean else "vote"
+        return {"shared": shared}
 
     def tables(self) -> dict[str, str]:
         return {"accuracy": accuracy_table(self.data, self.results.pairs, self.results.shared)}
@@ -49,23 +40,22 @@ class ModelsSection(Section):
 def accuracy_table(data: DatasetSummary, pairs: list[PairResult], shared: SharedResult) -> str:
     rows = []
     for names, result in scopes(data, pairs, shared):
-        best = {"best_full": result.evaluations[result.best_full]}
-        for model, evaluation in (result.evaluations | best).items():
+        for model, evaluation in result.evaluations.items():
             scores = evaluation.scores
             rows.append(
                 [
                     *names,
                     model,
-                    evaluation.kind,
+                    evaluation.model.kind,
                     len(result.kept) if model in ("reduced", "sensor") else "all",
-                    scores.accuracy,
-                    *scores.interval,
-                    scores.balanced,
-                    *scores.balanced_interval,
-                    scores.largest_class_share,
-                    evaluation.C,
-                    evaluation.training_pixels,
-                    scores.confusion.sum(),
+                    scores.overall.value,
+                    *scores.overall.interval,
+                    scores.balanced.value,
+                    *scores.balanced.interval,
+                    scores.details["largest_class_share"],
+                    evaluation.model.settings["C"],
+                    evaluation.model.training_pixels,
+                    scores.details["confusion"].sum(),
                 ]
             )
     header = (
@@ -78,7 +68,7 @@ def accuracy_table(data: DatasetSummary, pairs: list[PairResult], shared: Shared
 
 @styled
 def confusion_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
-    counts = shared.evaluations["sensor"].scores.confusion
+    counts = shared.evaluations["sensor"].scores.details["confusion"]
     shares = 100 * counts / counts.sum(axis=1, keepdims=True).clip(1)
     n = len(counts)
     shares[~counts.any(axis=1)] = np.nan  # a class that was not tested
@@ -98,11 +88,3 @@ def confusion_figure(data: DatasetSummary, shared: SharedResult) -> Figure:
     axes.set_title(f"Sensor model on {counted_noun(len(shared.kept), 'band')}")
     figure.colorbar(image, shrink=0.7, label="Share of the class's test pixels (%)")
     return figure
-
-
-def backdrop_notices(lost: float) -> list[Notice]:
-    message = (
-        f"In these bands, {100 * lost:.0f} % of the test spectra look like the backdrop, and are "
-        "left out of a map. Keep more bands, or use a backdrop of another colour."
-    )
-    return [Notice("backdrop-alike", message)] if lost > _NOTABLE else []

@@ -11,7 +11,6 @@ from svmbands.core.arrays import Tree
 from svmbands.core.names import figure_stem, safe_ids
 from svmbands.core.notice import Notice
 from svmbands.report.answer.headline import why_sets_differ
-from svmbands.report.band_sets import band_set_summary, chance_notices
 from svmbands.report.figures.accuracy import full_vs_reduced_figure
 from svmbands.report.figures.pairs import spectra_figure, weights_figure
 from svmbands.report.figures.style import class_name, new_figure, pair_name, spectral_axis, styled
@@ -37,7 +36,7 @@ class PairsSection(Section):
                 "weights": pair.weights,
                 "bias": pair.bias,
                 "l1": {"C": pair.l1.C, "bias": pair.l1.bias, "weights": pair.l1.weights},
-                **band_set_summary(pair),
+                **self.results.keys.of_bands(pair),
             }
             for pair in self.results.pairs
         ]
@@ -45,10 +44,13 @@ class PairsSection(Section):
 
     def notices(self) -> list[Notice]:
         fixed_C = self.results.settings["config"]["svm"]["C"] != "auto"
-        return [n for pair in self.results.pairs for n in _pair_notices(self.data, pair, fixed_C)]
+        pairs = self.results.pairs
+        return [each for pair in pairs for each in _solver_notices(self.data, pair, fixed_C)]
 
     def tables(self) -> dict[str, str]:
         pairs = self.results.pairs
+        if not self.data.has_classes:  # a calibration has a table of weights of its own
+            return {}
         return {"weights": weights_table(self.data, pairs), "paper": paper_table(self.data, pairs)}
 
     def context(self, summary: Tree) -> Tree:
@@ -75,13 +77,13 @@ class PairsSection(Section):
         return drawings
 
 
-def _pair_notices(data: DatasetSummary, pair: PairResult, fixed_C: bool) -> list[Notice]:
-    names = " against ".join(data.classes[label] for label in pair.classes)
-    notices = chance_notices(names, pair)
+def _solver_notices(data: DatasetSummary, pair: PairResult, fixed_C: bool) -> list[Notice]:
+    names = " against ".join(pair_names(data, pair))
+    notices = []
     if fixed_C and not (pair.l1.weights.any() and pair.weights.any()):
         message = f"The model for {names} uses no band. Raise svm.C, or set it to auto."
         notices.append(Notice("empty-model", message))
-    gap = max(evaluation.duality_gap or 0.0 for evaluation in pair.evaluations.values())
+    gap = max(each.model.settings["duality_gap"] or 0.0 for each in pair.evaluations.values())
     if gap > WARNING_GAP:
         message = (
             f"A model for {names} is not certified optimal (duality gap {gap:.0e}). "
@@ -95,12 +97,12 @@ def paper_table(data: DatasetSummary, pairs: list[PairResult]) -> str:
     """Lists within a cell are parted by semicolons."""
     rows = []
     for pair in pairs:
-        full, reduced = (pair.evaluations[model].scores for model in ("full", "reduced"))
+        full, reduced = (pair.evaluations[model].scores.overall for model in ("full", "reduced"))
         centres = [] if data.bands.centres is None else data.bands.centres[pair.kept].tolist()
         row = [*pair_names(data, pair), len(pair.kept), "; ".join(map(str, pair.kept + 1))]
         row += ["; ".join(f"{centre:.6g}" for centre in centres), data.bands.unit or ""]
-        row += [full.accuracy, *full.interval, reduced.accuracy, *reduced.interval]
-        rows.append([*row, pair.evaluations["sensor"].scores.accuracy])
+        row += [full.value, *full.interval, reduced.value, *reduced.interval]
+        rows.append([*row, pair.evaluations["sensor"].scores.overall.value])
     header = (
         "class_a class_b bands kept centres unit full full_low full_high reduced reduced_low "
         "reduced_high sensor"

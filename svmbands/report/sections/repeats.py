@@ -7,9 +7,10 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.analysis.results import Repeat
+from svmbands.analysis.results import Assessment
 from svmbands.core.arrays import Ints, Tree
-from svmbands.core.bands import Bands
+from svmbands.report.answer.wording import Wording
+from svmbands.report.figures.font import legible
 from svmbands.report.figures.style import new_figure, spectral_axis, styled
 from svmbands.report.look import ACCENT, GREY, INK, PALE
 from svmbands.report.section import Drawings, Section
@@ -21,60 +22,41 @@ class RepeatsSection(Section):
     title = "Other splits"
 
     def is_present(self) -> bool:
-        return self.results.has("repeats")
+        return self.results.has("shared") and bool(self.results.shared.repeats)
 
     def summary(self) -> Tree:
-        return {"repeats": self._repeats}
+        splits = self._splits
+        picks = np.array([np.isin(np.arange(self.data.bands.count), s.kept) for s in splits])
+        keys = {
+            "count": len(splits),
+            "mean": {name: np.mean(each) for name, each in self._figures.items()},
+            "spread": {name: np.std(each, ddof=1) for name, each in self._figures.items()},
+            "kept": [each.kept + 1 for each in splits],
+            "by_band": picks.mean(axis=0),
+            "by_region": self.data.bands.near(picks).mean(axis=0),
+            self.results.wording.key: self._figures,
+        }
+        return {"repeats": keys | self.results.keys.of_repeats(splits)}
 
     def tables(self) -> dict[str, str]:
-        return {
-            "repeats": repeats_table(self.data, self._repeats["accuracy"], self._repeats["kept"])
-        }
+        sets = [each.kept + 1 for each in self._splits]
+        return {"repeats": repeats_table(self.data, self._figures, sets)}
 
     def figures(self) -> Drawings:
-        return {"repeats": lambda: repeats_figure(self.data, self._repeats)}
+        words = self.results.wording
+        return {"repeats": lambda: repeats_figure(self.data, self.summary()["repeats"], words)}
+
+    @property
+    def _splits(self) -> list[Assessment]:
+        """The study's own split comes first."""
+        return [self.results.shared, *self.results.shared.repeats]
 
     @cached_property
-    def _repeats(self) -> Tree:
-        """The study's own split comes first."""
-        shared = self.results.shared
-        own = Repeat(
-            shared.kept, shared.evaluations[shared.best_full], shared.evaluations["sensor"]
-        )
-        others = [each for batch in self.results.load("repeats") for each in batch]
-        return repeats_summary(self.data.bands, [own, *others])
-
-
-def repeats_summary(bands: Bands, splits: list[Repeat]) -> dict[str, Any]:
-    models = {
-        "best_full": [each.best_full for each in splits],
-        "sensor": [each.sensor for each in splits],
-    }
-    accuracy = {name: [each.scores.accuracy for each in own] for name, own in models.items()}
-    summary = spread_summary(bands, [each.kept for each in splits], accuracy) | {
-        "accuracy": accuracy,
-        "balanced_accuracy": {
-            name: [each.scores.balanced for each in own] for name, own in models.items()
-        },
-    }
-    if splits[0].sensor.by_specimen:
-        summary["specimen_accuracy"] = {
-            name: [each.by_specimen and each.by_specimen.accuracy for each in own]
-            for name, own in models.items()
+    def _figures(self) -> dict[str, list[float]]:
+        return {
+            name: [each.evaluations[name].scores.overall.value for each in self._splits]
+            for name in ("best_full", "sensor")
         }
-    return summary
-
-
-def spread_summary(bands: Bands, kept: list[Ints], scores: dict[str, list[float]]) -> Tree:
-    picks = np.array([np.isin(np.arange(bands.count), each) for each in kept])
-    return {
-        "count": len(kept),
-        "mean": {name: float(np.mean(values)) for name, values in scores.items()},
-        "spread": {name: float(np.std(values, ddof=1)) for name, values in scores.items()},
-        "kept": [each + 1 for each in kept],
-        "by_band": picks.mean(axis=0),
-        "by_region": bands.near(picks).mean(axis=0),
-    }
 
 
 def repeats_table(data: DatasetSummary, scores: dict[str, list[float]], sets: list[Ints]) -> str:
@@ -87,11 +69,13 @@ def repeats_table(data: DatasetSummary, scores: dict[str, list[float]], sets: li
 
 
 @styled
-def repeats_figure(data: DatasetSummary, repeats: dict[str, Any]) -> Figure:
+def repeats_figure(data: DatasetSummary, repeats: dict[str, Any], words: Wording) -> Figure:
     figure = new_figure(3.1, data.note)
     positions = data.bands.positions
     scores, bands = figure.subplots(1, 2, width_ratios=(1, 3))
-    values = 100 * np.array([repeats["accuracy"][name] for name in ("best_full", "sensor")])
+    values = words.axis_scale * np.array(
+        [repeats[words.key][name] for name in ("best_full", "sensor")]
+    )
     # Equal scores are common on a small test set, so each split has its own place across.
     places = np.linspace(-0.2, 0.2, repeats["count"]) + np.array([[0], [1]])
     scores.plot(places, values, "-", c=PALE, lw=0.6)
@@ -99,9 +83,9 @@ def repeats_figure(data: DatasetSummary, repeats: dict[str, Any]) -> Figure:
         scores.plot(own, value, "o", c=ink, ms=3.5, mew=0)
     scores.hlines(values.mean(axis=1), [-0.3, 0.7], [0.3, 1.3], INK, lw=1)
     scores.set_xticks([0, 1], ["Best on\nall bands", "Sensor"])
-    scores.set(xlim=(-0.5, 1.5), ylabel="Test accuracy (%), with the mean")
-    scores.set_ylim(min(values.min(), 95) - 1, 100.5)
-    scores.set_title(f"{repeats['count']} splits")
+    scores.set(xlim=(-0.5, 1.5), ylabel=legible(words.label(f"Test {words.measure}")))
+    scores.set_ylim(*words.axis_limits(values.min(), values.max()))
+    scores.set_title(f"{repeats['count']} splits, and the mean")
     points = 300 * data.bands.spacing / (np.ptp(positions) + 2 * data.bands.spacing)
     near = f"Any band within {data.bands.reach} of it"
     bands.vlines(positions, 0, 100 * np.array(repeats["by_region"]), PALE, lw=points, label=near)

@@ -1,7 +1,11 @@
 """A scene's labels, beside the stored model's map of it."""
 
+from matplotlib.figure import Figure
+
 from svmbands.report.figures.images import scene_figure
+from svmbands.report.figures.quantity import values_figure
 from svmbands.report.section import Drawings, Section
+from svmbands.sensor.heads.quantity.head import OUTSIDE
 
 
 class SceneMapSection(Section):
@@ -12,4 +16,12 @@ class SceneMapSection(Section):
         return self.results.has("scene")
 
     def figures(self) -> Drawings:
-        return {"map": lambda: scene_figure(self.data, self.results.load("scene")[0])}
+        return {"map": self._figure}
+
+    def _figure(self) -> Figure:
+        scene = self.results.load("scene")[0]
+        if scene.values is None:
+            return scene_figure(self.data, scene)
+        maps = dict(zip(("Measured", "Predicted"), scene.values, strict=True))
+        outside = scene.predicted == OUTSIDE
+        return values_figure(self.data.note, self.data.classes[0], maps, scene.step, outside)

@@ -1,7 +1,7 @@
 """What each kept band could be exchanged for."""
 
 from svmbands.analysis.dataset import DatasetSummary
-from svmbands.analysis.results import KeptBands, PairResult
+from svmbands.analysis.results import BandSet, PairResult
 from svmbands.report.section import Section
 from svmbands.report.tables import band_cells, marked_csv, scopes
 
@@ -11,10 +11,12 @@ class SubstitutesSection(Section):
     title = "Substitutes and stability"
 
     def tables(self) -> dict[str, str]:
-        return {"substitutes": substitutes_table(self.data, self.results.pairs, self.results.kept)}
+        return {
+            "substitutes": substitutes_table(self.data, self.results.pairs, self.results.shared)
+        }
 
 
-def substitutes_table(data: DatasetSummary, pairs: list[PairResult], shared: KeptBands) -> str:
+def substitutes_table(data: DatasetSummary, pairs: list[PairResult], shared: BandSet) -> str:
     """A row with no substitute gives the cost of dropping the band."""
     rows = []
     for names, result in scopes(data, pairs, shared):

@@ -41,7 +41,7 @@ def find_substitutes(
 
 def costs_without(cv: CrossValidation[BandSearch], filters: Filters, sensor: Tuning) -> list[float]:
     """What the sensor loses without each of its filters in turn. It could always guess."""
-    guess = min(sensor.score, cv.objective.score_without_bands(cv.pixels.y))
+    guess = min(sensor.score, cv.metric.score_of_guessing())
     if len(filters) == 1:
         return [sensor.score - guess]
     fewer = map(filters.without_filter, range(len(filters)))

@@ -3,11 +3,21 @@
 from collections.abc import Sequence
 from typing import ClassVar, Protocol
 
-from svmbands.core.arrays import Floats, Ints, Truth
+from svmbands.core.arrays import Floats, Ints, Tree, Truth
 
 
 class Predictor(Protocol):
-    def predict(self, X: Floats) -> Truth: ...
+    """A trained model."""
+
+    @property
+    def kind(self) -> str:
+        """Return its name in summary.json, such as "linear" or "rbf"."""
+
+    def predict(self, X: Floats) -> Truth:
+        """Return a class or a value for each row of features."""
+
+    def facts(self) -> Tree:
+        """Return what a report tells of its settings."""
 
 
 class Family(Protocol):
@@ -22,3 +32,11 @@ class Family(Protocol):
 
         A model that tunes itself leaves each `group` out whole.
         """
+
+    def in_full(self) -> "Family":
+        """Return the family as it trains a final model, which is worth more than a fold's."""
+        return self
+
+    def pixels_used(self, count: int) -> int:
+        """Return how many of `count` training pixels a fit uses."""
+        return count

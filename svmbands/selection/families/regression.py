@@ -120,6 +120,9 @@ class CurvedFamily(Family):
     def in_full(self) -> "CurvedFamily":
         return replace(self, most=8000, vectors=500)
 
+    def pixels_used(self, count: int) -> int:
+        return min(count, self.most)
+
 
 @dataclass(frozen=True)
 class PlsRegressionFamily(Family):

@@ -1,6 +1,6 @@
 """The L1 and the L2 SVMs, each with its grid of settings."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 from typing import ClassVar
 
@@ -19,6 +19,7 @@ _L1_C = (0.001, 0.01, 0.1, 1.0, 10.0, 100.0)
 _L2_C = (0.01, 0.1, 1.0)  # above these, libsvm's linear kernel is slow and no better
 _RBF_C_GAMMA = ((3, 1), (30, 0.3), (300, 0.1), (30, 2))  # along the ridge of good settings
 _TUNING_PIXELS = 1000  # an L2 SVM's cost is quadratic in the pixels
+_FINAL_PIXELS = 5000  # it gains little past this
 _TUNING_PIXELS_A_CLASS = 125  # with many classes, the least at which the RBF SVM shows its worth
 _SIDES = np.array([-1.0, 1.0])  # of a pair's earlier and later class
 # libsvm is up to twice as fast on a ready kernel matrix, while that is small: 50 MB here.
@@ -81,6 +82,12 @@ class DenseFamily(Family):
         elif len(X) <= _MATRIX_PIXELS and X.shape[1] >= _MATRIX_BANDS:
             matrix = centred @ centred.T
         return [self._fit_one(X, y, matrix, C, gamma) for C, gamma in chosen]
+
+    def in_full(self) -> "DenseFamily":
+        return replace(self, most=_FINAL_PIXELS)
+
+    def pixels_used(self, count: int) -> int:
+        return min(count, self.most)
 
     def _fit_one(
         self, X: Floats, y: Ints, matrix: Floats | None, C: float, gamma: float

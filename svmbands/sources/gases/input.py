@@ -43,7 +43,7 @@ class GasInput:
     def checked(self, settings: Settings, folder: Path, mistakes: Mistakes) -> Input:
         """Without its sources."""
         given = Input(
-            task=TaskChoice("gases", {}),
+            task=TaskChoice("releases", "gases", {}),
             takes=("interferents", "detection", *self.takes),
             splits=self.splits,
             scaling="pixel" if len(self.gases) > 1 else "band",  # size alone tells gas from none
@@ -81,7 +81,7 @@ class GasInput:
         read = [*filter(None, gases.values()), *interferents]
         return replace(
             given,
-            task=TaskChoice("gases", {"physics": physics}),
+            task=TaskChoice("releases", "gases", {"physics": physics}),
             job_settings={"physics": physics},
             references={name: gas.reference for name, gas in self.gases.items() if gas},
             unknown=[int(band) for gas in read for band in cut_bands(gas, self.bands)],

@@ -1,13 +1,12 @@
 """Judging a specimen as a whole: by the vote of its pixels, or by their mean."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
 from svmbands.analysis.dataset import Dataset
-from svmbands.analysis.scores import decisions
 from svmbands.analysis.splitting.split import Split
-from svmbands.analysis.task import SensorFit
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.core.pixels import PixelSet
@@ -15,15 +14,17 @@ from svmbands.core.seeds import file_of
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.families.discriminants import N_SHRINKAGES, LdaFamily
+from svmbands.selection.metrics import Accuracy
 from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.tuning import Fold, mean_score
+from svmbands.selection.tuning import Fold
 from svmbands.sensor.heads.surfaces.backdrop import Backdrop
-from svmbands.sensor.heads.surfaces.head import ClassHead
 from svmbands.sensor.heads.surfaces.novelty import Novelty
 from svmbands.sensor.heads.surfaces.objects import ObjectRule
 from svmbands.sensor.heads.surfaces.odds import Odds
+from svmbands.sensor.heads.surfaces.surface import SurfaceHead
 from svmbands.sensor.training_range import TrainingRange
 from svmbands.tasks.class_head import contest
+from svmbands.tasks.classifying import decisions
 
 _PIXELS = 6000  # enough for the spread of single pixels
 _GROSS = 1e-3  # of a specimen's pixels are too unlike the rest to count toward its mean
@@ -76,37 +77,36 @@ def _mean_beats_vote(
             by_vote[place, held] = decisions(model.votes(X[held[own]]), own[held[own]])
         for place, model in enumerate(LdaFamily().fit(means.X[~held], means.y[~held])):
             by_mean[place, held] = model.predict(means.X[held])
+    metric = Accuracy(int(means.y.max()) + 1)
     vote, mean = (
-        max(mean_score(means.y, row != means.y) for row in each) for each in (by_vote, by_mean)
+        max(metric.score(means.y, row != means.y) for row in each) for each in (by_vote, by_mean)
     )
     return mean > vote + _LEAST_GAIN
 
 
 def with_objects(
-    head: ClassHead, data: Dataset[Wholes], fit: SensorFit, folds: list[Fold]
-) -> ClassHead:
-    odds = None if data.background.by_mean else _vote_odds(folds, len(data.classes))
-    known, backdrop, rule = surroundings(data, fit.filters, fit.preprocessing, odds)
-    if backdrop and not head.novelty:
-        backdrop = replace(backdrop, reach=None)
-    return replace(head, training_range=known, backdrop=backdrop, objects=rule)
-
-
-def surroundings(
-    data: Dataset[Wholes], filters: Filters, preprocessing: Preprocessing, vote_odds: Odds | None
-) -> tuple[TrainingRange, Backdrop | None, ObjectRule]:
-    """What a model needs in order to find the specimens in a frame."""
+    head: SurfaceHead, data: Dataset[Wholes], filters: Filters, folds: Sequence[Fold]
+) -> SurfaceHead:
+    """Return the head with what it needs in order to find the specimens in a frame."""
     wholes, novelty = data.background, None
     sensor = replace(data.built_sensor, averaged=1.0)
     pixels = sensor.readings(wholes.pixels, filters)
     if wholes.by_mean:
-        novelty = Novelty.fit(pixels, preprocessing)
+        novelty = Novelty.fit(pixels, head.preprocessing)
         novelty = replace(
             novelty, threshold=2 * float(np.quantile(novelty.ratios(pixels.X), 1 - _GROSS))
         )
     everything = np.vstack([pixels.X, *map(filters.apply, wholes.backdrops)])
-    rule = ObjectRule(wholes.areas[[0, -1]], vote_odds, novelty)
-    return TrainingRange.of(everything), backdrop_of(wholes, sensor, filters), rule
+    vote_odds = None if wholes.by_mean else _vote_odds(folds, len(data.classes))
+    backdrop = backdrop_of(wholes, sensor, filters)
+    if backdrop and not head.novelty:
+        backdrop = replace(backdrop, reach=None)
+    return replace(
+        head,
+        training_range=TrainingRange.of(everything),
+        backdrop=backdrop,
+        objects=ObjectRule(wholes.areas[[0, -1]], vote_odds, novelty),
+    )
 
 
 def backdrop_of(wholes: Wholes, sensor: BuiltSensor, filters: Filters) -> Backdrop | None:
@@ -122,7 +122,7 @@ def backdrop_of(wholes: Wholes, sensor: BuiltSensor, filters: Filters) -> Backdr
     return Backdrop.fit(materials, pixels.X, pixels.y)
 
 
-def _vote_odds(folds: list[Fold], n_classes: int) -> Odds:
+def _vote_odds(folds: Sequence[Fold], n_classes: int) -> Odds:
     shares, truth = [], []
     for fold in folds:
         _, first, own = np.unique(fold.files, True, True)

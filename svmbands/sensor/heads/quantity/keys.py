@@ -2,6 +2,7 @@
 
 from svmbands.core.arrays import Tree
 from svmbands.preprocess.chain import Preprocessing
+from svmbands.selection.prediction_intervals import PredictionIntervals
 from svmbands.sensor.heads.quantity.head import QuantityHead
 from svmbands.sensor.heads.surfaces.keys import steps_in, surface_keys, surface_parts_in
 from svmbands.solver.regressor import CurvedTerm, Regressor
@@ -20,7 +21,8 @@ def quantity_keys(head: QuantityHead) -> Tree:
             "whiteners": curved.whiteners,
             "coefficients": curved.coefficients,
         },
-        "half_width": head.half_width,
+        "half_width": head.intervals.mean_half_width,
+        "intervals": {"knots": head.intervals.knots, "half_widths": head.intervals.half_widths},
         "range": head.value_range,
         "spread": head.spread,
         "trend": head.trend,
@@ -39,7 +41,9 @@ def quantity_head_in(tree: Tree) -> QuantityHead:
         heading=own["heading"],
         preprocessing=Preprocessing(steps_in(tree)),
         regressor=Regressor(own["weights"], own["intercept"], term),
-        half_width=own["half_width"],
+        intervals=PredictionIntervals(
+            own["intervals"]["knots"], own["intervals"]["half_widths"], own["half_width"]
+        ),
         value_range=own["range"],
         spread=own["spread"],
         trend=own["trend"],

@@ -1,5 +1,6 @@
 """Specimens as wholes: equal weights, and one decision each."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import PurePath
 from typing import Any
@@ -10,9 +11,9 @@ from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.search_samples import sensor_sample
 from svmbands.analysis.splitting.samples import SampleSet, split_samples
 from svmbands.analysis.splitting.split import Split, given_sides, require_pixels
-from svmbands.analysis.task import Prepared, SensorFit
+from svmbands.analysis.task import Prepared
 from svmbands.analysis.units import check_one_unit
-from svmbands.core.arrays import Bools, Ints
+from svmbands.core.arrays import Bools
 from svmbands.core.filters import Filters
 from svmbands.core.pixels import BACKDROP, PixelSet
 from svmbands.core.seeds import named_seed, uniform_hash
@@ -31,10 +32,10 @@ from svmbands.selection.objective import Objective
 from svmbands.selection.sample import Effort
 from svmbands.selection.sampling import TrainingSet
 from svmbands.selection.ties import ranked
+from svmbands.selection.tuning import Fold
 from svmbands.sensor.heads.base import Head
+from svmbands.sensor.heads.surfaces.surface import SurfaceHead
 from svmbands.study.plans import DatasetPlan
-from svmbands.tasks.class_head import class_head
-from svmbands.tasks.classes import Classes
 from svmbands.tasks.specimens.backdrops import check_backdrops, without_trays
 from svmbands.tasks.specimens.bands import on_common_bands
 from svmbands.tasks.specimens.wholes import (
@@ -44,44 +45,42 @@ from svmbands.tasks.specimens.wholes import (
     wholes_of,
     with_objects,
 )
+from svmbands.tasks.surfaces import Scenes
 
 # All specimens give as many pixels as the smallest, unless that is below both of these.
 _FEWEST_PIXELS, _SMALLEST_SHARE = 25, 0.05  # the second is of the median specimen
-
-
 _BACKDROP_PIXELS = 1500
 _MOST_LOST = 0.02  # of the specimens' pixels may be taken for the backdrop
 
 
 @dataclass(frozen=True)
-class Specimens(Classes):
+class Specimens(Scenes):
     """Each cube is a specimen, and gets one decision."""
 
-    def prepare(self, pixels: PixelSet, plan: DatasetPlan, seed: int) -> Prepared[Any]:
+    def split(self, pixels: PixelSet, plan: DatasetPlan, seed: int) -> tuple[PixelSet, Split]:
+        """The split has a row for each specimen, in the order of their files."""
         pixels = on_common_bands(pixels, plan)
         check_backdrops(pixels)
         inside = pixels.take(pixels.label != BACKDROP)
         require_pixels(inside, plan.classes)
-        files, split = _split(inside, plan, named_seed(seed, "split"))
+        return pixels, _split(inside, plan, named_seed(seed, "split"))
+
+    def prepare(
+        self, pixels: PixelSet, split: Split, plan: DatasetPlan, seed: int
+    ) -> Prepared[Any]:
+        files = np.unique(pixels.file[pixels.label != BACKDROP])
         trained = files[split.is_training]
         pixels = without_trays(pixels, trained, plan.classes)
         around = pixels.take((pixels.label == BACKDROP) & np.isin(pixels.file, trained))
         pixels = pixels.take(pixels.label != BACKDROP)
-        own = np.searchsorted(files, pixels.file)
-        is_test = split.is_test[own]
-        split = replace(
-            split,
-            kept=split.kept[own] & _equal_shares(pixels, is_test),
-            is_test=is_test,
-            group=split.group[own],
-            unit=split.unit[own],
-            is_thinned=True,
-        )
-        prepared = self._learn(pixels, split, plan)
+        split = split.take(np.searchsorted(files, pixels.file))
+        kept = split.kept & _equal_shares(pixels, split.is_test)
+        split = replace(split, kept=kept, is_thinned=True)
+        prepared = super().prepare(pixels, split, plan, seed)
         wholes = wholes_of(
             pixels, split, around, prepared.preprocessing, named_seed(seed, "wholes")
         )
-        return replace(prepared, background=wholes, specimen=pixels.file)
+        return replace(prepared, background=wholes, specimen=pixels.file, by_mean=wholes.by_mean)
 
     def as_judged(self, data: Dataset[Wholes]) -> Dataset[Wholes]:
         if not data.background.by_mean:
@@ -94,6 +93,7 @@ class Specimens(Classes):
             data,
             pixels=means,
             is_test=is_test,
+            fold=data.fold[first],
             group=data.group[first],
             units=data.units.take(first),
             preprocessing=Preprocessing([*steps, Scaling.fit(spectra, plan.standardize)]),
@@ -112,7 +112,6 @@ class Specimens(Classes):
         count: int | None,
     ) -> Filters:
         """With a band that tells the backdrop from the specimens, if none of the others does."""
-        filters = super().completed(data, cv, filters, count)
         wholes, sensor = data.background, replace(data.built_sensor, averaged=1.0)
         wholes = replace(wholes, pixels=wholes.pixels.subsample(_BACKDROP_PIXELS))
 
@@ -131,7 +130,7 @@ class Specimens(Classes):
             if count - 1 not in cv.search.counts:
                 return filters
             fewer = choose_bands(cv, count - 1)
-            kept = super().completed(data, cv, fewer, count - 1).support.tolist()
+            kept = data.target.completed(data, cv, fewer, count - 1).support.tolist()
         others = [band for band in range(len(data.used)) if band not in kept]
         others = list(data.candidates.admitted(others, kept, len(kept) + 1))
         if not others:
@@ -142,12 +141,11 @@ class Specimens(Classes):
         tied = np.array(others)[losses == losses.min()].tolist()
         return Filters.of_bands([*kept, tied[ranked([nearness([*kept, n]) for n in tied])[0]]])
 
-    def head(self, data: Dataset[Wholes], fit: SensorFit) -> Head:
-        folds = list(fit.folds())
-        return with_objects(class_head(data, fit, folds), data, fit, folds)
-
-    def _suits_lda(self, data: Dataset[Wholes], training: TrainingSet) -> bool:
-        return data.background.by_mean or super()._suits_lda(data, training)
+    def in_frames(
+        self, data: Dataset[Wholes], filters: Filters, head: Head, folds: Sequence[Fold]
+    ) -> Head:
+        assert isinstance(head, SurfaceHead)
+        return with_objects(head, data, filters, folds)
 
     def revised_objective(
         self, data: Dataset[Wholes], cv: CrossValidation[BandSearch]
@@ -163,11 +161,11 @@ class Specimens(Classes):
         def criterion(pixels: TrainingSet, effort: Effort) -> Criterion:
             return DiscriminantCriterion(sensor_sample(data, pixels, effort, copies=True))
 
-        return ClassObjective(len(data.classes), objective.families, criterion, objective.baselines)
+        assert isinstance(objective, ClassObjective)
+        return replace(objective, criterion=criterion)
 
 
-def _split(pixels: PixelSet, plan: DatasetPlan, seed: int) -> tuple[Ints, Split]:
-    """The specimens' files, and a split of those."""
+def _split(pixels: PixelSet, plan: DatasetPlan, seed: int) -> Split:
     assert pixels.group is not None
     origin = pixels.provenance
     files, first = np.unique(pixels.file, return_index=True)
@@ -187,7 +185,7 @@ def _split(pixels: PixelSet, plan: DatasetPlan, seed: int) -> tuple[Ints, Split]
     )
     given = given_sides(pixels, plan.classes, plan, tests_every_class=False)
     sides = None if given is None else given[first]
-    return files, split_samples(samples, plan, seed, sides, plan.split.by)
+    return split_samples(samples, plan, seed, sides, plan.split.by)
 
 
 def _equal_shares(pixels: PixelSet, is_test: Bools) -> Bools:
@@ -197,7 +195,7 @@ def _equal_shares(pixels: PixelSet, is_test: Bools) -> Bools:
     ranks = np.empty(len(order), dtype=int)
     ranks[order] = np.arange(len(order)) - np.searchsorted(pixels.file[order], pixels.file[order])
     kept = np.zeros(len(order), dtype=bool)
-    for side in (is_test, ~is_test):
+    for side in filter(np.any, (is_test, ~is_test)):
         own = areas[np.unique(pixels.file[side])]
         kept |= side & (ranks < max(own.min(), _FEWEST_PIXELS, _SMALLEST_SHARE * np.median(own)))
     return kept & (ranks < pixels.provenance.mask_previews[0].quota)

@@ -1,0 +1,208 @@
+"""The one evaluation, for a pair's bands, the shared bands, sets of filters and further splits.
+
+`train` fits the models on a split's training side, and `held_out` applies them to its test side.
+`assess` turns such an outcome, or those of all folds, into figures.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from svmbands.analysis.built import StoredSensor, built_figures
+from svmbands.analysis.comparison import Chooser, Comparison
+from svmbands.analysis.outcomes import Outcome, pooled
+from svmbands.analysis.results import Assessment, BandSet, Evaluation, ModelFacts, Stability
+from svmbands.core.filters import Filters
+from svmbands.preprocess.scaling import Scaling
+from svmbands.preprocess.spectral import ignores_brightness, step_names
+from svmbands.selection.bands.substitutes import N_SUBSTITUTES, Substitutes, find_substitutes
+from svmbands.selection.crossval import CrossValidation
+from svmbands.selection.families.base import Family
+from svmbands.selection.metrics import Metric, Scores
+from svmbands.selection.tuning import Fitted, Tuning
+
+Lineup: TypeAlias = dict[str, tuple[Filters, Tuning]]  # the models to train, by name
+
+_FEWEST_CHOICES = 4  # by other splits; fewer cannot show whether a band keeps returning
+
+
+@dataclass(frozen=True, eq=False)
+class Trained:
+    """The models of one split."""
+
+    comparison: Comparison
+    lineup: Lineup
+    fits: dict[str, Fitted]
+    stored: StoredSensor | None = None
+
+    @property
+    def filters(self) -> Filters:
+        """Return the sensor's filters, over the dataset's columns."""
+        return self.lineup["sensor"][0]
+
+    @property
+    def tuning(self) -> Tuning:
+        """Return the sensor's settings."""
+        return self.lineup["sensor"][1]
+
+    def with_stored(self, designs: CrossValidation[Any] | None = None) -> "Trained":
+        """Return these models with the sensor's made ready for storing.
+
+        `designs` is the cross-validation that designed the filters, if any did.
+        """
+        sensor = self.fits["sensor"]
+        stored = StoredSensor.of(self.comparison, self.filters, self.tuning, sensor, designs)
+        return replace(self, stored=stored)
+
+
+def sensor_lineup(comparison: Comparison, filters: Filters) -> Lineup:
+    """Return the sensor's model of these filters, and the target's variants of it."""
+    sensor = comparison.cv.simplest(filters)
+    variants = comparison.data.target.variants(sensor)
+    return {name: (filters, each) for name, each in (variants | {"sensor": sensor}).items()}
+
+
+def whole_lineup(
+    comparison: Comparison, filters: Filters, baselines: Mapping[str, Family]
+) -> Lineup:
+    """Return the sensor's models with all that they are set against. `baselines` get all bands."""
+    cv = comparison.cv
+    on_all = {name: cv.baseline(family) for name, family in baselines.items()}
+    on_all["best_full"] = max([cv.best_full, *on_all.values()], key=lambda tuning: tuning.score)
+    return (
+        comparison.data.target.rivals(cv, filters)
+        | sensor_lineup(comparison, filters)
+        | {name: (cv.all_bands, tuning) for name, tuning in on_all.items()}
+    )
+
+
+def train(comparison: Comparison, lineup: Lineup) -> Trained:
+    """Return these models, trained on all training pixels. One with two names is fitted once."""
+    by_tuning: dict[Tuning, Fitted] = {}
+    for filters, tuning in lineup.values():
+        if tuning not in by_tuning:
+            by_tuning[tuning] = tuning.in_full().fit(comparison.cv.training, filters)
+    fits = {name: by_tuning[tuning] for name, (_, tuning) in lineup.items()}
+    if comparison.is_built:
+        as_stored = comparison.data.target.for_storage(fits["sensor"])
+        fits = {name: as_stored if fit is fits["sensor"] else fit for name, fit in fits.items()}
+    return Trained(comparison, lineup, fits)
+
+
+def held_out(trained: Trained) -> Outcome:
+    """Return what the models predict for the test pixels of their split."""
+    comparison = trained.comparison
+    data, rows, test = comparison.data, comparison.test_rows, comparison.test_set
+    specimen = None if data.specimen is None else data.specimen[rows]
+    by_fit = {
+        fit: data.target.predictions(fit, test.X, specimen) for fit in set(trained.fits.values())
+    }
+    verdicts = {name: by_fit[fit] for name, fit in trained.fits.items()}
+    pixels = data.pixels
+    outcome = Outcome(
+        chosen=[trained.filters.among(data.used)],
+        truth=test.y,
+        units=data.units.take(rows),
+        specimen=specimen,
+        places=np.column_stack([pixels.file, pixels.row, pixels.column, data.fold])[rows],
+        predicted={name: predicted for name, (predicted, _) in verdicts.items()},
+        decided={name: each for name, (_, each) in verdicts.items() if each is not None},
+    )
+    if trained.stored is None:
+        return outcome
+    return replace(
+        outcome, measured=trained.stored.measured(test), needs=[trained.stored.needs(test)]
+    )
+
+
+def tested(trained: Trained, folds: Sequence[Outcome]) -> Outcome:
+    """Return the pooled outcome of the folds, or without any that of these models' own hold-out."""
+    return pooled(folds) if folds else held_out(trained)
+
+
+def assess(trained: Trained, outcome: Outcome) -> Assessment:
+    """Return the figures of this outcome, with what is known of the trained models.
+
+    With folds, the outcome is that of other models, which were chosen and trained in the same way.
+    """
+    comparison = trained.comparison
+    metric = comparison.cv.metric
+    wholes = outcome.by_specimen() if outcome.decided else None
+    evaluations = {
+        name: Evaluation(
+            model=_facts(comparison, trained.lineup[name][1], fit),
+            scores=_scores(metric, outcome, name),
+            by_specimen=_scores(metric, wholes, name) if wholes else None,
+        )
+        for name, fit in trained.fits.items()
+    }
+    sensor, best = (
+        metric.losses(outcome.truth, outcome.predicted[name]) for name in ("sensor", "best_full")
+    )
+    return Assessment(
+        filters=trained.filters.among(comparison.data.used),
+        evaluations=evaluations,
+        best_full=_name_of_best(trained.lineup),
+        loss=metric.shortfall(sensor, best, outcome.units),
+        built=built_figures(trained.stored, outcome, best) if trained.stored else None,
+    )
+
+
+def band_set(
+    trained: Trained,
+    outcome: Outcome,
+    other_choices: Sequence[Filters],
+    choose: Chooser,
+    n_substitutes: int = N_SUBSTITUTES,
+) -> BandSet:
+    """Return the assessment of some bands, with their substitutes and their stability.
+
+    `other_choices` are the sets of the folds or further splits. Where those are too few, `choose`
+    makes the same choice on resamples of the training pixels.
+    """
+    comparison = trained.comparison
+    data, cv = comparison.data, comparison.cv
+    substitutes = [
+        Substitutes(
+            int(data.used[each.band]),
+            cv.metric.scale * each.cost_without,
+            {int(data.used[band]): cv.metric.scale * cost for band, cost in each.costs.items()},
+        )
+        for each in find_substitutes(cv, trained.filters, trained.tuning, n_substitutes)
+    ]
+    source = "folds" if data.n_folds else "splits"
+    if len(other_choices) < _FEWEST_CHOICES:
+        resampled = cv.resampled(choose, comparison.plan.resamples)
+        other_choices, source = [each.among(data.used) for each in resampled], "resamples"
+    picks = np.array([np.isin(np.arange(data.bands.count), each.support) for each in other_choices])
+    return BandSet(
+        **vars(assess(trained, outcome)),
+        stability=Stability(picks, data.bands, source),
+        substitutes=substitutes,
+    )
+
+
+def _scores(metric: Metric, outcome: Outcome, model: str) -> Scores:
+    truth, predicted = outcome.truth, outcome.predicted[model]
+    return metric.scores(truth, predicted, metric.losses(truth, predicted), outcome.units)
+
+
+def _facts(comparison: Comparison, tuning: Tuning, fit: Fitted) -> ModelFacts:
+    preprocessing = fit.reader.preprocessing
+    return ModelFacts(
+        kind=fit.model.kind,
+        scaling=(preprocessing.step(Scaling) or comparison.data.scaling).by,
+        training_pixels=tuning.family.in_full().pixels_used(len(comparison.cv.training.y)),
+        steps=step_names(preprocessing),
+        ignores_brightness=ignores_brightness(preprocessing),
+        settings=fit.model.facts(),
+    )
+
+
+def _name_of_best(lineup: Lineup) -> str:
+    """Return the other name of the model that is called `best_full`."""
+    best = lineup["best_full"][1] if "best_full" in lineup else None
+    names = (name for name, (_, tuning) in lineup.items() if tuning is best)
+    return next((name for name in names if name not in ("best_full", "reduced", "sensor")), "full")

@@ -1,0 +1,84 @@
+"""The whole choice of the shared bands again, on another split of the same pixels.
+
+The folds' test sets part the samples, so their outcomes are pooled. The further splits of
+`split.repeats` overlap, so each is assessed alone. The bands of either show how stable a choice is.
+"""
+
+import logging
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from svmbands.analysis.assess import assess, held_out, train
+from svmbands.analysis.comparison import Comparison
+from svmbands.analysis.dataset import Dataset, split_dataset
+from svmbands.analysis.outcomes import Outcome
+from svmbands.analysis.results import Assessment
+from svmbands.analysis.shared import choose_shared, shared_comparison, train_shared
+from svmbands.core.filters import Filters
+from svmbands.core.pixels import PixelSet
+from svmbands.core.seeds import named_seed
+from svmbands.study.plans import TrainingPlan
+
+_log = logging.getLogger(__name__)
+
+
+def fold_outcome(data: Dataset[Any], number: int, plan: TrainingPlan, count: int | None) -> Outcome:
+    """Return the test of one fold, whose bands and models owe nothing to its pixels."""
+    fold = data.of_fold(number)
+    comparison, filters = _chosen_afresh(fold, f"Fold {number}", plan, count)
+    return counted_as(data, fold, held_out(train_shared(comparison, filters)))
+
+
+def repeat_assessment(
+    data: Dataset[Any], pixels: PixelSet, number: int, plan: TrainingPlan, count: int | None
+) -> Assessment:
+    """Return the figures of a further split of the study's `pixels`, as they were loaded."""
+    plan = replace(plan, seed=named_seed(plan.seed, "repeat", str(number)))
+    other, _ = split_dataset(pixels, data.sampling, data.target, data.plan, plan.seed)
+    comparison, filters = _chosen_afresh(other, f"Split {number}", plan, count)
+    cv = comparison.cv
+    lineup = {"sensor": (filters, cv.simplest(filters)), "best_full": (cv.all_bands, cv.best_full)}
+    trained = train(comparison, lineup)
+    return assess(trained, held_out(trained))
+
+
+def other_splits(
+    data: Dataset[Any],
+    loaded: Callable[[], PixelSet],
+    numbers: list[int],
+    plan: TrainingPlan,
+    count: int | None,
+) -> list[Outcome] | list[Assessment]:
+    """Return the results of the study's folds or further splits that have these numbers.
+
+    The jobs are planned before the data show whether `auto` means folds, so there may be none.
+    """
+    if data.plan.split.folds == "none":
+        pixels = loaded()
+        return [repeat_assessment(data, pixels, number, plan, count) for number in numbers]
+    return [fold_outcome(data, number, plan, count) for number in numbers if number <= data.n_folds]
+
+
+def counted_as(data: Dataset[Any], fold: Dataset[Any], outcome: Outcome) -> Outcome:
+    """Return a fold's outcome by pixels or by specimens, as the stored model's figures are.
+
+    Each fold decides for itself whether to judge a specimen by its mean spectrum.
+    """
+    if fold.by_mean == data.by_mean:
+        return outcome
+    if data.by_mean:
+        return outcome.by_specimen()
+    assert outcome.specimen is not None and fold.specimen is not None
+    return outcome.take(np.searchsorted(outcome.specimen, fold.specimen[fold.is_test]))
+
+
+def _chosen_afresh(
+    data: Dataset[Any], name: str, plan: TrainingPlan, count: int | None
+) -> tuple[Comparison, Filters]:
+    comparison = shared_comparison(data, plan)
+    filters = choose_shared(comparison, count)
+    _log.info("%s: %d band(s)", name, len(filters))
+    return comparison, filters

@@ -1,0 +1,77 @@
+"""What models predicted for the spectra that they were not trained on, and how folds are pooled."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from svmbands.core.arrays import Floats, Ints, Truth
+from svmbands.core.filters import Filters
+from svmbands.core.sensor_errors import Needs
+from svmbands.selection.intervals import FOLD_INFLATION, Units
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """The test of one set of filters on one split, or on all folds. Arrays go by spectrum."""
+
+    chosen: list[Filters]  # by each split, among all bands of the study
+    truth: Truth
+    units: Units
+    specimen: Ints | None  # what each spectrum is part of, where that gets one decision
+    places: Ints  # spectra × the file, row, column and fold; the fold is 0 in a hold-out
+    predicted: dict[str, Truth]  # by model
+    decided: dict[str, Ints]  # by model: the verdict on the spectrum's specimen
+    # What else was measured of the sensor, as means over any built units.
+    measured: dict[str, Floats] = field(default_factory=dict)
+    needs: list[Needs] = field(default_factory=list)  # of each split's stored model
+
+    @property
+    def fold(self) -> int:
+        """Return the number of the fold, for the outcome of a single one."""
+        return int(self.places[0, -1])
+
+    def take(self, rows: Ints) -> "Outcome":
+        """Return the outcome for these spectra."""
+        return replace(
+            self,
+            truth=self.truth[rows],
+            units=self.units.take(rows),
+            specimen=None if self.specimen is None else self.specimen[rows],
+            places=self.places[rows],
+            predicted={name: each[rows] for name, each in self.predicted.items()},
+            decided={name: each[rows] for name, each in self.decided.items()},
+            measured={name: each[rows] for name, each in self.measured.items()},
+        )
+
+    def by_specimen(self) -> "Outcome":
+        """Return the outcome with one row for each specimen, which has the verdict on it."""
+        assert self.specimen is not None
+        _, first, specimen, sizes = np.unique(self.specimen, True, True, True)
+        means: dict[str, Floats] = {
+            name: np.bincount(specimen, each) / sizes for name, each in self.measured.items()
+        }
+        firsts = self.take(first)
+        return replace(firsts, predicted=firsts.decided, measured=means)
+
+
+def pooled(folds: Sequence[Outcome]) -> Outcome:
+    """Return the folds' outcomes as one, whose intervals allow for their shared training data."""
+    first = folds[0]
+
+    def joined(arrays: Sequence[dict[str, Truth]]) -> dict[str, Truth]:
+        return {name: np.concatenate([each[name] for each in arrays]) for name in arrays[0]}
+
+    numbers = np.concatenate([each.units.number for each in folds])
+    specimens = [each.specimen for each in folds if each.specimen is not None]
+    return Outcome(
+        chosen=[filters for each in folds for filters in each.chosen],
+        truth=np.concatenate([each.truth for each in folds]),
+        units=replace(first.units, number=numbers, inflation=FOLD_INFLATION),
+        specimen=np.concatenate(specimens) if specimens else None,
+        places=np.concatenate([each.places for each in folds]),
+        predicted=joined([each.predicted for each in folds]),
+        decided=joined([each.decided for each in folds]),
+        measured=joined([each.measured for each in folds]),
+        needs=[needs for each in folds for needs in each.needs],
+    )

@@ -1,0 +1,243 @@
+"""The words and units in which an accuracy, or a quantity's error, is told.
+
+The console needs these too, so they go by summary.json alone, and import nothing heavy.
+"""
+
+from abc import ABC, abstractmethod
+from typing import ClassVar
+
+from svmbands.core.arrays import Tree
+from svmbands.core.names import rounded
+from svmbands.core.quantity import Quantity
+from svmbands.report.answer.words import listed, percent
+
+_MOST_NAMES = 4  # of classes in the headline
+_SMALL_LOSS = 0.01  # of accuracy
+_SMALL_RISE = 0.1  # of the RMSE on all bands
+_NARROW_ACCURACY = 0.05  # to either side
+_NARROW_RMSE = 0.25  # of the RMSE, to either side
+
+
+class Wording(ABC):
+    """A *figure* is an accuracy or an RMSE, and a *cost* is by how much one is worse."""
+
+    key: ClassVar[str]  # of the figure in summary.json
+    noun: ClassVar[str]  # for it in a plain sentence
+    test_measure: ClassVar[str]  # its name on test data
+    measure: ClassVar[str]  # and on an axis
+    curve_measure: ClassVar[str]  # what the cross-validation goes by
+    cost_title: ClassVar[str]
+    spectra_caption: ClassVar[str]
+    guess: ClassVar[str]  # what a model without bands would guess
+    truth: ClassVar[str]  # what the user gave for each sample
+    rejected: ClassVar[str]  # what a stored model calls a strange spectrum
+    bearable: ClassVar[str]  # what one error of a built sensor may cost
+    yardstick: ClassVar[str] = ""  # a model on all bands that is always shown beside the best
+    axis_scale: ClassVar[float] = 1
+    kinds: ClassVar[dict[str, str]]  # the models' names
+    unit: str
+
+    def with_unit(self, text: str) -> str:
+        """Return a figure's text with its unit."""
+        return f"{text} {self.unit}".rstrip()
+
+    def label(self, words: str) -> str:
+        """Return a heading for an axis or a column of figures."""
+        return f"{words} ({self.unit})" if self.unit else words
+
+    def amount(self, value: float) -> str:
+        """Return a figure with its unit, such as "99.5 %" or "0.42 g/l"."""
+        return self.with_unit(self.number(value))
+
+    def stated(self, entry: Tree) -> tuple[float, list[float]]:
+        """Return a stored set's figure and interval, which are those of any built units."""
+        if built := entry.get("built"):
+            return built[self.key], built["interval"]
+        return self.recorded(entry)
+
+    @abstractmethod
+    def number(self, value: float) -> str:
+        """Return a figure without its unit."""
+
+    @abstractmethod
+    def cost(self, value: float) -> str:
+        """Return a cost without its unit."""
+
+    @abstractmethod
+    def cost_with_unit(self, value: float) -> str:
+        """Return a cost with its unit, such as "0.5 points"."""
+
+    @abstractmethod
+    def recorded(self, entry: Tree) -> tuple[float, list[float]]:
+        """Return the figure and interval of a set's sensor, on the data as they were recorded."""
+
+    @abstractmethod
+    def best_full(self, shared: Tree) -> float:
+        """Return the figure of the best model on all bands."""
+
+    @abstractmethod
+    def spectra(self, summary: Tree, side: str) -> int:
+        """Return how many spectra are counted under "training", "test" or "gap"."""
+
+    @abstractmethod
+    def claim(self, summary: Tree, goal: str, value: float, *, is_plural: bool) -> str:
+        """Return what the bands do, for the headline. `goal` is a lone gas's."""
+
+    def on_all_bands(self, shared: Tree) -> str:
+        """Return what all bands give, for the headline."""
+        return self.amount(self.best_full(shared))
+
+    @abstractmethod
+    def tolerance(self, summary: Tree) -> str:
+        """Return `bands.tolerance` in words."""
+
+    @abstractmethod
+    def small_loss(self, summary: Tree) -> float:
+        """Return the greatest loss against all bands that passes the check."""
+
+    @abstractmethod
+    def loss_verdict(self, ours: float, all_bands: float) -> str:
+        """Return the loss against all bands in a few words, or nothing if there is none."""
+
+    @abstractmethod
+    def precision(self, value: float, low: float, high: float) -> tuple[str, bool]:
+        """Return how far an interval reaches, in words, and whether that is narrow."""
+
+    @abstractmethod
+    def axis_limits(self, least: float, most: float) -> tuple[float, float]:
+        """Return the ends of an axis that shows such figures, as scaled for it."""
+
+
+class _AccuracyWording(Wording):
+    key = noun = test_measure = measure = "accuracy"
+    curve_measure = "balanced accuracy"
+    cost_title = "Points lost"
+    spectra_caption = "The classes' spectra"
+    guess, truth, rejected = "the class", "labels", "unknown"
+    bearable = "costs at most two points of accuracy"
+    axis_scale = 100
+    kinds: ClassVar = {
+        "linear": "a linear L1 SVM",
+        "rbf": "an RBF SVM",
+        "lda": "LDA",
+        "pls_da": "PLS-DA",
+    }
+    unit = "%"
+
+    def number(self, value: float) -> str:
+        return percent(value)
+
+    def cost(self, value: float) -> str:
+        return f"{100 * value:z.1f}"
+
+    def cost_with_unit(self, value: float) -> str:
+        return f"{self.cost(value)} points"
+
+    def recorded(self, entry: Tree) -> tuple[float, list[float]]:
+        if isinstance(entry["accuracy"], dict):
+            return entry["accuracy"]["sensor"], entry["interval"]["sensor"]
+        return entry["accuracy"], entry["interval"]
+
+    def best_full(self, shared: Tree) -> float:
+        return float(shared["best_full"]["accuracy"])
+
+    def spectra(self, summary: Tree, side: str) -> int:
+        return int(sum(counts[side] for counts in summary["classes"].values()))
+
+    def claim(self, summary: Tree, goal: str, value: float, *, is_plural: bool) -> str:
+        classes = list(summary["classes"])
+        names = listed(classes) if len(classes) <= _MOST_NAMES else f"{len(classes)} classes"
+        verb = "tell" if is_plural else "tells"
+        return f"{verb} {goal or f'{names} apart'} with {self.amount(value)} accuracy"
+
+    def tolerance(self, summary: Tree) -> str:
+        return f"{100 * summary['config']['bands']['tolerance']:g} points"
+
+    def small_loss(self, summary: Tree) -> float:
+        return float(max(_SMALL_LOSS, summary["config"]["bands"]["tolerance"]))
+
+    def loss_verdict(self, ours: float, all_bands: float) -> str:
+        points = float(percent(all_bands)) - float(percent(ours))  # as the headline shows them
+        return f"{points:.{1 if points >= 0.05 else 2}f} points lost" if points > 0 else ""
+
+    def precision(self, value: float, low: float, high: float) -> tuple[str, bool]:
+        reach = max(value - low, high - value)
+        is_narrow = reach <= _NARROW_ACCURACY
+        return f"±{100 * reach:.{1 if is_narrow else 0}f} points", is_narrow
+
+    def axis_limits(self, least: float, most: float) -> tuple[float, float]:
+        return min(least, 95) - 1, 100.5
+
+
+class _RmseWording(Wording):
+    key, noun, test_measure = "rmse", "error", "RMSEP"
+    measure = curve_measure = "RMSE"
+    cost_title = "Rise of the RMSE"
+    spectra_caption = "The mean spectra of low, middle and high values"
+    guess, truth, rejected = "the mean value", "values", "outside"
+    bearable = "raises the RMSEP by at most a tenth"
+    yardstick = "PLS"
+    kinds: ClassVar = {"linear": "a linear model", "curved": "a curved model", "pls": "PLS"}
+
+    def __init__(self, quantity: Quantity) -> None:
+        self._name, self.unit = quantity
+
+    def number(self, value: float) -> str:
+        return rounded(value)
+
+    def cost(self, value: float) -> str:
+        return rounded(value)
+
+    def cost_with_unit(self, value: float) -> str:
+        return self.amount(value)
+
+    def recorded(self, entry: Tree) -> tuple[float, list[float]]:
+        return entry["rmse"]["sensor"], entry["rmse_interval"]["sensor"]
+
+    def best_full(self, shared: Tree) -> float:
+        return float(shared["rmse"]["best_full"])
+
+    def spectra(self, summary: Tree, side: str) -> int:
+        return int(summary["quantity"][side])
+
+    def claim(self, summary: Tree, goal: str, value: float, *, is_plural: bool) -> str:
+        verb = "measure" if is_plural else "measures"
+        return f"{verb} {self._name} with an error (RMSEP) of {self.amount(value)}"
+
+    def on_all_bands(self, shared: Tree) -> str:
+        best, pls = (self.amount(shared["rmse"][model]) for model in ("best_full", "pls"))
+        if best == pls:
+            return f"{pls} by PLS"
+        # Cross-validation chooses the best, which may yet lose to PLS in the test.
+        is_lower = shared["rmse"]["best_full"] < shared["rmse"]["pls"]
+        return f"{best}{' at best' if is_lower else ''}, and {pls} by PLS"
+
+    def tolerance(self, summary: Tree) -> str:
+        return f"{100 * summary['config']['bands']['tolerance']:g} % of the values' spread"
+
+    def small_loss(self, summary: Tree) -> float:
+        tolerance = summary["config"]["bands"]["tolerance"] * summary["quantity"]["spread"]
+        return float(max(_SMALL_RISE * self.best_full(summary["shared"]), tolerance))
+
+    def loss_verdict(self, ours: float, all_bands: float) -> str:
+        if ours <= all_bands or rounded(ours) == rounded(all_bands):
+            return ""
+        return f"Error rises from {rounded(all_bands)} to {self.amount(ours)}"
+
+    def precision(self, value: float, low: float, high: float) -> tuple[str, bool]:
+        reach = (high - low) / 2 / (value or 1)
+        return f"RMSEP ±{100 * reach:.0f} %", reach <= _NARROW_RMSE
+
+    def axis_limits(self, least: float, most: float) -> tuple[float, float]:
+        return 0, 1.05 * most or 1
+
+
+def wording_for(target: str, quantity: Quantity) -> Wording:
+    """Return the wording of this target. Only a quantity has a use for its name and unit."""
+    return _RmseWording(quantity) if target == "quantity" else _AccuracyWording()
+
+
+def wording_of(summary: Tree) -> Wording:
+    """Return the wording of the study that this summary.json describes."""
+    quantity = summary.get("quantity", {"name": "", "unit": ""})
+    return wording_for(summary["target"], Quantity(quantity["name"], quantity["unit"]))

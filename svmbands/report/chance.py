@@ -1,0 +1,50 @@
+"""The one warning for all that is not clearly better than guessing."""
+
+from svmbands.analysis.results import Assessment
+from svmbands.core.notice import Notice
+from svmbands.io.limits import listing
+from svmbands.report.results import Results
+from svmbands.report.tables import pair_names
+from svmbands.selection.metrics import Scores
+
+_CLEARLY_BETTER = 1.2  # times a guess's balanced accuracy; below it bands are of no use to anyone
+_MOST_NAMED = 3  # pairs; the table of accuracies has them all
+
+
+def chance_notices(results: Results) -> list[Notice]:
+    """Return a warning if the stored model, or any pair's, is near chance."""
+    words, sentences = results.wording, []
+    if not results.in_use.beats_guessing or _is_poor(results.in_use.evaluations["sensor"].scores):
+        sentences.append(f"The stored model is not clearly better than guessing {words.guess}.")
+
+    doubtful = {
+        " against ".join(pair_names(results.data, pair)): scores.balanced
+        for pair in results.pairs
+        if (scores := _near_chance(pair))
+    }
+    if doubtful:
+        figures = (
+            f"{names} {100 * each.value:.0f} % "
+            f"({100 * each.interval[0]:.0f} to {100 * each.interval[1]:.0f} %)"
+            for names, each in sorted(doubtful.items(), key=lambda item: item[1].value)
+        )
+        sentences.append(
+            f"For {len(doubtful)} of {len(results.pairs)} pair(s), the balanced accuracy, with its "
+            f"95 % interval, is not clearly better than guessing: {listing(figures, _MOST_NAMED)}."
+        )
+    if not sentences:
+        return []
+    remedy = f"Do not rely on those bands. Check the {words.truth}, or add independent samples."
+    return [Notice("chance-level", " ".join([*sentences, remedy]))]
+
+
+def _near_chance(pair: Assessment) -> Scores | None:
+    """Return the scores on all bands, or else those on the kept ones, if they are no clear gain."""
+    both = (pair.evaluations[model].scores for model in ("best_full", "sensor"))
+    return next((scores for scores in both if _is_poor(scores) or not scores.beats_guessing), None)
+
+
+def _is_poor(scores: Scores) -> bool:
+    """Return whether classes are told apart hardly better than by chance, however surely."""
+    n_tested = sum(recall is not None for recall in scores.details.get("recall", ()))
+    return n_tested > 1 and scores.balanced.value < _CLEARLY_BETTER / n_tested

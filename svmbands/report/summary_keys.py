@@ -1,0 +1,244 @@
+"""How summary.json holds an assessment. Classes and quantities have promised different keys."""
+
+from abc import ABC, abstractmethod
+from dataclasses import asdict, dataclass
+
+import numpy as np
+
+from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.results import Assessment, BandSet, FilterSet, SharedResult
+from svmbands.core.arrays import Tree
+from svmbands.core.quantity import Quantity
+from svmbands.selection.intervals import Estimate
+from svmbands.selection.metrics import Scores
+from svmbands.sensor.heads.quantity.head import QuantityHead
+
+
+@dataclass(frozen=True)
+class ScoreKeys(ABC):
+    """The keys that every target has. A subclass adds its own figures."""
+
+    config: Tree
+
+    def of_bands(self, bands: BandSet) -> Tree:
+        """Return the keys of the shared bands, or of a pair's."""
+        stability = bands.stability
+        keys = {
+            "kept": bands.kept + 1,
+            "substitutes": [
+                {
+                    "band": each.band + 1,
+                    "cost_without": each.cost_without,
+                    "options": [{"band": b + 1, "cost": cost} for b, cost in each.costs.items()],
+                }
+                for each in bands.substitutes
+            ],
+            "stability": {
+                "by_band": stability.by_band,
+                "by_region": stability.by_region,
+                "resamples": len(stability.picks),
+                "source": stability.source,
+                "sets": [np.flatnonzero(each) + 1 for each in stability.picks],
+                "reach": stability.bands.reach,
+            },
+            **self._by_model(bands),
+        }
+        keys["best_full"] = keys.get("best_full", {}) | {
+            "kind": bands.evaluations["best_full"].model.kind,
+            **_loss_keys(bands.loss),
+        }
+        return keys | (self._of_stored(bands) if bands.built else {})
+
+    def of_filters(self, filter_set: FilterSet) -> Tree:
+        """Return the figures of one set under `filters`."""
+        difference = filter_set.shortfall and self._difference(filter_set.shortfall)
+        recorded, tolerance = filter_set.evaluations["sensor"].scores.overall, filter_set.tolerance
+        return {
+            "difference": difference and difference.value,
+            "difference_interval": difference and difference.interval,
+            **_loss_keys(filter_set.loss),
+            "cost_without": filter_set.stored.costs,
+            f"{self._key}_with_tolerance": tolerance.mean if tolerance else recorded.value,
+            "worst_with_tolerance": tolerance.worst if tolerance else recorded.value,
+            "retrained_with_tolerance": tolerance.retrained if tolerance else recorded.value,
+            **self._of_sensor(filter_set),
+            **self._of_stored(filter_set),
+        }
+
+    def of_repeats(self, splits: list[Assessment]) -> Tree:
+        """Return the target's further figures under `repeats`."""
+        return {}
+
+    @abstractmethod
+    def of_target(self, data: DatasetSummary, shared: SharedResult) -> Tree:
+        """Return the keys that describe the classes or the quantity, with their counts."""
+
+    def _of_stored(self, assessment: Assessment) -> Tree:
+        built, sensor = assessment.stored, self.config["sensor"]
+        keys = {
+            "model": assessment.evaluations["sensor"].model.kind,
+            "beats_guessing": assessment.beats_guessing,
+            "needs": asdict(built.needs),
+        }
+        if "unknown_rate" in sensor:
+            keys["unknown"] = {"rate": sensor["unknown_rate"], "measured": built.unknown}
+        if built.scores and built.loss:
+            keys["built"] = {
+                self._key: built.scores.overall.value,
+                "interval": built.scores.overall.interval,
+                **self._of_built(assessment, built.scores),
+                **_loss_keys(built.loss),
+                "costliest": built.costliest,
+            }
+        return keys
+
+    @property
+    @abstractmethod
+    def _key(self) -> str:
+        """Return the key of the main figure."""
+
+    @abstractmethod
+    def _by_model(self, bands: BandSet) -> Tree:
+        """Return the figures of every model of some bands."""
+
+    @abstractmethod
+    def _of_sensor(self, assessment: Assessment) -> Tree:
+        """Return the figures of a set of filters."""
+
+    @abstractmethod
+    def _of_built(self, assessment: Assessment, scores: Scores) -> Tree:
+        """Return the further figures of built units."""
+
+    @abstractmethod
+    def _difference(self, shortfall: Estimate) -> Estimate:
+        """Return a set's figure less ours, given by how much it is worse."""
+
+
+class _AccuracyKeys(ScoreKeys):
+    _key = "accuracy"
+
+    def of_repeats(self, splits: list[Assessment]) -> Tree:
+        models = {n: [each.evaluations[n] for each in splits] for n in ("best_full", "sensor")}
+        keys = {
+            "balanced_accuracy": {
+                name: [each.scores.balanced.value for each in evaluations]
+                for name, evaluations in models.items()
+            }
+        }
+        if splits[0].evaluations["sensor"].by_specimen:
+            keys["specimen_accuracy"] = {
+                name: [each.by_specimen.overall.value for each in evaluations if each.by_specimen]
+                for name, evaluations in models.items()
+            }
+        return keys
+
+    def of_target(self, data: DatasetSummary, shared: SharedResult) -> Tree:
+        return {"classes": {name: _counts(data, label) for label, name in enumerate(data.classes)}}
+
+    def _by_model(self, bands: BandSet) -> Tree:
+        models = {name: each for name, each in bands.evaluations.items() if name != "best_full"}
+        figures = {name: _accuracies(each.scores) for name, each in models.items()}
+        keys: Tree = {key: {n: each[key] for n, each in figures.items()} for key in figures["full"]}
+        best = bands.evaluations["best_full"].scores
+        keys["best_full"] = {
+            "model": bands.best_full,
+            "accuracy": best.overall.value,
+            "interval": best.overall.interval,
+            "balanced_accuracy": best.balanced.value,
+        }
+        keys["largest_class_share"] = best.details["largest_class_share"]
+        keys["models"] = {
+            name: {
+                "kind": each.model.kind,
+                "scaling": each.model.scaling,
+                "training_pixels": each.model.training_pixels,
+                "preprocess": each.model.steps,
+                "ignores_brightness": each.model.ignores_brightness,
+                **each.model.settings,
+            }
+            for name, each in models.items()
+        }
+        wholes = {n: each.by_specimen for n, each in bands.evaluations.items() if each.by_specimen}
+        if wholes:
+            keys["specimen_accuracy"] = {n: each.overall.value for n, each in wholes.items()}
+            keys["specimen_interval"] = {n: each.overall.interval for n, each in wholes.items()}
+            keys["test_specimens"] = wholes["sensor"].details["confusion"].sum()
+        return keys
+
+    def _of_sensor(self, assessment: Assessment) -> Tree:
+        sensor = assessment.evaluations["sensor"]
+        return _accuracies(sensor.scores) | {"ignores_brightness": sensor.model.ignores_brightness}
+
+    def _of_built(self, assessment: Assessment, scores: Scores) -> Tree:
+        balanced = scores.balanced
+        return {"balanced_accuracy": balanced.value, "balanced_interval": balanced.interval}
+
+    def _difference(self, shortfall: Estimate) -> Estimate:
+        return shortfall.negated()
+
+
+class _RmseKeys(ScoreKeys):
+    _key = "rmse"
+
+    def of_target(self, data: DatasetSummary, shared: SharedResult) -> Tree:
+        name, unit = Quantity.of(data.classes[0])
+        values = {"range": shared.details.edges.ravel()[[0, -1]], "spread": shared.details.spread}
+        return {"quantity": {"name": name, "unit": unit} | _counts(data, 0) | values}
+
+    def _by_model(self, bands: BandSet) -> Tree:
+        components = bands.evaluations["pls"].model.settings["components"]
+        return self._of_sensor(bands) | {"pls_components": components or 0}
+
+    def _of_sensor(self, assessment: Assessment) -> Tree:
+        evaluations, built = assessment.evaluations, assessment.stored
+        linear, head = evaluations["linear"].model, built.model.head
+        assert isinstance(head, QuantityHead)
+        return {
+            "rmse": {name: each.scores.overall.value for name, each in evaluations.items()},
+            "rmse_interval": {n: each.scores.overall.interval for n, each in evaluations.items()},
+            **evaluations["sensor"].scores.details,
+            "coverage": built.coverage,
+            "half_width": head.intervals.mean_half_width,
+            "intervals": {"knots": head.intervals.knots, "half_widths": head.intervals.half_widths},
+            "equation": {
+                "intercept": linear.settings["intercept"],
+                "weights": linear.settings["weights"],
+                "preprocess": linear.steps,
+            },
+        }
+
+    def _of_built(self, assessment: Assessment, scores: Scores) -> Tree:
+        return {"coverage": assessment.stored.built_coverage}
+
+    def _difference(self, shortfall: Estimate) -> Estimate:
+        return shortfall
+
+
+def score_keys(target: str, config: Tree) -> ScoreKeys:
+    """Return how summary.json holds the figures of this target."""
+    return _RmseKeys(config) if target == "quantity" else _AccuracyKeys(config)
+
+
+def _loss_keys(loss: Estimate) -> Tree:
+    return {"loss": loss.value, "loss_interval": loss.interval}
+
+
+def _accuracies(scores: Scores) -> Tree:
+    return {
+        "accuracy": scores.overall.value,
+        "interval": scores.overall.interval,
+        "balanced_accuracy": scores.balanced.value,
+        "balanced_interval": scores.balanced.interval,
+        "recall": scores.details["recall"],
+        "confusion": scores.details["confusion"],
+    }
+
+
+def _counts(data: DatasetSummary, label: int) -> Tree:
+    return {
+        "pixels": data.provenance.found[data.classes[label]],
+        "training": data.training[label],
+        "test": data.test[label],
+        "gap": data.gap[label],
+        "split_by": data.split_by[label],
+    }

@@ -1,0 +1,279 @@
+"""How errors are counted: as an accuracy for classes, and as an RMSE for a quantity."""
+
+from dataclasses import dataclass
+from typing import Protocol
+
+import numpy as np
+import scipy
+
+from svmbands.core.arrays import Floats, Ints, Losses, Tree, Truth
+from svmbands.selection.intervals import (
+    NORMAL_QUANTILE,
+    Estimate,
+    StandardError,
+    Units,
+    between_units,
+)
+
+# What one error of a built sensor may cost: so much accuracy, or this share of the RMSE.
+BEARABLE_ACCURACY_LOSS, BEARABLE_RMSE_RISE = 0.02, 0.1
+_PARTS = 10  # a block or frame that shows no error counts as this many samples that show none
+# A unit's residuals are taken to be fully correlated, as if so many units had shown that.
+_PRIOR_UNITS = 2
+_WIDEST_LOG_RATIO = 20.0  # stands for an interval without ends, which JSON cannot hold
+
+
+@dataclass(frozen=True, eq=False)
+class Scores:
+    """How well some predictions match the truth."""
+
+    overall: Estimate  # the accuracy, or the RMSE
+    balanced: Estimate  # the same, with every class weighed alike
+    beats_guessing: bool
+    details: Tree  # recalls and confusions; or bias, slope and R²
+
+
+class Metric(Protocol):
+    """How errors are counted.
+
+    The searches compare *scores*, which are 1 for a flawless model, and lower for a worse one.
+    Users are told *figures*, which are in their own unit.
+    """
+
+    @property
+    def scale(self) -> float:
+        """Return what a difference of 1 between two scores is in the figures' unit."""
+
+    def losses(self, truth: Truth, predicted: Truth) -> Losses:
+        """Return a loss for each spectrum, which is 0 if its prediction is right."""
+
+    def score(self, strata: Ints, losses: Losses) -> float:
+        """Return the score of these losses."""
+
+    def score_error(self, score: float, loss_error: float, count: int) -> float:
+        """Return the standard error of a score on `count` spectra, from that of their mean loss."""
+
+    def score_of_guessing(self) -> float:
+        """Return the score of a model that reads no band."""
+
+    def figure(self, score: float) -> float:
+        """Return the figure that a score stands for."""
+
+    def bearable(self, mean_loss: float) -> float:
+        """Return how far one error of a built sensor may raise this mean loss."""
+
+    def estimate(self, losses: Losses, strata: Ints, units: Units) -> Estimate:
+        """Return the figure of these losses, with the strata weighed alike."""
+
+    def shortfall(self, ours: Losses, theirs: Losses, units: Units) -> Estimate:
+        """Return by how much our figure is worse than theirs, on the same spectra."""
+
+    def scores(self, truth: Truth, predicted: Truth, losses: Losses, units: Units) -> Scores:
+        """Return all figures of a test. The losses may be those of many built units, as means."""
+
+
+@dataclass(frozen=True)
+class Accuracy(Metric):
+    """Its score is the balanced accuracy, which is the mean of the classes' recalls."""
+
+    n_classes: int
+
+    @property
+    def scale(self) -> float:
+        return 1.0
+
+    def losses(self, truth: Truth, predicted: Truth) -> Losses:
+        return np.asarray(truth != predicted)
+
+    def score(self, strata: Ints, losses: Losses) -> float:
+        sizes = np.bincount(strata)
+        return float((np.bincount(strata, 1.0 - losses)[sizes > 0] / sizes[sizes > 0]).mean())
+
+    def score_error(self, score: float, loss_error: float, count: int) -> float:
+        """A flawless score on few spectra is not certain, so Wilson's 1 / (n + 1) is the least."""
+        return max(loss_error, 1 / (count + 1))
+
+    def score_of_guessing(self) -> float:
+        return 1 / self.n_classes
+
+    def figure(self, score: float) -> float:
+        return score
+
+    def bearable(self, mean_loss: float) -> float:
+        return mean_loss + BEARABLE_ACCURACY_LOSS + 1e-9
+
+    def estimate(self, losses: Losses, strata: Ints, units: Units) -> Estimate:
+        """The interval is Clopper and Pearson's, for the effective number of spectra."""
+        value = self.score(strata, losses)
+        error = between_units(1.0 - losses, strata, units)
+        if error is None:
+            return Estimate(value, (0.0, 1.0))
+        sizes = np.unique(strata, return_counts=True)[1]
+        count = len(sizes) ** 2 / sum(1 / sizes) / units.rounds
+        count = _effective_count(count, value * (1 - value), min(value, 1 - value), error, units)
+        right, wrong = count * np.clip([value, 1 - value], 1e-9, 1)
+        low, high = scipy.special.betaincinv([right, right + 1], [wrong + 1, wrong], [0.025, 0.975])
+        return Estimate(value, (float(min(low, value)), float(max(high, value))))
+
+    def shortfall(self, ours: Losses, theirs: Losses, units: Units) -> Estimate:
+        """The interval is Wald's for paired shares, on the effective number of spectra."""
+        steps = 1.0 * ours - theirs
+        value, error = float(steps.mean()), between_units(steps, _one_stratum(steps), units)
+        if error is None:
+            return Estimate(value, (-1.0, 1.0))
+        disputed = float(np.abs(steps).mean())
+        count = _effective_count(len(steps), disputed - value**2, disputed, error, units)
+        # Half a spectrum is added to each of the four outcomes, since a few on which two models
+        # agree do not prove them equal.
+        centre = value * count / (count + 2)
+        spread = np.sqrt(((disputed * count + 1) / (count + 2) - centre**2) / (count + 2))
+        reach = scipy.special.stdtrit(count + 1, 0.975) * spread
+        low, high = max(-1, min(value, centre - reach)), min(1, max(value, centre + reach))
+        return Estimate(value, (float(low), float(high)))
+
+    def scores(self, truth: Truth, predicted: Truth, losses: Losses, units: Units) -> Scores:
+        confusion = np.zeros((self.n_classes, self.n_classes), dtype=int)
+        np.add.at(confusion, (truth, predicted), 1)
+        sizes = confusion.sum(axis=1).tolist()
+        right = confusion.diagonal().tolist()
+        balanced, n_tested = self.estimate(losses, truth, units), np.count_nonzero(sizes)
+        return Scores(
+            overall=self.estimate(losses, _one_stratum(losses), units),
+            balanced=balanced,
+            # With a single class in the test, there is no guess to compare with.
+            beats_guessing=bool(n_tested < 2 or balanced.interval[0] > 1 / n_tested),
+            details={
+                "recall": [
+                    n / size if size else None for n, size in zip(right, sizes, strict=True)
+                ],
+                "confusion": confusion,
+                "largest_class_share": max(sizes) / len(truth),
+            },
+        )
+
+
+def _effective_count(
+    count: float, variance: float, rarer_share: float, error: StandardError, units: Units
+) -> float:
+    """Return how many independent spectra of this variance would give Student's interval.
+
+    It lies between the number of units and that of spectra. With few errors, the spread cannot show
+    whether units fail whole. If they did, a test whose errors add up to m units would have met none
+    of them with the chance exp(-m), so the count may pass that of the units by exp(m) at most.
+    """
+    by_spread = (variance + 1e-12) * (NORMAL_QUANTILE / (error.reach + 1e-12)) ** 2
+    unseen = error.units * np.exp(min(error.units * rarer_share, 50))
+    most = min(count, unseen * (1 if units.are_whole else _PARTS))
+    return float(min(most, max(error.units, by_spread * units.inflation)) / units.inflation)
+
+
+@dataclass(frozen=True)
+class Rmse(Metric):
+    """Its losses are squared errors, and its score is 1 less the RMSE over the values' spread."""
+
+    mean: float  # of the training values, as is the spread
+    spread: float
+
+    @classmethod
+    def of(cls, values: Floats) -> "Rmse":
+        """Return the metric for these training values."""
+        return cls(float(values.mean()), float(values.std()) or 1.0)
+
+    @property
+    def scale(self) -> float:
+        return self.spread
+
+    def losses(self, truth: Truth, predicted: Truth) -> Losses:
+        return np.asarray((predicted - truth) ** 2)
+
+    def score(self, strata: Ints, losses: Losses) -> float:
+        return 1 - float(np.sqrt(losses.mean())) / self.spread
+
+    def score_error(self, score: float, loss_error: float, count: int) -> float:
+        """By the delta method, an RMSE errs by the mean square's error over twice the RMSE."""
+        return loss_error / (2 * self.figure(score) * self.spread) if score < 1 else 0.0
+
+    def score_of_guessing(self) -> float:
+        return 0.0
+
+    def figure(self, score: float) -> float:
+        return self.spread * (1 - score)
+
+    def bearable(self, mean_loss: float) -> float:
+        return mean_loss * (1 + BEARABLE_RMSE_RISE) ** 2
+
+    def estimate(self, losses: Losses, strata: Ints, units: Units) -> Estimate:
+        return _root_mean(losses, units, correlation=1.0 if units.are_whole else 0.0)
+
+    def shortfall(self, ours: Losses, theirs: Losses, units: Units) -> Estimate:
+        """The interval is Student's for the logarithm of the ratio of the two RMSEs."""
+        our_rmse, their_rmse = float(np.sqrt(ours.mean())), float(np.sqrt(theirs.mean()))
+        if np.allclose(ours, theirs, rtol=1e-6, atol=1e-9 * ours.mean()):
+            return Estimate(0.0, (0.0, 0.0))
+        value, middle = our_rmse - their_rmse, float(np.sqrt(our_rmse * their_rmse))
+        if not middle:
+            worse = _root_mean(ours + theirs, units, 1.0)
+            return worse if value > 0 else worse.negated()
+        # With r the ratio, the difference is the geometric mean of the two times 2 sinh(log r / 2).
+        ends = np.log(our_rmse / their_rmse) + np.array([-1, 1]) * _log_ratio_reach(
+            ours, theirs, units
+        )
+        low, high = 2 * middle * np.sinh(ends / 2)
+        return Estimate(value, (float(low), float(high)))
+
+    def scores(self, truth: Truth, predicted: Truth, losses: Losses, units: Units) -> Scores:
+        residuals, centred = predicted - truth, truth - truth.mean()
+        rmse = _root_mean(losses, units, _correlation_within(residuals, units))
+        details: Tree = {"bias": float(residuals.mean()), "slope": None, "r2": None, "rpd": None}
+        if np.ptp(truth):
+            details["slope"] = float(centred @ predicted / (centred @ centred))
+            details["r2"] = float(1 - losses.sum() / (centred @ centred))
+            details["rpd"] = float(truth.std(ddof=1) / rmse.value) if rmse.value else None
+        against_guess = self.shortfall(losses, (truth - self.mean) ** 2, units)
+        return Scores(rmse, rmse, against_guess.interval[1] < 0, details)
+
+
+def _root_mean(squares: Losses, units: Units, correlation: float) -> Estimate:
+    """Return an RMSE with a chi-square's interval, on Satterthwaite's degrees of freedom.
+
+    Those are the fewer of two: what normal errors with this `correlation` within a unit would
+    have, and what the spread of the squares between the units shows.
+    """
+    mean = float(squares.mean())
+    if not mean:
+        return Estimate(0.0, (0.0, 0.0))
+    sizes = np.unique(units.number, return_counts=True)[1] / units.rounds
+    freedom = sizes.sum() ** 2 / (sizes + sizes * (sizes - 1) * correlation**2).sum()
+    freedom /= units.inflation
+    if error := between_units(squares / mean, _one_stratum(squares), units):
+        freedom = min(freedom, 2 * (NORMAL_QUANTILE / (error.reach + 1e-12)) ** 2)
+    freedom = max(1.0, freedom)
+    low, high = np.sqrt(mean * freedom / scipy.special.chdtri(freedom, [0.025, 0.975]))
+    return Estimate(float(np.sqrt(mean)), (float(low), float(high)))
+
+
+def _correlation_within(residuals: Floats, units: Units) -> float:
+    """Return the intraclass correlation of the residuals, leaning toward 1 where units are few."""
+    _, unit, sizes = np.unique(units.number, return_inverse=True, return_counts=True)
+    sums, squares = np.bincount(unit, residuals), np.bincount(unit, residuals**2)
+    shared = (sizes > 1) & (squares > 0)
+    if not shared.any():
+        return 1.0
+    products = ((sums**2 - squares)[shared] / (sizes * (sizes - 1))[shared]).sum()
+    seen = max(0.0, products / (squares / sizes)[shared].sum())
+    return float((shared.sum() * seen + _PRIOR_UNITS) / (shared.sum() + _PRIOR_UNITS))
+
+
+def _log_ratio_reach(ours: Losses, theirs: Losses, units: Units) -> float:
+    """Return the reach of the 95 % interval of log(our RMSE / their RMSE), by the delta method.
+
+    Each spectrum counts by its share of either sum of squares. So one high sample, which the two
+    models miss by very different amounts, cannot swamp the comparison as it does a difference.
+    """
+    steps = (ours / ours.mean() - theirs / theirs.mean()) / 2
+    error = between_units(steps, _one_stratum(steps), units)
+    return min(error.reach, _WIDEST_LOG_RATIO) if error else _WIDEST_LOG_RATIO
+
+
+def _one_stratum(values: Losses) -> Ints:
+    return np.zeros(len(values), dtype=int)

@@ -1,0 +1,102 @@
+"""Refusing reference values from which no calibration can be trusted."""
+
+from typing import Any
+
+import numpy as np
+
+from svmbands.analysis.dataset import Dataset
+from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.seeds import uniform_hash
+from svmbands.errors import InputError
+from svmbands.io.limits import listing
+from svmbands.selection.families.regression import RidgeFit
+
+_FEWEST_SAMPLES = 10  # seven to train on, and three to test
+_SUSPECT_SHARE = 0.1  # of the samples may be mistyped without hiding each other
+_STANDS_OUT = 5  # times the largest error of any other sample
+_SHIFTS = 10.0 ** np.array([-6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6])
+_MOST_FITTED = 1000  # spectra; a rough model is enough to show a gross error
+
+
+def check_enough_samples(data: Dataset[Any]) -> None:
+    """Refuse a study with too few samples to calibrate on, or to test on."""
+    pixels = data.pixels
+    assert pixels.value is not None
+    sample = pixels.identity if pixels.group is None else pixels.group
+    # In a scene, -1 marks a pixel of no plot. In a test table, it is a group like any other.
+    sample = np.where((sample == -1) & (pixels.is_test is None), pixels.identity, sample)
+    count = len(np.unique(np.column_stack([sample, pixels.value]), axis=0))
+    if count < _FEWEST_SAMPLES:
+        raise InputError(
+            f"There are too few samples with a value of {data.classes[0]!r}: {count}, not "
+            f"counting repeats. A calibration needs {_FEWEST_SAMPLES}. Add samples."
+        )
+    if not data.n_folds and len(np.unique(data.units.number[data.is_test])) < 2:
+        raise InputError(
+            "The test set holds a single sample or group, whose error says little. Add "
+            "samples, or test on more with split.test_fraction or split.test."
+        )
+
+
+def check_decimal_points(data: Dataset[Any]) -> None:
+    """Refuse a value that its spectrum belies, and that would fit with its decimal point moved.
+
+    Least squares would bend the whole model toward it. A sample that is truly rich or poor passes,
+    since its spectrum shows that.
+    """
+    pixels = data.pixels
+    assert pixels.value is not None
+    values = pixels.value
+    order = np.argsort(uniform_hash(pixels.identity, 0))
+
+    # A first model of clipped values finds the suspects, and a second is fitted without them.
+    clipped = values.clip(*np.quantile(values, [_SUSPECT_SHARE, 1 - _SUSPECT_SHARE]))
+    errors = np.abs(values - _held_out(pixels.spectra, clipped, order))
+    n_suspects = max(1, int(_SUSPECT_SHARE * len(values)))
+    is_trusted = errors < np.sort(errors)[-n_suspects]
+    if is_trusted.sum() < _FEWEST_SAMPLES // 2:
+        return
+    predicted = _held_out(pixels.spectra, values, order[is_trusted[order]])
+
+    is_mistyped = _mistyped(values, predicted, n_suspects)
+    if is_mistyped.any():
+        first = int(is_mistyped.argmax())
+        places = listing((_place(data, int(row)) for row in np.flatnonzero(is_mistyped)[:20]), 3)
+        raise InputError(
+            f"{data.classes[0]!r} seems to have its decimal point in the wrong place in {places}. "
+            f"The value is {values[first]:g}, but the spectrum suggests about "
+            f"{predicted[first]:.3g}. Correct the value, or leave it empty."
+        )
+
+
+def _held_out(spectra: Floats, values: Floats, rows: Ints) -> Floats:
+    """Return each spectrum's prediction by ridge regression on the first of `rows`, less itself."""
+    rows = rows[:_MOST_FITTED]
+    fit = RidgeFit(spectra[rows], values[rows], None)
+    predicted = fit.model.predict(spectra)
+    residuals = fit.ridge.held_out(fit.y, np.array([fit.penalty]), fit.blocks)[0]
+    predicted[rows] = values[rows] - residuals
+    return predicted
+
+
+def _mistyped(values: Floats, predicted: Floats, n_suspects: int) -> Bools:
+    errors = np.abs(values - predicted)
+    largest = np.sort(errors)[::-1][: n_suspects + 1]
+    (gaps,) = np.nonzero(largest[:-1] > _STANDS_OUT * largest[1:])
+    if not len(gaps):
+        return np.zeros(len(values), dtype=bool)
+    usual = largest[gaps[-1] + 1]
+    if_moved = np.abs(np.outer(values, _SHIFTS) - predicted[:, None])
+    # A value that is moved far enough is zero, which any spectrum near zero would fit.
+    is_plausible = np.outer(np.abs(values), _SHIFTS) >= np.abs(values[errors <= usual]).min() / 2
+    return np.asarray((errors > usual) & ((if_moved <= 2 * usual) & is_plausible).any(axis=1))
+
+
+def _place(data: Dataset[Any], index: int) -> str:
+    pixels = data.pixels
+    file, row = pixels.provenance.files[int(pixels.file[index])], int(pixels.row[index])
+    if data.by_mean or file.row_files:
+        return file.name_of(row)
+    if data.specimen is None:  # a scene, whose rows count from 0
+        return f"row {row + 1}, column {pixels.column[index] + 1} of {file.name}"
+    return f"row {row} of {file.name}"

@@ -1,0 +1,114 @@
+"""Measuring a quantity, in a scene, a table or specimens."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from typing import Any, ClassVar
+
+import numpy as np
+
+from svmbands.analysis.built import StoredSensor
+from svmbands.analysis.dataset import Dataset
+from svmbands.analysis.results import SharedResult
+from svmbands.analysis.search_samples import sensor_sample
+from svmbands.analysis.task import Answers, Target
+from svmbands.config.settings import SvmSettings
+from svmbands.core.arrays import Floats, Ints, Truth
+from svmbands.core.filters import Filters
+from svmbands.preprocess.chain import Preprocessing
+from svmbands.preprocess.spectral import Absorbance, SensorStep, Snv, SpectralStep
+from svmbands.selection.criteria.base import Criterion
+from svmbands.selection.criteria.quantity import RidgeCriterion
+from svmbands.selection.crossval import CrossValidation
+from svmbands.selection.families.regression import RidgeFamily
+from svmbands.selection.features import FeatureSets, after_all_bands
+from svmbands.selection.metrics import Rmse
+from svmbands.selection.objective import Objective
+from svmbands.selection.prediction_intervals import PredictionIntervals
+from svmbands.selection.quantity_objective import QuantityObjective
+from svmbands.selection.sample import Effort
+from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.tuning import Fitted, Fold, Tuning
+from svmbands.sensor.heads.base import Head
+from svmbands.sensor.heads.quantity.head import QuantityHead
+from svmbands.sensor.training_range import TrainingRange
+from svmbands.solver.regressor import Regressor
+from svmbands.tasks.class_head import fitted_novelty
+from svmbands.tasks.quantity.checks import check_decimal_points, check_enough_samples
+from svmbands.tasks.quantity.details import QuantityDetails, quantity_details
+from svmbands.tasks.sensor_steps import band_alone, on_kept_bands
+
+
+@dataclass(frozen=True)
+class Measuring(Target):
+    """The target of scenes, tables and specimens that have values."""
+
+    name: ClassVar[str] = "quantity"
+    yardstick: ClassVar[str] = "pls"
+
+    def check(self, data: Dataset[Any]) -> None:
+        check_enough_samples(data)
+        check_decimal_points(data)
+
+    def features(self, data: Dataset[Any], classes: Sequence[int]) -> FeatureSets:
+        """The models scale the bands themselves, and so give their weights in the data's unit."""
+        steps = [step for step in data.preprocessing.steps if isinstance(step, SpectralStep)]
+        steps += [Snv()] * (data.scaling.by == "pixel")
+        own: list[type[SensorStep]] = [type(s) for s in steps if isinstance(s, SensorStep)]
+        alone: list[type[SensorStep]] = [kind for kind in own if kind is Absorbance]
+        ways = [alone, own] if own != alone else [alone]
+        reduced = after_all_bands(Preprocessing([*steps])) if len(steps) > len(alone) else None
+        return FeatureSets([partial(on_kept_bands, way, "none") for way in ways], reduced)
+
+    def as_searched(self, data: Dataset[Any], pixels: TrainingSet) -> TrainingSet:
+        return band_alone(data, pixels)
+
+    def objective(self, data: Dataset[Any], training: TrainingSet, svm: SvmSettings) -> Objective:
+        def criterion(pixels: TrainingSet, effort: Effort) -> Criterion:
+            return RidgeCriterion(
+                sensor_sample(data, pixels, effort, copies=True), True, svm.solver
+            )
+
+        return QuantityObjective(Rmse.of(training.y), criterion)
+
+    def rivals(
+        self, cv: CrossValidation[Any], filters: Filters
+    ) -> dict[str, tuple[Filters, Tuning]]:
+        """PLS and the best model on all bands are enough, and those are baselines."""
+        return {}
+
+    def variants(self, sensor: Tuning) -> dict[str, Tuning]:
+        """The linear model has an equation that can be printed."""
+        return {"linear": replace(sensor, family=RidgeFamily())}
+
+    def predictions(
+        self, fitted: Fitted, spectra: Floats, specimen: Ints | None
+    ) -> tuple[Truth, Ints | None]:
+        return fitted.predict(spectra), None
+
+    def head(
+        self, data: Dataset[Any], filters: Filters, sensor: Fitted, folds: Sequence[Fold]
+    ) -> Head:
+        assert isinstance(sensor.model, Regressor)
+        read, preprocessing = sensor.training, sensor.reader.after_filters
+        weights = np.ones(sum(len(fold.held.y) for fold in folds))
+        return QuantityHead(
+            heading=data.classes[0],
+            preprocessing=preprocessing,
+            regressor=sensor.model,
+            intervals=PredictionIntervals.fit(folds),
+            value_range=np.array([read.y.min(), read.y.max()]),
+            spread=float(read.y.std()),
+            trend=np.linalg.lstsq(np.vander(read.y - read.y.min(), 2), read.X)[0],
+            offsets=np.zeros(len(filters)),
+            training_range=TrainingRange.of(read.X),
+            novelty=fitted_novelty(read, preprocessing, folds, weights, data.plan.unknown_rate),
+        )
+
+    def answers(self, head: Head, outputs: Floats) -> Answers:
+        assert isinstance(head, QuantityHead)
+        values = head.values(outputs)
+        return Answers(values, head.intervals.half_width(values))
+
+    def details(self, stored: StoredSensor, result: SharedResult) -> QuantityDetails:
+        return quantity_details(stored, result)

@@ -1,0 +1,131 @@
+"""How the pixels of scenes, and the rows of a table, are split and preprocessed."""
+
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from svmbands.analysis.notices import check_precision
+from svmbands.analysis.splitting.images import split_images
+from svmbands.analysis.splitting.residuals import means_by
+from svmbands.analysis.splitting.samples import SampleSet, split_samples
+from svmbands.analysis.splitting.split import Split, given_sides, require_pixels
+from svmbands.analysis.task import Prepared, Sampling
+from svmbands.analysis.units import check_one_unit
+from svmbands.core.arrays import Floats
+from svmbands.core.notice import Notice
+from svmbands.core.pixels import PixelSet
+from svmbands.core.seeds import identify, named_seed
+from svmbands.errors import InputError
+from svmbands.files.survey import check_no_cube_costs_bands
+from svmbands.preprocess.chain import Preprocessing
+from svmbands.preprocess.scaling import Scaling
+from svmbands.preprocess.spectral import fit_steps
+from svmbands.study.plans import DatasetPlan
+
+# Shares of the training values at or below zero. Noise on a dark specimen gives the first.
+_SOME_CLIPPED, _TOO_MANY_CLIPPED = 0.001, 0.2
+_CENTRED = 0.2  # of a band's spread; light has a larger mean
+
+
+@dataclass(frozen=True)
+class Scenes(Sampling[Any]):
+    """Each pixel gets its own decision."""
+
+    preprocess: list[str | dict[str, int]]
+
+    def split(self, pixels: PixelSet, plan: DatasetPlan, seed: int) -> tuple[PixelSet, Split]:
+        require_pixels(pixels, plan.classes)
+        given = given_sides(pixels, plan.classes, plan, tests_every_class=False)
+        check_no_cube_costs_bands(pixels.provenance.empty_bands, plan.bands)
+        means, first, _ = means_by(pixels.spectra, identify(pixels.file, pixels.label))
+        files = pixels.provenance.files
+        check_one_unit(means, pixels.label[first], lambda n: files[pixels.file[first[n]]].name)
+        split = split_images(pixels, plan.classes, plan.split, named_seed(seed, "split"), given)
+        return pixels, split
+
+    def prepare(
+        self, pixels: PixelSet, split: Split, plan: DatasetPlan, seed: int
+    ) -> Prepared[Any]:
+        spectra = pixels.spectra[split.is_training]
+        check_precision(spectra, plan.standardize)
+        if (
+            plan.errors.snr
+            and np.median(np.abs(spectra.mean(axis=0)) - _CENTRED * spectra.std(axis=0)) < 0
+        ):
+            raise InputError(
+                "sensor.snr: the spectra's mean is near zero, as after centring or a derivative, "
+                "so a ratio to it says nothing. Give sensor.noise, in their unit."
+            )
+        notices = _absorbance_notices(spectra) if "absorbance" in self.preprocess else []
+        steps, spectra = fit_steps(self.preprocess, spectra, plan.bands, pixels.provenance.used)
+        names = ", ".join(step.name for step in steps)
+        return Prepared(
+            pixels=pixels,
+            split=split,
+            preprocessing=Preprocessing([*steps, Scaling.fit(spectra, plan.standardize)]),
+            background=None,
+            mean_label=f"Mean after {names}" if steps else "Mean value (the data's unit)",
+            notices=notices,
+        )
+
+
+@dataclass(frozen=True)
+class Rows(Scenes):
+    """A table's groups also get one decision each, if each has one class, and else its rows do."""
+
+    def split(self, pixels: PixelSet, plan: DatasetPlan, seed: int) -> tuple[PixelSet, Split]:
+        require_pixels(pixels, plan.classes)
+        origin, seed = pixels.provenance, named_seed(seed, "split")
+
+        def name(place: int) -> str:
+            file, row = origin.files[pixels.file[place]], pixels.row[place]
+            return file.name_of(row) if file.row_files else f"row {row} of {file.name}"
+
+        check_one_unit(pixels.spectra, pixels.label, name)
+        given = given_sides(pixels, plan.classes, plan, tests_every_class=False)
+        if plan.split.by == "pixel":
+            split = split_images(
+                replace(pixels, is_test=None), plan.classes, plan.split, seed, given
+            )
+        else:
+            own = pixels.spectra, pixels.label, pixels.identity, pixels.group
+            samples = SampleSet(*own, _columns_of_text(pixels), "row", pixels.value)
+            split = split_samples(
+                samples, plan, seed, given, "pixel" if pixels.group is None else "group"
+            )
+        return pixels, split
+
+    def prepare(
+        self, pixels: PixelSet, split: Split, plan: DatasetPlan, seed: int
+    ) -> Prepared[Any]:
+        specimen = split.unit if pixels.group is None else pixels.group
+        if len(np.unique([specimen, pixels.label], axis=1).T) > len(np.unique(specimen)):
+            specimen = pixels.identity
+        return replace(super().prepare(pixels, split, plan, seed), specimen=specimen)
+
+
+def _columns_of_text(pixels: PixelSet) -> dict[str, list[str]]:
+    """Each row's cells. A test table may lack a column."""
+    names, rows = pixels.provenance.names, list(zip(pixels.file, pixels.place, strict=True))
+    return {
+        f"the cells under {heading!r}": [
+            names[file][heading][place] if heading in names[file] else "" for file, place in rows
+        ]
+        for heading in names[0]
+    }
+
+
+def _absorbance_notices(spectra: Floats) -> list[Notice]:
+    share = float((spectra <= 0).mean())
+    fault = f"{100 * share:.2g} % of the values are zero or below, and have no absorbance."
+    if share > _TOO_MANY_CLIPPED:
+        raise InputError(
+            f"preprocess: {fault} It needs reflectance or transmittance: remove the step if the "
+            "spectra are absorbance or were centred already."
+        )
+    message = (
+        f"{fault} They were raised to a thousandth of their band's mean. "
+        "Check the dark reference, or exclude those bands."
+    )
+    return [Notice("absorbance-clipped", message)] if share > _SOME_CLIPPED else []
