@@ -24,7 +24,8 @@ UNITS = 30
 def trained(config, seed, count=5):
     """The dataset, the shared result, and the stored model as a user loads it."""
     with tempfile.TemporaryDirectory() as folder:
-        return stored_for(Path(folder), config | {"seed": seed}, count)
+        split = config.get("split", {}) | {"folds": "none"}  # the test needs samples to spare
+        return stored_for(Path(folder), config | {"seed": seed, "split": split}, count)
 
 
 def built_accuracy(data, shared, model, *, snr=np.inf, gain=0, shift=0):
@@ -55,7 +56,7 @@ def with_errors(config, seed):
         data, shared, model = trained(config | stated, seed)
         figures += [
             built_accuracy(data, shared, model, **errors),
-            100 * shared.built.scores.accuracy,
+            100 * shared.built.scores.overall.value,
         ]
     data, shared, model = trained(config, seed)
     needs, recorded = shared.built.needs, built_accuracy(data, shared, model)
@@ -104,7 +105,7 @@ def calibration(by, seed):
     gaps = top - (result.classes == data.pixels.label[data.is_test] + 1)
     error = np.abs(np.bincount((9.999 * top).astype(int), gaps)).sum() / len(top)
     return (
-        100 * shared.evaluations["sensor"].scores.accuracy,
+        100 * shared.evaluations["sensor"].scores.overall.value,
         100 * error,
         100 * shared.built.unknown,
     )

@@ -9,6 +9,7 @@ import numpy as np
 
 from svmbands import load_model
 from svmbands.analysis.dataset import split_dataset
+from svmbands.analysis.other_splits import fold_outcome
 from svmbands.analysis.shared import assess_shared, shared_choice, shared_comparison
 from svmbands.core.pixels import join
 from svmbands.sensor.model_file import save_model
@@ -135,13 +136,20 @@ def dataset_of(folder, config):
     loading = {key: job[key] for key in ("classes", "bands", "exclude", "max_pixels")}
     pixels = join([source.labelled_pixels(**loading) for source in job["sources"]])
     plan = job["splitting"]
-    return *split_dataset(pixels, task_for(plan.task), plan, job["seed"]), study
+    return *split_dataset(pixels, *task_for(plan.task), plan, job["seed"]), study
+
+
+def shared_result(data, study, count):
+    """The shared bands' result, with any folds, but without the workflow around it or a curve."""
+    plan = replace(study.training, curve_counts=(), resamples=1)
+    folds = [fold_outcome(data, number + 1, plan, count) for number in range(data.n_folds)]
+    comparison = shared_comparison(data, plan)
+    return assess_shared(comparison, shared_choice(comparison, count), {}, folds)
 
 
 def stored_for(folder, config, count):
-    """The dataset, the shared result and the loaded model, without the workflow around them."""
+    """The dataset, the shared result and the loaded model."""
     data, _, study = dataset_of(folder, config)
-    comparison = shared_comparison(data, replace(study.training, curve_counts=(), resamples=1))
-    shared, model = assess_shared(comparison, shared_choice(comparison, count), {})
-    save_model(folder / "model.h5", model)
+    shared = shared_result(data, study, count)
+    save_model(folder / "model.h5", shared.stored.model)
     return data, shared, load_model(folder / "model.h5")

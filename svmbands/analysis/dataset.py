@@ -88,6 +88,11 @@ class Dataset(Generic[B]):
             self, BuiltSensor(self.plan.errors, self.bands, self.used, mean, mean)
         )
 
+    @cached_property
+    def is_light(self) -> bool:
+        """Return whether the training spectra are positive, as light is and a difference is not."""
+        return bool(np.quantile(self.pixels.spectra[~self.is_test], 0.01) > 0)
+
     @property
     def used(self) -> Ints:
         return self.pixels.provenance.used
@@ -177,7 +182,7 @@ def _dataset(
         is_test=split.is_test,
         fold=split.fold,
         group=split.group,
-        units=Units(split.unit, split.has_whole_units),
+        units=Units(split.unit, split.has_whole_units, split.unit_name == "stretch"),
         background=prepared.background,
         preprocessing=prepared.preprocessing,
         specimen=None if prepared.specimen is None else prepared.specimen[rows],

@@ -30,6 +30,9 @@ from svmbands.solver.classifier import Classifier
 from svmbands.study.plans import TrainingPlan
 
 _FEW_BANDS = 8  # among more, one exchange matters little, and each is a dear fit
+# With folds, the L2 SVMs are fitted six times over, at a cost that is quadratic in the pixels. They
+# only stand beside the L1 SVM, so they are then tuned and trained on at most so many.
+_DENSE_PIXELS_IN_FOLDS = 300, 1000
 _log = logging.getLogger(__name__)
 
 
@@ -107,8 +110,9 @@ def _is_tested(data: Dataset[Any], pair: tuple[int, int]) -> bool:
 
 
 def _train(choice: PairChoice) -> Trained:
-    dense = {f"l2_{kernel}": DenseFamily(kernel) for kernel in ("linear", "rbf")}
     comparison = choice.comparison
+    sizes = _DENSE_PIXELS_IN_FOLDS if comparison.data.fold.any() else ()
+    dense = {f"l2_{kernel}": DenseFamily(kernel, *sizes) for kernel in ("linear", "rbf")}
     return train(comparison, whole_lineup(comparison, choice.filters, dense | BASELINES))
 
 

@@ -22,7 +22,7 @@ from svmbands.selection.intervals import standard_error
 from svmbands.selection.objective import Objective
 from svmbands.selection.sample import QUICK, THOROUGH, Effort
 from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.tuning import Fold, Reader, Tuning, fit_settings
+from svmbands.selection.tuning import Fold, Reader, Tuning
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -71,6 +71,7 @@ class CrossValidation(Generic[S]):
             self._n_folds = _SMALL_STUDY_FOLDS
         self._search_by = search
         self._chosen_by_fold: dict[int, list[Filters]] = {}
+        self._inputs: dict[int, tuple[object, tuple[TrainingSet, TrainingSet]]] = {}
         self._tried: dict[tuple[object, ...], list[Tuning]] = {}
 
     @cached_property
@@ -307,21 +308,33 @@ class CrossValidation(Generic[S]):
         only: int | None,
         built: BuiltSensor | None,
     ) -> list[Tuning]:
-        def losses_in(fold: tuple[TrainingSet, TrainingSet, Filters]) -> Losses:
-            training, held, filters = fold
-            reader = Reader(features(training, filters), built)
-            models = [each.model for each in fit_settings(family, reader, training, only)]
-            tested = reader.outputs(held)
-            X = reader.after_filters.apply(tested.X)
-            losses = np.array([self.metric.losses(tested.y, each.predict(X)) for each in models])
-            return losses.reshape(len(models), -1, len(held.y)).mean(axis=1) if built else losses
+        def losses_in(fold: int) -> Losses:
+            training, tested = self._model_inputs(fold, by_fold[fold], features, built)
+            models = family.fit(training.X, training.y, only, training.group)
+            losses = np.array([self.metric.losses(tested.y, m.predict(tested.X)) for m in models])
+            count = len(self.held_out[fold])
+            return losses.reshape(len(models), -1, count).mean(axis=1) if built else losses
 
-        folds = zip(self.fold_training, self._fold_held, by_fold, strict=True)
+        folds = range(len(self.held_out))
         strata = self.pixels.strata[np.concatenate(self.held_out)]
         return [
             Tuning(family, setting, features, losses, self.metric.score(strata, losses), built)
             for setting, losses in enumerate(np.hstack(self._map(losses_in, folds)), only or 0)
         ]
+
+    def _model_inputs(
+        self, fold: int, filters: Filters, features: Features, built: BuiltSensor | None
+    ) -> tuple[TrainingSet, TrainingSet]:
+        """Return a fold's training and held-out pixels as features.
+
+        The last of each fold are kept, since one family after another asks for the same.
+        """
+        key = (features, built, filters.key)
+        if fold not in self._inputs or self._inputs[fold][0] != key:
+            training, held = self.fold_training[fold], self._fold_held[fold]
+            reader = Reader(features(training, filters), built)
+            self._inputs[fold] = key, (reader.features(training), reader.features(held))
+        return self._inputs[fold][1]
 
     def _map(self, function: Callable[[T], R], items: Iterable[T]) -> list[R]:
         if self.threads == 1:

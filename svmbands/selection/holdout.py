@@ -39,16 +39,22 @@ def split_groups(
     settings: SplitSettings,
     by: str,
     seed: int,
+    place: Floats | None = None,
 ) -> Bools:
-    for is_test in _candidates(label, group, settings.test_fraction, seed):
+    """Return a test set of whole groups. With a `place` from 0 to 1, they follow each other."""
+    for is_test in _candidates(label, group, settings.test_fraction, seed, place):
         failed = _one_sided(label, is_test, ~is_test)
         if not failed:
             return is_test
-    members = label == failed[0]
-    raise InputError(
-        f"Class {classes[failed[0]]!r} cannot be split by {by}: it has {members.sum()} spectra in "
-        f"{len(np.unique(group[members]))} {by}(s), and needs {_MIN_TRAINING} to train and 1 to "
-        "test. Add data, leave the class out with 'ignore', or change split.by."
+    raise too_few_groups(classes[failed[0]], group[label == failed[0]], by)
+
+
+def too_few_groups(name: str, group: Ints, by: str) -> InputError:
+    """Return the error for a class whose spectra, in these groups, cannot lie on both sides."""
+    return InputError(
+        f"Class {name!r} cannot be split by {by}: it has {len(group)} spectra in "
+        f"{len(np.unique(group))} {by}(s), and needs {_MIN_TRAINING} to train and 1 to test. Add "
+        "data, leave the class out with 'ignore', or change split.by."
     )
 
 
@@ -64,7 +70,7 @@ def split_blocks(
         blocks = cube_block_ids(places, size)
         attempts, groups = [], np.where(is_cut, blocks, -1 - regions)
         for is_test in _candidates(label, groups, settings.test_fraction, seed):
-            kept = is_test | ~_near(places, is_test, settings.gap)
+            kept = is_test | ~near(places, is_test, settings.gap)
             attempts.append(
                 BlockSplit(kept, is_test, blocks, _one_sided(label, is_test, kept & ~is_test))
             )
@@ -87,7 +93,7 @@ def _cut_at_an_end(
         for along in ends if len(own) else ():
             is_test = split.is_test.copy()
             is_test[own] = along[own] <= np.quantile(along[own], settings.test_fraction / 2)
-            kept = is_test | ~_near(places, is_test, settings.gap)
+            kept = is_test | ~near(places, is_test, settings.gap)
             left = _one_sided(label, is_test, kept & ~is_test)
             if set(left) < set(split.failed):
                 split = BlockSplit(kept, is_test, split.blocks, left)
@@ -117,25 +123,32 @@ def cube_block_ids(places: Places, size: Ints | int) -> Ints:
     return ids
 
 
-def _near(places: Places, is_test: Bools, gap: int) -> Bools:
-    """Within `gap` rows and columns of a test pixel of the same cube."""
-    near = np.zeros(len(is_test), dtype=bool)
+def near(places: Places, is_test: Bools, gap: int) -> Bools:
+    """Return the pixels within `gap` rows and columns of a test pixel of the same cube."""
+    is_near = np.zeros(len(is_test), dtype=bool)
     for file in np.unique(places.file[is_test]):
         own = places.file == file
         rows, columns = (each[own] - each[own].min() for each in (places.row, places.column))
         tested = np.zeros((rows.max() + 1, columns.max() + 1), dtype=bool)
         tested[rows[is_test[own]], columns[is_test[own]]] = True
-        near[own] = scipy.ndimage.maximum_filter(tested, 2 * gap + 1, mode="constant")[
+        is_near[own] = scipy.ndimage.maximum_filter(tested, 2 * gap + 1, mode="constant")[
             rows, columns
         ]
-    return near
+    return is_near
 
 
-def _candidates(label: Ints, group: Ints, fraction: float, seed: int) -> list[Bools]:
+def _candidates(
+    label: Ints, group: Ints, fraction: float, seed: int, place: Floats | None = None
+) -> list[Bools]:
     """Random test sets; where classes share groups, those that suit them all best come first."""
-    ids, group = np.unique(group, return_inverse=True)
+    ids, first, group = np.unique(group, return_index=True, return_inverse=True)
     totals = np.bincount(label)
-    draws = (_assign(label, group, fraction, uniform_hash(ids, seed + n)) for n in range(_ATTEMPTS))
+
+    def line_up(attempt: int) -> Floats:
+        hashes = uniform_hash(ids, seed + attempt)
+        return hashes if place is None else (place[first] + hashes[0]) % 1
+
+    draws = (_assign(label, group, fraction, line_up(attempt)) for attempt in range(_ATTEMPTS))
     if len(np.unique(group * len(totals) + label)) == group.max() + 1:
         return list(islice(draws, 3))
 

@@ -11,7 +11,9 @@ from svmbands.core.arrays import Floats, Ints
 NORMAL_QUANTILE = 1.959964  # a 95 % interval reaches this many standard errors to either side
 # Each fold's model is trained on the spectra that the other folds test, so the folds' errors are
 # not independent. In simulations, this factor on the variance makes up for that.
-FOLD_INFLATION = 2.0
+FOLD_INFLATION = 1.6
+# A unit's residuals are taken to be fully correlated, as if so many units had shown that.
+_PRIOR_UNITS = 2
 
 
 @dataclass(frozen=True)
@@ -37,6 +39,7 @@ class Units:
     number: Ints
     # A sample may fail as a whole, as a block or a frame seldom does.
     are_whole: bool = True
+    are_stretches: bool = False  # of samples that were listed in an order that matters
     inflation: float = 1.0  # the factor on every variance
     # How often each spectrum is listed, as it is once for each round of a cross-validation.
     rounds: int = 1
@@ -103,3 +106,21 @@ def between_units(values: Floats, strata: Ints, units: Units) -> StandardError |
     """Return the standard error between these units, with their inflation."""
     error = standard_error(values, strata, units.number)
     return error and error._replace(value=error.value * units.inflation**0.5)
+
+
+def correlation_within(residuals: Floats, unit: Ints) -> float:
+    """Return the intraclass correlation of the residuals, leaning toward 1 where units are few."""
+    _, unit, sizes = np.unique(unit, return_inverse=True, return_counts=True)
+    sums, squares = np.bincount(unit, residuals), np.bincount(unit, residuals**2)
+    shared = (sizes > 1) & (squares > 0)
+    if not shared.any():
+        return 1.0
+    products = ((sums**2 - squares)[shared] / (sizes * (sizes - 1))[shared]).sum()
+    seen = max(0.0, products / (squares / sizes)[shared].sum())
+    return float((shared.sum() * seen + _PRIOR_UNITS) / (shared.sum() + _PRIOR_UNITS))
+
+
+def independent_count(unit: Ints, correlation: float) -> float:
+    """Return how many independent values these are worth, by Kish's design effect."""
+    sizes = np.unique(unit, return_counts=True)[1]
+    return float(sizes.sum() ** 2 / (sizes + sizes * (sizes - 1) * correlation).sum())

@@ -13,13 +13,14 @@ from svmbands.selection.intervals import (
     StandardError,
     Units,
     between_units,
+    correlation_within,
+    independent_count,
+    standard_error,
 )
 
 # What one error of a built sensor may cost: so much accuracy, or this share of the RMSE.
 BEARABLE_ACCURACY_LOSS, BEARABLE_RMSE_RISE = 0.02, 0.1
 _PARTS = 10  # a block or frame that shows no error counts as this many samples that show none
-# A unit's residuals are taken to be fully correlated, as if so many units had shown that.
-_PRIOR_UNITS = 2
 _WIDEST_LOG_RATIO = 20.0  # stands for an interval without ends, which JSON cannot hold
 
 
@@ -214,64 +215,88 @@ class Rmse(Metric):
         if not middle:
             worse = _root_mean(ours + theirs, units, 1.0)
             return worse if value > 0 else worse.negated()
-        # With r the ratio, the difference is the geometric mean of the two times 2 sinh(log r / 2).
-        ends = np.log(our_rmse / their_rmse) + np.array([-1, 1]) * _log_ratio_reach(
-            ours, theirs, units
-        )
-        low, high = 2 * middle * np.sinh(ends / 2)
+        # With r the ratio of the mean squares, the difference is 2 · middle · sinh(log r / 4).
+        low, high = 2 * middle * np.sinh(_log_ratio(ours, theirs, units) / 4)
         return Estimate(value, (float(low), float(high)))
 
     def scores(self, truth: Truth, predicted: Truth, losses: Losses, units: Units) -> Scores:
         residuals, centred = predicted - truth, truth - truth.mean()
-        rmse = _root_mean(losses, units, _correlation_within(residuals, units))
+        correlation = correlation_within(residuals, units.number)
+        rmse = _root_mean(losses, units, correlation)
         details: Tree = {"bias": float(residuals.mean()), "slope": None, "r2": None, "rpd": None}
         if np.ptp(truth):
             details["slope"] = float(centred @ predicted / (centred @ centred))
             details["r2"] = float(1 - losses.sum() / (centred @ centred))
             details["rpd"] = float(truth.std(ddof=1) / rmse.value) if rmse.value else None
-        against_guess = self.shortfall(losses, (truth - self.mean) ** 2, units)
-        return Scores(rmse, rmse, against_guess.interval[1] < 0, details)
+        beats_guessing = _beats(losses, (truth - self.mean) ** 2, units, correlation)
+        if units.are_stretches:
+            beats_guessing = beats_guessing and _follows_steps(truth, predicted, units)
+        return Scores(rmse, rmse, beats_guessing, details)
+
+
+def _beats(squares: Losses, guessed: Losses, units: Units, correlation: float) -> bool:
+    """Return whether these squared errors are clearly smaller than a guess's.
+
+    As for the RMSE's interval, two tests must agree. For n independent normal samples, the
+    logarithm of 1 − R² has a standard error of 2R / √n. The other test goes by the spread between
+    the units, and by absolute errors, since a few samples of a skewed quantity rule the squares.
+    """
+    if not squares.any() or not guessed.any():
+        return bool(guessed.any())
+    unexplained = squares.mean() / guessed.mean()
+    count = independent_count(units.number, correlation) / units.inflation
+    error = 2 * np.sqrt(max(0.0, 1 - unexplained) / count)
+    is_clear_if_normal = np.log(unexplained) + NORMAL_QUANTILE * error < 0
+    return bool(is_clear_if_normal and _log_ratio(np.sqrt(squares), np.sqrt(guessed), units)[1] < 0)
+
+
+def _follows_steps(truth: Floats, predicted: Floats, units: Units) -> bool:
+    """Return whether the predictions rise and fall with the values, from one sample to the next.
+
+    Two series that drift can agree over a whole table by chance, but their steps cannot.
+    """
+    rises = [
+        np.diff(np.searchsorted(np.sort(each), each)) for each in (truth, predicted)
+    ]  # in rank
+    products = 1.0 * rises[0] * rises[1]
+    error = standard_error(products, _one_stratum(products), units.number[1:])
+    if error is None:
+        return False
+    return bool(products.mean() > scipy.special.stdtrit(error.freedom, 0.95) * error.value)
 
 
 def _root_mean(squares: Losses, units: Units, correlation: float) -> Estimate:
-    """Return an RMSE with a chi-square's interval, on Satterthwaite's degrees of freedom.
+    """Return an RMSE, with an interval that holds two others.
 
-    Those are the fewer of two: what normal errors with this `correlation` within a unit would
-    have, and what the spread of the squares between the units shows.
+    One is a chi-square's, for normal errors with this `correlation` within a unit, on
+    Satterthwaite's degrees of freedom. The other is Student's for the logarithm, from the spread of
+    the squares between the units. That one is the wider where the errors have heavy tails.
     """
     mean = float(squares.mean())
     if not mean:
         return Estimate(0.0, (0.0, 0.0))
-    sizes = np.unique(units.number, return_counts=True)[1] / units.rounds
-    freedom = sizes.sum() ** 2 / (sizes + sizes * (sizes - 1) * correlation**2).sum()
-    freedom /= units.inflation
-    if error := between_units(squares / mean, _one_stratum(squares), units):
-        freedom = min(freedom, 2 * (NORMAL_QUANTILE / (error.reach + 1e-12)) ** 2)
-    freedom = max(1.0, freedom)
-    low, high = np.sqrt(mean * freedom / scipy.special.chdtri(freedom, [0.025, 0.975]))
+    # The squares of normal errors correlate by the square of those errors' correlation.
+    count = min(independent_count(units.number, correlation**2), len(squares) / units.rounds)
+    freedom = max(1.0, count / units.inflation)
+    low, high = freedom / scipy.special.chdtri(freedom, [0.025, 0.975])
+    factor = np.exp(_log_reach(squares / mean, units))
+    low, high = np.sqrt(mean * np.array([min(low, 1 / factor), max(high, factor)]))
     return Estimate(float(np.sqrt(mean)), (float(low), float(high)))
 
 
-def _correlation_within(residuals: Floats, units: Units) -> float:
-    """Return the intraclass correlation of the residuals, leaning toward 1 where units are few."""
-    _, unit, sizes = np.unique(units.number, return_inverse=True, return_counts=True)
-    sums, squares = np.bincount(unit, residuals), np.bincount(unit, residuals**2)
-    shared = (sizes > 1) & (squares > 0)
-    if not shared.any():
-        return 1.0
-    products = ((sums**2 - squares)[shared] / (sizes * (sizes - 1))[shared]).sum()
-    seen = max(0.0, products / (squares / sizes)[shared].sum())
-    return float((shared.sum() * seen + _PRIOR_UNITS) / (shared.sum() + _PRIOR_UNITS))
+def _log_ratio(ours: Losses, theirs: Losses, units: Units) -> Floats:
+    """Return the 95 % interval of the logarithm of our mean loss over theirs.
 
-
-def _log_ratio_reach(ours: Losses, theirs: Losses, units: Units) -> float:
-    """Return the reach of the 95 % interval of log(our RMSE / their RMSE), by the delta method.
-
-    Each spectrum counts by its share of either sum of squares. So one high sample, which the two
-    models miss by very different amounts, cannot swamp the comparison as it does a difference.
+    Each spectrum counts by its share of either sum. So one high sample, which the two models miss
+    by very different amounts, cannot swamp the comparison as it swamps a difference.
     """
-    steps = (ours / ours.mean() - theirs / theirs.mean()) / 2
-    error = between_units(steps, _one_stratum(steps), units)
+    reach = _log_reach(ours / ours.mean() - theirs / theirs.mean(), units)
+    return np.asarray(np.log(ours.mean() / theirs.mean()) + np.array([-reach, reach]))
+
+
+def _log_reach(shares: Floats, units: Units) -> float:
+    """Return how far the interval of a logarithm reaches, by the delta method."""
+    error = between_units(shares, _one_stratum(shares), units)
     return min(error.reach, _WIDEST_LOG_RATIO) if error else _WIDEST_LOG_RATIO
 
 

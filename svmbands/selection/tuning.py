@@ -32,6 +32,11 @@ class Reader:
         assert isinstance(first, Filters)
         return self.built.readings(pixels, first)
 
+    def features(self, pixels: TrainingSet) -> TrainingSet:
+        """Return the pixels after all steps, as built sensors would read them."""
+        read = self.outputs(pixels)
+        return replace(read, X=self.after_filters.apply(read.X))
+
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
@@ -50,15 +55,6 @@ class Fitted:
         return self.model.predict(self.features(spectra))
 
 
-def fit_settings(
-    family: Family, reader: Reader, training: TrainingSet, only: int | None
-) -> list[Fitted]:
-    """Return a trained model for each of the family's settings, or for `only` that one."""
-    read = reader.outputs(training)
-    models = family.fit(reader.after_filters.apply(read.X), read.y, only, read.group)
-    return [Fitted(reader, model, read) for model in models]
-
-
 @dataclass(frozen=True, eq=False)
 class Tuning:
     """The settings that won a cross-validation, and how they did."""
@@ -73,7 +69,10 @@ class Tuning:
     def fit(self, training: TrainingSet, filters: Filters) -> Fitted:
         """Return the model with these settings, trained on these filters' outputs."""
         reader = Reader(self.features(training, filters), self.built)
-        return fit_settings(self.family, reader, training, self.setting)[0]
+        read = reader.outputs(training)
+        X = reader.after_filters.apply(read.X)
+        (model,) = self.family.fit(X, read.y, self.setting, read.group)
+        return Fitted(reader, model, read)
 
     def in_full(self) -> "Tuning":
         """Return these settings for a final model, which may use more pixels than a fold's."""

@@ -5,8 +5,6 @@ from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar
 
-import numpy as np
-
 from svmbands.analysis.comparison import BALANCE
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.search_samples import sensor_sample
@@ -62,7 +60,7 @@ class Classes(Classifying):
         elif not by_pixel:
             sensor = [band_by_band(data.scaling)]
         shape = None
-        if np.quantile(data.pixels.spectra[~data.is_test], 0.01) > 0:  # light, and no difference
+        if data.is_light:
             shape = partial(on_kept_bands, [Shape, *alone], "band")
         mixes_bands = len(steps) > len(alone)
         if not (mixes_bands or by_pixel):

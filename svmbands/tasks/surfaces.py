@@ -99,7 +99,8 @@ class Rows(Scenes):
     def prepare(
         self, pixels: PixelSet, split: Split, plan: DatasetPlan, seed: int
     ) -> Prepared[Any]:
-        specimen = split.unit if pixels.group is None else pixels.group
+        specimen = split.sample if pixels.group is None else pixels.group
+        specimen = pixels.identity if specimen is None else specimen
         if len(np.unique([specimen, pixels.label], axis=1).T) > len(np.unique(specimen)):
             specimen = pixels.identity
         return replace(super().prepare(pixels, split, plan, seed), specimen=specimen)

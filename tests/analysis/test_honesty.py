@@ -9,10 +9,12 @@ from svmbands.config.settings import SvmSettings
 from svmbands.core.filters import Filters
 from svmbands.selection.class_objective import ClassObjective
 from svmbands.selection.families.svm import DenseFamily, SparseFamily
+from svmbands.selection.metrics import Accuracy
 from svmbands.sensor.model_file import read_model
 from svmbands.storage.work import encode, load
 from svmbands.study.plans import TrainingPlan
 from tests.workflow.helpers import (
+    HOLD_OUT,
     pixels_of,
     run_rules,
     save_envi,
@@ -45,13 +47,12 @@ def masked_releases(folder):
 def predictions(output, bands, sensor):
     data, filters = load(output / "work" / "dataset.h5"), Filters.of_bands(bands)
     families = [SparseFamily(), DenseFamily("rbf", 300)]
-    objective = ClassObjective(2, families, criterion=None)  # no bands are searched for
+    objective = ClassObjective(Accuracy(2), families, criterion=None)  # no bands are searched for
     plan = TrainingPlan(0.005, SvmSettings(), seed=0)
     comparison = Comparison(data, (0, 1), lambda training: objective, plan, seed=0)
     tuning = comparison.cv.tune(filters, families, sensor=sensor)
-    _, preprocessing, classifier = comparison.evaluate(filters, tuning)
-    predicted = classifier.predict(preprocessing.apply(data.pixels.spectra[data.is_test]))
-    return predicted, classifier.coefficients
+    fitted = tuning.in_full().fit(comparison.cv.training, filters)
+    return fitted.predict(data.pixels.spectra[data.is_test]), fitted.model.coefficients
 
 
 @pytest.mark.parametrize("kept", [[7], [2, 7, 11, 16]])
@@ -79,23 +80,25 @@ TRAINING = "train_pairs train_shared"
 
 def learned(output):
     (pair,) = load(output / "work" / "pairs" / "1.h5")
-    settings = [(each.C, each.gamma, each.scaling) for each in pair.evaluations.values()]
+    settings = [each.model for each in pair.evaluations.values()]
     weights = [pair.kept, pair.weights, pair.bias, pair.full_weights]
     bands = [pair.stability, pair.substitutes, load(output / "work" / "shared.h5").substitutes]
     preprocessing = load(output / "work" / "dataset.h5").preprocessing
     everything = encode([read_model(output / "model.h5"), settings, weights, bands, preprocessing])
-    return everything, pair.evaluations["full"].scores.accuracy
+    return everything, pair.evaluations["full"].scores.overall.value
 
 
 @pytest.mark.parametrize("standardize", ["band", "pixel"])
 def test_nothing_is_learned_from_a_scenes_test_pixels(tmp_path, standardize):
     scene, cube, _ = save_scene(tmp_path, n_classes=2)
-    output = run_rules(tmp_path, TRAINING, scene=scene, standardize=standardize)
+    output = run_rules(tmp_path, TRAINING, scene=scene, standardize=standardize, split=HOLD_OUT)
     (before, accuracy), pixels = learned(output), pixels_of(output)
     rows, columns = pixels["row"][pixels["is_test"]], pixels["column"][pixels["is_test"]]
     cube[rows, columns] = np.random.default_rng(0).uniform(0, 900, (len(rows), 8))
     save_envi(tmp_path / "cube.hdr", cube, 400 + 50 * np.arange(8), "nm")
-    after, ruined = learned(run_rules(tmp_path, TRAINING, scene=scene, standardize=standardize))
+    after, ruined = learned(
+        run_rules(tmp_path, TRAINING, scene=scene, standardize=standardize, split=HOLD_OUT)
+    )
     assert after == before
     assert ruined < 0.7 < 0.99 < accuracy
 

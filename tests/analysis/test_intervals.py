@@ -2,13 +2,18 @@
 
 import numpy as np
 import pytest
-from scipy.stats import binomtest, t
-from svmbands.analysis.scores import Units, balanced_interval, paired_difference, score
+from scipy.stats import binomtest, chi2, norm, sem, t
 
 from svmbands.estimators.selector import cross_validation
 from svmbands.selection.families.discriminants import LdaFamily
+from svmbands.selection.intervals import FOLD_INFLATION, Units, standard_error
+from svmbands.selection.metrics import Accuracy, Rmse
 
 DRAWS = 300
+
+
+def score(truth, predicted, units, n_classes=6):
+    return Accuracy(n_classes).scores(truth, predicted, truth != predicted, units)
 
 
 def accuracies(rng, mean, likeness, count):
@@ -32,7 +37,9 @@ def test_intervals_cover_the_truth_where_each_unit_has_one_class(
         truth = unit % n_classes
         is_right = rng.random(len(unit)) < accuracies(rng, mean, likeness, count)[unit]
         scores = score(truth, np.where(is_right, truth, (truth + 1) % n_classes), Units(unit))
-        covered.append([a <= mean <= b for a, b in (scores.interval, scores.balanced_interval)])
+        covered.append(
+            [a <= mean <= b for a, b in (scores.overall.interval, scores.balanced.interval)]
+        )
     assert np.mean(covered, axis=0).min() >= 0.925  # two standard errors below 95 %
 
 
@@ -43,7 +50,9 @@ def test_intervals_cover_the_truth_where_blocks_hold_every_class(mean):
     for _ in range(DRAWS):
         is_right = rng.random(1200) < accuracies(rng, mean, 0.1, 12)[unit]
         scores = score(truth, np.where(is_right, truth, (truth + 1) % 3), Units(unit, False))
-        covered.append([a <= mean <= b for a, b in (scores.interval, scores.balanced_interval)])
+        covered.append(
+            [a <= mean <= b for a, b in (scores.overall.interval, scores.balanced.interval)]
+        )
     assert np.mean(covered, axis=0).min() >= 0.925
 
 
@@ -55,7 +64,7 @@ def test_the_interval_of_a_paired_difference_covers_the_truth(count, size, liken
         theirs, ours = (
             rng.random(len(unit)) < accuracies(rng, m, likeness, count)[unit] for m in (0.95, 0.8)
         )
-        low, high = paired_difference(np.ones_like(unit), theirs, ours, Units(unit)).interval
+        low, high = Accuracy(2).shortfall(~ours, ~theirs, Units(unit)).interval
         covered.append(low <= 0.15 <= high)
     assert np.mean(covered) >= 0.925
 
@@ -63,7 +72,7 @@ def test_the_interval_of_a_paired_difference_covers_the_truth(count, size, liken
 def test_independent_spectra_get_the_exact_binomial_interval():
     for right, count in [(12, 12), (40, 60), (0, 5)]:
         predicted = 1 * (np.arange(count) >= right)
-        interval = score(0 * predicted, predicted, Units(np.arange(count)), 2).interval
+        interval = score(0 * predicted, predicted, Units(np.arange(count)), 2).overall.interval
         assert interval == pytest.approx(tuple(binomtest(right, count).proportion_ci()), abs=1e-6)
 
 
@@ -71,7 +80,7 @@ def test_cubes_of_one_class_give_about_the_stratified_t_interval():
     shares = np.random.default_rng(0).uniform(0.55, 0.9, (6, 4)).round(2)
     unit = np.arange(2400) // 100
     is_right = np.arange(2400) % 100 < (100 * shares.ravel()[unit]).round()
-    low, high = score(unit // 4, (unit // 4 + ~is_right) % 6, Units(unit)).balanced_interval
+    low, high = score(unit // 4, (unit // 4 + ~is_right) % 6, Units(unit)).balanced.interval
     wanted = 2 * t.ppf(0.975, 18) * np.sqrt((shares.var(axis=1, ddof=1) / 4).sum()) / 6
     assert wanted <= high - low < 1.15 * wanted
 
@@ -81,6 +90,76 @@ def test_the_interval_of_a_cross_validation_holds_chance_for_meaningless_classes
     for _ in range(100):
         cv = cross_validation(rng.standard_normal((60, 3)), np.arange(60) % 2, None, 0)
         held, tuning = np.concatenate(cv.held_out), cv.tune(cv.all_bands, [LdaFamily()])
-        low, high = balanced_interval(cv.pixels.y[held], tuning.losses, Units(held), cv.rounds)
+        units = Units(held, inflation=FOLD_INFLATION, rounds=cv.rounds)
+        low, high = cv.metric.estimate(tuning.losses, cv.pixels.y[held], units).interval
         covered.append(low <= 0.5 <= high)
     assert np.mean(covered) >= 0.925
+
+
+GROUP_SIZES = {
+    "single": lambda rng: np.ones(50, dtype=int),
+    "equal": lambda rng: np.full(20, 4),
+    "unequal": lambda rng: rng.lognormal(1, 1.2, 30).astype(int) + 1,
+    "one large": lambda rng: np.array([60] + [2] * 25),
+}
+
+
+def accuracy_draw(rng, unit):
+    """Two models' predictions and true figures. They find the same samples hard."""
+    hardness = rng.normal(0, 0.8, unit.max() + 1)[unit] + rng.normal(0, 0.6, len(unit))
+    ours, theirs = (0.8 * hardness + rng.normal(0, 0.6, len(unit)) > cut for cut in (0.8, 1.3))
+    truth = unit % 2
+    return Accuracy(2), truth, truth ^ ours, truth ^ theirs, norm.cdf(0.8), norm.cdf(1.3)
+
+
+def rmse_draw(rng, unit):
+    def errors():
+        return rng.normal(0, 0.8, unit.max() + 1)[unit] + rng.normal(0, 0.6, len(unit))
+
+    truth, common = rng.uniform(0, 20, unit.max() + 1)[unit], 0.8 * errors()
+    ours, theirs = truth + common + 0.6 * errors(), truth + 0.7 * (common + 0.6 * errors())
+    return Rmse.of(truth), truth, ours, theirs, 1.0, 0.7
+
+
+@pytest.mark.parametrize("sizes", GROUP_SIZES)
+@pytest.mark.parametrize("draw", [accuracy_draw, rmse_draw])
+def test_each_metrics_figure_and_difference_hold_the_truth(draw, sizes):
+    rng, covered = np.random.default_rng(0), []
+    for _ in range(2 * DRAWS):
+        counts = GROUP_SIZES[sizes](rng)
+        units = Units(np.repeat(np.arange(len(counts)), counts))
+        metric, truth, ours, theirs, our_figure, their_figure = draw(rng, units.number)
+        losses = [metric.losses(truth, each) for each in (ours, theirs)]
+        low, high = metric.scores(truth, ours, losses[0], units).overall.interval
+        least, most = metric.shortfall(*losses, units).interval
+        covered.append([low <= our_figure <= high, least <= abs(our_figure - their_figure) <= most])
+    assert np.mean(covered, axis=0).min() >= 0.93
+
+
+def test_the_standard_error_of_equal_groups_is_that_of_their_means():
+    values, unit = np.random.default_rng(0).normal(size=60), np.arange(60) // 5
+    error = standard_error(values, 0 * unit, unit)
+    assert (error.value, error.freedom) == pytest.approx((sem(values.reshape(12, 5).mean(1)), 11))
+
+
+def test_independent_normal_errors_get_the_chi_square_interval():
+    errors = norm.ppf((np.arange(40) + 0.5) / 40)
+    rmse = Rmse(0, 1).estimate(errors**2, np.zeros(40, int), Units(np.arange(40)))
+    assert rmse.interval == pytest.approx(
+        rmse.value * np.sqrt(40 / chi2.ppf([0.975, 0.025], 40)), rel=0.03
+    )
+
+
+@pytest.mark.parametrize(("noise", "least", "most"), [(0.15, 0.97, 1), (None, 0, 0.05)])
+def test_a_good_model_of_a_skewed_quantity_beats_guessing_and_a_blind_one_does_not(
+    noise, least, most
+):
+    rng, units, verdicts = np.random.default_rng(0), Units(np.arange(50)), []
+    for _ in range(DRAWS):
+        training, truth = np.exp(rng.normal(0, 1.2, (2, 50)))
+        predicted = training.mean() + rng.normal(0, 0.2, 50)
+        if noise:
+            predicted = truth * np.exp(rng.normal(0, noise, 50))
+        metric = Rmse.of(training)
+        verdicts.append(metric.scores(truth, predicted, (predicted - truth) ** 2, units))
+    assert least <= np.mean([each.beats_guessing for each in verdicts]) <= most

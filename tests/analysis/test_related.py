@@ -49,7 +49,7 @@ def test_noisy_repeats_are_found_from_their_order(tmp_path):
 def test_repeats_are_found_in_a_table_too_long_to_cluster():
     spectra, label, whole, _ = studies.scans(np.random.default_rng(0), 800, 2, within=0.001)
     related = Related(spectra, label, np.arange(1600))
-    related.by_spectra()
+    related.by_nearness()
     assert np.mean([len(set(related.group[whole == each])) == 1 for each in range(800)]) > 0.99
 
 

@@ -3,7 +3,6 @@ import pytest
 from scipy.spatial.distance import cdist
 from scipy.stats import binomtest
 from sklearn.metrics import balanced_accuracy_score, confusion_matrix
-from svmbands.analysis.scores import Units, score
 
 from svmbands import InputError
 from svmbands.analysis.splitting.images import split_images
@@ -11,16 +10,18 @@ from svmbands.config.settings import SplitSettings
 from svmbands.core.pixels import PixelSet, join
 from svmbands.core.provenance import FileCount, Provenance
 from svmbands.selection.holdout import Places, split_blocks
+from svmbands.selection.intervals import Units
+from svmbands.selection.metrics import Accuracy
 
 
-def split(images, seed=0, by="auto"):
+def split(images, seed=0, by="auto", folds="none"):
     source, row, column = np.nonzero(images)
     label = np.asarray(images)[source, row, column] - 1
     place = row * len(images[0][0]) + column
     provenance = Provenance(np.arange(1), {}, [], [FileCount("x", 0, 0)] * len(images))
     pixels = PixelSet(label[:, None], label, source, row, column, place, provenance)
     classes = list("abcd")[: label.max() + 1]
-    return pixels, split_images(pixels, classes, SplitSettings(by=by), seed)
+    return pixels, split_images(pixels, classes, SplitSettings(by=by, folds=folds), seed)
 
 
 @pytest.mark.parametrize("seed", range(8))
@@ -78,12 +79,12 @@ def test_joined_sources_keep_their_classes_groups_and_counts():
 
 def test_scores_match_scikit_learn():
     truth, predicted = np.random.default_rng(0).choice(3, (2, 500), p=[0.7, 0.2, 0.1])
-    scores = score(truth, predicted, Units(np.arange(500)))
-    assert scores.balanced == pytest.approx(balanced_accuracy_score(truth, predicted))
-    assert scores.confusion.tolist() == confusion_matrix(truth, predicted).tolist()
-    assert scores.largest_class_share == (truth == 0).mean()
+    scores = Accuracy(3).scores(truth, predicted, truth != predicted, Units(np.arange(500)))
+    assert scores.balanced.value == pytest.approx(balanced_accuracy_score(truth, predicted))
+    assert scores.details["confusion"].tolist() == confusion_matrix(truth, predicted).tolist()
+    assert scores.details["largest_class_share"] == (truth == 0).mean()
     wilson = binomtest(int((truth == predicted).sum()), 500).proportion_ci(method="wilson")
-    assert scores.interval == pytest.approx(tuple(wilson), abs=0.01)
+    assert scores.overall.interval == pytest.approx(tuple(wilson), abs=0.01)
 
 
 @pytest.mark.parametrize("seed", range(12))

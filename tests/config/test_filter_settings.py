@@ -3,9 +3,9 @@
 import numpy as np
 import pytest
 
-from svmbands.analysis.results import Needs
 from svmbands.config.settings import GivenFilterSettings
 from svmbands.core.bands import Bands, gaussian
+from svmbands.core.sensor_errors import Needs
 from svmbands.errors import InputError
 from svmbands.report.order import Order
 from svmbands.study.given_filters import GivenFilter, on_bands, read_filter

@@ -17,6 +17,7 @@ from svmbands.selection.criteria.classes import SvmCriterion
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.svm import SparseFamily
 from svmbands.selection.features import FeatureSets, band_by_band
+from svmbands.selection.metrics import Accuracy
 from svmbands.selection.sample import Sample
 from svmbands.selection.sampling import TrainingSet
 
@@ -28,7 +29,9 @@ def cv():
     X = rng.standard_normal((3000, 10)) + np.outer(y, [0, 0, 3, 0, 0, 3, 0, 2, 0, 0])
     training = TrainingSet.shuffled(X, y, None, np.arange(3000), 0)
     features = FeatureSets([band_by_band(Scaling.fit(X, "band"))])
-    objective = ClassObjective(2, [SparseFamily()], lambda *given: SvmCriterion(Sample.of(*given)))
+    objective = ClassObjective(
+        Accuracy(2), [SparseFamily()], lambda *given: SvmCriterion(Sample.of(*given))
+    )
     return CrossValidation(training, objective, BandSearch, features, seed=0)
 
 

@@ -14,6 +14,7 @@ from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.base import Family
 from svmbands.selection.features import FeatureSets, band_by_band
+from svmbands.selection.metrics import Rmse
 from svmbands.selection.objective import Objective
 from svmbands.selection.sample import Sample
 from svmbands.selection.sampling import TrainingSet
@@ -45,14 +46,11 @@ class Residuals(Criterion):
 
 @dataclass(frozen=True)
 class Explained(Objective):
-    variance: float
+    metric: Rmse
     families = full_families = (LeastSquares(),)
     baselines = MappingProxyType({})
     is_closed_form = True
     criterion = Residuals
-
-    def loss(self, truth, predicted):
-        return (truth - predicted) ** 2 / self.variance
 
     def contenders(self, full, full_is_best):
         return [full]
@@ -62,10 +60,10 @@ def test_planted_bands_of_a_quantity_are_found_and_scored_by_r_squared():
     rng = np.random.default_rng(0)
     X = rng.standard_normal((900, 8))
     y = 2 * X[:, 1] - X[:, 6] + 0.5 * rng.standard_normal(900)
-    objective = Explained(y.var())
+    objective = Explained(Rmse.of(y))
     terciles = np.argsort(np.argsort(y)) // 300
     training = TrainingSet.shuffled(X, y, None, np.arange(900), 0, terciles)
     features = FeatureSets([band_by_band(Scaling("none"))])
     cv = CrossValidation(training, objective, BandSearch, features, seed=0)
     assert choose_bands(cv, None).support.tolist() == [1, 6]
-    assert cv.nested(2).score == pytest.approx(5 / 5.25, abs=0.01)
+    assert 1 - (1 - cv.nested(2).score) ** 2 == pytest.approx(5 / 5.25, abs=0.01)

@@ -24,6 +24,7 @@ from svmbands.study.load import load_study
 from tests.gas.strangers import strange_release
 
 ROOT = Path(__file__).parents[2]
+HOLD_OUT = {"folds": "none"}
 MICRONS = np.linspace(8, 11.5, 20)
 
 

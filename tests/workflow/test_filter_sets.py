@@ -129,8 +129,12 @@ def test_nothing_of_a_design_is_learned_from_test_pixels(tmp_path):
         config = {"bands": {"shared": 1, "keep": 1}, "filters": {"design": 1, "tolerance": 3}}
         output = run_rules(tmp_path, "train_filters", scene=scene, **config)
         result = load(output / "work" / "filters.h5")
-        everything = [read_model(output / "model.h5"), result.curve, result.stored.costs]
-        return encode(everything), result.stored.evaluation.scores.accuracy, pixels_of(output)
+        everything = [read_model(output / "model.h5"), result.curve, result.in_use.stored.costs]
+        return (
+            encode(everything),
+            result.in_use.evaluations["sensor"].scores.overall.value,
+            pixels_of(output),
+        )
 
     (cube, _), scene = save_broad_scene(tmp_path), ONE_PAIR["scene"] | {"ignore": [3]}
     before, accuracy, pixels = learned()

@@ -6,12 +6,12 @@ import numpy as np
 import onnxruntime
 import pytest
 from click.testing import CliRunner
-from svmbands.analysis.scores import Units
-from svmbands.tasks.quantity.errors import Errors
 
 from svmbands import InputError, load_model, predict, read_cube
 from svmbands.cli.init import write_config
 from svmbands.cli.main import main
+from svmbands.selection.intervals import Units
+from svmbands.selection.metrics import Rmse
 from svmbands.study.load import load_study
 from tests import quantities, studies
 from tests.quantities import BASELINE, SIGNAL, samples, table
@@ -172,6 +172,6 @@ def test_the_interval_of_the_error_holds_it(count, scans):
     units = Units(np.repeat(np.arange(count), scans))
     for _ in range(600):
         errors = rng.normal(0, 0.96, count)[units.number] + rng.normal(0, 0.28, count * scans)
-        low, high = Errors.of(0 * errors, errors, units).interval
+        low, high = Rmse(0, 1).scores(0 * errors, errors, errors**2, units).overall.interval
         hits.append(low <= 1 <= high)
     assert 0.92 < np.mean(hits) < 0.995

@@ -1,13 +1,16 @@
 """Splitting the pixels of images: by cubes, else by labelled regions, else by blocks."""
 
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
+import scipy
 
+from svmbands.analysis.splitting.folds import dealt, fold_count, sides_of, untrained
+from svmbands.analysis.splitting.patches import correlation_length
 from svmbands.analysis.splitting.related import Related, joined
 from svmbands.analysis.splitting.residuals import means_by
-from svmbands.analysis.splitting.split import Split
+from svmbands.analysis.splitting.split import Sides, Split
 from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Bools, Ints
 from svmbands.core.pixels import PixelSet
@@ -18,11 +21,14 @@ from svmbands.selection.holdout import (
     Places,
     block_ids,
     cube_block_ids,
+    near,
     split_blocks,
     split_groups,
+    too_few_groups,
 )
 
 _ENOUGH_FRAMES = 4  # of each release in the test, for intervals that resample whole frames
+_FEWEST_ACROSS = 2  # blocks of a scene, however large its patches
 _LEAST_BESIDE = 0.1  # of a class must lie beside its largest region, or the others are specks
 
 
@@ -33,7 +39,7 @@ def split_images(
     seed: int,
     given: Bools | None = None,
 ) -> Split:
-    """`given` marks the pixels of the user's own test set."""
+    """Return the pixels' folds, or their hold-out. `given` marks the user's own test set."""
     everything = np.ones(len(pixels.label), dtype=bool)
     if pixels.is_test is not None and given is None:
         # One place shows the same ground in every cube of a still camera.
@@ -44,11 +50,7 @@ def split_images(
             sides, everything, pixels.is_test, blocks, blocks, "block", has_whole_units=False
         )
     if settings.by == "pixel":
-        own = pixels.identity
-        if given is not None:
-            return Split(["given"] * len(classes), everything, given, own, own, "pixel")
-        is_test = split_groups(pixels.label, own, classes, settings, "pixel", seed)
-        return Split(["pixel"] * len(classes), everything, is_test, own, own, "pixel")
+        return _by_pixel(pixels, classes, settings, seed, given)
     images = _Images.of(pixels, classes, settings, seed, is_given=given is not None)
     nowhere = np.zeros(len(classes), dtype=bool)
     if given is not None:
@@ -69,6 +71,22 @@ def split_images(
         if by_cube.all():
             return images.split(by_cube)
     return images.split(nowhere)
+
+
+def _by_pixel(
+    pixels: PixelSet, classes: list[str], settings: SplitSettings, seed: int, given: Bools | None
+) -> Split:
+    label, alone = pixels.label, pixels.identity
+    everything = np.ones(len(label), dtype=bool)
+    split = Split(["pixel"] * len(classes), everything, ~everything, alone, alone, "pixel")
+    if given is not None:
+        return replace(split, by=["given"] * len(classes), is_test=given)
+    if not (n_folds := fold_count(settings, alone, "sample")):
+        return replace(split, is_test=split_groups(label, alone, classes, settings, "pixel", seed))
+    folds = sides_of(dealt(label, alone, n_folds, seed), alone)
+    if failed := untrained(label, folds):
+        raise too_few_groups(classes[failed[0]], alone[label == failed[0]], "pixel")
+    return replace(split, folds=folds)
 
 
 @dataclass(frozen=True, eq=False)
@@ -96,6 +114,8 @@ class _Images:
             region = np.where(pixels.group < 0, -1, identify(cube, pixels.group))
         if cube.any() and (region >= 0).any() and settings.by != "cube" and not is_given:
             cube, region = _with_related(pixels, region)
+        if pixels.group is not None:  # a labelled scene, and no release
+            settings, region = _with_patches(pixels, settings, region)
         return cls(pixels, classes, settings, seed, cube, region)
 
     def spans(self, group: Ints, rows: Bools) -> Ints:
@@ -104,44 +124,110 @@ class _Images:
         return np.array([len(np.unique(each)) for each in own])
 
     def split(self, by_cube: Bools, given: Bools | None = None) -> Split:
-        pixels, settings, label = self.pixels, self.settings, self.pixels.label
+        """Return folds if the settings and the pixels allow them, and else a hold-out."""
+        return self._in_folds(by_cube) or self._held_out(by_cube, given)
+
+    def _held_out(self, by_cube: Bools, given: Bools | None) -> Split:
+        label, blocks = self.pixels.label, self._blocks()
         whole, kept = by_cube[label], np.ones(len(label), dtype=bool)
-        blocks = cube_block_ids(Places(pixels.file, pixels.row, pixels.column), settings.block)
         is_test = ~kept if given is None else given
         if given is None and whole.any():
             own = label[whole], self.cube[whole]
-            is_test[whole] = split_groups(*own, self.classes, settings, "cube", self.seed)
+            is_test[whole] = split_groups(*own, self.classes, self.settings, "cube", self.seed)
         by_region = ~by_cube
         if not whole.all():
             by_region, cut = self._cut(~whole)
-            kept[~whole], is_test[~whole], blocks[~whole] = cut.kept, cut.is_test, cut.blocks
-        # Blocks and regions get numbers that are unlike each other's, and any cube's.
-        blocks = -1 - blocks
-        region = np.where(self.region >= 0, identify(1, 0) + self.region, blocks)
-        trained = kept & ~is_test
-        group = np.where(self._has_regions(trained)[label], region, blocks)
-        group = np.where((by_cube & (self.spans(self.cube, trained) > 1))[label], self.cube, group)
-        sides = np.where(by_cube, "cube", np.where(by_region, "region", "block"))
-        tested = self.spans(self.cube, is_test)
-        units = np.where(
-            by_cube & (tested != 1), "cube", np.where(sides == "block", sides, "region")
+            kept[~whole], is_test[~whole], blocks[~whole] = cut.kept, cut.is_test, -1 - cut.blocks
+        sides = Sides(kept, is_test, self._inner_groups(by_cube, blocks, kept & ~is_test))
+        split = self._described(by_cube, by_region, blocks, sides, is_test)
+        return split if given is None else replace(split, by=["given"] * len(self.classes))
+
+    def _in_folds(self, by_cube: Bools) -> Split | None:
+        """Return None if there are to be no folds, or with `auto` if a class is too compact."""
+        if self.settings.folds == "none":
+            return None
+        label, blocks = self.pixels.label, self._blocks()
+        everything = np.ones(len(label), dtype=bool)
+        by_region = ~by_cube & self._has_regions(everything)
+        self._check_regions(by_cube | by_region)
+        group = np.select(
+            [by_cube[label], by_region[label]], [self.cube, self._regions(blocks)], blocks
         )
-        if pixels.group is None or settings.by == "block":  # frames of a release show one plume
-            is_enough = by_cube.all() and tested.min() >= _ENOUGH_FRAMES
+        if not (n_folds := fold_count(self.settings, group, "cubes, regions or block")):
+            return None
+
+        fold = dealt(label, group, n_folds, self.seed)
+        folds = self._with_gaps(fold, by_cube, blocks)
+        if compact := [c for c in untrained(label, folds) if not (by_cube | by_region)[c]]:
+            for rows in (np.flatnonzero(label == each) for each in compact):
+                fold[rows] = _strips(self.pixels.take(rows), n_folds)
+            folds = self._with_gaps(fold, by_cube, blocks)
+        if failed := untrained(label, folds):
+            if self.settings.folds == "auto":
+                return None
+            raise InputError(
+                f"split.folds: {self.classes[failed[0]]!r} is too small or compact for "
+                f"{n_folds} folds with a gap of {self.settings.gap} pixels. Label more of it, "
+                "leave it out with scene.ignore, or use 'auto'."
+            )
+        sides = Sides(everything, ~everything, self._inner_groups(by_cube, blocks, everything))
+        return replace(self._described(by_cube, by_region, blocks, sides, everything), folds=folds)
+
+    def _with_gaps(self, fold: Ints, by_cube: Bools, blocks: Ints) -> list[Sides]:
+        """Return each fold's sides. It trains on no pixel beside a test pixel of the same class."""
+        pixels, folds = self.pixels, []
+        places = Places(identify(pixels.file, pixels.label), pixels.row, pixels.column)
+        for is_test in (fold == number for number in np.unique(fold)):
+            kept = is_test | ~near(places, is_test & ~by_cube[pixels.label], self.settings.gap)
+            folds.append(Sides(kept, is_test, self._inner_groups(by_cube, blocks, kept & ~is_test)))
+        return folds
+
+    def _blocks(self) -> Ints:
+        """Blocks and regions get numbers that are unlike each other's, and any cube's."""
+        places = Places(self.pixels.file, self.pixels.row, self.pixels.column)
+        return -1 - cube_block_ids(places, self.settings.block)
+
+    def _regions(self, blocks: Ints) -> Ints:
+        """Return each pixel's region, or its block if it has none."""
+        return np.where(self.region >= 0, identify(1, 0) + self.region, blocks)
+
+    def _inner_groups(self, by_cube: Bools, blocks: Ints, trained: Bools) -> Ints:
+        """Return what a cross-validation on these training pixels holds out together."""
+        label = self.pixels.label
+        group = np.where(self._has_regions(trained)[label], self._regions(blocks), blocks)
+        return np.where((by_cube & (self.spans(self.cube, trained) > 1))[label], self.cube, group)
+
+    def _described(
+        self, by_cube: Bools, by_region: Bools, blocks: Ints, sides: Sides, tested: Bools
+    ) -> Split:
+        """Return the split with its names, and with the units that its intervals count."""
+        pixels, label = self.pixels, self.pixels.label
+        by = np.where(by_cube, "cube", np.where(by_region, "region", "block"))
+        cubes = self.spans(self.cube, tested)
+        units = np.where(by_cube & (cubes != 1), "cube", np.where(by == "block", by, "region"))
+        if pixels.group is None or self.settings.by == "block":  # a release's frames show one plume
+            is_enough = by_cube.all() and cubes.min() >= _ENOUGH_FRAMES
             units[:] = "cube" if is_enough else "block"
         unit = np.select(
-            [units[label] == "cube", units[label] == "region"], [self.cube, region], blocks
+            [units[label] == "cube", units[label] == "region"],
+            [self.cube, self._regions(blocks)],
+            blocks,
         )
         name = max(("cube", "region", "block"), key=units.tolist().count)
         return Split(
-            by=sides.tolist() if given is None else ["given"] * len(sides),
-            kept=kept,
-            is_test=is_test,
-            group=group,
+            by=by.tolist(),
+            **vars(sides),
             unit=unit,
             unit_name=name,
             has_whole_units=pixels.group is not None and name != "block",
         )
+
+    def _check_regions(self, is_whole: Bools) -> None:
+        if self.settings.by == "region" and not is_whole.all():
+            raise InputError(
+                f"split.by: {self.classes[is_whole.argmin()]!r} has too few labelled regions "
+                "to hold one out. Label another, leave it out with scene.ignore, or use 'auto'."
+            )
 
     def _has_regions(self, rows: Bools) -> Bools:
         """For each class, whether these pixels lie in regions enough to hold some out."""
@@ -159,11 +245,7 @@ class _Images:
         places = Places(pixels.file, pixels.row, pixels.column)
         by_region = self._has_regions(rows)
         while True:
-            if settings.by == "region" and not by_region.all():
-                raise InputError(
-                    f"split.by: {self.classes[by_region.argmin()]!r} has too few labelled regions "
-                    "to hold one out. Label another, leave it out with scene.ignore, or use 'auto'."
-                )
+            self._check_regions(by_region)
             regions = np.where(by_region[pixels.label], self.region[rows], -1)
             split = split_blocks(places, pixels.label, settings, self.seed, regions)
             if not by_region[split.failed].any():
@@ -177,6 +259,50 @@ class _Images:
                 "lower split.gap, or accept an optimistic score with split: {by: pixel}."
             )
         return by_region, split
+
+
+def _strips(pixels: PixelSet, count: int) -> Ints:
+    """Return a strip for each pixel, across the longer side. Those leave most beyond the gaps."""
+    along = max(pixels.row, pixels.column, key=np.ptp)
+    return np.asarray((along - along.min()) * count // (np.ptp(along) + 1))
+
+
+def _with_patches(
+    pixels: PixelSet, settings: SplitSettings, region: Ints
+) -> tuple[SplitSettings, Ints]:
+    """Return blocks and gaps that are as large as the target's patches, and the regions then.
+
+    Labelled regions are the patches of classes. Where a quantity's plots are like their neighbours,
+    those of one block become one region, and one that is wider than a block is cut.
+    """
+    rows = region < 0 if pixels.value is None else np.ones(len(region), dtype=bool)
+    if 2 * rows.sum() < len(rows) or (settings.by == "block" and pixels.value is None):
+        return settings, region
+    alone = np.where(region >= 0, region, -1 - pixels.identity)
+    length = correlation_length(pixels.take(rows), alone[rows])
+    if not length:
+        return settings, region
+    extent = 1 + max(np.ptp(pixels.row), np.ptp(pixels.column))
+    across = max(_FEWEST_ACROSS, extent // (2 * length))
+    side = max(settings.block, int(np.ceil(extent / across)))
+    gap = max(settings.gap, int(min(length, side) / 2))
+    if pixels.value is not None:
+        region = _plots_by_block(pixels, region, side)
+    return settings.model_copy(update={"block": side, "gap": gap}), region
+
+
+def _plots_by_block(pixels: PixelSet, region: Ints, side: int) -> Ints:
+    """Return one region for the plots whose middles lie in a block. A wider plot has none."""
+    _, first, plot = np.unique(region, return_index=True, return_inverse=True)
+    low, high = (
+        np.array(
+            [extreme(along, plot, np.arange(len(first))) for along in (pixels.row, pixels.column)]
+        )
+        for extreme in (scipy.ndimage.minimum, scipy.ndimage.maximum)
+    )
+    middles = Places(pixels.file[first], *(low + high) // 2)
+    fits = ((high - low).max(axis=0) < side) & (region[first] >= 0)
+    return np.where(fits, cube_block_ids(middles, side), -1)[plot]
 
 
 def _with_related(pixels: PixelSet, region: Ints) -> tuple[Ints, Ints]:

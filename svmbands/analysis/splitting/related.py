@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from svmbands.analysis.splitting.names import groupings, is_batch, run_length
+from svmbands.analysis.splitting.names import groupings, is_batch
 from svmbands.analysis.splitting.nearness import clusters, near_neighbours
 from svmbands.analysis.splitting.residuals import Residuals, components
 from svmbands.core.arrays import Floats, Ints
@@ -18,13 +18,16 @@ _NEARLY_ALL = 1 - 1e-9
 class Related:
     """It starts from the `known` groups, and each kind of evidence joins more."""
 
-    def __init__(self, spectra: Floats, label: Ints, known: Ints) -> None:
-        self._spectra, self._label = spectra, label
+    def __init__(
+        self, spectra: Floats, label: Ints, known: Ints, values: Floats | None = None
+    ) -> None:
+        self._spectra, self._label, self._values = spectra, label, values
         self.group = _firsts(known)  # for each sample, the first that it is related to
+        self.stages = [self.group]  # the groups after each kind of evidence, the finest first
         self.evidence: list[str] = []  # what has joined any
 
     def by_names(self, names: Mapping[str, list[str]]) -> None:
-        """They go by what a message calls them."""
+        """Join the samples that share a name, or a part of one. The keys say where it stands."""
         found: dict[bytes, tuple[Ints, str]] = {}
         for source, cells in names.items():
             for first in map(_firsts, groupings(cells)):
@@ -33,17 +36,18 @@ class Related:
         for first, source in sorted(found.values(), key=lambda each: -len(np.unique(each[0]))):
             self._try(first, source, _NEARLY_ALL)
 
-    def by_order(self, place: Ints) -> None:
-        """`place` numbers the samples as they were listed."""
-        length = run_length(self._samples, place[self._samples.first])
-        self._try(_firsts(place // length), "their order", _MOST_OF_CLASS)
+    def by_clusters(self) -> None:
+        """Join the samples of each cluster, if most fall into clear ones, as batches do."""
+        self._link(clusters(self._samples)[self._samples.sample], "their spectra", _MOST_OF_CLASS)
 
-    def by_spectra(self) -> None:
-        for find in (clusters, near_neighbours):
-            self._link(find(self._samples)[self._samples.sample], "their spectra", _MOST_OF_CLASS)
+    def by_nearness(self) -> None:
+        """Join the samples that are near copies of each other, however few or many those are."""
+        near = near_neighbours(self._samples)[self._samples.sample]
+        self._link(near, "their spectra", _MOST_OF_CLASS)
 
-    def by_copies(self) -> None:
-        self._link(np.unique(self._spectra, axis=0, return_inverse=True)[1], "their spectra", 0.5)
+    def by_copies(self, spectra: Floats) -> None:
+        """Join the samples whose `spectra`, as they were measured, are equal."""
+        self._link(np.unique(spectra, axis=0, return_inverse=True)[1], "their spectra", 0.5)
 
     @cached_property
     def _samples(self) -> Residuals:
@@ -51,7 +55,9 @@ class Related:
 
     def _try(self, candidate: Ints, source: str, most_of_class: float) -> None:
         wider = joined(self.group, candidate)
-        if (wider != self.group).any() and is_batch(self._samples, wider[self._samples.first]):
+        first = self._samples.first
+        values = None if self._values is None else self._values[first]
+        if (wider != self.group).any() and is_batch(self._samples, wider[first], values):
             self._link(candidate, source, most_of_class)
 
     def _link(self, candidate: Ints, source: str, most_of_class: float) -> None:
@@ -64,6 +70,7 @@ class Related:
         wider = np.where(sizes[wider] <= usual, wider, self.group)
         if (wider != self.group).any():
             self.group = wider
+            self.stages.append(wider)
             self.evidence += [source] * (source not in self.evidence)
             self.__dict__.pop("_samples", None)
 

@@ -6,12 +6,13 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from svmbands.core.arrays import Floats, Ints
+from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.preprocess.scaling import Scaling
 
 CHANCE = 1e-4  # that one test takes unrelated samples for related; a study makes dozens
 ROUNDING = 1e-6  # of the spread; smaller differences are none
 _COMPONENTS = (2, 4, 6, 10, 16, 32)  # repeats agree in the leading ones, and noise rules the rest
+_LEADING = 16
 _FEWEST_FOR_SHAPE = 5  # bands; gain and offset take two
 _SAMPLE = 1000  # enough to find the components by
 
@@ -32,20 +33,39 @@ class Residuals:
 
     @cached_property
     def views(self) -> list[Floats]:
-        """Their leading components, whitened; also without each spectrum's gain and offset."""
-        spread = self._within(self.spectra).std(axis=0)
-        varies = spread > ROUNDING**2 * np.abs(self.spectra).max()
-        spectra = self.spectra[:, varies]
-        views = self._whitened(spectra / spread[varies]) if varies.any() else []
-        if varies.sum() >= _FEWEST_FOR_SHAPE:
-            views += self._whitened(Scaling("pixel").apply(spectra))
-        return views
+        """Return their leading whitened components, with and without each one's gain and offset."""
+        scores = [self._components]
+        if self._varies.sum() >= _FEWEST_FOR_SHAPE:
+            scores.append(self._whitened(Scaling("pixel").apply(self.spectra[:, self._varies])))
+        return [
+            each[:, :count]
+            for each in scores
+            for count in sorted({min(n, each.shape[1]) for n in _COMPONENTS} - {0})
+        ]
+
+    @property
+    def leading(self) -> Floats:
+        """Return the whitened components in which drift and lots would show."""
+        return self._components[:, :_LEADING]
+
+    @cached_property
+    def _spread(self) -> Floats:
+        return np.asarray(self._within(self.spectra).std(axis=0))
+
+    @property
+    def _varies(self) -> Bools:
+        return np.asarray(self._spread > ROUNDING**2 * np.abs(self.spectra).max())
+
+    @cached_property
+    def _components(self) -> Floats:
+        spectra = self.spectra[:, self._varies] / self._spread[self._varies]
+        return self._whitened(spectra) if self._varies.any() else spectra
 
     def _within(self, spectra: Floats) -> Floats:
         means, _, own = means_by(spectra, self.label)
         return np.asarray(spectra - means[own])
 
-    def _whitened(self, spectra: Floats) -> list[Floats]:
+    def _whitened(self, spectra: Floats) -> Floats:
         residuals = self._within(spectra)
         # Each class to the same spread, or a tight one would pass for repeats within a loose one.
         variances, _, own = means_by((residuals**2).mean(axis=1, keepdims=True), self.label)
@@ -54,8 +74,7 @@ class Residuals:
         _, roots, axes = np.linalg.svd(some / np.sqrt(len(some)), full_matrices=False)
         # Whitening as many components as there are samples would put all equally far apart.
         rank = min(int((roots > ROUNDING).sum()), len(residuals) // 3, _COMPONENTS[-1])
-        scores = residuals @ axes[:rank].T / roots[:rank]
-        return [scores[:, :count] for count in sorted({min(n, rank) for n in _COMPONENTS} - {0})]
+        return np.asarray(residuals @ axes[:rank].T / roots[:rank])
 
 
 def means_by(spectra: Floats, group: Ints) -> tuple[Floats, Ints, Ints]:

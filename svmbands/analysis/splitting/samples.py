@@ -2,119 +2,218 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 import numpy as np
 
+from svmbands.analysis.splitting.folds import dealt, fold_count, sides_of, untrained
 from svmbands.analysis.splitting.related import Related
+from svmbands.analysis.splitting.residuals import Residuals, means_by
 from svmbands.analysis.splitting.split import Split
+from svmbands.analysis.splitting.stretches import stretches
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.notice import Notice
 from svmbands.errors import InputError
 from svmbands.io.limits import listing
-from svmbands.io.text.decoding import NUMBER
-from svmbands.selection.holdout import split_groups
+from svmbands.selection.holdout import split_groups, too_few_groups
 from svmbands.study.plans import DatasetPlan
+
+_SORTED = 0.9  # of the steps from one value to the next go the same way, where drift has half
 
 
 @dataclass(frozen=True, eq=False)
 class SampleSet:
-    """Rows or specimens, each with one spectrum."""
+    """Rows or specimens in the order in which they were listed, each with one spectrum."""
 
     spectra: Floats
     label: Ints
-    identity: Ints  # which also gives their order
+    identity: Ints
     named_group: Ints | None  # as the config's `group` has it
     names: Mapping[str, list[str]]  # columns of text, by what a message calls them
     noun: str
     value: Floats | None = None  # of a quantity
 
-    def related(self, rows: Bools) -> tuple[Ints, list[str]]:
-        """A group for each of these samples, and what showed those that the config lacks."""
-        known = (self.identity if self.named_group is None else self.named_group)[rows]
-        spectra, chosen = self.spectra[rows], np.flatnonzero(rows)
-        names = {key: [cells[n] for n in chosen] for key, cells in self.names.items()}
-        if self.value is not None:
-            spectra, names = (
-                _without_trend(spectra, self.value[rows]),
-                _with_values(names, self.value[rows]),
-            )
-        related = Related(spectra, self.label[rows], known)
-        related.by_names(names)
-        if len(np.unique(known)) == len(known):
-            if not related.evidence:
-                related.by_order(self.identity[rows])
-            related.by_spectra()
-        related.by_copies()
-        return known[related.group], related.evidence
+    def take(self, rows: Bools) -> "SampleSet":
+        """Return these samples."""
+        chosen = np.flatnonzero(rows)
+        return SampleSet(
+            self.spectra[rows],
+            self.label[rows],
+            self.identity[rows],
+            None if self.named_group is None else self.named_group[rows],
+            {key: [cells[n] for n in chosen] for key, cells in self.names.items()},
+            self.noun,
+            None if self.value is None else self.value[rows],
+        )
+
+    @property
+    def known(self) -> Ints:
+        """Return each sample's group as the config has it, which may be the sample alone."""
+        return self.identity if self.named_group is None else self.named_group
+
+    @cached_property
+    def without_trend(self) -> Floats:
+        """Return the spectra less what their values explain, which is no sign of a relation."""
+        if self.value is None:
+            return self.spectra
+        design = np.vander((self.value - self.value.mean()) / (self.value.std() or 1), 3)
+        square, slope, _ = np.linalg.lstsq(design, self.spectra)[0]
+        return np.asarray(self.spectra - design[:, :1] * square - design[:, 1:2] * slope)
+
+    @property
+    def is_sorted(self) -> bool:
+        """Return whether the samples were sorted by value, so that their order tells nothing."""
+        steps = np.zeros(0) if self.value is None else np.sign(np.diff(self.value))
+        rising, falling = (steps > 0).sum(), (steps < 0).sum()
+        return bool(max(rising, falling) >= _SORTED * (rising + falling) > 0)
+
+    def related(self, *, clusters: bool = True) -> Related:
+        """Return the repeats and batches that the config, the names and the spectra show."""
+        related = Related(self.without_trend, self.label, self.known, self.value)
+        related.by_names(self.names)
+        if len(np.unique(self.known)) == len(self.known):
+            if clusters:
+                related.by_clusters()
+            related.by_nearness()
+        related.by_copies(self.spectra)
+        return related
 
 
-def _without_trend(spectra: Floats, values: Floats) -> Floats:
-    """Samples that are alike only in their quantity are no repeats."""
-    design = np.vander((values - values.mean()) / (values.std() or 1), 3)
-    square, slope, _ = np.linalg.lstsq(design, spectra)[0]
-    return np.asarray(spectra - design[:, :1] * square - design[:, 1:2] * slope)
+@dataclass(frozen=True, eq=False)
+class _Groups:
+    """What must stay on one side. A group is numbered as the config's group of its first sample."""
 
+    repeats: Ints  # for each sample, its repeats or its batch
+    stretch: Ints  # and those joined with their like neighbours
+    evidence: list[str]  # what showed any repeats that the config lacks
 
-def _with_values(names: dict[str, list[str]], values: Floats) -> dict[str, list[str]]:
-    """Repeats agree in all that was measured of them, as other samples do in some of it."""
-    measured = {
-        key: cells
-        for key, cells in names.items()
-        if any(NUMBER.fullmatch(cell) and not cell.isdecimal() for cell in cells)
-    }
-    rows = list(map(str, zip(values, *measured.values(), strict=True)))
-    alike = [f"0.{number}" for number in np.unique(rows, return_inverse=True)[1]]
-    others = {key: cells for key, cells in names.items() if key not in measured}
-    return others | {"their values": alike}
+    @classmethod
+    def of(cls, samples: SampleSet) -> "_Groups":
+        related = samples.related()
+        residuals = Residuals.of(samples.without_trend, samples.label, related.group)
+        features, first, place = means_by(residuals.leading[residuals.sample], related.group)
+        number = stretches(features, samples.label[first])[place]
+        _, start, number = np.unique(number, return_index=True, return_inverse=True)
+        return cls(samples.known[related.group], samples.known[start[number]], related.evidence)
+
+    @property
+    def has_stretches(self) -> bool:
+        return bool((self.stretch != self.repeats).any())
 
 
 def split_samples(
     samples: SampleSet, plan: DatasetPlan, seed: int, given: Bools | None, by: str
 ) -> Split:
-    """`by` is what the split is called if all samples stand alone."""
-    everything = np.ones(len(samples.label), dtype=bool)
-    known = samples.identity if samples.named_group is None else samples.named_group
-    group, evidence = samples.related(everything)
+    """Return the samples' folds, or their hold-out. `given` marks the user's own test set.
 
-    is_joined = np.isin(group, group[group != known])
-    by = "group" if evidence else by
-    found = (
-        f"{is_joined.sum():,} {samples.noun}s are repeats of each other or come in batches, as "
-        f"{' and '.join(evidence)} show."
-    )
-    if given is None:
-        try:
-            is_test = _held_out(samples, group, plan, by, seed)
-        except InputError as error:
-            raise InputError(f"{found} {error}" if evidence else str(error)) from None
-        split = Split([by] * len(plan.classes), everything, is_test, group, group, by)
-        done = f"Their {len(np.unique(group[is_joined])):,} groups were each kept on one side."
-    else:
-        kept = given | ~np.isin(group, group[given])
-        _require_training(samples.label[kept & ~given], plan, found)
-        folds = group.copy()  # which must owe nothing to the test set
-        folds[kept & ~given] = samples.related(kept & ~given)[0]
-        split = Split(["given"] * len(plan.classes), kept, given, folds, group, by)
-        done = f"{(~kept).sum():,} that are related to the test set were left out of training."
-    notices = [Notice("repeats-grouped", f"{found} {done}")] if evidence else []
-    return replace(split, repeats=int(is_joined.sum()), notices=notices)
+    `by` is what the split is called if the samples stand alone or in the config's groups.
+    """
+    if given is not None:
+        return _around_given(samples, plan, given, by)
+    groups = _Groups.of(samples)
+    by = "stretch" if groups.has_stretches else "group" if groups.evidence else by
+    found = _findings(samples, groups)
+    try:
+        split = _drawn(samples, groups, plan, by, seed)
+    except InputError as error:
+        raise InputError(f"{found} {error}".lstrip()) from None
+    is_joined = np.isin(groups.stretch, groups.stretch[groups.stretch != samples.known])
+    notices = [Notice("repeats-grouped", f"{found} Each was held out whole.")] if found else []
+    return replace(split, repeats=int(is_joined.sum()), notices=notices, sample=groups.repeats)
 
 
-def _held_out(samples: SampleSet, group: Ints, plan: DatasetPlan, by: str, seed: int) -> Bools:
-    """A group of specimens counts once for each of its classes, and one of rows by its size."""
-    label, rows = samples.label, np.arange(len(group))
-    first = own = rows
+def _findings(samples: SampleSet, groups: _Groups) -> str:
+    sentences, noun = [], samples.noun
+    if groups.evidence:
+        is_joined = np.isin(groups.repeats, groups.repeats[groups.repeats != samples.known])
+        sentences.append(
+            f"{is_joined.sum():,} {noun}s are repeats of each other or come in batches, as "
+            f"{' and '.join(groups.evidence)} show. They form "
+            f"{len(np.unique(groups.repeats[is_joined])):,} groups."
+        )
+    if groups.has_stretches:
+        sentences.append(
+            f"{noun.capitalize()}s that follow each other are alike, as with repeats, lots or "
+            f"drift. They form {len(np.unique(groups.stretch)):,} stretches."
+        )
+    return " ".join(sentences)
+
+
+def _drawn(samples: SampleSet, groups: _Groups, plan: DatasetPlan, by: str, seed: int) -> Split:
+    label, group = samples.label, groups.stretch
+    everything = np.ones(len(label), dtype=bool)
+    split = Split([by] * len(plan.classes), everything, ~everything, group, group, by)
+    place = None if samples.is_sorted else _places_in_class(label)
+
+    if n_folds := fold_count(plan.split, group, samples.noun if by in ("pixel", "cube") else by):
+        folds = sides_of(dealt(label, group, n_folds, seed, place), group)
+        if failed := untrained(label, folds):
+            raise too_few_groups(plan.classes[failed[0]], group[label == failed[0]], by)
+        return replace(split, folds=folds)
+
+    # A group of specimens counts once for each of its classes, and one of rows by its size.
+    first = spread = np.arange(len(group))
     if samples.noun == "specimen":
-        _, first, own = np.unique(group * len(plan.classes) + label, True, True)
-    return split_groups(label[first], group[first], plan.classes, plan.split, by, seed)[own]
+        _, first, spread = np.unique(group * len(plan.classes) + label, True, True)
+    place = place[first] if groups.has_stretches and place is not None else None
+    is_test = split_groups(label[first], group[first], plan.classes, plan.split, by, seed, place)
+    return replace(split, is_test=is_test[spread])
 
 
-def _require_training(label: Ints, plan: DatasetPlan, found: str) -> None:
-    counts = np.bincount(label, minlength=len(plan.classes))
-    if counts.min() < 2:
+def _places_in_class(label: Ints) -> Floats:
+    """Return how far through its class each sample lies, from 0 to 1."""
+    place = np.empty(len(label))
+    for rows in (np.flatnonzero(label == each) for each in np.unique(label)):
+        place[rows] = np.arange(len(rows)) / len(rows)
+    return place
+
+
+def _around_given(samples: SampleSet, plan: DatasetPlan, is_test: Bools, by: str) -> Split:
+    """Train on all that is not in the test set, and test on what repeats none of that."""
+    is_repeat = _repeats_of_training(samples, is_test)
+    if (is_repeat == is_test).all():
         test = plan.split.test
         raise InputError(
-            f"{found} Too few of {plan.classes[counts.argmin()]!r} are unrelated to split.test "
-            f"({test and (test.file or test.column or listing(test.cubes))}) to train on. Test on "
-            "other samples, or remove split.test."
+            f"Every {samples.noun} of split.test "
+            f"({test and (test.file or test.column or listing(test.cubes))}) is a copy or a repeat "
+            "of one that is trained on. Test on other samples, or remove split.test. If they are "
+            "different samples, set split.by to 'pixel'."
         )
+
+    # Each side is grouped alone, since the training must owe nothing to the test set.
+    group, sample = samples.known.copy(), samples.known.copy()
+    for side in (~is_test, is_test & ~is_repeat):
+        groups = _Groups.of(samples.take(side))
+        group[side], sample[side] = groups.stretch, groups.repeats
+    by = "stretch" if groups.has_stretches else "group" if groups.evidence else by
+
+    message = (
+        f"{is_repeat.sum():,} of the {is_test.sum():,} test {samples.noun}s are copies or repeats "
+        "of ones that were trained on. The figures are those of the others."
+    )
+    return Split(
+        by=["given"] * len(plan.classes),
+        kept=~is_repeat,
+        is_test=is_test,
+        group=group,
+        unit=group,
+        unit_name=by,
+        repeats=int((is_repeat | np.isin(group, group[group != samples.known])).sum()),
+        notices=[Notice("repeats-grouped", message)] if is_repeat.any() else [],
+        sample=sample,
+    )
+
+
+def _repeats_of_training(samples: SampleSet, is_test: Bools) -> Bools:
+    """Return the test samples that measure a training sample again.
+
+    The scans of one sample have one class or value, which a mere batch does not. Clusters are no
+    evidence here, since they may be kinds of sample that a test should have.
+    """
+    copy = np.unique(samples.spectra, axis=0, return_inverse=True)[1]
+    is_repeat = np.isin(copy, copy[~is_test])
+    truth = samples.label if samples.value is None else samples.value
+    for group in samples.related(clusters=False).stages:
+        is_batch = np.isin(group, group[truth != truth[group]])
+        is_repeat |= np.isin(group, group[~is_test]) & ~is_batch
+    return np.asarray(is_test & is_repeat)

@@ -56,8 +56,8 @@ def pls_rotations(X: Floats, targets: Floats, most: int) -> Floats:
     with the targets are deflated, and not the spectra, which is many times faster.
     """
     centred = X - X.mean(axis=0)
-    gram = centred @ centred.T if len(X) < X.shape[1] else centred.T @ centred
-    count = min(most, int(np.linalg.matrix_rank(gram, hermitian=True)))
+    count = min(most, *X.shape)
+    rounding = np.vdot(centred, centred) * min(X.shape) * np.finfo(float).eps
     products = centred.T @ targets
     rotations, loadings = np.zeros((2, X.shape[1], max(count, 0)))
     first = np.linalg.norm(products)
@@ -69,6 +69,9 @@ def pls_rotations(X: Floats, targets: Floats, most: int) -> Floats:
         weights /= np.linalg.norm(weights)
         rotation = rotations[:, component] = weights - rotations @ (weights @ loadings)
         scores = centred @ rotation
+        if scores @ scores <= rounding:
+            count = component
+            break
         loadings[:, component] = scores @ centred / (scores @ scores)
         products -= np.outer(loadings[:, component], rotation @ products)
     return rotations[:, :count] if count > 0 else np.ones((X.shape[1], 1))

@@ -63,6 +63,7 @@ class DenseFamily(Family):
 
     kernel: str
     most: int = _TUNING_PIXELS
+    most_in_full: int = _FINAL_PIXELS
 
     def fit(
         self, X: Floats, y: Ints, only: int | None = None, group: Ints | None = None
@@ -84,7 +85,7 @@ class DenseFamily(Family):
         return [self._fit_one(X, y, matrix, C, gamma) for C, gamma in chosen]
 
     def in_full(self) -> "DenseFamily":
-        return replace(self, most=_FINAL_PIXELS)
+        return replace(self, most=self.most_in_full)
 
     def pixels_used(self, count: int) -> int:
         return min(count, self.most)
@@ -102,8 +103,10 @@ class DenseFamily(Family):
         else:
             given = exponential(matrix, gamma) if self.kernel == "rbf" else matrix
             kernel = "precomputed"
+        # As `class_weight="balanced"` would, whose checks take longer than a small fit.
+        weights = len(y) / ((y.max() + 1) * np.bincount(y))[y]
         with config_context(assume_finite=True, skip_parameter_validation=True):
-            fitted = SVC(C=C, kernel=kernel, gamma=gamma, class_weight="balanced").fit(given, y)
+            fitted = SVC(C=C, kernel=kernel, gamma=gamma).fit(given, y, weights)
         owners = y[fitted.support_]
         pairs = class_pairs(int(y.max()) + 1)
         coefficients = np.zeros((len(owners), len(pairs)))

@@ -14,6 +14,8 @@ from svmbands.selection.families.regression import RidgeFit
 _FEWEST_SAMPLES = 10  # seven to train on, and three to test
 _SUSPECT_SHARE = 0.1  # of the samples may be mistyped without hiding each other
 _STANDS_OUT = 5  # times the largest error of any other sample
+_CHANCE = 0.01  # of so wide a gap in a heavy tail
+_TAIL = 10  # errors, which show how heavy the tail is
 _SHIFTS = 10.0 ** np.array([-6, -5, -4, -3, -2, -1, 1, 2, 3, 4, 5, 6])
 _MOST_FITTED = 1000  # spectra; a rough model is enough to show a gross error
 
@@ -80,13 +82,21 @@ def _held_out(spectra: Floats, values: Floats, rows: Ints) -> Floats:
 
 
 def _mistyped(values: Floats, predicted: Floats, n_suspects: int) -> Bools:
-    errors = np.abs(values - predicted)
-    largest = np.sort(errors)[::-1][: n_suspects + 1]
-    (gaps,) = np.nonzero(largest[:-1] > _STANDS_OUT * largest[1:])
+    """Return the values whose errors stand far above all others, but would not if moved."""
+    scale = np.abs(predicted) + np.median(np.abs(values)) + 1e-300  # errors may grow with the value
+    errors = np.abs(values - predicted) / scale
+    n_largest = n_suspects + min(_TAIL, len(values) // 4) + 1
+    largest = np.sort(errors)[::-1][:n_largest].clip(1e-300)
+    spacings = -np.diff(np.log(largest))
+    # The errors of a skewed quantity have a heavy tail, in which wide gaps are usual. Hill's
+    # estimate of its index, from the errors below the suspects', says how wide.
+    index = (spacings * np.arange(1, len(largest)))[n_suspects:].mean()
+    widest = max(np.log(_STANDS_OUT), -np.log(_CHANCE) * index)
+    (gaps,) = np.nonzero(spacings[:n_suspects] > widest)
     if not len(gaps):
         return np.zeros(len(values), dtype=bool)
     usual = largest[gaps[-1] + 1]
-    if_moved = np.abs(np.outer(values, _SHIFTS) - predicted[:, None])
+    if_moved = np.abs(np.outer(values, _SHIFTS) - predicted[:, None]) / scale[:, None]
     # A value that is moved far enough is zero, which any spectrum near zero would fit.
     is_plausible = np.outer(np.abs(values), _SHIFTS) >= np.abs(values[errors <= usual]).min() / 2
     return np.asarray((errors > usual) & ((if_moved <= 2 * usual) & is_plausible).any(axis=1))

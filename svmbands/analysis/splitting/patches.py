@@ -1,0 +1,62 @@
+"""How far a scene's target stays alike, which the blocks that are held out must exceed."""
+
+import numpy as np
+import scipy
+
+from svmbands.core.arrays import Floats, Ints
+from svmbands.core.pixels import PixelSet
+from svmbands.core.seeds import uniform_hash
+
+_CHANCE = 1e-3  # that independent values are taken to be correlated
+_PROBES = 1000  # pixels, each of which is compared with four others at each distance
+_DIRECTIONS = np.array([[0, 1], [1, 0], [0, -1], [-1, 0]])
+_GROWTH = 1.25  # from one distance to the next
+_FEWEST_PAIRS = 20  # for a correlation that is worth reading
+
+
+def correlation_length(pixels: PixelSet, region: Ints) -> float:
+    """Return the distance in pixels at which the target's correlation has fallen by a factor of e.
+
+    Two pixels of one `region` are not compared, since those are held out together anyway. The
+    length is 0 if the nearest pixels of different regions are no more alike than chance makes them.
+    """
+    target = _standardized_target(pixels)
+    extent = int(max(np.ptp(pixels.row), np.ptp(pixels.column)))
+    # Scenes are laid side by side, too far apart to be neighbours.
+    across = pixels.column + pixels.file * (4 * extent + pixels.column.max() + 1)
+    places = np.column_stack([pixels.row, across])
+    tree = scipy.spatial.KDTree(places)
+    probes = np.argsort(uniform_hash(pixels.identity, 0))[:_PROBES].repeat(len(_DIRECTIONS))
+    directions = np.resize(_DIRECTIONS, (len(probes), 2))
+
+    distances = np.unique(np.round(_GROWTH ** np.arange(np.log(extent + 1) / np.log(_GROWTH))))
+    nearest = None
+    for distance in distances.tolist():
+        wanted = places[probes] + distance * directions
+        misses, others = tree.query(wanted, distance_upper_bound=0.1 + distance / 3)
+        first, second = probes[np.isfinite(misses)], others[np.isfinite(misses)]
+        # Each two regions count once.
+        pairs = np.sort(np.column_stack([region[first], region[second]]), axis=1)
+        rows = np.unique(pairs, axis=0, return_index=True)[1]
+        rows = rows[pairs[rows, 0] != pairs[rows, 1]]
+        if len(rows) < _FEWEST_PAIRS:
+            continue
+        correlation = 1 - ((target[first[rows]] - target[second[rows]]) ** 2).sum(axis=1).mean() / 2
+        if nearest is None:
+            nearest = correlation
+            if correlation * np.sqrt(len(rows)) < -scipy.special.ndtri(_CHANCE):
+                return 0.0
+        elif correlation < nearest / np.e:
+            return float(distance)
+    return 0.0 if nearest is None else float(extent)
+
+
+def _standardized_target(pixels: PixelSet) -> Floats:
+    """Return pixels × features with a total variance of 1: a value's rank, or a class's marks."""
+    target: Floats
+    if pixels.value is None:
+        target = np.eye(pixels.label.max() + 1, dtype=np.float32)[pixels.label]
+    else:
+        _, place, counts = np.unique(pixels.value, return_inverse=True, return_counts=True)
+        target = (np.cumsum(counts) - counts / 2)[place, None]
+    return np.asarray(target / (np.sqrt(target.var(axis=0).sum()) or 1.0))
