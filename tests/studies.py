@@ -55,9 +55,9 @@ def table(folder, rng, wholes, repeats, name=None, *, in_order=False, **sizes):
 
 
 def given_test(folder, rng):
-    """The test table has further scans of samples that were trained on."""
-    spectra, label, whole, scan = scans(rng, 60, 2)
-    kind, is_test = np.array(["a", "b"])[label], (scan == 1) & (whole < 24)
+    """The test table has 24 further scans of samples that were trained on, and 20 new samples."""
+    spectra, label, whole, scan = scans(rng, 80, 2)
+    kind, is_test = np.array(["a", "b"])[label], ((scan == 1) & (whole < 24)) | (whole >= 60)
     write_rows(folder / "test.csv", spectra[is_test], kind=kind[is_test])
     config = write_rows(folder / "t.csv", spectra[~is_test], kind=kind[~is_test])
     return config | {"split": {"test": {"file": "test.csv"}}}

@@ -2,7 +2,7 @@
 
 from bisect import bisect
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -103,6 +103,17 @@ class StoredSensor:
             }
         return {name: each.reshape(-1, count).mean(axis=0) for name, each in by_reading.items()}
 
+    def costliest(self) -> str | None:
+        """Return the config's key for the error that, alone, costs most in cross-validation."""
+        cv, sensor = self.comparison.cv, self.comparison.data.built_sensor
+        alone = sensor.errors.each_alone()
+
+        def score(key: str) -> float:
+            tuning = replace(self.tuning, built=sensor.with_errors(alone[key]))
+            return cv.retry(self.filters, tuning).score
+
+        return min(alone, key=score) if len(alone) > 1 else next(iter(alone), None)
+
     def needs(self, pixels: TrainingSet) -> Needs:
         """Return the largest of each error, alone, whose cost on these pixels is bearable."""
         return _Trial(self, pixels).needs()
@@ -114,10 +125,9 @@ def built_figures(stored: StoredSensor, outcome: Outcome, best_full: Losses) -> 
     data, cv, metric = comparison.data, comparison.cv, comparison.cv.metric
     if data.n_folds:
         # A model bears more on the pixels that it was trained on, and the folds had other bands.
-        trial = _Trial(stored, cv.training)
-        needs = trial.needs().at_least_as_strict(outcome.needs)
+        needs = stored.needs(cv.training).at_least_as_strict(outcome.needs)
     else:
-        trial, (needs,) = _Trial(stored, comparison.test_set), outcome.needs
+        (needs,) = outcome.needs
 
     scores = loss = coverage = built_coverage = None
     truth, predicted = outcome.truth, outcome.predicted["sensor"]
@@ -134,7 +144,7 @@ def built_figures(stored: StoredSensor, outcome: Outcome, best_full: Losses) -> 
         backdrop=float(measured["backdrop"].mean()),
         scores=scores,
         loss=loss,
-        costliest=trial.costliest(),
+        costliest=stored.costliest(),
         coverage=coverage,
         built_coverage=built_coverage,
         costs=[metric.scale * each for each in costs_without(cv, stored.filters, stored.tuning)],
@@ -149,10 +159,6 @@ class _Trial:
         self._stored, self._sensor = stored, stored.comparison.data.built_sensor
         self._pixels = pixels.take(np.argsort(uniform_hash(pixels.identity, 0))[:_DRAWS])
         self._bearable = stored.comparison.cv.metric.bearable(self._mean_loss(SensorErrors()))
-
-    def costliest(self) -> str | None:
-        alone = self._sensor.errors.each_alone()
-        return max(alone, key=lambda key: self._mean_loss(alone[key]), default=None)
 
     def needs(self) -> Needs:
         ratios = _LADDER[_LADDER >= 1][::-1].tolist()

@@ -7,14 +7,13 @@ from svmbands.report.results import Results
 from svmbands.report.tables import pair_names
 from svmbands.selection.metrics import Scores
 
-_CLEARLY_BETTER = 1.2  # times a guess's balanced accuracy; below it bands are of no use to anyone
 _MOST_NAMED = 3  # pairs; the table of accuracies has them all
 
 
 def chance_notices(results: Results) -> list[Notice]:
     """Return a warning if the stored model, or any pair's, is near chance."""
     words, sentences = results.wording, []
-    if not results.in_use.beats_guessing or _is_poor(results.in_use.evaluations["sensor"].scores):
+    if not results.in_use.beats_guessing:
         sentences.append(f"The stored model is not clearly better than guessing {words.guess}.")
 
     doubtful = {
@@ -41,10 +40,4 @@ def chance_notices(results: Results) -> list[Notice]:
 def _near_chance(pair: Assessment) -> Scores | None:
     """Return the scores on all bands, or else those on the kept ones, if they are no clear gain."""
     both = (pair.evaluations[model].scores for model in ("best_full", "sensor"))
-    return next((scores for scores in both if _is_poor(scores) or not scores.beats_guessing), None)
-
-
-def _is_poor(scores: Scores) -> bool:
-    """Return whether classes are told apart hardly better than by chance, however surely."""
-    n_tested = sum(recall is not None for recall in scores.details.get("recall", ()))
-    return n_tested > 1 and scores.balanced.value < _CLEARLY_BETTER / n_tested
+    return next((scores for scores in both if not scores.beats_guessing), None)

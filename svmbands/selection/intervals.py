@@ -10,8 +10,9 @@ from svmbands.core.arrays import Floats, Ints
 
 NORMAL_QUANTILE = 1.959964  # a 95 % interval reaches this many standard errors to either side
 # Each fold's model is trained on the spectra that the other folds test, so the folds' errors are
-# not independent. In simulations, this factor on the variance makes up for that.
-FOLD_INFLATION = 1.6
+# not independent. That can double the variance. In simulations of 40 samples, the intervals need
+# this factor on it.
+FOLD_INFLATION = 1.8
 # A unit's residuals are taken to be fully correlated, as if so many units had shown that.
 _PRIOR_UNITS = 2
 

@@ -20,6 +20,7 @@ from svmbands.selection.intervals import (
 
 # What one error of a built sensor may cost: so much accuracy, or this share of the RMSE.
 BEARABLE_ACCURACY_LOSS, BEARABLE_RMSE_RISE = 0.02, 0.1
+_CLEARLY_BETTER = 1.2  # times a guess's balanced accuracy; below it bands are of no use to anyone
 _PARTS = 10  # a block or frame that shows no error counts as this many samples that show none
 _WIDEST_LOG_RATIO = 20.0  # stands for an interval without ends, which JSON cannot hold
 
@@ -138,11 +139,12 @@ class Accuracy(Metric):
         sizes = confusion.sum(axis=1).tolist()
         right = confusion.diagonal().tolist()
         balanced, n_tested = self.estimate(losses, truth, units), np.count_nonzero(sizes)
+        chance = 1 / n_tested
+        is_clear = balanced.interval[0] > chance and balanced.value >= _CLEARLY_BETTER * chance
         return Scores(
             overall=self.estimate(losses, _one_stratum(losses), units),
             balanced=balanced,
-            # With a single class in the test, there is no guess to compare with.
-            beats_guessing=bool(n_tested < 2 or balanced.interval[0] > 1 / n_tested),
+            beats_guessing=bool(n_tested < 2 or is_clear),  # a single class has no guess to beat
             details={
                 "recall": [
                     n / size if size else None for n, size in zip(right, sizes, strict=True)
@@ -207,17 +209,19 @@ class Rmse(Metric):
         return _root_mean(losses, units, correlation=1.0 if units.are_whole else 0.0)
 
     def shortfall(self, ours: Losses, theirs: Losses, units: Units) -> Estimate:
-        """The interval is Student's for the logarithm of the ratio of the two RMSEs."""
-        our_rmse, their_rmse = float(np.sqrt(ours.mean())), float(np.sqrt(theirs.mean()))
+        """The interval is Student's, by the delta method on the two mean squares."""
         if np.allclose(ours, theirs, rtol=1e-6, atol=1e-9 * ours.mean()):
             return Estimate(0.0, (0.0, 0.0))
-        value, middle = our_rmse - their_rmse, float(np.sqrt(our_rmse * their_rmse))
-        if not middle:
-            worse = _root_mean(ours + theirs, units, 1.0)
-            return worse if value > 0 else worse.negated()
-        # With r the ratio of the mean squares, the difference is 2 · middle · sinh(log r / 4).
-        low, high = 2 * middle * np.sinh(_log_ratio(ours, theirs, units) / 4)
-        return Estimate(value, (float(low), float(high)))
+        our_rmse, their_rmse = float(np.sqrt(ours.mean())), float(np.sqrt(theirs.mean()))
+        steps = (ours / (our_rmse or 1) - theirs / (their_rmse or 1)) / 2
+        error = between_units(steps, _one_stratum(steps), units)
+        reach = error.reach if error else our_rmse + their_rmse
+        # A test whose errors happen to be small also understates their spread. So the reach is
+        # scaled halfway, in logarithms, toward the upper end of the errors' own interval.
+        both = _root_mean(ours + theirs, units, correlation=0.0)
+        reach *= float(np.sqrt(both.interval[1] / both.value))
+        value = our_rmse - their_rmse
+        return Estimate(value, (value - reach, value + reach))
 
     def scores(self, truth: Truth, predicted: Truth, losses: Losses, units: Units) -> Scores:
         residuals, centred = predicted - truth, truth - truth.mean()
@@ -239,7 +243,8 @@ def _beats(squares: Losses, guessed: Losses, units: Units, correlation: float) -
 
     As for the RMSE's interval, two tests must agree. For n independent normal samples, the
     logarithm of 1 − R² has a standard error of 2R / √n. The other test goes by the spread between
-    the units, and by absolute errors, since a few samples of a skewed quantity rule the squares.
+    the units, and by the ratio of the absolute errors, since a few samples of a skewed quantity
+    rule the squares.
     """
     if not squares.any() or not guessed.any():
         return bool(guessed.any())
@@ -247,7 +252,9 @@ def _beats(squares: Losses, guessed: Losses, units: Units, correlation: float) -
     count = independent_count(units.number, correlation) / units.inflation
     error = 2 * np.sqrt(max(0.0, 1 - unexplained) / count)
     is_clear_if_normal = np.log(unexplained) + NORMAL_QUANTILE * error < 0
-    return bool(is_clear_if_normal and _log_ratio(np.sqrt(squares), np.sqrt(guessed), units)[1] < 0)
+    ours, theirs = np.sqrt(squares), np.sqrt(guessed)
+    reach = _log_reach(ours / ours.mean() - theirs / theirs.mean(), units)
+    return bool(is_clear_if_normal and np.log(ours.mean() / theirs.mean()) + reach < 0)
 
 
 def _follows_steps(truth: Floats, predicted: Floats, units: Units) -> bool:
@@ -282,16 +289,6 @@ def _root_mean(squares: Losses, units: Units, correlation: float) -> Estimate:
     factor = np.exp(_log_reach(squares / mean, units))
     low, high = np.sqrt(mean * np.array([min(low, 1 / factor), max(high, factor)]))
     return Estimate(float(np.sqrt(mean)), (float(low), float(high)))
-
-
-def _log_ratio(ours: Losses, theirs: Losses, units: Units) -> Floats:
-    """Return the 95 % interval of the logarithm of our mean loss over theirs.
-
-    Each spectrum counts by its share of either sum. So one high sample, which the two models miss
-    by very different amounts, cannot swamp the comparison as it swamps a difference.
-    """
-    reach = _log_reach(ours / ours.mean() - theirs / theirs.mean(), units)
-    return np.asarray(np.log(ours.mean() / theirs.mean()) + np.array([-reach, reach]))
 
 
 def _log_reach(shares: Floats, units: Units) -> float:

@@ -4,10 +4,11 @@ import re
 
 import numpy as np
 import pytest
+from scipy.spatial import KDTree
 
 from svmbands import InputError
 from svmbands.analysis.splitting.related import Related
-from tests import studies
+from tests import quantities, related, studies
 from tests.studies import NM, dataset_of
 from tests.workflow.helpers import save_envi
 
@@ -15,7 +16,12 @@ from tests.workflow.helpers import save_envi
 def assert_whole(data, whole):
     for each in np.unique(whole):
         own = whole == each
-        assert len(set(data.is_test[own])) == len(set(data.group[own])) == 1
+        assert (
+            len(set(data.is_test[own]))
+            == len(set(data.fold[own]))
+            == len(set(data.group[own]))
+            == 1
+        )
         assert len(set(data.units.number[own])) == 1
 
 
@@ -41,24 +47,89 @@ def test_a_tables_repeats_are_found_from_spectra_or_names(tmp_path, wholes, repe
     assert len(set(data.group)) > 0.8 * wholes
 
 
-def test_noisy_repeats_are_found_from_their_order(tmp_path):
+def test_noisy_repeats_in_a_row_are_tested_together(tmp_path):
     config = studies.table(tmp_path, np.random.default_rng(0), 60, 3, in_order=True, within=0.03)
-    assert_whole(dataset_of(tmp_path, config)[0], np.arange(180) // 3)
+    data, summary, _ = dataset_of(tmp_path, config)
+    assert summary.split_by == ["stretch"] * 2
+    assert (np.ptp(data.fold.reshape(60, 3), axis=1) == 0).mean() > 0.95
+    assert (np.ptp(data.group.reshape(60, 3), axis=1) == 0).mean() > 0.6
+
+
+@pytest.mark.parametrize("split", [{}, {"test_fraction": 0.3}])
+@pytest.mark.parametrize(
+    "lots",
+    [
+        {"count": 14},
+        {"count": 20, "size": 120, "classes": True, "within": 0.003},
+        {"count": 6, "named": True, "shuffled": True},
+    ],
+)
+def test_lots_are_held_out_whole(tmp_path, lots, split):
+    rng, count, size = np.random.default_rng(0), lots["count"], lots.get("size", 25)
+    lot = np.repeat(np.arange(count), rng.integers(size * 2 // 3, size * 4 // 3 + 1, count))
+    config = related.lots(tmp_path, np.random.default_rng(0), **{"within": 0.005} | lots)
+    data = dataset_of(tmp_path, config | {"split": split})[0]
+    assert_whole(data, rng.permutation(lot) if "shuffled" in lots else lot)
+
+
+@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("drift", [{}, {"directions": 1, "scatter": 0.01}])
+def test_a_drifting_series_is_tested_in_five_runs_of_rows(tmp_path, seed, drift):
+    data, summary, study = dataset_of(
+        tmp_path, related.drift(tmp_path, np.random.default_rng(seed), 200, **drift)
+    )
+    assert np.diff(data.fold).min() == 0 and data.fold[-1] == 5
+    assert summary.interval_unit == "stretch"
+    assert not studies.shared_result(data, study, 2).beats_guessing
+
+
+def test_a_second_round_of_scans_stays_with_the_first(tmp_path):
+    spectra, label, whole, scan = studies.scans(np.random.default_rng(0), 80, 2, within=0.002)
+    rows = np.lexsort((whole, scan))
+    spectra = spectra + 0.004 * scan[:, None] * studies.bump(800, 200)
+    config = studies.write_rows(tmp_path / "t.csv", spectra[rows], kind=label[rows])
+    fold = dataset_of(tmp_path, config)[0].fold
+    assert (fold[:80] == fold[80:]).mean() > 0.95
+
+
+def test_a_table_that_is_sorted_by_value_has_its_whole_range_in_every_fold(tmp_path):
+    spectra, values = quantities.samples(200)
+    order = np.argsort(values)
+    data = dataset_of(
+        tmp_path, quantities.table(tmp_path / "t.csv", spectra[order], values[order])
+    )[0]
+    assert min(np.ptp(data.pixels.value[data.fold == fold]) for fold in range(1, 6)) > 8
+
+
+@pytest.mark.parametrize("cell", [1, 8])
+def test_a_smooth_map_is_held_out_in_parts_as_large_as_its_patches(tmp_path, cell):
+    data = dataset_of(tmp_path, related.smooth_map(tmp_path, np.random.default_rng(0), cell=cell))[
+        0
+    ]
+    assert np.bincount(data.fold)[1:].min() >= 27**2
+    fold = data.of_fold(1)
+    places = np.column_stack([fold.pixels.row, fold.pixels.column])
+    assert KDTree(places[fold.is_test]).query(places[~fold.is_test], p=np.inf)[0].min() > 6
+    assert len(data.fold) == 80**2  # the gaps cost the stored model nothing
+
+
+def test_a_rough_map_keeps_the_usual_blocks(tmp_path):
+    data = dataset_of(tmp_path, related.smooth_map(tmp_path, np.random.default_rng(0), width=1))[0]
+    assert len(set(data.units.number)) == 25
 
 
 def test_repeats_are_found_in_a_table_too_long_to_cluster():
     spectra, label, whole, _ = studies.scans(np.random.default_rng(0), 800, 2, within=0.001)
-    related = Related(spectra, label, np.arange(1600))
-    related.by_nearness()
-    assert np.mean([len(set(related.group[whole == each])) == 1 for each in range(800)]) > 0.99
+    found = Related(spectra, label, np.arange(1600))
+    found.by_nearness(found.group)
+    assert np.mean([len(set(found.group[whole == each])) == 1 for each in range(800)]) > 0.99
 
 
 @pytest.mark.parametrize("seed", range(4))
 @pytest.mark.parametrize("tightness", [1, 1000])
-def test_tight_classes_drift_and_idle_names_are_no_repeats(tmp_path, seed, tightness):
+def test_tight_classes_and_idle_names_are_no_repeats(tmp_path, seed, tightness):
     rng, label = np.random.default_rng(seed), np.arange(90) // 30
-    drift = np.linspace(0, 0.02, 90)[:, None]
-    own = studies.smooth(rng, 90, 0.02) + drift + rng.normal(0, 0.002, (90, 20))
+    own = studies.smooth(rng, 90, 0.02) + rng.normal(0, 0.002, (90, 20))
     spectra = (
         0.5 + studies.smooth(rng, 3, 0.1)[label] + own / np.where(label, 1, tightness)[:, None]
     )
@@ -70,18 +141,40 @@ def test_tight_classes_drift_and_idle_names_are_no_repeats(tmp_path, seed, tight
     assert (summary.repeats, summary.split_by, summary.provenance.notices) == (0, ["pixel"] * 3, [])
 
 
-def test_rows_that_are_related_to_a_given_test_set_are_not_trained_on(tmp_path):
-    data, summary, _ = dataset_of(tmp_path, studies.given_test(tmp_path, np.random.default_rng(0)))
-    assert (summary.test.sum(), summary.gap.sum(), summary.training.sum()) == (24, 24, 72)
+def test_a_given_test_set_costs_no_training_row_and_its_repeats_are_not_scored(tmp_path):
+    summary = dataset_of(tmp_path, studies.given_test(tmp_path, np.random.default_rng(0)))[1]
+    assert (summary.training.sum(), summary.gap.sum(), summary.test.sum()) == (96, 24, 40)
     config = studies.table(tmp_path, np.random.default_rng(0), 60, 1)
     lines = (tmp_path / "t.csv").read_text().splitlines(keepends=True)
     config["split"] = {"test": {"file": "test.csv"}}
-    (tmp_path / "test.csv").write_text("".join(lines[:3]))
-    data = dataset_of(tmp_path, config)[0]
-    assert len(np.unique(data.pixels.spectra, axis=0)) == len(data.is_test) == 60
     (tmp_path / "test.csv").write_text("".join(lines[:-1]))
-    with pytest.raises(InputError, match=r"unrelated to split\.test \(test\.csv\)"):
+    with pytest.raises(InputError, match=r"split\.test \(test\.csv\) is a copy or a repeat"):
         dataset_of(tmp_path, config)
+
+
+def test_named_repeats_are_not_scored_though_their_batches_are(tmp_path):
+    rng = np.random.default_rng(0)
+    spectra, label, whole, scan = studies.scans(rng, 120, 2, within=0.02)
+    day = whole % 12
+    is_test = ((scan == 1) & (whole < 30)) | (whole >= 100)
+    config = studies.write_rows(
+        tmp_path / "t.csv",
+        spectra + studies.smooth(rng, 12, 0.03)[day],
+        kind=label,
+        id=[f"s{number}_{each}" for number, each in zip(whole, scan, strict=True)],
+        day=[f"day {each}" for each in day],
+        side=np.where(is_test, "test", "train"),
+    )
+    config["split"] = {"test": {"column": "side", "value": "test"}}
+    data = dataset_of(tmp_path, config)[0]
+    assert set(whole[data.pixels.place[data.is_test]]) == set(range(100, 120))
+    assert (~data.is_test).sum() == (~is_test).sum()
+
+
+def test_equal_values_are_no_sign_of_repeats(tmp_path):
+    spectra, values = quantities.samples(200)
+    config = quantities.table(tmp_path / "t.csv", spectra, values.round(), ash=values.round() / 8)
+    assert dataset_of(tmp_path, config)[1].repeats == 0
 
 
 @pytest.mark.parametrize(

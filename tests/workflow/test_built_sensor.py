@@ -134,7 +134,7 @@ def rings(count, seed):
 )
 def test_onnxruntime_decides_as_the_package_does(tmp_path, make, count, config):
     _, shared, model = stored(tmp_path, make, count, **config)
-    assert (shared.evaluations["sensor"].kind == "rbf") == (make is rings)
+    assert (shared.evaluations["sensor"].model.kind == "rbf") == (make is rings)
     spectra = make(2000, 1)[0][:, shared.kept]
     spectra[::7] *= np.random.default_rng(0).uniform(0.5, 2, spectra[::7].shape)
     spectra[0, 0] = np.nan

@@ -15,6 +15,7 @@ from tests.gas import ground
 from tests.gas.field import bump
 from tests.gas.strangers import strange_release
 from tests.workflow.helpers import (
+    HOLD_OUT,
     MICRONS,
     pixels_of,
     run_rules,
@@ -127,7 +128,7 @@ def test_a_full_cube_and_the_built_sensor_give_the_same_map(designed, tmp_path, 
 def test_nothing_of_a_design_is_learned_from_test_pixels(tmp_path):
     def learned():
         config = {"bands": {"shared": 1, "keep": 1}, "filters": {"design": 1, "tolerance": 3}}
-        output = run_rules(tmp_path, "train_filters", scene=scene, **config)
+        output = run_rules(tmp_path, "train_filters", scene=scene, split=HOLD_OUT, **config)
         result = load(output / "work" / "filters.h5")
         everything = [read_model(output / "model.h5"), result.curve, result.in_use.stored.costs]
         return (

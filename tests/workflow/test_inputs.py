@@ -15,6 +15,7 @@ from svmbands import read_cube
 from svmbands.files import refs as files
 from svmbands.study import study
 from tests.workflow.helpers import (
+    HOLD_OUT,
     MICRONS,
     ROOT,
     command,
@@ -36,7 +37,7 @@ def test_scene_keeps_the_planted_bands_and_leaves_out_bad_data(tmp_path):
     save_envi(tmp_path / "cube.hdr", cube, 400 + 50 * np.arange(8), "nm", **more)
     scene["names"] = {2: "two"}
     bands = {"keep": 2, "shared": 3, "exclude": [7]}
-    output = run_rules(tmp_path, scene=scene, bands=bands, svm={"solver": "highs"})
+    output = run_rules(tmp_path, scene=scene, bands=bands, svm={"solver": "highs"}, split=HOLD_OUT)
     summary, pixels = summary_of(output), pixels_of(output)
     assert [pair["kept"] for pair in summary["pairs"]] == [[2, 4], [2, 6], [4, 6]]
     assert summary["shared"]["kept"] == [2, 4, 6]
@@ -59,7 +60,9 @@ def test_a_pairs_weights_apply_to_the_summarys_scaling_beside_a_far_class(tmp_pa
     scene, cube, labels = save_scene(tmp_path)
     cube[labels == 3] += 40
     save_envi(tmp_path / "cube.hdr", cube, 400 + 50 * np.arange(8), "nm")
-    output = run_rules(tmp_path, scene=scene, pairs=[[1, 2]], bands={"keep": 1, "shared": 2})
+    output = run_rules(
+        tmp_path, scene=scene, pairs=[[1, 2]], bands={"keep": 1, "shared": 2}, split=HOLD_OUT
+    )
     summary, pixels = summary_of(output), pixels_of(output)
     (pair,), scaling = summary["pairs"], summary["standardize"]
     tested = pixels["is_test"] & (pixels["label"] != "3")
@@ -152,9 +155,10 @@ def test_indian_pines_example(tmp_path):
 
     config = YAML(typ="safe").load(ROOT / "examples" / "indian_pines.yaml") | {"output": "out"}
     pixels = pixels_of(run_rules(tmp_path, "split", **config))
-    names = set(pixels["label"][pixels["is_test"]])
+    names = set(pixels["label"])
     assert len(names) == 16
-    assert names == set(pixels["label"][~pixels["is_test"]])
+    for fold in range(1, 6):
+        assert names == set(pixels["label"][pixels["fold"] != fold])
 
     config["scene"]["ignore"] = sorted(names - {"corn-notill", "woods"})
     summary = summary_of(run_rules(tmp_path, **config))

@@ -15,7 +15,7 @@ from svmbands.selection.metrics import Rmse
 from svmbands.study.load import load_study
 from tests import quantities, studies
 from tests.quantities import BASELINE, SIGNAL, samples, table
-from tests.workflow.helpers import run_rules, save_config, summary_of, warning_codes
+from tests.workflow.helpers import HOLD_OUT, run_rules, save_config, summary_of, warning_codes
 
 KEPT, BEST = [SIGNAL + 1, BASELINE + 1], 0.1 * 2**0.5
 
@@ -175,3 +175,38 @@ def test_the_interval_of_the_error_holds_it(count, scans):
         low, high = Rmse(0, 1).scores(0 * errors, errors, errors**2, units).overall.interval
         hits.append(low <= 1 <= high)
     assert 0.92 < np.mean(hits) < 0.995
+
+
+def skewed(rng, count):
+    """Log-normal amounts, whose laboratory values err by 15 %."""
+    amounts = np.exp(rng.normal(0, 1, count))
+    spectra = quantities.spectra_of(rng, amounts, noise=0.0001)
+    return spectra, (amounts * np.exp(rng.normal(0, 0.15, count))).round(4)
+
+
+def test_intervals_widen_where_the_errors_grow(tmp_path):
+    rng = np.random.default_rng(0)
+    config = table(tmp_path / "t.csv", *skewed(rng, 300)) | {"split": HOLD_OUT}
+    model = studies.stored_for(tmp_path, config, 2)[2]
+    spectra, truth = skewed(rng, 3000)
+    result = model.predict(spectra[:, [SIGNAL, BASELINE]])
+    thirds = np.argsort(result.values).reshape(3, -1)
+    assert ((result.low <= truth) & (truth <= result.high))[thirds].mean(axis=1).min() > 0.8
+    widths = (result.high - result.low)[thirds].mean(axis=1)
+    assert widths[2] > 2.5 * widths[0]
+
+
+@pytest.mark.parametrize("factors", [[100], [10], [1000, 100]])
+def test_a_lost_decimal_point_is_refused_by_its_row(tmp_path, factors):
+    spectra, values = samples(80)
+    values[8 : 8 + len(factors)] *= factors
+    with pytest.raises(InputError, match=r"decimal point.*row 10 of t\.csv"):
+        studies.dataset_of(tmp_path, table(tmp_path / "t.csv", spectra, values))
+
+
+def test_a_sample_that_is_truly_rich_is_kept(tmp_path):
+    spectra, values = skewed(np.random.default_rng(0), 80)
+    spectra[8, SIGNAL] += 0.01 * 99 * values[8]
+    values[8] *= 100
+    data = studies.dataset_of(tmp_path, table(tmp_path / "t.csv", spectra, values))[0]
+    assert data.pixels.value.max() == pytest.approx(values[8])

@@ -242,8 +242,8 @@ def test_scenes_in_a_list_are_held_out_whole_and_their_classes_matched_by_name(t
         scenes.append(files | {"names": names})
     output = run_rules(tmp_path, scene=scenes, **ONE_BAND)
     pixels = pixels_of(output)
-    assert len(set(pixels["source"][pixels["is_test"]])) == 1
-    assert len(set(pixels["source"][~pixels["is_test"]])) == 2
+    assert len(set(zip(pixels["source"], pixels["fold"], strict=True))) == 3
+    assert set(pixels["fold"]) == {1, 2, 3}
     assert summary_of(output)["shared"]["accuracy"]["sensor"] > 0.99
     pixels = pixels_of(run_rules(tmp_path, "split", scene=scenes, split={"test": "day[02]/*.hdr"}))
     assert set(pixels["source"][~pixels["is_test"]]) == {"day1/cube.hdr"}

@@ -22,7 +22,7 @@ class Related:
         self, spectra: Floats, label: Ints, known: Ints, values: Floats | None = None
     ) -> None:
         self._spectra, self._label, self._values = spectra, label, values
-        self.group = _firsts(known)  # for each sample, the first that it is related to
+        self.group = firsts(known)  # for each sample, the first that it is related to
         self.stages = [self.group]  # the groups after each kind of evidence, the finest first
         self.evidence: list[str] = []  # what has joined any
 
@@ -30,7 +30,7 @@ class Related:
         """Join the samples that share a name, or a part of one. The keys say where it stands."""
         found: dict[bytes, tuple[Ints, str]] = {}
         for source, cells in names.items():
-            for first in map(_firsts, groupings(cells)):
+            for first in map(firsts, groupings(cells)):
                 found.setdefault(first.tobytes(), (first, source))
         # The finest first, so that repeats do not count as evidence of a batch.
         for first, source in sorted(found.values(), key=lambda each: -len(np.unique(each[0]))):
@@ -40,10 +40,15 @@ class Related:
         """Join the samples of each cluster, if most fall into clear ones, as batches do."""
         self._link(clusters(self._samples)[self._samples.sample], "their spectra", _MOST_OF_CLASS)
 
-    def by_nearness(self) -> None:
-        """Join the samples that are near copies of each other, however few or many those are."""
-        near = near_neighbours(self._samples)[self._samples.sample]
-        self._link(near, "their spectra", _MOST_OF_CLASS)
+    def by_nearness(self, stretch: Ints) -> None:
+        """Join the samples that are near copies of each other, however few or many those are.
+
+        If most of them share a `stretch` already, they are its tight lots, and add only strays.
+        """
+        near = firsts(near_neighbours(self._samples)[self._samples.sample])
+        is_linked = near != self.group
+        if 2 * (stretch != stretch[near]).sum() > is_linked.sum():
+            self._link(near, "their spectra", _MOST_OF_CLASS)
 
     def by_copies(self, spectra: Floats) -> None:
         """Join the samples whose `spectra`, as they were measured, are equal."""
@@ -76,11 +81,12 @@ class Related:
 
 
 def joined(group: Ints, other: Ints) -> Ints:
-    """For each sample, the first that a chain of both kinds of group leads to."""
+    """Return, for each sample, the first that a chain of both kinds of group leads to."""
     rows = np.tile(np.arange(len(group)), 2)
-    return _firsts(components(rows, np.append(_firsts(group), _firsts(other)), len(group)))
+    return firsts(components(rows, np.append(firsts(group), firsts(other)), len(group)))
 
 
-def _firsts(group: Ints) -> Ints:
+def firsts(group: Ints) -> Ints:
+    """Return, for each sample, the first of its group."""
     _, first, own = np.unique(group, return_index=True, return_inverse=True)
     return first[own]

@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from svmbands.analysis.splitting.folds import dealt, fold_count, sides_of, untrained
-from svmbands.analysis.splitting.related import Related
+from svmbands.analysis.splitting.related import Related, firsts
 from svmbands.analysis.splitting.residuals import Residuals, means_by
 from svmbands.analysis.splitting.split import Split
 from svmbands.analysis.splitting.stretches import stretches
@@ -51,6 +51,11 @@ class SampleSet:
         """Return each sample's group as the config has it, which may be the sample alone."""
         return self.identity if self.named_group is None else self.named_group
 
+    @property
+    def has_named_groups(self) -> bool:
+        """Return whether the config puts any two samples in one group."""
+        return len(np.unique(self.known)) < len(self.known)
+
     @cached_property
     def without_trend(self) -> Floats:
         """Return the spectra less what their values explain, which is no sign of a relation."""
@@ -67,16 +72,38 @@ class SampleSet:
         rising, falling = (steps > 0).sum(), (steps < 0).sum()
         return bool(max(rising, falling) >= _SORTED * (rising + falling) > 0)
 
-    def related(self, *, clusters: bool = True) -> Related:
+    def related(self) -> Related:
         """Return the repeats and batches that the config, the names and the spectra show."""
-        related = Related(self.without_trend, self.label, self.known, self.value)
-        related.by_names(self.names)
-        if len(np.unique(self.known)) == len(self.known):
-            if clusters:
+        related = self._by_names()
+        if not self.has_named_groups:
+            stretch = self.stretches(related.group)
+            # Where the order shows the batches, clusters would only join the ends of a drift.
+            if (stretch == related.group).all():
                 related.by_clusters()
-            related.by_nearness()
+            related.by_nearness(stretch)
         related.by_copies(self.spectra)
         return related
+
+    def rescans(self) -> list[Ints]:
+        """Return groupings in which the scans of one sample may lie together.
+
+        Clusters are not among them, since those may be kinds of sample.
+        """
+        related = self._by_names()
+        if not self.has_named_groups:
+            related.by_nearness(related.group)
+        return related.stages
+
+    def _by_names(self) -> Related:
+        related = Related(self.without_trend, self.label, self.known, self.value)
+        related.by_names(self.names)
+        return related
+
+    def stretches(self, group: Ints) -> Ints:
+        """Return the first sample of each one's stretch, given the first of its group."""
+        residuals = Residuals.of(self.without_trend, self.label, group)
+        features, first, place = means_by(residuals.leading[residuals.sample], group)
+        return firsts(stretches(features, self.label[first])[place])
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,11 +117,8 @@ class _Groups:
     @classmethod
     def of(cls, samples: SampleSet) -> "_Groups":
         related = samples.related()
-        residuals = Residuals.of(samples.without_trend, samples.label, related.group)
-        features, first, place = means_by(residuals.leading[residuals.sample], related.group)
-        number = stretches(features, samples.label[first])[place]
-        _, start, number = np.unique(number, return_index=True, return_inverse=True)
-        return cls(samples.known[related.group], samples.known[start[number]], related.evidence)
+        stretch = samples.stretches(related.group)
+        return cls(samples.known[related.group], samples.known[stretch], related.evidence)
 
     @property
     def has_stretches(self) -> bool:
@@ -207,13 +231,12 @@ def _around_given(samples: SampleSet, plan: DatasetPlan, is_test: Bools, by: str
 def _repeats_of_training(samples: SampleSet, is_test: Bools) -> Bools:
     """Return the test samples that measure a training sample again.
 
-    The scans of one sample have one class or value, which a mere batch does not. Clusters are no
-    evidence here, since they may be kinds of sample that a test should have.
+    The scans of one sample have one class or value, which a mere batch does not.
     """
     copy = np.unique(samples.spectra, axis=0, return_inverse=True)[1]
     is_repeat = np.isin(copy, copy[~is_test])
     truth = samples.label if samples.value is None else samples.value
-    for group in samples.related(clusters=False).stages:
+    for group in samples.rescans():
         is_batch = np.isin(group, group[truth != truth[group]])
         is_repeat |= np.isin(group, group[~is_test]) & ~is_batch
     return np.asarray(is_test & is_repeat)

@@ -21,7 +21,7 @@ class CalibrationSection(Section):
     is_folded = False
 
     def is_present(self) -> bool:
-        return not self.data.has_classes
+        return not self.data.has_classes and self.results.has("shared")
 
     def summary(self) -> Tree:
         samples, l1 = self._details.samples, self._details.l1
