@@ -16,6 +16,9 @@ _FEWEST = 3  # stretches of a class: two to train on, and one to test
 
 # Drift never ends, so joining stops at two stretches a fold. Fewer leave too little to tune by.
 _FEWEST_IN_ALL = 10
+# Each join leaves the neighbours less alike than chance would. So joining goes on until they are
+# this many standard errors below it.
+_UNLIKE = -1.0
 _SHARE_A_ROUND = 0.05  # of the stretches are joined before their likeness is measured again
 
 
@@ -30,9 +33,11 @@ def stretches(features: Floats, label: Ints) -> Ints:
     slow = _slow_features(features, label)
     while slow is not None and len(starts) > _FEWEST_IN_ALL:
         sums, sizes = np.add.reduceat(slow, starts), np.diff(starts, append=len(label))
-        if _neighbour_likeness(sums, label[starts]) <= 0:
+        if _neighbour_likeness(sums, label[starts]) <= _UNLIKE:
             break
-        starts = np.delete(starts, 1 + _cheapest_joins(sums, sizes, label[starts]))
+        if not len(joins := _cheapest_joins(sums, sizes, label[starts])):
+            break
+        starts = np.delete(starts, 1 + joins)
     number = np.empty(len(label), dtype=int)
     number[order] = np.searchsorted(starts, np.arange(len(label)), side="right") - 1
     return number
@@ -87,4 +92,4 @@ def _cheapest_joins(sums: Floats, sizes: Ints, label: Ints) -> Ints:
         if spare[label[place]] > 0 and not chosen & {place - 1, place + 1}:
             spare[label[place]] -= 1
             chosen.add(place)
-    return np.array(sorted(chosen))
+    return np.array(sorted(chosen), dtype=int)
