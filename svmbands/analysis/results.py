@@ -174,6 +174,7 @@ class SharedResult(BandSet):
     curve: Curve
     outcome: Outcome
     repeats: list[Assessment]  # on the further splits of `split.repeats`
+    single_band: tuple[int, Estimate] | None  # the best band alone, and its test figure
     details: Any = None  # for the target's own sections of the report
 
 

@@ -60,7 +60,11 @@ def shared_choice(comparison: Comparison, count: int | None) -> SharedChoice:
 
 def train_shared(comparison: Comparison, filters: Filters) -> Trained:
     """Return the stored model of the shared bands, and all models that it is set against."""
-    lineup = whole_lineup(comparison, filters, comparison.cv.objective.baselines)
+    cv = comparison.cv
+    lineup = whole_lineup(comparison, filters, cv.objective.baselines)
+    if 1 in cv.search.counts:  # else the config includes several bands
+        single = filters if len(filters) == 1 else cv.search.best(1)
+        lineup["single_band"] = single, cv.simplest(single)
     return train(comparison, lineup).with_stored()
 
 
@@ -85,7 +89,13 @@ def assess_shared(
     outcome = tested(trained, folds)
     other_choices = outcome.chosen if folds else [each.filters for each in repeats]
     bands = band_set(trained, outcome, other_choices, comparison.searcher(len(filters)))
-    result = SharedResult(**vars(bands), curve=curve, outcome=outcome, repeats=repeats)
+    single_band = None
+    if evaluation := bands.evaluations.pop("single_band", None):
+        band = int(trained.lineup["single_band"][0].among(data.used).support[0])
+        single_band = band, evaluation.scores.overall
+    result = SharedResult(
+        **vars(bands), curve=curve, outcome=outcome, repeats=repeats, single_band=single_band
+    )
     assert trained.stored is not None
     return replace(result, details=data.target.details(trained.stored, result))
 

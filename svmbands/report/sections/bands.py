@@ -26,7 +26,14 @@ class BandsSection(Section):
             region = sorted([each.band, *each.as_good(tolerance)])
             chosen = near[:, region].any(axis=1).sum()
             regions.append({"band": each.band + 1, "bands": np.add(region, 1), "chosen": chosen})
-        return {"shared": {"regions": regions}}
+        return {"shared": {"regions": regions, "single_band": self._single_band()}}
+
+    def _single_band(self) -> Tree | None:
+        if self.results.shared.single_band is None:
+            return None
+        band, figure = self.results.shared.single_band
+        key = self.results.wording.key
+        return {"band": band + 1, key: figure.value, "interval": figure.interval}
 
     def tables(self) -> dict[str, str]:
         return {"bands": bands_table(self.data, self.results.pairs, self.results.shared)}
