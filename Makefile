@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test pytest test-demo lint pines specimens sugar etna methane gallery slurm
-.PHONY: bench bench-bands bench-folders bench-grounds bench-laboratory bench-library bench-nulls bench-plumes bench-quantities bench-sensor bench-steadiness bench-workflow
+.PHONY: bench bench-bands bench-folders bench-grounds bench-intervals bench-laboratory bench-library bench-nulls bench-plumes bench-quantities bench-sensor bench-small bench-steadiness bench-workflow
 
 run: .venv/run.stamp
 	$(BIN)/svmbands run "$$CONFIG"
@@ -96,7 +96,16 @@ bench-quantities: .venv/dev.stamp
 bench-quantities: export DATA := $(value DATA)
 
 bench-nulls: .venv/dev.stamp
-	$(BIN)/python -m benchmarks.nulls
+	$(BIN)/python -m benchmarks.nulls $$OPTIONS
+bench-nulls: export OPTIONS := $(value OPTIONS)
+
+bench-intervals: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.intervals
+
+# DATA is a folder of tables; benchmarks/small_studies.py says how they are laid out.
+bench-small: .venv/dev.stamp
+	$(BIN)/python -m benchmarks.small_studies "$$DATA"
+bench-small: export DATA := $(value DATA)
 
 bench-sensor: examples/data/indian_pines.hdr
 	$(BIN)/python -m benchmarks.sensor $$OPTIONS

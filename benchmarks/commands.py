@@ -4,7 +4,11 @@ import json
 import os
 import subprocess
 import sys
+from pathlib import Path
 from typing import NamedTuple
+
+ROOT = Path(__file__).parents[1]
+RELEASE, RELEASE_COMMIT = "0.2.0", "1eb22a4"
 
 # A process inherits the peak memory of the one that starts it, so a small one goes between.
 MEASURE = """
@@ -35,6 +39,14 @@ def svmbands(folder, *arguments, package=None):
 def run(folder, *, package=None, **config):
     (folder / "config.yaml").write_text(json.dumps({"output": "out", **config}))
     return svmbands(folder, "run", package=package)
+
+
+def checked_out(folder):
+    """The last release, as a `package` to run."""
+    release = Path(folder, "release")
+    subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, release], check=True)
+    subprocess.run(["git", "checkout", "--quiet", RELEASE_COMMIT], cwd=release, check=True)
+    return release
 
 
 def write_table(folder, spectra, labels):

@@ -1,22 +1,22 @@
-"""Whether meaningless classes score at chance, and honest studies lose nothing: `make bench-nulls`.
+"""Whether meaningless targets score at chance, and honest studies lose nothing: `make bench-nulls`.
 
 All studies are simulated.
 """
 
 import argparse
 import tempfile
-from dataclasses import replace
+from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
+from unittest.mock import patch
 
 import numpy as np
 from joblib import Parallel, delayed
 
 from benchmarks.commands import header, row
-from svmbands.analysis.shared import assess_shared, shared_choice, shared_comparison
 from svmbands.errors import InputError
 from svmbands.storage.work import load
-from tests import studies
+from tests import related, studies
 from tests.workflow.helpers import run_rules
 
 BATCH = {"between": 0.008, "within": 0.01}
@@ -31,7 +31,18 @@ NULLS = {
     "Table, shuffled repeats": partial(studies.table, wholes=60, repeats=3),
     "Table, batches by name": partial(studies.table, wholes=12, repeats=12, name="day {}", **BATCH),
     "Table, unnamed batches": partial(studies.table, wholes=12, repeats=12, within=0.01),
+    "Table, 1,600 shuffled repeats": partial(studies.table, wholes=800, repeats=2, within=0.001),
     "Table, a related test set": studies.given_test,
+    "Table, drift": partial(related.drift, classes=True),
+    "Table, six lots": partial(related.lots, count=6, classes=True),
+    "Table, long runs": partial(related.lots, count=20, size=120, classes=True, within=0.003),
+    "Quantity, skewed": related.skewed,
+    "Quantity, drift": related.drift,
+    "Quantity, drift in one direction": partial(related.drift, directions=1, scatter=0.01),
+    "Quantity, eight lots": related.lots,
+    "Quantity, four lots": partial(related.lots, count=4, size=40),
+    "Quantity, lots by name": partial(related.lots, named=True, shuffled=True),
+    "Quantity, a smooth map": partial(related.smooth_map, side=48, width=7),
     "Specimens, repeats by name": partial(
         studies.specimens, wholes=20, repeats=3, name="apple{}_scan{}", within=0.015
     ),
@@ -45,6 +56,14 @@ NULLS = {
     "Scenes, one class each": studies.scenes,
     "Releases of one gas": studies.releases,
     "Library of one gas": studies.library,
+}
+# What `--without` puts in the place of each way to find related samples.
+_SPLITTING = "svmbands.analysis.splitting"
+WITHOUT = {
+    "stretches": (f"{_SPLITTING}.samples.stretches", lambda _, label: np.arange(len(label))),
+    "names": (f"{_SPLITTING}.related.Related.by_names", lambda *_: None),
+    "clusters": (f"{_SPLITTING}.related.Related.by_clusters", lambda *_: None),
+    "nearness": (f"{_SPLITTING}.related.Related.by_nearness", lambda *_: None),
 }
 # Each with the split that takes no care of repeats or plots. Neither has any to take care of.
 HONEST = {
@@ -71,23 +90,23 @@ def scores(make, seed, by="auto"):
             repeats = 0
         else:  # without the workflow, whose start would take most of the time
             data, summary, study = studies.dataset_of(folder, config)
-            comparison = shared_comparison(
-                data, replace(study.training, curve_counts=(), resamples=1)
-            )
-            shared = assess_shared(comparison, shared_choice(comparison, 3), {})[0]
+            shared = studies.shared_result(data, study, 3)
             repeats = summary.repeats
-        own = [shared.evaluations[model].scores for model in ("sensor", shared.best_full)]
+        own = [shared.evaluations[model].scores for model in ("sensor", "best_full")]
         return own, shared, repeats
 
 
-def null_draw(make, seed):
+def null_draw(make, seed, without):
+    """The figure on all bands, and whether the kept bands and all bands each pass for a guess."""
     try:
-        own, shared, _ = scores(make, seed)
+        with patch(*WITHOUT[without]) if without else nullcontext():
+            both, _, _ = scores(make, seed)
     except InputError:
         return None
-    ends = [*(each.balanced_interval for each in own), shared.curve.intervals[0]]
-    low, high = shared.loss.interval
-    return [own[1].balanced, *(a <= 0.5 <= b for a, b in ends), low <= 0 <= high]
+    if "r2" in both[1].details:
+        return [both[1].details["r2"], *(not each.beats_guessing for each in both)]
+    intervals = (each.balanced.interval for each in both)
+    return [both[1].balanced.value, *(low <= 0.5 <= high for low, high in intervals)]
 
 
 def main():
@@ -97,20 +116,19 @@ def main():
         "--first-seed", type=int, default=1000, help="lower ones served development"
     )
     parser.add_argument("--only", default="", help="a word in the titles to run")
+    parser.add_argument("--without", choices=WITHOUT, help="a way to find related samples")
     options = parser.parse_args()
     seeds, run = range(options.first_seed, options.first_seed + options.draws), Parallel(-1)
     header(
         "Null study",
-        "Mean on all bands, %",
+        "Mean accuracy or R² on all bands, %",
         "Holds chance: sensor, %",
         "All bands",
-        "Curve",
-        "Loss",
         "Refused",
     )
     for title, make in NULLS.items():
         if options.only in title:
-            draws = run(delayed(null_draw)(make, seed) for seed in seeds)
+            draws = run(delayed(null_draw)(make, seed, options.without) for seed in seeds)
             means = 100 * np.mean([each for each in draws if each], axis=0)
             row(title, *(f"{mean:.0f}" for mean in means), draws.count(None))
     header(
@@ -126,7 +144,8 @@ def main():
                 run(delayed(scores)(make, s, way) for s in seeds) for way in ("auto", by)
             )
             own, other = (
-                100 * np.array([each[0][0].accuracy for each in side]) for side in (ours, theirs)
+                100 * np.array([each[0][0].overall.value for each in side])
+                for side in (ours, theirs)
             )
             gap = f"{(own - other).mean():.1f} ± {(own - other).std() / np.sqrt(len(own)):.1f}"
             row(

@@ -1,4 +1,4 @@
-"""Time whole runs beside release 0.1.0, in turns: the first part of `make bench-workflow`."""
+"""Time whole runs beside the last release, in turns: the first part of `make bench-workflow`."""
 
 import argparse
 import csv
@@ -16,11 +16,10 @@ from pathlib import Path
 import numpy as np
 from ruamel.yaml import YAML
 
-from benchmarks.commands import header, row, run, svmbands, write_table
+from benchmarks.commands import RELEASE, ROOT, checked_out, header, row, run, svmbands, write_table
 from examples import write_specimens
 from tests.gas.trials import library_config
 
-ROOT, RELEASE = Path(__file__).parents[1], "fa15af8"
 GASES = ("GAA", "MeS", "TEP")
 
 
@@ -28,6 +27,13 @@ def table(folder):
     labels = np.arange(80) % 2
     spectra = np.random.default_rng(100).standard_normal((80, 8)) + 2.5 * np.eye(8)[2 + 3 * labels]
     return {"table": write_table(folder, spectra, labels)}
+
+
+def quantity(folder):
+    rng = np.random.default_rng(100)
+    spectra = rng.standard_normal((80, 40))
+    values = spectra[:, [5, 21]] @ [2, -1] + 0.3 * rng.standard_normal(80)
+    return {"table": write_table(folder, spectra, values)}
 
 
 def pines(folder):
@@ -63,7 +69,7 @@ def predicting(folder, cubes, background, package=None):
 
 
 def demo_maps(folder, package):
-    """Both versions take the release's model of five bands, and the same cubes."""
+    """Both versions take the release's model, and the same cubes."""
     names = [(f"new/simulated/{g}/release_*.hdr", f"new/simulated/{g}/clear_*.hdr") for g in GASES]
     return sum(predicting(folder, *cubes, package) for cubes in names)
 
@@ -84,7 +90,7 @@ def copy_frames(folder):
 
 
 def sixty_frames(folder, package):
-    """Of a 256 × 256 camera with five bands, without the start of the command."""
+    """Of a 256 × 256 camera with that model, without the start of the command."""
     cubes, clear = ("frames/[0-5].hdr", "frames/*.hdr"), "new/simulated/GAA/clear_*.hdr"
     few, many = (predicting(folder, each, clear, package) for each in cubes)
     return many - few
@@ -101,6 +107,7 @@ def seconds_by_rule(output):
 def main():
     cases = {
         "table": ("A table of 80 × 8", table, 5),
+        "quantity": ("A quantity of 80 × 40", quantity, 3),
         "demo": ("The demo", lambda _: {"simulate": {}}, 3),
         "specimens": ("36 specimens, five splits", specimens, 3),
         "library": ("Three gases from their spectra", library, 3),
@@ -110,12 +117,10 @@ def main():
     parser.add_argument("--cases", nargs="+", choices=cases, default=list(cases))
     chosen, notes = parser.parse_args().cases, []
     with tempfile.TemporaryDirectory() as scratch:
-        release = Path(scratch, "release")
-        subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, release], check=True)
-        subprocess.run(["git", "checkout", "--quiet", RELEASE], cwd=release, check=True)
+        release = checked_out(scratch)
         for package in (release, None):  # so that neither version compiles while it is timed
             afresh(Path(scratch), table(Path(scratch)), package)
-        header("Run", "0.1.0 (s)", "Now (s)", "Speed-up")
+        header("Run", f"{RELEASE} (s)", "Now (s)", "Speed-up")
         for case in chosen:
             (name, prepare, turns), folder = cases[case], Path(scratch, case)
             folder.mkdir()

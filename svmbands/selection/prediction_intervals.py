@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmbands.core.arrays import Floats, Ints
+from svmbands.core.arrays import Floats
 from svmbands.selection.intervals import correlation_within, independent_count
 from svmbands.selection.tuning import Fold
 
@@ -39,9 +39,11 @@ class PredictionIntervals:
         if not sizes.any():
             return cls(knots, np.zeros(len(knots)), 0.0)
         hats = np.transpose([np.interp(predicted, knots, peak) for peak in np.eye(len(knots))])
-        count = _independent_samples(predicted - truth, truth, group)
-        at_knots = _mean_sizes(hats, sizes, _PRIOR_SAMPLES * len(sizes) / count)
-        level = min(1.0, COVERAGE * (1 + 1 / count))
+        # Scans, the rounds of a cross-validation and built units all list a sample several times.
+        samples = np.unique(np.column_stack([group, truth]), return_index=True, axis=0)[1]
+        at_knots = _mean_sizes(hats, sizes, _PRIOR_SAMPLES * len(sizes) / len(samples))
+        correlation = correlation_within((predicted - truth)[samples], group[samples])
+        level = min(1.0, COVERAGE * (1 + 1 / independent_count(group[samples], correlation)))
         half_widths = at_knots * np.quantile(sizes / (hats @ at_knots), level)
         return cls(knots, half_widths, float((hats @ half_widths).mean()))
 
@@ -64,13 +66,6 @@ class PredictionIntervals:
             half_widths=factor * np.maximum(self.half_widths, least),
             mean_half_width=factor * max(self.mean_half_width, least),
         )
-
-
-def _independent_samples(residuals: Floats, truth: Floats, group: Ints) -> float:
-    """Return how many independent samples these residuals are worth."""
-    # Scans, the rounds of a cross-validation and built units all list one sample several times.
-    first = np.unique(np.column_stack([group, truth]), return_index=True, axis=0)[1]
-    return independent_count(group[first], correlation_within(residuals[first], group[first]))
 
 
 def _mean_sizes(hats: Floats, sizes: Floats, prior: float) -> Floats:
