@@ -10,7 +10,7 @@ simulate:
 output: results/demo
 seed: 0
 pairs: all                   # or [[GAA, MeS], [MeS, TEP]]
-split: {by: auto, test_fraction: 0.3}
+split: {by: auto}            # gases hold out 30 % for the test; other small studies use folds
 bands:
   keep: auto                 # for each pair: its non-zero L1 weights, or a number to search for
   shared: auto               # for all classes: the fewest within half a point, or a number

@@ -109,7 +109,7 @@ def main():
         "table": ("A table of 80 × 8", table, 5),
         "quantity": ("A quantity of 80 × 40", quantity, 3),
         "demo": ("The demo", lambda _: {"simulate": {}}, 3),
-        "specimens": ("36 specimens, five splits", specimens, 3),
+        "specimens": ("36 specimens", specimens, 3),
         "library": ("Three gases from their spectra", library, 3),
         "pines": ("Indian Pines, 120 pairs", pines, 1),
     }

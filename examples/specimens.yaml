@@ -8,6 +8,5 @@ calibration:
   white: '{folder}/WHITEREF_{stem}.hdr'
   dark: '{folder}/DARKREF_{stem}.hdr'
 preprocess: [absorbance]
-split: {repeats: 5}
 pairs: none
 output: ../results/specimens

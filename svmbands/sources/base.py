@@ -13,6 +13,9 @@ from svmbands.errors import InputError
 from svmbands.files.refs import FileRef, Stamp
 from svmbands.sources.references import Reference
 
+# Of the keys that only some inputs take, those that tables, specimens and scenes all take.
+SURFACE_KEYS = ("preprocess", "split.test", "split.repeats", "split.folds", "sensor.unknown_rate")
+
 
 class Source(Protocol):
     """What one loading job reads: a release, plume-free cubes, a scene, specimens or a table."""

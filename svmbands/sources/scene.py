@@ -27,6 +27,7 @@ from svmbands.io.labels import LabelImage, read_labels, read_values
 from svmbands.preprocess.quality import has_data
 from svmbands.selection.sampling import class_quotas
 from svmbands.sources.base import (
+    SURFACE_KEYS,
     Input,
     chosen_classes,
     require_every_class,
@@ -174,14 +175,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     bands = headers.common_bands()
     found = Input(
         task=task_choice("scenes", settings, is_quantity=any(scene.values for scene in scenes)),
-        takes=(
-            "calibration",
-            "preprocess",
-            "split.test",
-            "split.repeats",
-            "split.folds",
-            "sensor.unknown_rate",
-        ),
+        takes=("calibration", *SURFACE_KEYS),
         splits=("auto", *["cube"] * (len(scenes) > 1), "region", "block", "pixel"),
         bands=bands,
         bad=headers.bad_bands(bands),

@@ -31,6 +31,7 @@ from svmbands.io.labels import read_labels
 from svmbands.io.limits import listing
 from svmbands.io.sheet import read_sheet
 from svmbands.sources.base import (
+    SURFACE_KEYS,
     Input,
     chosen_classes,
     refuse_values_as_classes,
@@ -66,14 +67,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     assert own is not None
     found = Input(
         task=task_choice("specimens", settings, is_quantity=bool(own.sheet and own.sheet.value)),
-        takes=(
-            "calibration",
-            "preprocess",
-            "split.test",
-            "split.repeats",
-            "split.folds",
-            "sensor.unknown_rate",
-        ),
+        takes=("calibration", *SURFACE_KEYS),
         splits=("group",) if own.sheet and own.sheet.group else ("cube", "group"),
         split_fault="would split a specimen or group",
     )

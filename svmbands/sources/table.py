@@ -28,6 +28,7 @@ from svmbands.io.table import read_table
 from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.selection.sampling import first_of_each_class
 from svmbands.sources.base import (
+    SURFACE_KEYS,
     Input,
     chosen_classes,
     refuse_values_as_classes,
@@ -160,7 +161,7 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     assert own is not None
     found = Input(
         task=task_choice("rows", settings, is_quantity=bool(own.value)),
-        takes=("preprocess", "split.test", "split.repeats", "split.folds", "sensor.unknown_rate"),
+        takes=SURFACE_KEYS,
         splits=("group" if own.group else "auto", "pixel"),
         reading=Reading(no_data=own.no_data),
     )

@@ -69,7 +69,7 @@ rule even_bands:
         "../../scripts/train/even_bands.py"
 
 
-rule other_splits:
+rule train_repeats:
     """Choose and test the shared bands afresh, in some folds or further splits."""
     input:
         pixels=rules.split.input.pixels,
@@ -79,16 +79,16 @@ rule other_splits:
     params:
         settings=settings("other_splits", "shared", "training"),
     log:
-        out("logs/other_splits_{part}.log"),
+        out("logs/train_repeats_{part}.log"),
     benchmark:
-        out("logs/other_splits_{part}.tsv")
+        out("logs/train_repeats_{part}.tsv")
     conda:
         starting_environment
     priority: 3
     resources:
         mem_mb=1500,
     script:
-        "../../scripts/train/other_splits.py"
+        "../../scripts/train/train_repeats.py"
 
 
 rule train_shared:
@@ -97,7 +97,7 @@ rule train_shared:
         dataset=rules.split.output.dataset,
         choice=rules.choose_shared.output.choice,
         even=rules.even_bands.output.scores,
-        other_splits=expand(rules.other_splits.output.results, part=STUDY.split_batches),
+        other_splits=expand(rules.train_repeats.output.results, part=STUDY.split_batches),
     output:
         result=out("work/shared.h5"),
         model=out("work/shared_model.h5" if STUDY.filter_plan else "model.h5"),
@@ -146,7 +146,7 @@ if STUDY.filter_plan and STUDY.may_have_folds:
         """Design filters afresh in some folds, and test every set there."""
         input:
             dataset=rules.split.output.dataset,
-            folds=rules.other_splits.output.results,
+            folds=rules.train_repeats.output.results,
         output:
             results=out("work/fold_filters/{part}.h5"),
         params:

@@ -16,14 +16,14 @@ _ATTEMPTS = 20
 
 
 def fold_count(settings: SplitSettings, group: Ints, noun: str) -> int:
-    """Return how many folds test these groups, or 0 for one hold-out. `noun` names a group."""
+    """Return how many folds test these groups, or 0 for one hold-out. `noun` names the groups."""
     n_groups = len(np.unique(group))
     if settings.folds == "auto":
         is_small = 1 < n_groups < _ENOUGH_FOR_HOLD_OUT
         return min(settings.most_folds, n_groups) if is_small else 0
     if settings.most_folds > n_groups:
         raise InputError(
-            f"split.folds: {settings.folds} folds are more than the study's independent {noun}s, "
+            f"split.folds: {settings.folds} folds are more than the study's independent {noun}, "
             f"of which there are {n_groups}. Ask for fewer folds, or for 'auto'."
         )
     return settings.most_folds

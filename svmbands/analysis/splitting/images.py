@@ -4,10 +4,9 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 
 import numpy as np
-import scipy
 
 from svmbands.analysis.splitting.folds import dealt, fold_count, sides_of, untrained
-from svmbands.analysis.splitting.patches import correlation_length
+from svmbands.analysis.splitting.patches import with_patches
 from svmbands.analysis.splitting.related import Related, joined
 from svmbands.analysis.splitting.residuals import means_by
 from svmbands.analysis.splitting.split import Sides, Split
@@ -28,7 +27,6 @@ from svmbands.selection.holdout import (
 )
 
 _ENOUGH_FRAMES = 4  # of each release in the test, for intervals that resample whole frames
-_FEWEST_ACROSS = 2  # blocks of a scene, however large its patches
 _LEAST_BESIDE = 0.1  # of a class must lie beside its largest region, or the others are specks
 
 
@@ -81,7 +79,7 @@ def _by_pixel(
     split = Split(["pixel"] * len(classes), everything, ~everything, alone, alone, "pixel")
     if given is not None:
         return replace(split, by=["given"] * len(classes), is_test=given)
-    if not (n_folds := fold_count(settings, alone, "sample")):
+    if not (n_folds := fold_count(settings, alone, "samples")):
         return replace(split, is_test=split_groups(label, alone, classes, settings, "pixel", seed))
     folds = sides_of(dealt(label, alone, n_folds, seed), alone)
     if failed := untrained(label, folds):
@@ -115,7 +113,7 @@ class _Images:
         if cube.any() and (region >= 0).any() and settings.by != "cube" and not is_given:
             cube, region = _with_related(pixels, region)
         if pixels.group is not None:  # a labelled scene, and no release
-            settings, region = _with_patches(pixels, settings, region)
+            settings, region = with_patches(pixels, settings, region)
         return cls(pixels, classes, settings, seed, cube, region)
 
     def spans(self, group: Ints, rows: Bools) -> Ints:
@@ -153,7 +151,7 @@ class _Images:
         group = np.select(
             [by_cube[label], by_region[label]], [self.cube, self._regions(blocks)], blocks
         )
-        if not (n_folds := fold_count(self.settings, group, "cubes, regions or block")):
+        if not (n_folds := fold_count(self.settings, group, "cubes, regions and blocks")):
             return None
 
         fold = dealt(label, group, n_folds, self.seed)
@@ -265,44 +263,6 @@ def _strips(pixels: PixelSet, count: int) -> Ints:
     """Return a strip for each pixel, across the longer side. Those leave most beyond the gaps."""
     along = max(pixels.row, pixels.column, key=np.ptp)
     return np.asarray((along - along.min()) * count // (np.ptp(along) + 1))
-
-
-def _with_patches(
-    pixels: PixelSet, settings: SplitSettings, region: Ints
-) -> tuple[SplitSettings, Ints]:
-    """Return blocks and gaps that are as large as the target's patches, and the regions then.
-
-    Labelled regions are the patches of classes. Where a quantity's plots are like their neighbours,
-    those of one block become one region, and one that is wider than a block is cut.
-    """
-    rows = region < 0 if pixels.value is None else np.ones(len(region), dtype=bool)
-    if 2 * rows.sum() < len(rows) or (settings.by == "block" and pixels.value is None):
-        return settings, region
-    alone = np.where(region >= 0, region, -1 - pixels.identity)
-    length = correlation_length(pixels.take(rows), alone[rows])
-    if not length:
-        return settings, region
-    extent = 1 + max(np.ptp(pixels.row), np.ptp(pixels.column))
-    across = max(_FEWEST_ACROSS, extent // (2 * length))
-    side = max(settings.block, int(np.ceil(extent / across)))
-    gap = max(settings.gap, int(min(length, side) / 2))
-    if pixels.value is not None:
-        region = _plots_by_block(pixels, region, side)
-    return settings.model_copy(update={"block": side, "gap": gap}), region
-
-
-def _plots_by_block(pixels: PixelSet, region: Ints, side: int) -> Ints:
-    """Return one region for the plots whose middles lie in a block. A wider plot has none."""
-    _, first, plot = np.unique(region, return_index=True, return_inverse=True)
-    low, high = (
-        np.array(
-            [extreme(along, plot, np.arange(len(first))) for along in (pixels.row, pixels.column)]
-        )
-        for extreme in (scipy.ndimage.minimum, scipy.ndimage.maximum)
-    )
-    middles = Places(pixels.file[first], *(low + high) // 2)
-    fits = ((high - low).max(axis=0) < side) & (region[first] >= 0)
-    return np.where(fits, cube_block_ids(middles, side), -1)[plot]
 
 
 def _with_related(pixels: PixelSet, region: Ints) -> tuple[Ints, Ints]:

@@ -3,18 +3,61 @@
 import numpy as np
 import scipy
 
+from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.pixels import PixelSet
 from svmbands.core.seeds import uniform_hash
+from svmbands.selection.holdout import Places, cube_block_ids
 
 _CHANCE = 1e-3  # that independent values are taken to be correlated
 _PROBES = 1000  # pixels, each of which is compared with four others at each distance
 _DIRECTIONS = np.array([[0, 1], [1, 0], [0, -1], [-1, 0]])
 _GROWTH = 1.25  # from one distance to the next
+_FEWEST_ACROSS = 2  # blocks of a scene, however large its patches
 _FEWEST_PAIRS = 20  # for a correlation that is worth reading
 
 
-def correlation_length(pixels: PixelSet, region: Ints) -> float:
+def with_patches(
+    pixels: PixelSet, settings: SplitSettings, region: Ints
+) -> tuple[SplitSettings, Ints]:
+    """Return blocks and gaps that are as large as the target's patches, and the regions then.
+
+    Labelled regions are the patches of classes. Where a quantity's plots are like their neighbours,
+    those of one block become one region, and one that is wider than a block is cut.
+    """
+    rows = np.ones(len(region), dtype=bool)
+    if pixels.value is None:
+        rows = region < 0  # classes that were labelled point by point
+        if 2 * rows.sum() < len(rows) or settings.by == "block":
+            return settings, region
+    alone = np.where(region >= 0, region, -1 - pixels.identity)
+    length = _correlation_length(pixels.take(rows), alone[rows])
+    if not length:
+        return settings, region
+    extent = 1 + max(np.ptp(pixels.row), np.ptp(pixels.column))
+    across = max(_FEWEST_ACROSS, extent // (2 * length))
+    side = max(settings.block, int(np.ceil(extent / across)))
+    gap = max(settings.gap, int(min(length, side) / 2))
+    if pixels.value is not None:
+        region = _plots_by_block(pixels, region, side)
+    return settings.model_copy(update={"block": side, "gap": gap}), region
+
+
+def _plots_by_block(pixels: PixelSet, region: Ints, side: int) -> Ints:
+    """Return one region for the plots whose middles lie in a block. A wider plot has none."""
+    _, first, plot = np.unique(region, return_index=True, return_inverse=True)
+    low, high = (
+        np.array(
+            [extreme(along, plot, np.arange(len(first))) for along in (pixels.row, pixels.column)]
+        )
+        for extreme in (scipy.ndimage.minimum, scipy.ndimage.maximum)
+    )
+    middles = Places(pixels.file[first], *(low + high) // 2)
+    fits = ((high - low).max(axis=0) < side) & (region[first] >= 0)
+    return np.where(fits, cube_block_ids(middles, side), -1)[plot]
+
+
+def _correlation_length(pixels: PixelSet, region: Ints) -> float:
     """Return the distance in pixels at which the target's correlation has fallen by a factor of e.
 
     Two pixels of one `region` are not compared, since those are held out together anyway. The

@@ -169,7 +169,8 @@ def _drawn(samples: SampleSet, groups: _Groups, plan: DatasetPlan, by: str, seed
     split = Split([by] * len(plan.classes), everything, ~everything, group, group, by)
     place = None if samples.is_sorted else _places_in_class(label)
 
-    if n_folds := fold_count(plan.split, group, samples.noun if by in ("pixel", "cube") else by):
+    noun = {"group": "groups", "stretch": "stretches"}.get(by, f"{samples.noun}s")
+    if n_folds := fold_count(plan.split, group, noun):
         folds = sides_of(dealt(label, group, n_folds, seed, place), group)
         if failed := untrained(label, folds):
             raise too_few_groups(plan.classes[failed[0]], group[label == failed[0]], by)
