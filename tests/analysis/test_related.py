@@ -92,6 +92,13 @@ def test_a_second_round_of_scans_stays_with_the_first(tmp_path):
     assert (fold[:80] == fold[80:]).mean() > 0.95
 
 
+def test_samples_that_follow_many_blanks_are_spread_over_the_folds(tmp_path):
+    rng = np.random.default_rng(0)
+    values = np.append(np.zeros(50), rng.uniform(1, 9, 10).round(2))
+    config = quantities.table(tmp_path / "t.csv", quantities.spectra_of(rng, values), values)
+    assert dataset_of(tmp_path, config)[0].fold[50:].tolist() == [1, 1, 2, 2, 3, 3, 4, 4, 5, 5]
+
+
 def test_a_table_that_is_sorted_by_value_has_its_whole_range_in_every_fold(tmp_path):
     spectra, values = quantities.samples(200)
     order = np.argsort(values)

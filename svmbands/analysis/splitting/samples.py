@@ -66,6 +66,14 @@ class SampleSet:
         return np.asarray(self.spectra - design[:, :1] * square - design[:, 1:2] * slope)
 
     @property
+    def strata(self) -> Ints:
+        """Return what each fold gets a share of: the classes, or a majority of blanks."""
+        if self.value is None:
+            return self.label
+        is_usual = self.value == np.median(self.value)
+        return is_usual.astype(int) if is_usual.mean() > 0.5 else self.label
+
+    @property
     def is_sorted(self) -> bool:
         """Return whether the samples were sorted by value, so that their order tells nothing."""
         steps = np.zeros(0) if self.value is None else np.sign(np.diff(self.value))
@@ -171,7 +179,7 @@ def _drawn(samples: SampleSet, groups: _Groups, plan: DatasetPlan, by: str, seed
 
     noun = {"group": "groups", "stretch": "stretches"}.get(by, f"{samples.noun}s")
     if n_folds := fold_count(plan.split, group, noun):
-        folds = sides_of(dealt(label, group, n_folds, seed, place), group)
+        folds = sides_of(dealt(samples.strata, group, n_folds, seed, place), group)
         if failed := untrained(label, folds):
             raise too_few_groups(plan.classes[failed[0]], group[label == failed[0]], by)
         return replace(split, folds=folds)
