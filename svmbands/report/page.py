@@ -33,7 +33,6 @@ def render_page(
         undefined=StrictUndefined,
     )
     environment.filters["percent"] = percent
-    environment.filters["points"] = lambda share: f"{100 * share:z.1f}"
     environment.filters["figure"] = words.number
     environment.filters["cost"] = words.cost
     environment.filters["rounded"] = rounded

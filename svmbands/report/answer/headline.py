@@ -102,10 +102,11 @@ def other_findings(summary: Tree) -> list[str]:
 def _folds_sentence(summary: Tree) -> str:
     if not (folds := summary["split"]["folds"]):
         return ""
+    stability = summary["shared"]["stability"]
+    bands = _sizes(stability["sets"]) if stability["source"] == "folds" else "bands"
     return (
-        f"The figures are pooled over {folds} folds, each of which chose its own "
-        f"{_sizes(summary['shared']['stability']['sets'])}. The stored model was then chosen and "
-        "fitted on all samples."
+        f"The figures are pooled over {folds} folds, each of which chose its own {bands}. The "
+        "stored model was then chosen and fitted on all samples."
     )
 
 
