@@ -209,16 +209,22 @@ class Rmse(Metric):
         return _root_mean(losses, units, correlation=1.0 if units.are_whole else 0.0)
 
     def shortfall(self, ours: Losses, theirs: Losses, units: Units) -> Estimate:
-        """The interval is Student's, by the delta method on the two mean squares."""
+        """The interval is Student's, by the delta method on the two mean squares.
+
+        As for an RMSE, it holds two others: that for normal errors, and that from the spread
+        between the units.
+        """
         if np.allclose(ours, theirs, rtol=1e-6, atol=1e-9 * ours.mean()):
             return Estimate(0.0, (0.0, 0.0))
         our_rmse, their_rmse = float(np.sqrt(ours.mean())), float(np.sqrt(theirs.mean()))
         steps = (ours / (our_rmse or 1) - theirs / (their_rmse or 1)) / 2
         error = between_units(steps, _one_stratum(steps), units)
         reach = error.reach if error else our_rmse + their_rmse
+        correlation = 1.0 if units.are_whole else 0.0
+        reach = max(reach, _normal_reach(ours, theirs, _freedom(ours, units, correlation)))
         # A test whose errors happen to be small also understates their spread. So the reach is
         # scaled halfway, in logarithms, toward the upper end of the errors' own interval.
-        both = _root_mean(ours + theirs, units, correlation=0.0)
+        both = _root_mean(ours + theirs, units, correlation)
         reach *= float(np.sqrt(both.interval[1] / both.value))
         value = our_rmse - their_rmse
         return Estimate(value, (value - reach, value + reach))
@@ -282,13 +288,26 @@ def _root_mean(squares: Losses, units: Units, correlation: float) -> Estimate:
     mean = float(squares.mean())
     if not mean:
         return Estimate(0.0, (0.0, 0.0))
-    # The squares of normal errors correlate by the square of those errors' correlation.
-    count = min(independent_count(units.number, correlation**2), len(squares) / units.rounds)
-    freedom = max(1.0, count / units.inflation)
+    freedom = _freedom(squares, units, correlation)
     low, high = freedom / scipy.special.chdtri(freedom, [0.025, 0.975])
     factor = np.exp(_log_reach(squares / mean, units))
     low, high = np.sqrt(mean * np.array([min(low, 1 / factor), max(high, factor)]))
     return Estimate(float(np.sqrt(mean)), (float(low), float(high)))
+
+
+def _freedom(squares: Losses, units: Units, correlation: float) -> float:
+    """Return the degrees of freedom of the mean square of normal errors."""
+    # The squares of normal errors correlate by the square of those errors' correlation.
+    count = min(independent_count(units.number, correlation**2), len(squares) / units.rounds)
+    return max(1.0, count / units.inflation)
+
+
+def _normal_reach(ours: Losses, theirs: Losses, freedom: float) -> float:
+    """Return how far the interval of the difference of two RMSEs reaches, for normal errors."""
+    alike = max(0.0, np.corrcoef(ours, theirs)[0, 1]) if np.ptp(ours) and np.ptp(theirs) else 0.0
+    means = np.array([ours.mean(), theirs.mean()])
+    variance = max(0.0, means.sum() - 2 * alike * np.sqrt(means.prod())) / (2 * freedom)
+    return float(scipy.special.stdtrit(freedom, 0.975) * np.sqrt(variance))
 
 
 def _log_reach(shares: Floats, units: Units) -> float:

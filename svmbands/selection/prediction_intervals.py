@@ -10,9 +10,9 @@ from svmbands.selection.intervals import correlation_within, independent_count
 from svmbands.selection.tuning import Fold
 
 COVERAGE = 0.9
-# Each knot starts as if so many samples had shown the mean error there, since a few dozen
-# residuals would otherwise bend the width by chance.
-_PRIOR_SAMPLES = 10
+# Each knot starts as if so many samples had shown the mean error there, so that no width falls to
+# nothing by chance. More would outweigh the few high samples of a skewed quantity.
+_PRIOR_SAMPLES = 1
 _ITERATIONS = 50
 
 

@@ -163,3 +163,11 @@ def test_a_good_model_of_a_skewed_quantity_beats_guessing_and_a_blind_one_does_n
         metric = Rmse.of(training)
         verdicts.append(metric.scores(truth, predicted, (predicted - truth) ** 2, units))
     assert least <= np.mean([each.beats_guessing for each in verdicts]) <= most
+
+
+def test_more_scans_of_the_same_samples_do_not_narrow_the_difference_of_two_rmses():
+    ours, theirs = np.random.default_rng(0).normal(size=(2, 30)) ** 2
+    once = Rmse(0, 1).shortfall(ours, theirs, Units(np.arange(30)))
+    scans = np.repeat(np.arange(30), 5)
+    repeated = Rmse(0, 1).shortfall(ours[scans], theirs[scans], Units(scans))
+    assert repeated.interval == pytest.approx(once.interval)

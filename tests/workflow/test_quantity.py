@@ -1,17 +1,20 @@
 """A quantity, from its table, specimens or scene to a stored model that others can use."""
 
 import csv
+from types import SimpleNamespace
 
 import numpy as np
 import onnxruntime
 import pytest
 from click.testing import CliRunner
+from scipy.stats import norm
 
 from svmbands import InputError, load_model, predict, read_cube
 from svmbands.cli.init import write_config
 from svmbands.cli.main import main
 from svmbands.selection.intervals import Units
 from svmbands.selection.metrics import Rmse
+from svmbands.selection.prediction_intervals import PredictionIntervals
 from svmbands.study.load import load_study
 from tests import quantities, studies
 from tests.quantities import BASELINE, SIGNAL, samples, table
@@ -194,6 +197,17 @@ def test_intervals_widen_where_the_errors_grow(tmp_path):
     assert ((result.low <= truth) & (truth <= result.high))[thirds].mean(axis=1).min() > 0.8
     widths = (result.high - result.low)[thirds].mean(axis=1)
     assert widths[2] > 2.5 * widths[0]
+
+
+def test_the_few_high_samples_of_a_small_table_set_the_width_at_the_top():
+    rng, shares = np.random.default_rng(0), []
+    for _ in range(100):
+        predicted = np.exp(rng.normal(0, 1, 60))
+        held = SimpleNamespace(y=predicted * rng.normal(1, 0.15, 60), group=np.arange(60))
+        intervals = PredictionIntervals.fit([SimpleNamespace(predicted=predicted.copy, held=held)])
+        top = predicted.max()
+        shares.append(2 * norm.cdf(intervals.half_width(np.array([top])) / (0.15 * top)) - 1)
+    assert np.mean(shares) > 0.8
 
 
 @pytest.mark.parametrize("factors", [[100], [10], [1000, 100]])
