@@ -16,6 +16,7 @@ from svmbands.selection.intervals import Units
 from svmbands.selection.metrics import Rmse
 from svmbands.selection.prediction_intervals import PredictionIntervals
 from svmbands.study.load import load_study
+from svmbands.tasks.quantity.checks import check_decimal_points
 from tests import quantities, studies
 from tests.quantities import BASELINE, SIGNAL, samples, table
 from tests.workflow.helpers import HOLD_OUT, run_rules, save_config, summary_of, warning_codes
@@ -178,6 +179,16 @@ def test_the_interval_of_the_error_holds_it(count, scans):
         low, high = Rmse(0, 1).scores(0 * errors, errors, errors**2, units).overall.interval
         hits.append(low <= 1 <= high)
     assert 0.92 < np.mean(hits) < 0.995
+
+
+def test_an_odd_spectrum_with_an_ordinary_value_is_not_taken_for_a_slip(tmp_path):
+    rng = np.random.default_rng(0)
+    amounts = np.r_[3.8, rng.uniform(1, 50, 59)]
+    spectra = quantities.spectra_of(rng, amounts / 10, noise=0.0001)
+    values = np.r_[38, amounts[1:]].round(2)
+    data = studies.dataset_of(tmp_path, table(tmp_path / "t.csv", spectra, values))[0]
+    check_decimal_points(data)
+    assert 38 in data.pixels.value
 
 
 def skewed(rng, count):

@@ -99,7 +99,11 @@ def _mistyped(values: Floats, predicted: Floats, n_suspects: int) -> Bools:
     if_moved = np.abs(np.outer(values, _SHIFTS) - predicted[:, None]) / scale[:, None]
     # A value that is moved far enough is zero, which any spectrum near zero would fit.
     is_plausible = np.outer(np.abs(values), _SHIFTS) >= np.abs(values[errors <= usual]).min() / 2
-    return np.asarray((errors > usual) & ((if_moved <= 2 * usual) & is_plausible).any(axis=1))
+    would_fit = ((if_moved <= 2 * usual) & is_plausible).any(axis=1)
+    # A value amid the others is no sign of a slip: its spectrum may be the odd one.
+    fitting = values[errors <= usual]
+    is_beyond_others = (values < fitting.min()) | (values > fitting.max())
+    return np.asarray(is_beyond_others & would_fit)
 
 
 def _place(data: Dataset[Any], index: int) -> str:
