@@ -31,7 +31,7 @@ from svmbands.config.values import (
     auto_or,
     class_pairs,
     filter_count,
-    fold_count,
+    folds_setting,
     gases_by_name,
     scene_list,
     width_range,
@@ -283,7 +283,7 @@ class SplitSettings(ConfigSection):
     """How pixels are divided into training and test sets."""
 
     by: Literal["auto", "cube", "region", "block", "group", "pixel"] = "auto"
-    folds: Annotated[int | str, BeforeValidator(fold_count)] = "auto"
+    folds: Annotated[int | str, BeforeValidator(folds_setting)] = "auto"
     test_fraction: float = Field(default=0.3, gt=0, lt=1)
     block: int = Field(default=16, ge=2, le=_LONGEST_SIDE)
     gap: int = Field(default=2, ge=0, le=_LONGEST_SIDE)

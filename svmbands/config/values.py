@@ -42,7 +42,7 @@ def auto_or(kind: Callable[[str], float], wanted: str, most: float) -> BeforeVal
     return BeforeValidator(check)
 
 
-def fold_count(value: Any) -> int | str:
+def folds_setting(value: Any) -> int | str:
     """Return `split.folds` as a number, "auto" or "none"."""
     text = str(value).strip().lower()
     if text in ("auto", "none"):

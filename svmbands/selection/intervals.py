@@ -45,6 +45,11 @@ class Units:
     # How often each spectrum is listed, as it is once for each round of a cross-validation.
     rounds: int = 1
 
+    @property
+    def assumed_correlation(self) -> float:
+        """Return the correlation of a unit's errors, for where their signs are not at hand."""
+        return 1.0 if self.are_whole else 0.0
+
     def take(self, rows: Ints) -> "Units":
         """Return the units of these spectra."""
         return replace(self, number=self.number[rows])

@@ -206,7 +206,7 @@ class Rmse(Metric):
         return mean_loss * (1 + BEARABLE_RMSE_RISE) ** 2
 
     def estimate(self, losses: Losses, strata: Ints, units: Units) -> Estimate:
-        return _root_mean(losses, units, correlation=1.0 if units.are_whole else 0.0)
+        return _root_mean(losses, units, units.assumed_correlation)
 
     def shortfall(self, ours: Losses, theirs: Losses, units: Units) -> Estimate:
         """The interval is Student's, by the delta method on the two mean squares.
@@ -220,7 +220,7 @@ class Rmse(Metric):
         steps = (ours / (our_rmse or 1) - theirs / (their_rmse or 1)) / 2
         error = between_units(steps, _one_stratum(steps), units)
         reach = error.reach if error else our_rmse + their_rmse
-        correlation = 1.0 if units.are_whole else 0.0
+        correlation = units.assumed_correlation
         reach = max(reach, _normal_reach(ours, theirs, _freedom(ours, units, correlation)))
         # A test whose errors happen to be small also understates their spread. So the reach is
         # scaled halfway, in logarithms, toward the upper end of the errors' own interval.
