@@ -18,8 +18,8 @@ from svmbands.core.image import Image, spread_out
 from svmbands.core.notice import Notice
 from svmbands.errors import InputError
 from svmbands.files.outliers import outlier_notices, screen_table
-from svmbands.gas.frames.background import MAX_OWN_FRAMES
 from svmbands.gas.frames.own_frames import MIN_OWN_FRAMES
+from svmbands.gas.frames.registered import MAX_OWN_FRAMES
 from svmbands.io.stored.table import Table
 from svmbands.io.table import read_samples
 from svmbands.preprocess.calibration import uncalibrated

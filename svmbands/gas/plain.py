@@ -30,9 +30,6 @@ PLUME_DISTANCE = 3.5
 # The least drift that is allowed for, as a share of the scene's standard deviation from place to
 # place. The measured drift misses a cloud, which may change a small part of the scene by much.
 _LEAST_DRIFT = 0.5
-# The number of pixels to which k-means is fitted. A plume that covers a hundredth of the frame
-# still has dozens among them.
-_FITTED_PIXELS = 6000
 
 
 def mean_cube(cubes: Sequence[Image]) -> Image:
@@ -97,4 +94,4 @@ def _covariance(spectra: Floats) -> Floats:
 
 def _some_pixels(image: Image) -> Floats:
     view = image.view()
-    return view[clutter.thinned(has_data(view), _FITTED_PIXELS)]
+    return view[clutter.thinned(has_data(view), clutter.SMALL_SAMPLE)]

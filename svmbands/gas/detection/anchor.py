@@ -11,12 +11,10 @@ from svmbands.core.pixels import BackgroundSample
 from svmbands.gas.detection import clutter
 from svmbands.gas.detection.background_model import BackgroundModel
 from svmbands.gas.detection.matched import Targets
+from svmbands.gas.detection.shapes import SAME_COSINE
 from svmbands.gas.frames.alone import ground_covariance
 from svmbands.gas.physics.radiance import RadianceModel
 
-# The least cosine, after whitening, between a frame's level and a gas for the level to count as
-# that gas. A level that is more than 26° off is that of other ground.
-_ALIKE = 0.9
 # How far each band's zero may drift since the reference image, as a standard deviation in multiples
 # of a pixel's noise. A real camera's sky moved by nine times its noise in two minutes.
 _ZERO_DRIFT = 4
@@ -67,7 +65,7 @@ class ClearSpectrum:
         return bool(np.abs(np.log(ratios.clip(1e-300))).max() < 2 * np.log(_SAME_GROUND))
 
     def gas_in(
-        self, spectrum: Floats, targets: Targets, threshold: float, cosine: float = _ALIKE
+        self, spectrum: Floats, targets: Targets, threshold: float, cosine: float = SAME_COSINE
     ) -> Floats | None:
         """Return the matched filter of the gas that a spectrum shows, or None if it shows none.
 

@@ -13,7 +13,7 @@ from svmbands.core.pixels import BackgroundSample
 from svmbands.gas.detection import clutter
 from svmbands.gas.detection.clear import covariance_of, pooled_covariance
 from svmbands.gas.detection.matched import Targets
-from svmbands.gas.detection.pooling import POOLED_PIXELS
+from svmbands.gas.detection.pooling import NEIGHBOURHOOD, POOLED_PIXELS
 from svmbands.gas.frames.alone import column_means
 from svmbands.gas.frames.drift import Drift
 from svmbands.gas.frames.frame_sample import FrameSample
@@ -91,7 +91,7 @@ class BackgroundModel:
     @cached_property
     def near(self) -> Gaussian:
         """Return the distribution of the mean of 3 × 3 clear residuals."""
-        return self.pooled.plus(self.pixel.covariance * (1 / 9 - 1 / POOLED_PIXELS))
+        return self.pooled.plus(self.pixel.covariance * (1 / NEIGHBOURHOOD - 1 / POOLED_PIXELS))
 
     def pooled_filters(self, targets: Targets, unseen: Floats | float = 0) -> tuple[Floats, Floats]:
         """Return the filters for pooled scores, and the spread of a single pixel's output.

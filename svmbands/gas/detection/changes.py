@@ -15,26 +15,17 @@ from svmbands.core.gaussian import Gaussian
 from svmbands.core.numerics import median, quantile, squared_lengths, zero_filled
 from svmbands.gas.detection import clutter
 from svmbands.gas.detection.background_model import BackgroundModel
-from svmbands.gas.detection.pooling import Thresholds, regions
-from svmbands.gas.detection.shapes import MIN_COSINE, MeanSpectrum
+from svmbands.gas.detection.pooling import NEIGHBOURHOOD, Thresholds, regions
+from svmbands.gas.detection.shapes import MIN_COSINE, SAME_COSINE, SHAPE_ERROR, MeanSpectrum
 from svmbands.gas.detection.smooth import SCENE_DIRECTIONS, intruder_covariance
 from svmbands.gas.frames.background import Background
 
 # The most changes that are sought in a frame. That allows for a plume and two intruders, each of
 # which has another spectrum against the sky.
 _MOST_CHANGES = 6
-# The sine of 20°. One thing's spectrum may turn that far with its thickness and its ground, so that
-# share of a strong change is no sign of a second one.
-_TURN = 0.35
-# A change counts as ground if the sine of its angle to the scene's leading directions is below
-# this. Simulated ground stayed under it, and simulated gases above.
-_OFF_SCENE = 0.2
 # A cell is an outlier if its change is this many times the usual size. That is the frame's upper
 # quartile in `outlying`, and a region's median in `changes_in`.
 _OUTLYING = 3
-# The number of pixels, 3 × 3, whose mean must show a change above the noise if its spectrum is to
-# be judged.
-_NEAR = 9
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,16 +81,23 @@ class Changes:
         return self.measured(spectrum, self.scene).cosine(variants) >= MIN_COSINE
 
     def is_ground(self, spectrum: Floats) -> bool:
-        """Return whether a change is like the scene's own variation, as when one field warms."""
+        """Return whether a change is like the scene's own variation, as when one field warms.
+
+        Two models of the change's direction are compared by their likelihoods. By one, it lies
+        among the scene's leading directions, give or take `SHAPE_ERROR`. By the other, any
+        direction is as likely as another.
+        """
         noise = self.spreads
         axes = np.linalg.eigh(self.scene / noise / noise[:, None])[1]
         scene_axes = axes[:, -min(SCENE_DIRECTIONS, max(1, len(noise) // 3)) :]
         if len(noise) > SCENE_DIRECTIONS:
             scene_axes = np.column_stack([scene_axes, self.brightness / noise])
-        left = spectrum / noise - scene_axes @ np.linalg.lstsq(scene_axes, spectrum / noise)[0]
-        return len(noise) > 1 and bool(
-            np.linalg.norm(left) < _OFF_SCENE * np.linalg.norm(spectrum / noise)
-        )
+        n_bands, n_axes = scene_axes.shape
+        any_direction = np.eye(n_bands) / n_bands
+        in_scene = scene_axes @ np.linalg.pinv(scene_axes) / n_axes
+        direction = spectrum / noise / np.linalg.norm(spectrum / noise)
+        as_ground = Gaussian(in_scene + SHAPE_ERROR**2 * any_direction).log_density(direction)
+        return n_bands > n_axes and bool(as_ground > Gaussian(any_direction).log_density(direction))
 
     @property
     def spreads(self) -> Floats:
@@ -126,8 +124,9 @@ def changes_in(
 ) -> tuple[list[Change], Bools]:
     """Return the changes that stand out of a frame, and a mask of the cells that they cover.
 
-    A cell's *excess* is its squared Mahalanobis distance, less an allowance for `_TURN`, and less
-    the χ² that chance reaches at the edge threshold's rate.
+    A cell's *excess* is its squared Mahalanobis distance times `SAME_COSINE`², less the χ² that
+    chance reaches at the edge threshold's rate. The factor allows for the turning of one thing's
+    spectrum, which is no sign of a second thing.
 
     Of the patches whose excess passes the square of the peak threshold, the strongest gives a
     direction and a spectrum. What that direction explains is taken off every cell's excess, and the
@@ -137,7 +136,7 @@ def changes_in(
     whitened = _usual(model, background).whiten(cells)
     n_bands = cells.shape[2]
     chance = scipy.special.chdtri(n_bands, scipy.special.ndtr(-thresholds.edge))
-    excess = (1 - _TURN**2) * squared_lengths(whitened) - chance
+    excess = SAME_COSINE**2 * squared_lengths(whitened) - chance
     axes, found, changed = np.zeros((0, n_bands)), [], np.zeros(excess.shape, dtype=bool)
     for _ in range(min(_MOST_CHANGES, n_bands)):
         labels, count = scipy.ndimage.label(excess > thresholds.peak**2, np.ones((3, 3)))
@@ -178,7 +177,7 @@ def _usual(model: BackgroundModel, background: Background) -> Gaussian:
     expected = clutter.widespread_clutter(
         cells, scene, Gaussian(sample.noise), background.plume_free
     )
-    usual = Gaussian(sample.noise / _NEAR + expected)
+    usual = Gaussian(sample.noise / NEIGHBOURHOOD + expected)
     whitened = usual.whiten(cells)
     directions = whitened / (np.sqrt(squared_lengths(whitened))[:, None] + 1e-300)
     axes = np.linalg.eigh(directions.T @ directions)[1]

@@ -31,15 +31,8 @@ from svmbands.preprocess.quality import has_data
 
 # The most times that the model is fitted in one search. Later rounds add little.
 _ROUNDS = 4
-# The search stops once at most this share of the cells changes between clear and not clear, since
-# so few would hardly change the model.
-_SETTLED = 0.02
-# The size of the smooth changes that the filters should suppress, in standard deviations of each
-# band's noise. Such a change is too faint to be found as an intruder.
-_SMOOTH_SIGMAS = 5
-
 # A share of the frame's cells. Fewer are too few to fit a background to, and a plume that covers
-# fewer cannot pass for background.
+# fewer cannot pass for background. Adding or leaving out fewer hardly changes the model.
 _FEW = 0.05
 
 
@@ -195,15 +188,18 @@ class _Search:
             clear = away_from(changed | plume, sample.valid) | always_clear
             # However small, a thick plume that was left in may rule the covariance.
             was_left_in = scipy.ndimage.minimum_filter(changed | plume, 2) & model.clear & ~clear
-            if (clear != model.clear).mean() <= _SETTLED and not was_left_in.any():
+            if (clear != model.clear).mean() <= _FEW and not was_left_in.any():
                 break
         return Fitted(model, changes, filters, plume)
 
     @property
     def _unseen(self) -> Floats | float:
-        """Return the covariance of dust, shadow or cloud that may have come since the reference."""
+        """Return the covariance of dust, shadow or cloud that may have come since the reference.
+
+        Their size is the peak threshold, since any that is stronger is found as an intruder.
+        """
         shapes = self.sought.shapes
-        return _SMOOTH_SIGMAS**2 * shapes.intruder if shapes and self.background else 0.0
+        return self.thresholds.peak**2 * shapes.intruder if shapes and self.background else 0.0
 
     def _first_guess(self, anchored: Bools | None) -> Bools:
         """Return the cells outside gross changes, and outside plumes that could pass for ground.

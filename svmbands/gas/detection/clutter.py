@@ -8,14 +8,14 @@ from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.gaussian import Gaussian
 from svmbands.core.numerics import median, quantile
 from svmbands.core.seeds import uniform_hash
-from svmbands.gas.detection.pooling import POOLED_PIXELS
+from svmbands.gas.detection.pooling import OBVIOUS, POOLED_PIXELS
 
 # The number of pixels from which statistics are taken. They fix a standard deviation to 0.6 %, and
 # a drift that is fitted to them adds no noise.
 SAMPLE = 14_000
-# Where scores are clipped before their spread is measured, in robust standard deviations. Plume
-# that was not found must not inflate a spread, but the ground's heavy tails should.
-_CLIP_SIGMAS = 5
+# The number of pixels for a step that is repeated many times over. They fix a detection limit to
+# 1 %, and a plume that covers a hundredth of the frame still has dozens among them.
+SMALL_SAMPLE = 6000
 # The weight of the cells' covariance against the pixels' in `pooled_ground`. Pooling cuts the
 # noise's variance by 50. Half of that weight leaves a covariance that few cells can fix.
 _GROUND_WEIGHT = 25
@@ -72,8 +72,11 @@ def robust_spread(scores: Floats) -> Floats:
 
 
 def clipped_spread(scores: Floats) -> Floats:
-    """Return the root mean square along the first axis, with far outliers clipped."""
-    limit = _CLIP_SIGMAS * robust_spread(scores)
+    """Return the root mean square along the first axis, with far outliers clipped.
+
+    The ground's heavy tails should raise a spread, but an obvious plume or a flare should not.
+    """
+    limit = OBVIOUS * robust_spread(scores)
     return np.asarray(np.sqrt((np.clip(scores, -limit, limit) ** 2).mean(axis=0)))
 
 

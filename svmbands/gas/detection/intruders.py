@@ -13,16 +13,9 @@ from svmbands.core.numerics import local_mean, zero_filled
 from svmbands.gas.detection.background_model import BackgroundModel
 from svmbands.gas.detection.changes import Changes
 from svmbands.gas.detection.matched import Targets
-from svmbands.gas.detection.pooling import MARGIN_ROWS, Thresholds, outline
-from svmbands.gas.detection.shapes import GasShapes
+from svmbands.gas.detection.pooling import MARGIN_ROWS, OBVIOUS, Thresholds, outline
+from svmbands.gas.detection.shapes import SAME_COSINE, GasShapes
 from svmbands.preprocess.quality import blank_spikes, has_data
-
-# The strength that a trained gas is assumed to have, as the length of its spectrum in units of each
-# band's noise. It is that of an obvious plume, which must not pass for an intruder.
-_PLUME_SIGMAS = 10
-# An intruder hides a pixel unless a gas's signal there is this many times its own. The intruder
-# then turns the pixel's spectrum by less than 27°.
-_OUTWEIGHS = 2
 
 
 class Footprint(NamedTuple):
@@ -76,9 +69,9 @@ class Intruders:
                 continue
             (gases if shapes.may_explain(each) else intruders).append(each.spectrum)
         # A gas that is much like an intruder is not found as a separate change, but may be there
-        # anyway. So every trained gas is added.
+        # anyway. So every trained gas is added, as an obvious plume.
         sizes = np.linalg.norm(shapes.signatures / noise, axis=1, keepdims=True) + 1e-150
-        gases += list(_PLUME_SIGMAS * shapes.signatures / sizes)
+        gases += list(OBVIOUS * shapes.signatures / sizes)
         spectra = np.reshape(intruders, (-1, len(noise)))
         smooth = [changes.measured(each, shapes.intruder).sharpness() <= 1 for each in spectra]
         return cls(residual, model, thresholds, spectra, np.array(gases), np.array(smooth, bool))
@@ -106,11 +99,14 @@ class Intruders:
             which[score > strength] = index
             strength = np.maximum(strength, score)
             size = np.maximum(size, amount * np.linalg.norm(spectrum / noise))
+        # An intruder hides a pixel unless some gas is so much stronger there that the pixel's
+        # spectrum stays within `SAME_COSINE` of that gas's.
         hides = valid & (strength > 0)
         for spectrum in self.gases:
             weights = self._filter(spectrum, self.spectra)
             amount = np.abs(local_mean(residual @ weights)) / (spectrum @ weights)
-            hides &= amount * np.linalg.norm(spectrum / noise) < _OUTWEIGHS * size
+            gas_size = amount * np.linalg.norm(spectrum / noise)
+            hides &= gas_size < SAME_COSINE * np.hypot(gas_size, size)
         return Footprint(strength[inner], which[inner], hides[inner])
 
     def hidden(self, rows: slice) -> Bools:

@@ -10,16 +10,12 @@ from svmbands.core.arrays import Floats, Ints
 from svmbands.core.gaussian import Gaussian
 from svmbands.core.numerics import median, project, squared_lengths
 from svmbands.gas.detection.clutter import clipped_spread
+from svmbands.gas.detection.pooling import OBVIOUS
+from svmbands.gas.detection.shapes import CHANCE
 
-# The score, in standard deviations, above which a pixel is dismissed if an interferent fits it as
-# well as any gas. A fainter interferent is left to the filters, which are blind to it.
-_LOOKALIKE_SIGMAS = 4
-# The floor of `evidence` where either sign counts, in standard deviations. An output of 0 would
-# give minus infinity, and that end of the scale is of no interest.
-_LOWEST_SCORE = -5.0
-# The table behind `evidence` has so many entries to a standard deviation, and reaches so many
-# standard deviations. Beyond that its correction is small, and the last entry is used.
-_STEPS, _LAST = 1024, 16
+# The table behind `evidence` has so many entries to a standard deviation. It ends at an obvious
+# plume's score, since the correction is small from there on.
+_STEPS = 1024
 # The least size of an output in `_damping`, as a share of the mean size. The logarithm of a smaller
 # one would depend on rounding.
 _SMALLEST = 0.01
@@ -120,8 +116,10 @@ class MatchedFilters:
         if self.lookalikes.size:
             gas = self._best_fit(whitened, self.variants)
             interferent = self._best_fit(whitened, self.lookalikes)
+            # A fainter interferent is left to the filters, which are blind to it.
+            stands_out = interferent > -scipy.special.ndtri(CHANCE / 2 / self.lookalikes.shape[1])
             # Too few bands cannot tell the two apart, and such a tie must not go by rounding.
-            trust[(interferent > _LOOKALIKE_SIGMAS) & (interferent > gas * (1 - 1e-6))] = 0
+            trust[stands_out & (interferent > gas * (1 - 1e-6))] = 0
         return np.asarray(trust)
 
     def signed(self, residual: Floats, trust: Floats | None = None) -> Floats:
@@ -144,7 +142,7 @@ class MatchedFilters:
         if not self.two_sided:
             return signed
         size, corrections = np.abs(signed), _one_sided_corrections()
-        places = np.fmin(size * _STEPS + 0.5, len(corrections) - 1).astype(np.intp)
+        places = np.fmin(size * _STEPS, len(corrections) - 1).astype(np.intp)
         return np.asarray(size + corrections.take(places))
 
     def scores(self, residual: Floats) -> Floats:
@@ -172,10 +170,13 @@ class MatchedFilters:
 
 @cache
 def _one_sided_corrections() -> Floats:
-    """Return a table of what `evidence` adds to the size of a two-sided score."""
-    sizes = np.arange(_STEPS * _LAST) / _STEPS
-    log_chance = np.minimum(np.log(2) + scipy.special.log_ndtr(-sizes), 0)
-    return np.asarray(np.maximum(-scipy.special.ndtri_exp(log_chance), _LOWEST_SCORE) - sizes)
+    """Return a table of what `evidence` adds to the size of a two-sided score.
+
+    Each entry is for the middle of its step, so none is for a score of 0, which is minus infinity.
+    """
+    sizes = (np.arange(_STEPS * OBVIOUS) + 0.5) / _STEPS
+    log_chance = np.log(2) + scipy.special.log_ndtr(-sizes)
+    return np.asarray(-scipy.special.ndtri_exp(log_chance) - sizes)
 
 
 def _off_axis_distances(whitened: Floats, axes: Floats) -> Floats:

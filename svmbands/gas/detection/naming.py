@@ -13,25 +13,15 @@ from svmbands.core.arrays import Bools, Floats
 from svmbands.core.gaussian import Gaussian
 from svmbands.gas.detection.background_model import BackgroundModel
 from svmbands.gas.detection.matched import Targets
+from svmbands.gas.detection.pooling import NEIGHBOURHOOD, OBVIOUS, Thresholds
 from svmbands.gas.detection.shapes import DEPTH_ERROR, SHAPE_ERROR, GasShapes, MeanSpectrum
 
-# The fewest pixels that count as evidence of a gas. One spike, once smoothed, covers nine.
-_FEWEST_PIXELS = 10
-# The highest score, in standard deviations, of a pixel that counts as thin. Such pixels show a
-# gas's shape before its lines saturate.
-_THIN_SIGMAS = 12
 # Two gases whose misfits differ by no more than this are rivals, since the spectrum cannot choose
 # between them. A misfit of 1 is the most that a gas may have.
 _TIE = 0.1
-# The score at which a pixel holds a gas that is known to be in its cluster, in standard deviations
-# of the mean of 3 × 3 pixels. It is half of `_SURE_SIGMAS`, since such a gas needs less proof.
-_PRESENT_SIGMAS = 2.5
 # The strength at which a filter nulls the other gases, in standard deviations. It is finite so that
 # gases which the bands cannot part give no filter of rounding errors.
 _NULL_SIGMAS = 100
-# The score at which a pixel shows a further gas, beyond what may leak from the others, in standard
-# deviations of the mean of 3 × 3 pixels. Noise all but never reaches it.
-_SURE_SIGMAS = 5
 
 
 class Contents(NamedTuple):
@@ -62,6 +52,7 @@ class GasIdentifier:
     shapes: GasShapes
     model: BackgroundModel
     targets: Targets
+    thresholds: Thresholds
 
     def contents(
         self,
@@ -78,7 +69,9 @@ class GasIdentifier:
            pixels show them, through filters that are blind to the gases already chosen.
         3. If those gases do not explain the mean, evenly mixed gases are tried, and then the first
            candidate alone. If nothing explains it, the cluster is unknown.
-        4. Each gas's blind filter tells in which pixels it is present, and how strongly.
+        4. Each gas's blind filter tells in which pixels it is present, and how strongly. The gas
+           is known to be in the cluster, so it is enough that a pixel reads nearer to the peak
+           threshold than to zero.
 
         `residual` is the cluster's pixels × bands. `smooth` is the same, cleaned of intruders and
         averaged over 3 × 3 pixels. `unobscured` marks the pixels that no intruder hides. If they
@@ -90,7 +83,7 @@ class GasIdentifier:
             best = np.take_along_axis(scores, np.abs(scores).argmax(axis=1)[:, None], axis=1)
             sign = np.sign(best)
             residual, smooth, scores = sign * residual, sign * smooth, sign * scores
-        usable = unobscured if unobscured.sum() >= _FEWEST_PIXELS else np.ones_like(unobscured)
+        usable = unobscured if _are_enough(unobscured.sum()) else np.ones_like(unobscured)
         measured = self._mean_spectrum(
             residual[usable], smooth[usable], 0 if usable is unobscured else intruder_covariance
         )
@@ -111,7 +104,7 @@ class GasIdentifier:
             signature = self.shapes.signatures[gas]
             reading = smooth @ weights
             leak = self._leak(smooth, weights, [other for other in gases if other != gas])
-            present[:, gas] = reading > _PRESENT_SIGMAS + leak / 4
+            present[:, gas] = reading > self.thresholds.peak / 2 + leak / 4
             strongest[:, gas] = reading / (signature @ weights) * near.signal_to_clutter(signature)
         rivals = np.flatnonzero(misfits <= misfits.min() + _TIE).tolist() if len(gases) == 1 else []
         return Contents(gases, rivals, measured, present, strongest, odd)
@@ -123,7 +116,7 @@ class GasIdentifier:
         pixel = self.model.pixel
         pooled = self.model.pooled
         strength = (smooth @ pixel.matched_filter(self.shapes.signatures)).max(axis=1)
-        is_thin = strength <= max(_THIN_SIGMAS, np.median(strength))
+        is_thin = strength <= max(OBVIOUS, np.median(strength))
         weights = strength.clip(1e-3) * is_thin
         weights /= weights.sum()
         covariance = (
@@ -146,18 +139,21 @@ class GasIdentifier:
 
         while len(gases) < smooth.shape[1]:
             counts = {g: pixels(g, gases) for g in range(len(self.shapes.thin)) if g not in gases}
-            if max(counts.values(), default=0) < _FEWEST_PIXELS:
+            if not _are_enough(max(counts.values(), default=0)):
                 break
             gases = [*gases, max(counts, key=counts.__getitem__)]
         for gas in gases[:-1]:
-            if pixels(gas, others := [g for g in gases if g != gas]) < _FEWEST_PIXELS:
+            others = [other for other in gases if other != gas]
+            if not _are_enough(pixels(gas, others)):
                 gases = others
         return gases
 
     def _stands_out(self, smooth: Floats, gas: int, others: list[int]) -> Bools:
-        """Return the pixels that surely show a gas, beyond what may leak from the `others`."""
+        """Return the pixels where a gas passes the peak threshold, beyond what `others` leak."""
         weights = blind_filter(self.model.near, self.targets, gas, others)
-        return np.asarray(smooth @ weights - self._leak(smooth, weights, others) > _SURE_SIGMAS)
+        return np.asarray(
+            smooth @ weights - self._leak(smooth, weights, others) > self.thresholds.peak
+        )
 
     def _leak(self, smooth: Floats, weights: Floats, gases: list[int]) -> Floats:
         """Return, for each pixel, how much a filter may read of gases to which it should be blind.
@@ -200,3 +196,8 @@ class GasIdentifier:
             if best and measured.anomaly(self.shapes.thin[best]) <= 1:
                 return best
         return []
+
+
+def _are_enough(n_pixels: int) -> bool:
+    """Return whether so many pixels are evidence of a gas, and not one spike that was smoothed."""
+    return bool(n_pixels > NEIGHBOURHOOD)

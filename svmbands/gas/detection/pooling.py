@@ -17,12 +17,14 @@ WIDTH = 2.0
 REACH = 2.5
 # The number of pixels, about 50, whose plain mean has as little white noise as a pooled value.
 POOLED_PIXELS = 4 * np.pi * WIDTH**2
+# The number of pixels in a neighbourhood of 3 × 3, by whose mean a pixel's spectrum is judged.
+NEIGHBOURHOOD = 9
 # The rows that are read on either side of a strip, so that its regions are found with their
 # surroundings. This is about three times the reach of the pooling.
 MARGIN_ROWS = 16
-# The most that one pixel's reading counts for in an outline, in multiples of the peak threshold. A
-# region then needs about ten pixels, and a thick plume spills no further than a thin one.
-_LOUDEST = 3
+# The score of an obvious plume, in standard deviations. No noise or ground reaches it, so a higher
+# score makes a pixel no surer, and only shows that the gas's lines may be saturating.
+OBVIOUS = 12
 
 
 class Thresholds(NamedTuple):
@@ -107,7 +109,7 @@ def outline(
     of the pooled scores. Each filter's `regions` are found with the loudest readings clipped.
     Pixels into which pooling has only spilt a plume's signal are then dropped.
     """
-    layers, loudest = np.moveaxis(readings, -1, 0), _LOUDEST * thresholds.peak
+    layers, loudest = np.moveaxis(readings, -1, 0), _loudest_reading(thresholds.peak)
     scores, found = np.array(list(map(pooled, layers))), np.zeros(readings.shape[:2], dtype=bool)
     for layer, score, spread, credit in zip(layers, scores, pixel_spreads, credits, strict=True):
         if max(score.max(), -score.min() * two_sided) > max(thresholds.peak, spread):
@@ -121,6 +123,15 @@ def outline(
         found |= passes_alone & scipy.ndimage.maximum_filter(found, 1 + 2 * int(WIDTH))
     found[found] = ~_is_spill(layers, scores, pixel_spreads, found, thresholds.edge, two_sided)
     return np.moveaxis(scores, 0, -1), found
+
+
+def _loudest_reading(peak: float) -> float:
+    """Return the reading at which 3 × 3 pixels, once pooled, just reach the peak threshold.
+
+    If no reading counts for more, a region needs more pixels than that, and a thick plume spills no
+    further than a thin one.
+    """
+    return peak / float(pooled(np.ones((3, 3))).max())
 
 
 def _is_spill(
@@ -150,9 +161,9 @@ def _is_spill(
             ]
             for down, across in product((-1, 0, 1), repeat=2)
         )
-        / 9
+        / NEIGHBOURHOOD
     )
-    near_variance = 1 + (spread**2 - 1) * (1 / 9 - 1 / POOLED_PIXELS)
+    near_variance = 1 + (spread**2 - 1) * (1 / NEIGHBOURHOOD - 1 / POOLED_PIXELS)
     # This is twice the log likelihood ratio of clear against plume, for the pixel or for its
     # neighbourhood, whichever is greater.
     for_clear = np.maximum(

@@ -10,10 +10,8 @@ from svmbands.core.numerics import zero_filled
 from svmbands.gas.detection.background_model import BackgroundModel
 from svmbands.gas.detection.matched import Targets
 from svmbands.gas.detection.shapes import MIN_COSINE
+from svmbands.gas.detection.smooth import SCENE_DIRECTIONS
 
-# The most principal components of the ground's edges that may explain a region's edges. More would
-# explain any small region by chance.
-_GROUND_DIRECTIONS = 5
 # The least share of its peak that a region keeps. A thick plume changes the ground's spectrum too,
 # and so seems to follow the ground's edges.
 _LEAST_CREDIT = 0.3
@@ -72,7 +70,7 @@ class RegionJudge:
             [cells[1:][down] - cells[:-1][down], cells[:, 1:][across] - cells[:, :-1][across]]
         )
         gases = np.linalg.qr(pixel.directions(self.targets.signatures).T)[0]
-        count = min(_GROUND_DIRECTIONS, len(gases) - gases.shape[1], len(steps) // 2)
+        count = min(SCENE_DIRECTIONS, len(gases) - gases.shape[1], len(steps) // 2)
         ground = pixel.whiten(steps)
         ground = np.linalg.svd(ground - ground @ gases @ gases.T, full_matrices=False)[0][:, :count]
         reading = steps @ self.weights

@@ -12,13 +12,11 @@ from svmbands.core.arrays import Floats
 from svmbands.gas.detection.changes import Changes
 from svmbands.gas.detection.clear_cells import DetectorSettings
 from svmbands.gas.detection.matched import Targets
-from svmbands.gas.detection.shapes import MIN_COSINE, GasShapes, MeanSpectrum
+from svmbands.gas.detection.shapes import MIN_COSINE, SAME_COSINE, GasShapes, MeanSpectrum
 
 # The number of changes, the largest by area, that compete to be the gas. Each is compared with the
 # changes of every frame, so their number is limited.
 _MOST_CANDIDATES = 60
-# The least cosine, after whitening, at which a frame's own change counts as the release's gas.
-_SAME_GAS = 0.9
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +82,7 @@ class ReleaseGas:
             alike = (
                 spectrum
                 for spectrum in frame.spectra
-                if frame.measured(spectrum, intruder).cosine(variants[:1]) > _SAME_GAS
+                if frame.measured(spectrum, intruder).cosine(variants[:1]) > SAME_COSINE
             )
             signature = next(alike, signature)
         targets = replace(Targets.plain(signature[None]), variants=variants)

@@ -9,7 +9,6 @@ goes with the depth there.
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import combinations
 
 import numpy as np
 import scipy
@@ -20,6 +19,9 @@ from svmbands.core.gaussian import Gaussian
 # The least cosine at which two whitened spectra point the same way. It is that of about 45°: any
 # further off, more of a spectrum lies across a gas than along it.
 MIN_COSINE = 0.7
+# The least cosine at which two whitened spectra are those of the same thing. It is that of about
+# 25°, which is how far one thing's spectrum turns with its thickness and its ground.
+SAME_COSINE = 0.9
 # The greatest error in one band's depth, as a share of that depth, which comes about as narrow
 # lines saturate. An error of this size alone uses up the whole misfit that is allowed.
 DEPTH_ERROR = 0.6
@@ -28,15 +30,13 @@ DEPTH_ERROR = 0.6
 SHAPE_ERROR = 0.1
 # The usual size of those two errors, as a share of the greatest. Likelihoods use the usual size.
 _USUAL = 0.4
-# The probability that noise and clutter alone give a gas's spectrum a misfit above 1.
-_CHANCE = 1e-3
+# The significance level of the tests on a spectrum. Noise and clutter alone give a gas's spectrum a
+# misfit above 1 with this probability.
+CHANCE = 1e-3
 # The log odds of an intruder above which one gas, or a mixture, is given up. One gas stands until
 # an intruder is e times as likely. Two gases can add up to nearly anything smooth, and are rarer
 # outdoors than dust, so a mixture must be e⁴ = 55 times as likely as an intruder.
 _ODDS_ONE, _ODDS_MIXED = 1.0, -4.0
-# The number of gases, of those that fit best alone, among which a pair is sought. That leaves at
-# most ten pairs to fit.
-_RIVALS = 5
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,9 +55,17 @@ class MeanSpectrum:
         """
         return self._fit(variants)[0]
 
+    def gas_sizes(self, variants: Floats) -> Floats:
+        """Return how much each gas adds to the best fit of all, in units of the noise.
+
+        `variants` is gases × variants × bands.
+        """
+        by_gas = self._fit_either_sign(variants)[1].sum(axis=1)
+        return np.asarray(np.linalg.norm(by_gas / self.noise, axis=1))
+
     def least_misfit(self, variants: Floats) -> float:
         """Return the misfit to these rows in absorption or in emission, whichever is less."""
-        return min(self.misfit(variants), self.misfit(-variants))
+        return self._fit_either_sign(variants)[0]
 
     def anomaly(self, variants: Floats) -> float:
         """Return a figure that is above 1 if these gases do not explain the spectrum.
@@ -66,9 +74,7 @@ class MeanSpectrum:
         the better sign, and 1 plus the amount by which the log odds of a smooth intruder against
         the gases exceed `_ODDS_ONE`, or for a mixture `_ODDS_MIXED`.
         """
-        misfit, parts = min(
-            (self._fit(sign * variants) for sign in (1, -1)), key=lambda fit: fit[0]
-        )
+        misfit, parts = self._fit_either_sign(variants)
         by_gas = parts.sum(axis=1)
         errors = _USUAL**2 * self._depth_errors(by_gas.sum(axis=0)) / len(self.noise)
         # Both are marginal likelihoods, which penalise a model for its freedom. So few bands, which
@@ -95,8 +101,8 @@ class MeanSpectrum:
 
     @cached_property
     def _limit(self) -> float:
-        """Return the χ² that noise and clutter exceed with the probability `_CHANCE`."""
-        return float(scipy.special.chdtri(len(self.noise), _CHANCE))
+        """Return the χ² that noise and clutter exceed with the probability `CHANCE`."""
+        return float(scipy.special.chdtri(len(self.noise), CHANCE))
 
     @property
     def _smooth(self) -> Floats:
@@ -118,6 +124,10 @@ class MeanSpectrum:
         errors = _USUAL**2 * self._shape_errors(self.spectrum) / len(self.noise)
         model = Gaussian(covariance + errors + self.covariance)
         return float(model.log_density(self.spectrum)), float(model.squared_distance(self.spectrum))
+
+    def _fit_either_sign(self, variants: Floats) -> tuple[float, Floats]:
+        """Return the better of the fits in absorption and in emission."""
+        return min(self._fit(variants), self._fit(-variants), key=lambda fit: fit[0])
 
     def _fit(self, variants: Floats) -> tuple[float, Floats]:
         """Return the misfit by non-negative least squares, and each row's part of the sum."""
@@ -169,12 +179,16 @@ class GasShapes:
         return np.concatenate([self.thin[list(gases)], self.thick[list(gases), None]], axis=1)
 
     def least_anomaly(self, measured: MeanSpectrum) -> float:
-        """Return a spectrum's least anomaly as one gas at any thickness, or failing that as two."""
-        alone = [measured.anomaly(self.of([gas])) for gas in range(len(self.thin))]
-        if min(alone) <= 1:
-            return min(alone)
-        pairs = combinations(np.argsort(alone)[:_RIVALS].tolist(), 2)
-        return min([*alone, *(measured.anomaly(self.of(pair)) for pair in pairs)])
+        """Return a spectrum's least anomaly as one gas at any thickness, or failing that as two.
+
+        Those two are the gases that add most when all are fitted together.
+        """
+        gases = range(len(self.thin))
+        alone = min(measured.anomaly(self.of([gas])) for gas in gases)
+        if alone <= 1 or len(gases) == 1:
+            return alone
+        pair = np.argsort(measured.gas_sizes(self.of(gases)))[-2:].tolist()
+        return min(alone, measured.anomaly(self.of(pair)))
 
     def may_explain(self, measured: MeanSpectrum) -> bool:
         """Return whether one or two of the gases may have made this spectrum.

@@ -1,6 +1,7 @@
 """Gas in data that should hold none. Training and `predict` check their backgrounds by this."""
 
 from collections.abc import Callable, Iterator
+from itertools import count, takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -13,19 +14,12 @@ from svmbands.gas.detection.anchor import ClearSpectrum
 from svmbands.gas.detection.background_model import BackgroundModel
 from svmbands.gas.detection.clear_cells import DetectorSettings, fit_background
 from svmbands.gas.detection.clutter import robust_spread
+from svmbands.gas.detection.few_spectra import ROWS_A_FACTOR
+from svmbands.gas.detection.pooling import OBVIOUS
 from svmbands.gas.detection.shapes import MIN_COSINE
+from svmbands.gas.frames.alone import ground_threshold
 from svmbands.gas.frames.background import Background
 from svmbands.gas.frames.frame_sample import FrameSample
-
-# The score that ground may feign where no reference image cancels it, in multiples of a pixel's
-# threshold.
-_BY_GROUND = 2
-# The score at which a table's row plainly shows a gas, in standard deviations. A few dozen real
-# plume-free spectra stray by less.
-_PLAIN = 12
-# The search for suspect rows in a table regresses them on 0, 1, 2, … factors, and stops short of
-# this many. It also needs four rows for each factor.
-_MOST_FACTORS = 8
 
 
 class StrayPlume(NamedTuple):
@@ -40,19 +34,19 @@ def feigned_score(
 ) -> float:
     """Return the highest score that a plume-free pixel of this cube may reach.
 
-    Without a reference, the ground may vary along a gas as much as it did in the cubes that the
-    model was `trained_on`. There, a lens that darkens its corners counts as ground.
+    With a reference image, that is the edge threshold. Without one, the ground's heavy tails reach
+    further at the same rate. The ground may also vary along a gas as much as it did in the cubes
+    that the model was `trained_on`. There, a lens that darkens its corners counts as ground.
     """
-    edge = sought.thresholds(model.sample.shape).edge
     if not model.stands_alone:
-        return edge
+        return sought.thresholds(model.sample.shape).edge
     if trained_on is None or sought.targets is None:
-        return _BY_GROUND * edge
+        return ground_threshold(sought.rate)
     here, in_training = (
         Gaussian(sought.targets.clutter(each)).squared_distance(sought.targets.signatures)
         for each in (model.pixel.covariance, trained_on.covariance)
     )
-    return _BY_GROUND * edge * float(np.sqrt(here / in_training).max(initial=1))
+    return ground_threshold(sought.rate) * float(np.sqrt(here / in_training).max(initial=1))
 
 
 def thickest_plume(
@@ -88,7 +82,7 @@ def row_with_gas(
         whitened = background.whiten(signal)
         scores = whitened @ background.directions(gas) * suspects
         worst = int(scores.argmax())
-        if scores[worst] > max(_PLAIN, MIN_COSINE * np.linalg.norm(whitened[worst])):
+        if scores[worst] > max(OBVIOUS, MIN_COSINE * np.linalg.norm(whitened[worst])):
             return worst
     return None
 
@@ -96,13 +90,14 @@ def row_with_gas(
 def _suspects(spectra: Floats, gas: Floats) -> Iterator[Bools]:
     """Yield masks of the rows that read more gas than the rest of their spectrum explains.
 
-    The reading is regressed on ever more principal components of the rest of the spectrum. Each
-    regression gives a mask, if any row lies over three robust standard deviations above it.
+    The reading is regressed on 0, 1, 2, 4, 8, … principal components of the rest of the spectrum.
+    Each regression gives a mask, if any row lies over three robust standard deviations above it.
     """
     axis = gas / (np.linalg.norm(gas) + 1e-150)
     reading = spectra @ axis
     factors = np.linalg.svd(spectra - np.outer(reading, axis), full_matrices=False)[0]
-    for rank in range(min(_MOST_FACTORS, len(spectra) // 4, len(gas))):
+    most = min(len(spectra) // ROWS_A_FACTOR, len(gas))
+    for rank in takewhile(lambda rank: rank < most, (2**power // 2 for power in count())):
         design = np.column_stack([np.ones(len(reading)), factors[:, :rank]])
         suspects = np.zeros(len(reading), dtype=bool)
         for _ in range(3):

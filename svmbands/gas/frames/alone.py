@@ -54,6 +54,15 @@ def ground_covariance(residuals: Floats) -> Floats:
     return moment
 
 
+def ground_threshold(rate: float) -> float:
+    """Return the score that ground reaches at this rate, in robust standard deviations.
+
+    It is a quantile of Student's t, scaled to the quartiles of the standard normal distribution.
+    """
+    scale = scipy.special.ndtri(0.75) / scipy.special.stdtrit(_FREEDOM, 0.75)
+    return float(-scale * scipy.special.stdtrit(_FREEDOM, rate))
+
+
 def _weighted_means(frame: Floats, weights: Floats, clear: Bools) -> Floats:
     sums = np.einsum("rc,rcb->cb", weights, frame)
     totals = weights.sum(axis=0)[:, None] + 1e-300

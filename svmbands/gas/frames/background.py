@@ -10,14 +10,10 @@ from svmbands.core.arrays import Bools, Floats
 from svmbands.core.image import Image, spread_out
 from svmbands.gas.detection import clutter
 from svmbands.gas.frames.drift import Drift
-from svmbands.gas.frames.registered import RegisteredFrames, guessed_pattern, moved
+from svmbands.gas.frames.registered import MAX_OWN_FRAMES, RegisteredFrames, guessed_pattern, moved
 from svmbands.gas.frames.registration import BandPassImage, Motion
 from svmbands.gas.frames.warp import warp
 from svmbands.preprocess.quality import has_data
-
-# The most frames of a release that go into its reference image. They are held in memory together,
-# and more would hardly lower the noise.
-MAX_OWN_FRAMES = 12
 
 
 @dataclass(frozen=True)

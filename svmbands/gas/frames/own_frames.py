@@ -18,7 +18,6 @@ from svmbands.gas.detection import clutter
 from svmbands.gas.detection.clear_cells import DetectorSettings, fit_background
 from svmbands.gas.detection.detector import Detector
 from svmbands.gas.frames.background import (
-    MAX_OWN_FRAMES,
     Background,
     masked_mean,
     stack_mean,
@@ -26,7 +25,7 @@ from svmbands.gas.frames.background import (
 )
 from svmbands.gas.frames.drift import Drift
 from svmbands.gas.frames.frame_sample import FrameSample
-from svmbands.gas.frames.registered import RegisteredFrames
+from svmbands.gas.frames.registered import MAX_OWN_FRAMES, RegisteredFrames
 from svmbands.preprocess.quality import has_data
 
 # Takes the registered frames and a rough background, and returns what to look for in them.
@@ -35,9 +34,6 @@ Seek: TypeAlias = Callable[[list[Image], Background], DetectorSettings]
 
 # The fewest frames that can give their own reference. With two, a change could belong to either.
 MIN_OWN_FRAMES = 3
-# How far from the scene's mean a patch of one material may read without any gas, in standard
-# deviations of the absolute filter. That filter is trusted only where a pixel changes by more.
-_SCENE_SIGMAS = 4
 
 
 @dataclass(frozen=True)
@@ -157,15 +153,22 @@ def _survey(
                 gas = (np.sign(strongest) * strip.residual[strip.plume]).mean(axis=0), model.pixel
         assert isinstance(model.ground, Drift)
         drifts.append(Drift(model.ground.terms / per_pixel))
-    return drifts, gas and _gas_meter(gas[0], gas[1].covariance, views, median, visited)
+    threshold = sought.thresholds(median.shape).edge
+    return drifts, gas and _gas_meter(gas[0], gas[1].covariance, views, median, visited, threshold)
 
 
 def _gas_meter(
-    signature: Floats, covariance: Floats, residuals: Floats, median: Floats, visited: Bools
+    signature: Floats,
+    covariance: Floats,
+    residuals: Floats,
+    median: Floats,
+    visited: Bools,
+    threshold: float,
 ) -> _GasMeter:
     """Return the meter for a gas, from the frames' residuals and their median image.
 
-    `covariance` is that of a clear residual, and `visited` marks where any frame has plume.
+    `covariance` is that of a clear residual, and `visited` marks where any frame has plume. The
+    absolute filter is trusted where a pixel changes by more than `threshold` times its noise.
     """
     valid = has_data(median)
     away = valid & ~scipy.ndimage.maximum_filter(visited, 5)
@@ -183,7 +186,7 @@ def _gas_meter(
     low, high = change.min(axis=0), change.max(axis=0)
     # A filter of few bands cannot be blind to the scene. Then only the change over time counts, and
     # the gas is taken to be what departs from the median.
-    trust = (high - low) ** 2 / ((high - low) ** 2 + (_SCENE_SIGMAS * noise) ** 2 + 1e-300)
+    trust = (high - low) ** 2 / ((high - low) ** 2 + (threshold * noise) ** 2 + 1e-300)
     evidence = trust * standing[visited] + (low + high) / 2
     limit, sign = _sign_rule(median[visited].mean(axis=1), evidence, scene.mean(axis=1).std())
     return _GasMeter(

@@ -18,9 +18,9 @@ from svmbands.gas.frames.registration import BandPassImage, Motion
 from svmbands.gas.frames.warp import filled, reach, warp, warped
 from svmbands.preprocess.quality import has_data
 
-# The most frames from which the fixed pattern is solved. They are held in memory together, and more
-# would hardly lower the noise.
-_PATTERN_FRAMES = 8
+# The most frames that go into a fixed pattern, or into a release's own reference image. They are
+# held in memory together, and more would hardly lower the noise.
+MAX_OWN_FRAMES = 12
 # The number of times that scene and pattern are solved in turn. Each round parts coarser pattern
 # from the scene, but also lets in more noise.
 _ROUNDS = 3
@@ -56,7 +56,7 @@ class RegisteredFrames:
             return cls(list(frames), shifts, None, undone)
         # Two frames are always equally near their mean, so distances count to a tenth of a pixel.
         shifts -= shifts[np.argmin(np.linalg.norm(shifts - shifts.mean(axis=0), axis=1).round(1))]
-        chosen = spread_out(range(len(frames)), _PATTERN_FRAMES)
+        chosen = spread_out(range(len(frames)), MAX_OWN_FRAMES)
         pattern = _solved_pattern([frames[n] for n in chosen], shifts[chosen], average).cached()
         registered = [moved(f, -shift, pattern) for f, shift in zip(frames, shifts, strict=True)]
         return cls(registered, shifts, pattern, undone)

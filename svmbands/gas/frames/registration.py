@@ -9,7 +9,7 @@ from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 from svmbands.core.numerics import median, neighbour_range, squared_lengths, zero_filled
-from svmbands.gas.frames.warp import filled, warp
+from svmbands.gas.frames.warp import STILL, filled, warp
 
 # The side, in pixels, of the central square that is compared. It fixes a shift far better than a
 # warp can use.
@@ -25,9 +25,6 @@ _TILES = 4
 _SMALLEST_SIDE = 16
 # The most Gauss–Newton steps that refine a shift. Each cuts the error about fourfold.
 _STEPS = 8
-# The largest shift, in pixels, that counts as none. Uneven warming of the ground feigns up to two
-# thirds of this.
-_STILL = 0.03
 # A shift helps a tile if it cuts the tile's misfit to this share, which chance does not bring
 # about.
 _BETTER = 0.9
@@ -39,9 +36,6 @@ _STRUCTURED = 3.0
 # If the reference's standard deviation is below this share of the frame's, no tile is judged. A
 # reference of plain sky has no edges to misplace.
 _PLAIN = 0.3
-# If this share of the tiles that show the scene is in place, the camera may be still, and a quick
-# check can spare the search for a shift.
-_MOST_TILES = 0.7
 # The least correlation of two tiles that show the same ground.
 _ALIKE = 0.5
 
@@ -91,7 +85,7 @@ class Motion:
         """Return how the camera moved from the reference to the frame.
 
         1. Both images are cut into 4 × 4 tiles. If most tiles are in place, and the whole frame has
-           slipped by no more than `_STILL`, the camera stood still.
+           slipped by no more than `STILL`, the camera stood still.
         2. Otherwise the peak of the cross-correlation gives a shift to a tenth of a pixel, and
            robust Gauss–Newton steps refine it.
         3. That shift is accepted only if it improves the fit in several tiles, and worsens it in
@@ -110,14 +104,13 @@ class Motion:
             return cls(shift, True)
         noise = max(frame.noise, reference.noise)
         shown, in_place = _tiles_align(frame_values, reference_values, noise)
-        is_still = len(in_place) >= max(_TILES, _MOST_TILES * shown)
-
-        if is_still and np.abs(_slip(frame_values, reference_values)).max() <= _STILL:
+        is_still = len(in_place) >= _TILES and 2 * len(in_place) > shown
+        if is_still and np.abs(_slip(frame_values, reference_values)).max() <= STILL:
             return cls(shift, True)
         found = _refined(
             frame_values, reference_values, _correlation_peak(frame_values, reference_values)
         )
-        if np.abs(found).max() > _STILL:
+        if np.abs(found).max() > STILL:
             moved = warp(reference_values, found)
             if _fits_better(frame_values, reference_values, moved):
                 shift = found
@@ -165,7 +158,7 @@ def _refined(frame: Floats, reference: Floats, shift: Floats) -> Floats:
         moved = warp(reference, shift)
         step = _slip(frame[inner], moved[inner]).clip(-1, 1)
         shift = shift + step
-        if np.abs(step).max() < _STILL / 10:
+        if np.abs(step).max() < STILL / 10:
             break
     return shift
 

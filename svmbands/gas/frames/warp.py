@@ -7,9 +7,9 @@ from svmbands.core.arrays import Floats
 from svmbands.core.image import Image
 from svmbands.preprocess.quality import has_data
 
-# How far past the centres of the outermost pixels a value may be read, in pixels. Beyond that, it
-# would be guesswork.
-_OVERHANG = 0.1
+# The largest shift, in pixels, that counts as none. Uneven warming of the ground feigns up to two
+# thirds of this.
+STILL = 0.03
 # The rows that are read beyond a shift, for the spline. A pixel's influence on a cubic spline falls
 # to about a quarter with each row.
 _SPLINE_ROWS = 6
@@ -18,8 +18,8 @@ _SPLINE_ROWS = 6
 def warp(values: Floats, shift: Floats) -> Floats:
     """Return the values at (row, column) + `shift`, interpolated by cubic splines.
 
-    The result is NaN where the nearest pixel is NaN, or lies outside the image. One axis is moved
-    after the other, which is ten times as fast as `scipy.ndimage.shift` on a cube.
+    The result is NaN where the nearest pixel is NaN, and beyond the outermost pixels. One axis is
+    moved after the other, which is ten times as fast as `scipy.ndimage.shift` on a cube.
     """
     if not shift.any():
         return values
@@ -37,7 +37,7 @@ def warp(values: Floats, shift: Floats) -> Floats:
         values = spline[(slice(None),) * axis + (slice(2, -2),)]
         places = np.arange(length) + step
         missing = missing.take(places.round().astype(int).clip(0, length - 1), axis)
-        missing.swapaxes(0, axis)[(places < -_OVERHANG) | (places > length - 1 + _OVERHANG)] = True
+        missing.swapaxes(0, axis)[(places < -STILL) | (places > length - 1 + STILL)] = True
     values[missing] = np.nan
     return np.asarray(values)
 

@@ -72,6 +72,10 @@ class Absorber:
         share = np.asarray(place - below)[..., None]
         return np.asarray((1 - share) * depths[below] + share * depths[below + 1])
 
+    def at_peak_depth(self, peak_depth: ArrayLike) -> Floats:
+        """Return each band's optical depth when the gas's strongest line has these depths."""
+        return self.depth(np.multiply(peak_depth, self.amounts[0] / _PEAK_DEPTHS[0]))
+
     def take(self, bands: Ints) -> "Absorber":
         """Return the gas in these bands only."""
         return replace(self, depths=self.depths[:, bands])

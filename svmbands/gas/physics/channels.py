@@ -13,9 +13,6 @@ from svmbands.gas.physics.absorber import Absorber
 from svmbands.gas.physics.gases import Physics
 from svmbands.gas.physics.radiance import RadianceModel
 
-# Added to weights, so that a filter whose bands are all dark is not divided by zero.
-_TINY = 1e-300
-
 
 @dataclass(frozen=True, eq=False)
 class FilteredBands:
@@ -99,5 +96,5 @@ class FilteredBands:
 
     def _mean(self, values: Floats, radiance: Floats) -> Floats:
         """Return the mean over each filter's bands, weighted by its response and this radiance."""
-        weights = self.response * (np.abs(radiance) + _TINY)
+        weights = self.response * (np.abs(radiance) + 1e-300)  # a filter's bands may all be dark
         return np.asarray(values @ weights.T / weights.sum(axis=1))

@@ -25,14 +25,9 @@ _THICKEST = 4
 # The quantiles of brightness that stand for the darkest and the brightest background. They stop
 # short of the extremes, which may be outliers.
 _GROUNDS = (0.02, 0.98)
-# The peak optical depths of the variants of a gas that has only a learned signature. They are thin,
+# The peak optical depths of a gas's variants, where it has no span of amounts. They are thin,
 # saturating, and all but opaque.
-_LEARNED_DEPTHS = (0.01, 1.0, 4.0)
-# The indices into an absorber's `amounts` at which the peak optical depth is 0.01, 1 and about 6.
-_THIN_AND_THICK = [8, 24, 30]
-# The change that shade makes in the logarithm of the radiance. Light and shade differ by about a
-# factor of e.
-_SHADE = 1.0
+_THIN_TO_THICK = (0.01, 1.0, 4.0)
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,10 +106,11 @@ class Physics:
     def shade(self) -> Floats:
         """Return the change that shade makes as one row, or no row if no band is logarithmic.
 
-        A change of brightness is the same in the logarithm of every band.
+        A change of brightness is the same in the logarithm of every band. Light and shade differ
+        by about a factor of e, so the row holds ones.
         """
         logarithmic = self.radiance_model.logarithmic
-        return np.asarray(_SHADE * logarithmic[None][: int(logarithmic.any())])
+        return np.asarray(logarithmic[None][: int(logarithmic.any())], dtype=float)
 
     def shapes(self, clear: list[BackgroundSample], signatures: Floats, bands: Floats) -> GasShapes:
         """Return how each gas may look: as its signature, over other ground, and when thicker.
@@ -136,7 +132,7 @@ class Physics:
         """
         usual = self.radiance_model.usual(signal)
         return {
-            gas.name: self.radiance_model.change(gas.depths[_THIN_AND_THICK], usual, usual)
+            gas.name: self.radiance_model.change(gas.at_peak_depth(_THIN_TO_THICK), usual, usual)
             for gas in self.gases
             if gas
         }
@@ -186,7 +182,7 @@ def variants_of(
         else:  # as if the learned signature were a thin plume's, with no lines inside a band
             contrast = np.abs(radiance_model.change(np.ones(len(signature)), usual, usual))
             shape = signature * np.sign((signature**3).sum()) / (contrast + 1e-300)
-            depths = np.outer(_LEARNED_DEPTHS, shape.clip(0) / (np.abs(shape).max() + 1e-300))
+            depths = np.outer(_THIN_TO_THICK, shape.clip(0) / (np.abs(shape).max() + 1e-300))
         changes = [radiance_model.change(depths[0], ground, usual) for ground in grounds]
         changes += [radiance_model.change(depth, usual, usual) for depth in depths[1:]]
         rows = np.array([signature, *changes])

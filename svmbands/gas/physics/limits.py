@@ -9,6 +9,7 @@ import scipy
 from svmbands.core.arrays import Bools, Floats
 from svmbands.core.gaussian import Gaussian
 from svmbands.core.pixels import BackgroundSample
+from svmbands.gas.detection.clutter import SMALL_SAMPLE
 from svmbands.gas.detection.few_spectra import student_threshold
 from svmbands.gas.detection.matched import MatchedFilters, Targets
 from svmbands.gas.physics.absorber import Absorber
@@ -19,8 +20,6 @@ DETECTED = 0.9
 # The fewest pixels that must lie above a quantile for it to be used. With fewer, its rate is
 # uncertain by more than a seventh.
 _FEWEST_ALARMS = 50
-# The most pixels into which gas is put to find a limit. They fix it to about 1 %.
-_LIMIT_PIXELS = 5000
 # The number of bisections between two amounts of the ladder. They fix a limit to 1 %.
 _HALVINGS = 6
 
@@ -103,7 +102,7 @@ def detection_limit(
     The gas is put into the plume-free pixels, in ever greater amounts. `target` is the gas's
     spectrum, or else its signature, whose multiples then stand for amounts.
     """
-    step = 1 + sum(len(sample.residual) for sample in samples) // _LIMIT_PIXELS
+    step = 1 + sum(len(sample.residual) for sample in samples) // SMALL_SAMPLE
     samples = [sample.take(slice(None, None, step)) for sample in samples]
 
     def change(sample: ScoredSample, amount: float) -> Floats:

@@ -12,16 +12,12 @@ import scipy
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
+from svmbands.gas.detection.smooth import SCENE_DIRECTIONS
+from svmbands.gas.physics.limits import DETECTED
 
 # The strengths of the plumes that are scored, in multiples of the detection limit with all bands.
 # The faintest tell good sets apart, and the strongest poor ones.
 _STRENGTHS = np.geomspace(1, 10, 5)
-# A set must also see past intruders once it has this many bands beyond one for each gas. With
-# fewer, all are needed for the gases' signal and their baseline.
-_SPARE_BANDS = 3
-# How far a plume at the detection limit lies above the threshold, in standard deviations. It is
-# Φ⁻¹(0.9), so that nine in ten pixels are found.
-_AT_LIMIT = 1.28
 # The step of a finite difference, as a share of the entry's scale. It is about the best in double
 # precision.
 _NUDGE = 1e-6
@@ -63,8 +59,11 @@ class DetectionScore:
         )
 
     def for_count(self, count: int) -> "DetectionScore":
-        """Return the score for sets of this size. Those with bands to spare face intruders too."""
-        if self.intruders is None or count < len(self.signatures) + _SPARE_BANDS:
+        """Return the score for sets of this size. Those with bands to spare face intruders too.
+
+        A set needs one band for each gas, and one for each direction in which a scene varies.
+        """
+        if self.intruders is None or count < len(self.signatures) + SCENE_DIRECTIONS:
             return self
         return self._with_intruders
 
@@ -148,7 +147,8 @@ class DetectionScore:
         cosines = np.abs(gram / shares[..., None] / shares[..., None, :]).clip(max=1)
         sines = np.sqrt((1 - cosines) / 2)
         others = ~np.eye(gram.shape[-1], dtype=bool)
-        ratio = np.multiply.outer(_STRENGTHS, (self.threshold + _AT_LIMIT) * shares)
+        at_limit = self.threshold + scipy.special.ndtri(DETECTED)
+        ratio = np.multiply.outer(_STRENGTHS, at_limit * shares)
         named = scipy.special.ndtr(ratio[..., None] * sines).prod(axis=-1, where=others)
         right = (scipy.special.ndtr(ratio - self.threshold) * named).mean(axis=0)
         return np.asarray(np.sqrt(((1 - right) ** 2).mean(axis=-1)))

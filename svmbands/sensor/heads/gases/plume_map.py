@@ -13,6 +13,7 @@ from svmbands.core.image import Image
 from svmbands.core.numerics import local_mean, project, zero_filled
 from svmbands.gas.detection.detector import Detector, Strip
 from svmbands.gas.detection.naming import GasIdentifier, blind_filter
+from svmbands.gas.detection.pooling import OBVIOUS
 from svmbands.gas.detection.shapes import GasShapes
 from svmbands.gas.frames.background import Background
 from svmbands.gas.physics.limits import ScoredSample, alarm_threshold
@@ -21,7 +22,6 @@ from svmbands.sensor.heads.gases.fitted import FittedGases
 
 _LIMIT_PIXELS = 1000  # so many pixels fix a detection limit to about 2 %
 _VOTE_WIDTH = 5  # pixels: wide enough to outvote noise, narrow beside a plume
-_LOUDEST_VOTE = 10  # standard deviations; past this a pixel is no surer of its gas
 _UNOBSCURED = 0.8  # the share of each gas's signal that an intruder must leave, to name a pixel
 
 
@@ -190,7 +190,9 @@ def _judge_clusters(
         unobscured = strip.shares[where].min(axis=1) > _UNOBSCURED
         intruders = detector.intruder_covariance
         covariance = intruders.covariance(strip.intruder.strength[where]) if intruders else 0
-        identifier = GasIdentifier(shapes_over(where), detector.model, fitted.targets)
+        identifier = GasIdentifier(
+            shapes_over(where), detector.model, fitted.targets, detector.thresholds
+        )
         found = identifier.contents(strip.residual[where], smooth, unobscured, covariance)
         names = 1 + found.strongest.argmax(axis=1)
         if not found.gases:
@@ -222,7 +224,7 @@ def _vote(fitted: FittedGases, residual: Floats, plume: Bools) -> Ints:
     named = np.zeros(plume.shape, dtype=np.uint8)
     named[plume] = 1 + fitted.classifier.predict(fitted.preprocessing.apply(residual[plume]))
     evidence = np.abs(project(zero_filled(residual), fitted.signatures.matched)).max(axis=2)
-    strength = np.minimum(evidence, _LOUDEST_VOTE) ** 2
+    strength = np.minimum(evidence, OBVIOUS) ** 2
     votes = [
         scipy.ndimage.uniform_filter(strength * (named == label), _VOTE_WIDTH)
         for label in range(1, len(fitted.classes) + 1)

@@ -15,9 +15,10 @@ from svmbands.errors import InputError
 from svmbands.gas.detection.clear_cells import NoZero
 from svmbands.gas.detection.detector import Detector
 from svmbands.gas.detection.stray_gas import feigned_score, thickest_plume
-from svmbands.gas.frames.background import MAX_OWN_FRAMES, Background, from_plume_free
+from svmbands.gas.frames.background import Background, from_plume_free
 from svmbands.gas.frames.frame_sample import FrameSample
 from svmbands.gas.frames.own_frames import MIN_OWN_FRAMES, from_own_frames
+from svmbands.gas.frames.registered import MAX_OWN_FRAMES
 from svmbands.gas.frames.scenery import one_scene
 from svmbands.sensor.heads.base import View
 from svmbands.sensor.heads.gases.fitted import FittedGases
