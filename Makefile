@@ -6,7 +6,7 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test pytest test-demo test-libraries test-windows lint pines parts no-labels specimens sugar etna methane gallery slurm
-.PHONY: bench bench-ablation bench-bands bench-folders bench-grounds bench-instruments bench-intervals bench-laboratory bench-library bench-nulls bench-plumes bench-properties bench-quantities bench-recipes bench-scenes bench-sensor bench-small bench-steadiness bench-workflow
+.PHONY: bench bench-ablation bench-bands bench-folders bench-grounds bench-instruments bench-intervals bench-laboratory bench-library bench-nulls bench-plumes bench-properties bench-quantities bench-recipes bench-scenes bench-search bench-sensor bench-small bench-steadiness bench-workflow
 
 run: .venv/run.stamp
 	$(BIN)/svmbands run "$$CONFIG"
@@ -148,6 +148,10 @@ bench-intervals: .venv/dev.stamp
 bench-small: .venv/dev.stamp
 	$(BIN)/python -m benchmarks.small_studies "$$DATA"
 bench-small: export DATA := $(value DATA)
+
+bench-search: examples/data/indian_pines.hdr
+	$(BIN)/python -m benchmarks.search_ablation $$OPTIONS
+bench-search: export OPTIONS := $(value OPTIONS)
 
 bench-sensor: examples/data/indian_pines.hdr
 	$(BIN)/python -m benchmarks.sensor $$OPTIONS

@@ -154,6 +154,13 @@ def pines_pairs(seed):
     return [random_split(X[mask], y[mask], 0.5, seed) for mask in masks]
 
 
+def pines_four(seed):
+    """Corn and soybeans under two kinds of tillage each, which are hard to tell apart."""
+    X, y, _ = indian_pines()
+    is_kept = np.isin(y, HARD_PAIRS)
+    return [random_split(X[is_kept], y[is_kept], 0.15, seed)]
+
+
 def pines_20(seed):
     X, y, _ = indian_pines()
     return [random_split(X.reshape(len(X), 20, 10).mean(axis=2), y, 0.1, seed)]
@@ -173,6 +180,7 @@ TASKS = {
     "blocks": ("Indian Pines, spatial blocks", pines_blocks, (5, 10, 20), "rbf"),
     "fields": ("Indian Pines, new fields", pines_fields, (5, 10, 20), "rbf"),
     "pairs": ("Three hard pairs, linear", pines_pairs, (3, 5, 10), "linear"),
+    "four": ("Indian Pines, four classes", pines_four, (3, 5, 10), "rbf"),
     "binned": ("Indian Pines binned to 20 bands", pines_20, (2, 3, 5), "rbf"),
     "digits": ("Handwritten digits, 64 pixels", digits, (2, 5, 10), "rbf"),
     "wide": ("Simulated mixtures, 2,000 bands", wide, (2, 5, 10), "rbf"),
