@@ -8,9 +8,9 @@ from dataclasses import replace
 import numpy as np
 
 from svmbands import load_model
-from svmbands.analysis.dataset import split_dataset
 from svmbands.analysis.other_splits import fold_outcomes
 from svmbands.analysis.shared import assess_shared, shared_comparisons
+from svmbands.analysis.split_dataset import split_dataset
 from svmbands.core.pixels import join
 from svmbands.sensor.model_file import save_model
 from svmbands.study.load import load_study

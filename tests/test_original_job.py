@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from svmbands.analysis.dataset import split_dataset
 from svmbands.analysis.pairs import assess_pair, choose_pair
+from svmbands.analysis.split_dataset import split_dataset
 from svmbands.core.pixels import join
 from svmbands.report.figures.pairs import spectra_figure, weights_figure
 from svmbands.report.pair_view import PairView

@@ -1,5 +1,5 @@
-from svmbands.analysis.dataset import split_dataset
 from svmbands.analysis.pixels_file import save_pixels
+from svmbands.analysis.split_dataset import split_dataset
 from svmbands.core.pixels import join
 from svmbands.runner.job import job
 from svmbands.storage.work import load, save

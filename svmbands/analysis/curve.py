@@ -34,10 +34,22 @@ def begun_curve(comparison: Comparison, chosen: list[Filters]) -> Curve:
     )
 
 
+def resumed_comparisons(
+    comparisons: list[Comparison], results: list[SharedResult]
+) -> list[tuple[Comparison, SharedResult]]:
+    """Return each comparison beside its result, ready to go on with that result's curve.
+
+    It takes over the shortlist of models, or all bands would be cross-validated again.
+    """
+    pairs = list(zip(comparisons, results, strict=True))
+    for comparison, shared in pairs:
+        comparison.cv.rivalry = shared.curve.rivalry
+    return pairs
+
+
 def completed_curve(comparison: Comparison, shared: SharedResult) -> Curve:
     """Return the curve with the chosen bands' score at all of its counts."""
     curve = shared.curve
-    comparison.cv.rivalry = curve.rivalry  # or all bands would be cross-validated again
     counts = counted(_all_counts(comparison, shared), "Curve: count")
     points = {count: curve.points.get(count) or _point(comparison, count) for count in counts}
     return replace(curve, points=points)
@@ -46,7 +58,6 @@ def completed_curve(comparison: Comparison, shared: SharedResult) -> Curve:
 def evenly_spaced_scores(comparison: Comparison, shared: SharedResult) -> list[float]:
     """Return the cross-validated figure of evenly spaced bands, at each count of the curve."""
     cv = comparison.cv
-    cv.rivalry = shared.curve.rivalry
     counts = _all_counts(comparison, shared)
     sets = (Filters.evenly_spaced(count, len(cv.all_bands)) for count in counts)
     return [cv.metric.figure(cv.tune(filters).score) for filters in sets]

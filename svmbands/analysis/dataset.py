@@ -5,32 +5,21 @@ predicted. A `Dataset` holds one of each, and their methods take a dataset, so t
 together.
 """
 
-import logging
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, ClassVar, Generic, NamedTuple, Protocol
 
 import numpy as np
 
-from svmbands.analysis.notices import (
-    data_notices,
-    untested,
-    with_few_outlier_notices,
-)
 from svmbands.analysis.prepared import B, Prepared
 from svmbands.analysis.results import SharedResult
-from svmbands.analysis.sample_views import SampleViews, sample_views
 from svmbands.analysis.splitting.split import Split
-from svmbands.analysis.steps import StudySteps, study_steps
-from svmbands.config.mistakes import Mistakes
 from svmbands.config.settings import SvmSettings
 from svmbands.core.arrays import Bools, Floats, Ints, Truth
 from svmbands.core.bands import Bands
-from svmbands.core.class_spectra import ClassSpectra
 from svmbands.core.filters import Filters
 from svmbands.core.pixels import PixelSet
-from svmbands.core.provenance import Provenance
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
 from svmbands.selection.bands.search import BandSearch
@@ -45,12 +34,10 @@ from svmbands.selection.tuning import Fitted, Fold, Tuning
 from svmbands.sensor.heads.base import Head
 from svmbands.study.plans import DatasetPlan
 
-_log = logging.getLogger(__name__)
-
 
 @dataclass(frozen=True, eq=False)
-class Division:
-    """What it takes to prepare a study's other splits."""
+class FoldSource:
+    """What it takes to build the dataset of each fold."""
 
     pixels: PixelSet | None  # as they were split; None if they are the dataset's own
     split: Split
@@ -77,19 +64,22 @@ class Dataset(Generic[B]):
     preprocessing: Preprocessing  # over all used bands
     specimen: Ints | None  # what each pixel is part of, where that gets one decision
     by_mean: bool  # a specimen is judged by its mean spectrum
-    division: Division | None = None  # in a study with folds
+    fold_source: FoldSource | None = None  # in a study with folds
 
     @property
     def n_folds(self) -> int:
         """Return the number of folds that test the stored model's method; 0 with a hold-out."""
-        return len(self.division.split.folds) if self.division else 0
+        return len(self.fold_source.split.folds) if self.fold_source else 0
 
     def of_fold(self, number: int) -> "Dataset[B]":
         """Return the dataset that holds out this fold, and learns nothing from it."""
-        assert self.division is not None
-        pixels, split = self.division.pixels or self.pixels, self.division.split.of_fold(number)
-        prepared = self.sampling.prepare(pixels, split, self.plan, self.division.seed)
-        data = _dataset(prepared, self.sampling, self.target, self.plan)
+        assert self.fold_source is not None
+        pixels, split = (
+            self.fold_source.pixels or self.pixels,
+            self.fold_source.split.of_fold(number),
+        )
+        prepared = self.sampling.prepare(pixels, split, self.plan, self.fold_source.seed)
+        data = dataset_of(prepared, self.sampling, self.target, self.plan)
         return replace(data, fold=number * data.is_test)
 
     def of_quantity(self, column: int) -> "Dataset[B]":
@@ -299,64 +289,7 @@ class Target(Protocol):
         return None
 
 
-@dataclass(frozen=True, eq=False)
-class DatasetSummary(ClassSpectra):
-    """What the report needs of a dataset. Counts are by class."""
-
-    target: str
-    provenance: Provenance
-    excluded: list[int]  # band numbers, from 1
-    bad: list[int]  # band numbers, from 1
-    split_by: list[str]
-    interval_unit: str
-    repeats: int  # rows or specimens that were found to be related
-    training: Ints
-    test: Ints
-    gap: Ints
-    scaling: Scaling  # widened to all bands
-    steps: StudySteps
-    folds: int  # 0 with a hold-out
-    by_mean: bool  # a specimen is judged by its mean spectrum
-    samples: SampleViews | None  # of a table or specimens
-    quantities: dict[str, tuple[int, int]]  # by heading: its training and test spectra
-
-    def of_quantity(self, column: int) -> "DatasetSummary":
-        """Return what holds for one of several quantities."""
-        heading, (training, test) = list(self.quantities.items())[column]
-        found = {heading: training if self.folds else training + test}
-        return replace(
-            self,
-            classes=[heading],
-            provenance=replace(self.provenance, found=found),
-            training=np.array([training]),
-            test=np.array([test]),
-        )
-
-    @property
-    def has_classes(self) -> bool:
-        """Return whether the target is classes, and not a quantity or the spectrum itself."""
-        return self.target not in ("quantity", "spectrum")
-
-
-def split_dataset(
-    pixels: PixelSet, sampling: Sampling[B], target: Target, plan: DatasetPlan, seed: int
-) -> tuple[Dataset[B], DatasetSummary]:
-    """Return the split pixels, with the preprocessing that their training side gives."""
-    _refuse_faults(pixels.provenance)
-    pixels, split = sampling.split(pixels, plan, seed)
-    prepared = sampling.prepare(pixels, split, plan, seed)
-    data = _dataset(prepared, sampling, target, plan)
-    if split.folds:
-        is_whole = len(data.is_test) == len(pixels.label)
-        data = replace(data, division=Division(None if is_whole else pixels, split, seed))
-        _log.info("%d pixels, tested in %d folds", len(data.is_test), data.n_folds)
-    else:
-        _log.info("%d training and %d test pixels", (~data.is_test).sum(), data.is_test.sum())
-    target.check(sampling.as_judged(data))
-    return data, _summary(data, prepared)
-
-
-def _dataset(
+def dataset_of(
     prepared: Prepared[B], sampling: Sampling[B], target: Target, plan: DatasetPlan
 ) -> Dataset[B]:
     """Return the dataset of the prepared pixels that their split keeps."""
@@ -375,66 +308,4 @@ def _dataset(
         preprocessing=prepared.preprocessing,
         specimen=None if prepared.specimen is None else prepared.specimen[rows],
         by_mean=prepared.by_mean,
-    )
-
-
-def _refuse_faults(provenance: Provenance) -> None:
-    """Raise one error that lists every fault that was found in loading the data."""
-    mistakes = Mistakes("The data")
-    for fault in provenance.faults:
-        mistakes.add("", fault)
-    if mistakes.lines:
-        raise mistakes.error()
-
-
-def _summary(data: Dataset[B], prepared: Prepared[B]) -> DatasetSummary:
-    """Return what the report needs of the dataset, with all of its notices."""
-    plan = data.plan
-    split = prepared.split
-    provenance = data.pixels.provenance
-    n_classes = len(plan.classes)
-    labels = data.pixels.label[~data.is_test]
-    spectra = data.unscaled()[~data.is_test]
-    means = np.array([spectra[labels == label].mean(axis=0) for label in range(n_classes)])
-    unused = np.setdiff1d(np.arange(plan.bands.count), data.used)
-    means[:, unused] = np.nan
-    scaling = data.scaling
-    if scaling.centre is not None and scaling.spread is not None:
-        scaling = Scaling("band", data.widen(scaling.centre), data.widen(scaling.spread - 1) + 1)
-    bad = np.setdiff1d(unused + 1, plan.excluded).tolist()
-    is_tested = data.is_test | (data.fold > 0)
-    tested = np.bincount(data.pixels.label[is_tested], minlength=n_classes)
-    has_value: Iterable[Bools] = (
-        [] if data.pixels.values is None else np.isfinite(data.pixels.values.T)
-    )
-    samples = data.sampling.samples(data)
-    notices = plan.notices + provenance.notices + prepared.notices + split.notices
-    notices += data_notices(prepared.pixels, split, plan, bad) + untested(plan.classes, tested)
-    return DatasetSummary(
-        classes=plan.classes,
-        bands=plan.bands,
-        target=data.target.name,
-        simulated=plan.simulated,
-        provenance=replace(provenance, notices=with_few_outlier_notices(notices), steps={}),
-        computed=plan.computed,
-        clear_class=prepared.clear_class,
-        excluded=plan.excluded,
-        bad=bad,
-        split_by=split.by,
-        interval_unit=split.unit_name,
-        repeats=split.repeats,
-        training=np.bincount(labels),
-        test=tested,
-        gap=np.bincount(prepared.pixels.label[split.in_gap], minlength=n_classes),
-        means=means,
-        scaling=scaling,
-        signal=prepared.signal,
-        steps=study_steps(prepared, plan),
-        folds=data.n_folds,
-        by_mean=data.by_mean,
-        samples=sample_views(*samples, plan.bands) if samples else None,
-        quantities={
-            heading: (int(is_measured[~data.is_test].sum()), int(is_measured[is_tested].sum()))
-            for heading, is_measured in zip(plan.quantities, has_value, strict=True)
-        },
     )

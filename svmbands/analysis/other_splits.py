@@ -14,7 +14,7 @@ import numpy as np
 
 from svmbands.analysis.assess import assess, held_out, train
 from svmbands.analysis.comparison import Comparison
-from svmbands.analysis.dataset import Dataset, split_dataset
+from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.outcomes import Outcome
 from svmbands.analysis.results import Assessment
 from svmbands.analysis.shared import (
@@ -24,6 +24,7 @@ from svmbands.analysis.shared import (
     train_shared,
     with_smaller_sets,
 )
+from svmbands.analysis.split_dataset import split_dataset
 from svmbands.core.filters import Filters
 from svmbands.core.pixels import PixelSet
 from svmbands.core.seeds import named_seed

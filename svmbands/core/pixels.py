@@ -120,6 +120,7 @@ def join(parts: list[PixelSet]) -> PixelSet:
         found=dict(found),
         previews={name: value for each in origins for name, value in each.previews.items()},
         thumbnails={name: value for each in origins for name, value in each.thumbnails.items()},
+        specimens=[specimen for each in origins for specimen in each.specimens],
         mask_previews=[preview for each in origins for preview in each.mask_previews],
         names=[cells for each in origins for cells in each.names],
         empty_bands={name: empty for each in origins for name, empty in each.empty_bands.items()},

@@ -60,25 +60,35 @@ class Reading:
 
 
 @dataclass(frozen=True, eq=False)
-class MaskPreview:
-    """A small picture of a specimen's cube, for the contact sheet."""
+class SpecimenParts:
+    """The materials within a specimen's mask, as `material_parts` numbers them.
+
+    Part 0 is all that lies outside the mask.
+    """
 
     label: int
-    grey: Ints  # from 0 to 255
-    parts: Ints  # as `material_parts` numbers them, from 0 outside the mask
-    areas: Ints  # of each part in the whole cube
+    areas: Ints  # of each part, in pixels
     sums: Floats  # parts × all bands: the sum of each part's spectra
     quota: int  # the pixels that the specimen may give
-
-    @property
-    def mask(self) -> Bools:
-        """Return which pixels of the picture belong to the specimen."""
-        return self.parts > 0
 
     @property
     def mean(self) -> Floats:
         """Return the mean spectrum of all pixels within the mask."""
         return np.asarray(self.sums[1:].sum(axis=0) / self.areas[1:].sum())
+
+
+@dataclass(frozen=True, eq=False)
+class MaskPreview:
+    """A small picture of a specimen's cube, for the contact sheet."""
+
+    label: int
+    grey: Ints  # from 0 to 255
+    parts: Ints  # each pixel's part, as in `SpecimenParts`
+
+    @property
+    def mask(self) -> Bools:
+        """Return which pixels of the picture belong to the specimen."""
+        return self.parts > 0
 
 
 @dataclass(frozen=True, eq=False)
@@ -116,7 +126,8 @@ class Provenance:
     found: dict[str, int] = field(default_factory=dict)  # pixels, before any subsampling
     previews: dict[str, PlumePreview] = field(default_factory=dict)
     thumbnails: dict[str, Thumbnail] = field(default_factory=dict)
-    mask_previews: list[MaskPreview] = field(default_factory=list)  # for specimens, one a file
+    specimens: list[SpecimenParts] = field(default_factory=list)  # one for each file, if any
+    mask_previews: list[MaskPreview] = field(default_factory=list)  # one for each specimen
     names: list[dict[str, list[str]]] = field(default_factory=list)  # a file's text, by column
     # By cube: its empty bands, other than those that are marked bad or are excluded.
     empty_bands: dict[str, list[int]] = field(default_factory=dict)

@@ -2,7 +2,7 @@
 
 from dataclasses import asdict
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.core.arrays import Tree
 from svmbands.core.provenance import FileCount
 

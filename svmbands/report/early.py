@@ -6,7 +6,7 @@ So the early lines are those that end the run.
 
 from collections.abc import Sequence
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.results import Assessment, FilterResult, PairResult
 from svmbands.core.arrays import Tree
 from svmbands.core.quantity import Quantity, quantity_names

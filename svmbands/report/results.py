@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import Any
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.results import Assessment, FilterResult, FilterSet, PairResult, SharedResult
 from svmbands.core.class_spectra import Reference
 from svmbands.core.quantity import Quantity

@@ -3,7 +3,7 @@
 import json
 from typing import TYPE_CHECKING, Any
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.core.arrays import Tree
 from svmbands.report.several_keys import quantity_entry
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.results import BandSet, PairResult
 from svmbands.report.csv_text import csv_text
 

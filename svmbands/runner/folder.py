@@ -28,6 +28,7 @@ class OutputFolder:
         self._list = root / BOOKKEEPING / "files.txt"
         self._checksums = root / BOOKKEEPING / "checksums.json"
         self._check()
+        self._read_checksums()  # so that a damaged file is refused before the run starts
 
     def claim(self) -> None:
         """Lock the folder, delete what only earlier configs yielded, and list our files."""
@@ -49,8 +50,19 @@ class OutputFolder:
         with suppress(InputError):  # a full disk has been reported by the job that met it
             write_text(self._checksums, json.dumps(found))
 
+    def _read_checksums(self) -> dict[str, str]:
+        try:
+            return dict(json.loads(self._checksums.read_bytes()))
+        except FileNotFoundError:
+            return {}
+        except (ValueError, TypeError):
+            raise InputError(
+                f"{self._checksums} is damaged, so edited results cannot be told from the others. "
+                "Copy any that you have edited out of the folder, and then delete that file."
+            ) from None
+
     def _copy_edited(self) -> None:
-        known = json.loads(self._checksums.read_bytes()) if self._checksums.exists() else {}
+        known = self._read_checksums()
         for name in self._owned() & known.keys():
             path = self.root / name
             if path.is_file() and (checksum := sha256(path)) != known[name]:

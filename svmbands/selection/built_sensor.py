@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 import scipy
 
-from svmbands.core.arrays import Floats, Ints
+from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands
 from svmbands.core.coverage import Segment, segments, shifted
 from svmbands.core.filters import Filters
@@ -33,7 +33,8 @@ class BuiltSensor:
     used: Ints
     mean: Floats  # of the training spectra, in the used bands
     light: Floats  # the signal in the signal-to-noise ratio; for gases, the background's
-    logarithmic: bool = False  # the spectra are logarithms of the light, less a reference's
+    # The bands, if any, that hold the logarithm of the light, less that of a reference image.
+    logarithmic: Bools | bool = False
     averaged: float = 1.0  # pixels in each spectrum, which share a unit but not its noise
     # Each unit is corrected by known samples, which takes out what it does to the mean spectrum.
     is_transferred: bool = False
@@ -58,9 +59,19 @@ class BuiltSensor:
 
     def noise(self, filters: Filters) -> Floats:
         """Return the standard deviation of the noise in each channel's output."""
-        errors, light = self.errors, np.abs(filters.apply(self.light))
-        noise = light / errors.snr if errors.snr else np.full(len(light), errors.noise or 0.0)
-        return np.asarray(noise / (light if self.logarithmic else 1) / np.sqrt(self.averaged))
+        errors = self.errors
+        if errors.snr:  # the noise of a logarithm is a share of 1, not of the light
+            noise = np.abs(filters.apply(np.where(self.logarithmic, 1, self.light))) / errors.snr
+        else:
+            light = np.abs(filters.apply(self.light))
+            noise = (errors.noise or 0.0) / np.where(self._are_logarithmic(filters), light, 1)
+        return np.asarray(noise / np.sqrt(self.averaged))
+
+    def _are_logarithmic(self, filters: Filters) -> Bools:
+        """Return which filters give a logarithm, as those do whose bands all hold one."""
+        return np.asarray(
+            filters.apply(np.where(self.logarithmic, 0, np.ones_like(self.light))) == 0
+        )
 
     def readings(
         self, pixels: TrainingSet, filters: Filters, copies: int | None = None
@@ -88,8 +99,9 @@ class BuiltSensor:
                     for drawn, mean_changes in zip(shifts.T, means, strict=True)
                 ]
             )
-        if errors.gain and not self.logarithmic:
+        if errors.gain:
             gains = errors.gain * normal_draws(pixels.identity, len(filters), 2)
+            gains *= ~self._are_logarithmic(filters)  # there a gain cancels against the reference
             outputs = outputs + gains * (outputs - corrected)
         if errors.snr or errors.noise:
             outputs = outputs + self.noise(filters) * normal_draws(pixels.identity, len(filters), 3)

@@ -4,12 +4,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.core.arrays import Bools, Ints
 from svmbands.core.bands import Bands
 from svmbands.core.image import Image
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import BACKDROP, PixelSet, join
-from svmbands.core.provenance import FileCount, MaskPreview, Provenance
+from svmbands.core.provenance import FileCount, MaskPreview, Provenance, SpecimenParts
 from svmbands.core.seeds import uniform_hash
 from svmbands.errors import InputError
 from svmbands.files.images import as_reflectance
@@ -127,7 +127,8 @@ class SpecimenSource:
             notices=notices,
             files=[FileCount(ref.name, count, lost)],
             found={classes[specimen.label]: count},
-            mask_previews=[_mask_preview(image, part, specimen.label, sums, quota)],
+            specimens=[SpecimenParts(specimen.label, np.bincount(part.ravel()), sums, quota)],
+            mask_previews=[_mask_preview(image, part, specimen.label)],
             names=[{heading: [cell] for heading, cell in specimen.cells.items()}],
         )
         place = np.flatnonzero(drawn)
@@ -191,13 +192,11 @@ def _drawn(mask: Bools, most: int) -> Bools:
     return drawn.reshape(mask.shape)
 
 
-def _mask_preview(image: Image, parts: Ints, label: int, sums: Floats, quota: int) -> MaskPreview:
+def _mask_preview(image: Image, parts: Ints, label: int) -> MaskPreview:
     step = -(-max(parts.shape) // _CONTACT_SIDE)
     grey = image.view(step).mean(axis=2)
     known = grey[np.isfinite(grey)]
     low, high = np.quantile(known, [0.01, 0.99]) if len(known) else (0, 0)
     grey = (np.nan_to_num(grey, nan=low) - low) / (high - low or 1.0)
     shades = (255 * grey.clip(0, 1)).astype(np.uint8)
-    return MaskPreview(
-        label, shades, parts[::step, ::step], np.bincount(parts.ravel()), sums, quota
-    )
+    return MaskPreview(label, shades, parts[::step, ::step])

@@ -6,6 +6,7 @@ import tracemalloc
 import numpy as np
 import pytest
 import spectral
+import tifffile
 from numpy.testing import assert_array_equal
 
 from svmbands import InputError, read_cube
@@ -187,3 +188,15 @@ def test_awkward_class_names_leave_a_classification_readable(tmp_path, plain, n_
     assert list(labels.names.values())[:4] == ["none", "1;2-dichloro", "(a) b", "maïs"]
     assert len(other.metadata["class names"]) == len(names)
     assert open_cubes(path)[0].georeference == place
+
+
+def test_a_tiff_is_opened_by_its_header_whose_centres_can_be_overridden(tmp_path):
+    planes = np.arange(60, dtype="f4").reshape(2, 5, 6)
+    tifffile.imwrite(tmp_path / "cube.tif", planes, planarconfig="separate")
+    sizes = "ENVI\nfile type = TIFF\nsamples = 6\nlines = 5\nbands = 2\nwavelength units = nm\n"
+    (header := tmp_path / "cube.hdr").write_text(sizes + "wavelength = {500, 600}\n")
+    cube = read_cube(header)
+    np.testing.assert_array_equal(cube.data, np.moveaxis(planes, 0, -1))
+    assert cube.wavelengths.tolist() == [500, 600]
+    header.write_text(sizes + "wavelength = {500, x}\n")
+    assert read_cube(header, wavelengths=[510, 610], unit="nm").wavelengths.tolist() == [510, 610]

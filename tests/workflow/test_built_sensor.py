@@ -10,7 +10,12 @@ from scipy.special import ndtr
 
 from svmbands import InputError, load_model, predict
 from svmbands.cli.main import main
+from svmbands.core.bands import Bands
+from svmbands.core.filters import Filters
+from svmbands.core.sensor_errors import SensorErrors
 from svmbands.report.answer.console import closing_lines
+from svmbands.selection.built_sensor import BuiltSensor
+from svmbands.selection.sampling import TrainingSet
 from svmbands.study.load import load_study
 from tests import studies
 from tests.studies import NM, bump, stored_for, write_rows
@@ -48,6 +53,33 @@ def test_stated_errors_move_the_choice_and_give_the_closed_form(tmp_path, sensor
         ndtr(0.05 / np.hypot(0.025, 0.0105)), abs=0.015
     )
     assert shared.built.costliest == f"sensor.{next(iter(sensor))}"
+
+
+def test_errors_follow_each_band_where_only_some_hold_logarithms():
+    light, count = np.array([1000.0, 1000.0]), 20_000
+    sensor = BuiltSensor(
+        SensorErrors(snr=100),
+        Bands(2),
+        np.arange(2),
+        0 * light,
+        light,
+        logarithmic=np.array([True, False]),
+    )
+    both, rows = Filters.of_bands(np.arange(2)), np.arange(count)
+    assert sensor.noise(both) == pytest.approx([0.01, 10])
+    assert sensor.with_errors(SensorErrors(noise=5)).noise(both) == pytest.approx([0.005, 5])
+    pixels = TrainingSet(np.ones((count, 2)), rows, rows, rows, rows)
+    read = sensor.with_errors(SensorErrors(gain=0.1)).readings(pixels, both)
+    assert read.X.std(axis=0) == pytest.approx([0, 0.1], abs=0.003)
+
+
+def test_another_gain_is_refused_by_a_model_that_calls_nothing_unknown(tmp_path):
+    config = write_rows(tmp_path / "t.csv", fruit(150, 0)[0], kind=np.arange(150) % 3)
+    config |= {"pairs": "none", "bands": {"shared": 3}, "sensor": {"unknown_rate": 0}}
+    model = run_rules(tmp_path, "train_shared", **config) / "model.h5"
+    write_rows(tmp_path / "brighter.csv", 3 * fruit(60, 1)[0])
+    with pytest.raises(InputError, match="brighter"):
+        predict(model, tmp_path / "brighter.csv")
 
 
 def test_a_centre_error_moves_the_choice_off_a_slope(tmp_path):

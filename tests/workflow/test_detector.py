@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 
 from svmbands import InputError, predict
+from svmbands.study.load import load_study
 from tests.gas import landscapes
 from tests.gas.landscapes import CM1, NM, landscape, patch, released, traverse
-from tests.workflow.helpers import run_rules, save_envi, summary_of
+from tests.workflow.helpers import run_rules, save_config, save_envi, summary_of
 
 
 def save(folder, cube, name="frame"):
@@ -118,6 +119,24 @@ def traverse_config(folder, amounts, seed=0, **library):
     save_rows(folder / "clear.csv", traverse(seed, amounts))
     library |= {"gases": {"SO2": "so2.csv"}, "background": "clear.csv"}
     return {"library": library, "bands": {"shared": 6}}
+
+
+def test_a_traverse_must_keep_enough_rows_to_train_on(tmp_path):
+    config = traverse_config(tmp_path, np.zeros(40)) | {"split": {"test_fraction": 0.96}}
+    with pytest.raises(InputError, match="leaves 0 of the 40 spectra"):
+        run_rules(tmp_path, "split", **config)
+
+
+def test_the_greatest_amount_allows_for_the_air_mass(tmp_path):
+    def study(top, air_mass):
+        config = traverse_config(tmp_path, np.zeros(40), air_mass=air_mass)
+        config["library"]["gases"]["SO2"] = {"spectrum": "so2.csv", "amount": [10, top]}
+        return load_study(save_config(tmp_path, **config))
+
+    opaque = study(100, 1).input.task.settings["physics"].gases[0].amounts[-1]
+    study(float(opaque / 2), 1)
+    with pytest.raises(InputError, match="where the gas is opaque"):
+        study(float(opaque / 2), 4)
 
 
 def test_a_traverse_gets_amounts_for_each_row_at_the_stated_limit(tmp_path):

@@ -140,3 +140,6 @@ def test_a_rerun_keeps_a_copy_of_a_result_that_was_edited(tmp_path):
     (output / "tables" / "bands.csv").write_text("my notes")
     run_rules(tmp_path, **config, bands={"shared": 1})
     assert [path.read_text() for path in (output / "edited").iterdir()] == ["my notes"]
+    (output / ".svmbands" / "checksums.json").write_text('{"tables/ba')
+    with pytest.raises(InputError, match=r"checksums\.json is damaged"):
+        run_rules(tmp_path, **config, bands={"shared": 2})

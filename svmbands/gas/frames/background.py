@@ -41,6 +41,14 @@ class Background:
         reference = moved(self.reference, motion.shift, pattern).cached()
         return replace(background, reference=reference)
 
+    def aligned_with(self, frame: Image) -> "Background | None":
+        """Return the background as this frame sees it, or None if no shift aligns the two.
+
+        The edges of a misaligned reference image would pass for gas.
+        """
+        background = self.after(self.motion(frame))
+        return background if background.aligned else None
+
     @cached_property
     def _band_pass(self) -> BandPassImage:
         return BandPassImage.of(self.reference)

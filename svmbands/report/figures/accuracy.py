@@ -16,7 +16,7 @@ from svmbands.report.pair_view import PairView
 from svmbands.report.stored import MODEL_TITLES
 
 if TYPE_CHECKING:  # a notebook that redraws a run should not wait for the solver's imports
-    from svmbands.analysis.dataset import DatasetSummary
+    from svmbands.analysis.dataset_summary import DatasetSummary
     from svmbands.analysis.results import SharedResult
 
 _MOST_ROWS = 21  # of pairs; more would not fit a page

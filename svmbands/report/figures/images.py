@@ -5,7 +5,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import Patch
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.provenance import PlumePreview
 from svmbands.report.figures.font import legible

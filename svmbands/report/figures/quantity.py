@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.quantity import Quantity
 from svmbands.report.figures.font import legible

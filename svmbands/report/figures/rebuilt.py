@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.core.arrays import Floats
 from svmbands.report.figures.images import show_values, value_range
 from svmbands.report.figures.style import (

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.results import Assessment, Curve, FilterCurve
 from svmbands.core.arrays import Tree
 from svmbands.core.bands import Bands

@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.results import BandSet, PairResult, SharedResult, Stability
 from svmbands.core.arrays import Ints, Tree
 from svmbands.report.figures.style import new_figure, spectral_axis, styled

@@ -102,7 +102,7 @@ class CalibrationSection(Section):
         samples, is_scene = self._details.samples, self.results.has("scene")
         file = self.data.provenance.files[samples.file[row]]
         has_ids = "id" in self.results.settings["config"].get("table", {})
-        is_whole_file = self.data.provenance.mask_previews or file.row_files
+        is_whole_file = self.data.provenance.specimens or file.row_files
         return {
             "source": file.name_of(samples.row[row]),
             "row": None if is_whole_file else int(samples.row[row]),

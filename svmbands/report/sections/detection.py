@@ -5,7 +5,7 @@ from typing import Any
 
 import scipy
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.core.arrays import Tree
 from svmbands.core.notice import Notice
 from svmbands.report.answer.gases import mixtures_sentence

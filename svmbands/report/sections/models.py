@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.results import PairResult, SharedResult
 from svmbands.core.arrays import Tree
 from svmbands.report.figures.accuracy import accuracy_figure
@@ -33,7 +33,7 @@ class ModelsSection(Section):
         if not self.results.has("shared"):
             return {}
         shared: Tree = {"classes": self.data.classes}
-        if self.data.provenance.mask_previews:
+        if self.data.provenance.specimens:
             shared["judged_by"] = "mean" if self.data.by_mean else "vote"
         return {"shared": shared}
 

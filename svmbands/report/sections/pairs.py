@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 from matplotlib.figure import Figure
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.results import PairResult, SharedResult
 from svmbands.core.arrays import Floats, Tree
 from svmbands.core.names import figure_stem, safe_ids

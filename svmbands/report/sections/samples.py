@@ -11,7 +11,7 @@ from matplotlib.colors import Normalize, to_rgba_array
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.sample_views import MOST_NAMED, SampleViews
 from svmbands.core.arrays import Floats, Tree
 from svmbands.core.coverage import unbroken_runs

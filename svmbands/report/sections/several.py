@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 from matplotlib.figure import Figure
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.results import Curve
 from svmbands.core.arrays import Tree
 from svmbands.core.notice import Notice

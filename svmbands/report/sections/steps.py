@@ -3,7 +3,7 @@
 import numpy as np
 from matplotlib.figure import Figure
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.core.arrays import Tree
 from svmbands.core.steps import StepRecord, step_title
 from svmbands.report.figures.style import (

@@ -1,6 +1,6 @@
 """What each kept band could be exchanged for."""
 
-from svmbands.analysis.dataset import DatasetSummary
+from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.results import BandSet, PairResult
 from svmbands.report.section import Section
 from svmbands.report.tables import band_cells, marked_csv, scopes

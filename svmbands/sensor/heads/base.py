@@ -114,7 +114,8 @@ class Head(Protocol):
     def decide(self, outputs: Floats) -> Ints:
         """Return each spectrum's index into the legend, judging each on its own.
 
-        The spectra are in the form in which the dataset holds them.
+        The spectra are in the form in which the dataset holds them. In a study of one gas, the
+        class of clear pixels has the index after the gas's, though a map never shows it.
         """
 
     def mapper(self, views: list[View], backgrounds: list[View]) -> Mapper:

@@ -67,7 +67,9 @@ class GasInput:
         gases = self._with_references(settings, self.bands, folder)
         for name in settings.interferents.keys() & gases.keys():
             mistakes.add(f"interferents.{name}", "this is also a gas to find. Give it only once.")
-        spectra = gas_spectra("interferents", settings.interferents, self.bands, folder, mistakes)
+        spectra = gas_spectra(
+            "interferents", settings.interferents, self.bands, folder, mistakes, self.air_mass
+        )
         interferents = [
             Gas.of(spectrum, self.bands, self.air_mass) for spectrum in spectra.values()
         ]

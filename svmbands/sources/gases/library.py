@@ -145,7 +145,9 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
     read = _check_tables(tables, mistakes) if tables else _check_cubes(settings, folder, mistakes)
     spectra = {}
     if (bands := read.bands) is not None:
-        found = gas_spectra("library.gases", library.gases, bands, folder, mistakes)
+        found = gas_spectra(
+            "library.gases", library.gases, bands, folder, mistakes, library.air_mass
+        )
         spectra = {name: Gas.of(each, bands, library.air_mass) for name, each in found.items()}
     if library.contrast and settings.detection.contrast:
         mistakes.add("detection.contrast", "library.contrast is set too. Give only one.")

@@ -78,21 +78,28 @@ class Gas:
 
 
 def gas_spectra(
-    key: str, entries: dict[str, GasSettings], bands: Bands, folder: Path, mistakes: Mistakes
+    key: str,
+    entries: dict[str, GasSettings],
+    bands: Bands,
+    folder: Path,
+    mistakes: Mistakes,
+    air_mass: float = 1,
 ) -> dict[str, GasSpectrum]:
     """Return each gas's spectrum by its name. A gas with a mistake is noted and left out."""
     spectra = {}
     for name, entry in entries.items():
         with mistakes.under(f"{key}.{name}"):
-            spectra[name] = gas_spectrum(name, entry, bands, folder)
+            spectra[name] = gas_spectrum(name, entry, bands, folder, air_mass)
     return spectra
 
 
-def gas_spectrum(name: str, entry: GasSettings, bands: Bands, folder: Path) -> GasSpectrum:
+def gas_spectrum(
+    name: str, entry: GasSettings, bands: Bands, folder: Path, air_mass: float = 1
+) -> GasSpectrum:
     """Return a gas's spectrum, from its file or built in, on the cubes' spectral axis.
 
     It refuses a spectrum that misses the bands or does not absorb within them, and an amount at
-    which the gas is opaque.
+    which the gas is opaque, if the light crosses it `air_mass` times.
     """
     if bands.centres is None or bands.unit is None:
         raise InputError(
@@ -117,7 +124,7 @@ def gas_spectrum(name: str, entry: GasSettings, bands: Bands, folder: Path) -> G
             f"{origin} has no absorption within the cubes' {bands.span()}, so they cannot see "
             "this gas. Check the file, its 'unit' and its 'quantity', or leave the gas out."
         )
-    opaque = spectrum.absorber(bands).amounts[-1] if entry.amount else np.inf
+    opaque = Gas.of(spectrum, bands, air_mass).absorber.amounts[-1] if entry.amount else np.inf
     if entry.amount and entry.amount[1] > opaque:
         raise InputError(
             f"an amount of {entry.amount[1]:g} is past the limit of {opaque:.3g}, where the gas is "
@@ -128,15 +135,16 @@ def gas_spectrum(name: str, entry: GasSettings, bands: Bands, folder: Path) -> G
     if not spectrum.covered.all():
         missed = np.flatnonzero(~spectrum.covered)
         message = (
-            f"{origin} does not cover band(s) {bands.describe(missed)}. Where it has died away, "
-            f"{name} is taken not to absorb beyond, and else those bands are excluded."
+            f"{origin} does not cover band(s) {bands.describe(missed)}. If the absorption has "
+            f"faded where the spectrum ends, {name} counts as transparent in those bands. "
+            "Otherwise they are excluded."
         )
         notices.append(Notice("spectrum-incomplete", message))
     return replace(spectrum, span=entry.amount, notices=notices)
 
 
 def cut_bands(gas: Gas, bands: Bands) -> Ints:
-    """Return the bands that a spectrum misses, past an end at which the gas still absorbs."""
+    """Return the bands that lie beyond a point where the spectrum stops while it still absorbs."""
     order, depths = np.argsort(bands.positions), gas.absorber.depths[0]
     absorbs = np.pad(depths[order] > _STILL_ABSORBS * depths.max(), 1)
     is_missed, run = ~gas.covered[order], np.cumsum(gas.covered[order])

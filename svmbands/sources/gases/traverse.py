@@ -26,7 +26,8 @@ from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.sources.gases.background_checks import lit_bands
 
 _KEY = "library.background"
-_FEWEST_ROWS = 12  # with three held out for testing, fewer leave no spread to train on
+_FEWEST_TO_TRAIN = 8  # fewer rows give no spread to train on
+_FEWEST_ROWS = 12  # so many leave enough to train on, after the default share is held out
 _RUNS = 10  # of rows; neighbours share their light, so whole runs are held out
 
 
@@ -77,6 +78,11 @@ class TraverseSource:
         rows = np.arange(len(signal))
         tested = max(1, round(split.test_fraction * _RUNS))
         is_test = np.isin(rows * _RUNS // len(rows), (np.arange(tested) + 0.5) * _RUNS // tested)
+        if (~is_test).sum() < _FEWEST_TO_TRAIN:
+            raise InputError(
+                f"split.test_fraction leaves {(~is_test).sum()} of the {len(rows)} spectra in "
+                f"{_KEY} for training, which needs {_FEWEST_TO_TRAIN}. Lower it, or add rows."
+            )
         sample = BackgroundSample(
             file=0,
             residual=signal - signal[~is_test].mean(axis=0),

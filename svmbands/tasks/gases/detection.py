@@ -150,12 +150,15 @@ def _frames(
         held = source.held_out(frame_numbers, signal, subtract)
         for file, (frame, background) in zip(frame_numbers, held, strict=True):
             frame = frame.cached()
-            yield first + file, frame, background and background.after(background.motion(frame))
+            yield first + file, frame, background and background.aligned_with(frame)
         first += len(source.frames)
 
 
 def _classes(head: GasHead, frame: Image, background: Background | None) -> Ints:
-    """Return the frame's map of gases, in which `unknown` is 0 since it raises no alarm."""
+    """Return the frame's map of gases, in which `unknown` is 0 since it raises no alarm.
+
+    Unlike `predict`, it does not check the frame's zero against the training data.
+    """
     plume_map = PlumeMap.fit(replace(head, training=None), frame, background)
     classes = np.vstack([strip.classes for strip in plume_map.strips()])
     return np.where(classes > len(head.gases), 0, classes)

@@ -88,7 +88,7 @@ class Releases(Sampling[GasData]):
         """Return the sensor with its noise set by the background's radiance."""
         gas = data.background
         return replace(
-            plain, light=gas.radiance, logarithmic=not gas.physics.radiance_model.two_sided
+            plain, light=gas.radiance, logarithmic=gas.physics.radiance_model.logarithmic
         )
 
 

@@ -34,7 +34,7 @@ def check_backdrops(pixels: PixelSet) -> None:
 
     around, inside = cube_means(is_backdrop), cube_means(~is_backdrop)
     usual = np.median(around, axis=0)
-    labels = np.array([origin.mask_previews[file].label for file in files])
+    labels = np.array([origin.specimens[file].label for file in files])
     levels = np.minimum(np.abs(usual), np.abs(inside).mean(axis=0))
     if (_class_differences(around, labels) > _LEAST_DIFFERENCE * levels).any():
         raise InputError(
@@ -66,6 +66,7 @@ def without_trays(pixels: PixelSet, trained: Ints, classes: list[str]) -> PixelS
     is_tray = _trays(means, file, label, np.isin(file, trained), len(trained))
     origin, labels = pixels.provenance, pixels.label.copy()
     files, previews, found = list(origin.files), list(origin.mask_previews), dict(origin.found)
+    specimens = list(origin.specimens)
     is_seam = np.zeros(len(labels), dtype=bool)
     for cube in np.unique(file[is_tray]):
         if is_tray[file == cube].all():
@@ -73,20 +74,19 @@ def without_trays(pixels: PixelSet, trained: Ints, classes: list[str]) -> PixelS
                 f"{files[cube].name} shows nothing but what all cubes show, such as their tray. "
                 "Remove it, or give your own specimens.mask."
             )
-        gone, preview = [SEAM, *part[is_tray & (file == cube)]], previews[cube]
+        gone, specimen = [SEAM, *part[is_tray & (file == cube)]], specimens[cube]
         labels[(pixels.file == cube) & np.isin(pixels.part, gone)] = BACKDROP
         is_seam |= (pixels.file == cube) & (pixels.part == SEAM)
-        stays = ~np.isin(np.arange(len(preview.areas)), gone)
-        previews[cube] = replace(
-            preview,
-            parts=preview.parts * stays[preview.parts],
-            areas=preview.areas * stays,
-            sums=preview.sums * stays[:, None],
+        stays = ~np.isin(np.arange(len(specimen.areas)), gone)
+        specimens[cube] = replace(
+            specimen, areas=specimen.areas * stays, sums=specimen.sums * stays[:, None]
         )
-        lost = int(preview.areas[gone].sum())
+        shown = previews[cube].parts
+        previews[cube] = replace(previews[cube], parts=shown * stays[shown])
+        lost = int(specimen.areas[gone].sum())
         files[cube] = replace(files[cube], pixels=files[cube].pixels - lost)
-        found[classes[preview.label]] -= lost
-    origin = replace(origin, files=files, mask_previews=previews, found=found)
+        found[classes[specimen.label]] -= lost
+    origin = replace(origin, files=files, specimens=specimens, mask_previews=previews, found=found)
     return replace(pixels, label=labels, provenance=origin).take(~is_seam)
 
 

@@ -242,4 +242,4 @@ def _equal_shares(pixels: PixelSet, is_test: Bools) -> Bools:
         kept |= side & (
             ranks < max(side_areas.min(), _FEWEST_PIXELS, _SMALLEST_SHARE * np.median(side_areas))
         )
-    return kept & (ranks < pixels.provenance.mask_previews[0].quota)
+    return kept & (ranks < pixels.provenance.specimens[0].quota)

@@ -44,7 +44,7 @@ class SpecimenData:
 def mean_spectra(pixels: PixelSet, files: Ints) -> Floats:
     """Return the mean spectrum of the whole mask in each of these files, on the used bands."""
     origin = pixels.provenance
-    return np.array([origin.mask_previews[file].mean[origin.used] for file in files])
+    return np.array([origin.specimens[file].mean[origin.used] for file in files])
 
 
 def wholes_of(

@@ -135,7 +135,7 @@ def annotates_tiff(header: Header) -> bool:
     return "tiff" in header.text("file type").lower()
 
 
-def with_header(tiff: Raster, header: Header) -> Raster:
+def with_header(tiff: Raster, header: Header, *, with_centres: bool) -> Raster:
     """Return the TIFF's raster, completed from the ENVI header beside it.
 
     ENVI keeps in such a header whatever a TIFF has no tags for. The TIFF's own tags prevail. A
@@ -152,7 +152,7 @@ def with_header(tiff: Raster, header: Header) -> Raster:
         tiff,
         files=(*tiff.files, header.path),
         packing=replace(packing, no_data=tagged.no_data + stated.no_data),
-        centres=tiff.centres or header_centres(header),
+        centres=tiff.centres or (header_centres(header) if with_centres else None),
         good_bands=good != 0 if tiff.good_bands is None and good is not None else tiff.good_bands,
         georeference=tiff.georeference or _georeference(header),
         class_names=dict(enumerate(header.items("class names"))),

@@ -55,7 +55,8 @@ def open_tiff(path: Path, request: RasterRequest) -> Raster:
     beside = find_header(path)
     # A header with the same stem might instead describe a raw file, of which the TIFF is a copy.
     if beside and re.search(r"(?im)^\s*file.type\s*=.*tiff", decode(beside.read_bytes())):
-        return with_header(raster, read_header(beside))
+        with_centres = request.kind == "cube" and request.centres is None
+        return with_header(raster, read_header(beside), with_centres=with_centres)
     return raster
 
 

@@ -120,11 +120,9 @@ class GasHead(FittedGases):
         view.notices.extend(reference.notices)
         background, steady_limits = reference.background, reference.steady_limits or {}
         frame = self.radiance_model.signal(view.image).cached()
-        if background:
-            background = background.after(background.motion(frame))
-            if not background.aligned:
-                view.notices.append(camera_moved(str(view.path)))
-                background, steady_limits = None, {}  # its edges would pass for gas
+        if background and not (background := background.aligned_with(frame)):
+            view.notices.append(camera_moved(str(view.path)))
+            steady_limits = {}
         try:
             plume_map, least_score = PlumeMap.fit(self, frame, background, view.clear), 0.0
         except NoZero as error:

@@ -41,8 +41,8 @@ class ClassHead(SurfaceHead):
 
     @property
     def flags_strangers(self) -> bool:
-        """Return whether it has the class `unknown` for unfamiliar spectra."""
-        return self.has_unknown
+        """Return whether it has a novelty test, by which it calls spectra `unknown`."""
+        return self.novelty is not None
 
     @property
     def legend(self) -> list[str]:
