@@ -21,12 +21,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.workloads import indian_pines, indian_pines_fields, mixtures
 from svmbands import BandSelector
-from svmbands.analysis.comparison import BALANCE
+from svmbands.analysis.problem import BALANCE
 from svmbands.selection.bands.search import BandSearch
 from svmbands.selection.criteria.classes import DiscriminantCriterion, SvmCriterion
 from svmbands.selection.criteria.discriminant_score import is_collinear
-from svmbands.selection.sample import THOROUGH, SearchData
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import THOROUGH, SearchData
+from svmbands.selection.training_set import TrainingSet
 
 HARD_PAIRS = [(2, 3), (10, 11), (2, 11)]
 

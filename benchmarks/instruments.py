@@ -18,7 +18,7 @@ import numpy as np
 
 from benchmarks.commands import header, row
 from svmbands import InputError, predict
-from svmbands.analysis.shared import choose_shared, shared_comparisons, train_shared
+from svmbands.analysis.shared_bands import choose_shared, shared_problems, train_shared
 from svmbands.deploy.transfer import transfer_model
 from svmbands.prediction import table_view
 from svmbands.sensor.model_file import read_model, save_model
@@ -78,8 +78,8 @@ def trained(folder, samples, **config):
     """Return the path of the model that a run would store, without the folds that test it."""
     samples.saved(folder / "training.csv")
     data, _, study = dataset_of(folder, {"table": {"file": "training.csv", "value": "y"}} | config)
-    (comparison,) = shared_comparisons(data, study.training)
-    stored = train_shared(comparison, choose_shared(comparison, COUNT)).with_stored().stored
+    (problem,) = shared_problems(data, study.training)
+    stored = train_shared(problem, choose_shared(problem, COUNT)).with_stored().stored
     save_model(folder / "model.h5", stored.model())
     return folder / "model.h5"
 

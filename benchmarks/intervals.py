@@ -14,7 +14,7 @@ from joblib import Parallel, delayed
 from benchmarks.commands import header, row
 from svmbands.analysis.assess import assess, tested
 from svmbands.analysis.other_splits import fold_outcomes
-from svmbands.analysis.shared import choose_shared, shared_comparisons, train_shared
+from svmbands.analysis.shared_bands import choose_shared, shared_problems, train_shared
 from tests.studies import NM, bump, dataset_of, smooth, write_rows
 
 COUNT = 3  # bands
@@ -51,11 +51,11 @@ def trained_on(rng, scans, target):
         key = "label" if target == "classes" else "value"
         table = {"file": "t.csv", key: "truth", "group": "sample"}
         data, _, study = dataset_of(Path(name), {"table": table})
-    (comparison,) = shared_comparisons(data, study.training)
+    (problem,) = shared_problems(data, study.training)
     return (
         data,
         study.training,
-        train_shared(comparison, choose_shared(comparison, COUNT)).with_stored(),
+        train_shared(problem, choose_shared(problem, COUNT)).with_stored(),
     )
 
 
@@ -64,7 +64,7 @@ def holds_truth(scans, target, seed):
     rng = np.random.default_rng(seed)
     data, plan, trained = trained_on(rng, SCANS[scans](rng), target)
     folds = [fold_outcomes(data, number + 1, plan, COUNT)[0] for number in range(data.n_folds)]
-    stated, metric = assess(trained, tested(trained, folds)), trained.comparison.cv.metric
+    stated, metric = assess(trained, tested(trained, folds)), trained.problem.cv.metric
 
     spectra, truth, _ = samples(rng, np.ones(4000, dtype=int), target)
     sensor, best_full = (

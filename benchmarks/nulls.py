@@ -21,17 +21,19 @@ from tests.workflow.helpers import run_rules
 
 BATCH = {"between": 0.008, "within": 0.01}
 NULLS = {
-    "Table, no repeats": partial(studies.table, wholes=120, repeats=1),
+    "Table, no repeats": partial(studies.table, specimens=120, repeats=1),
     "Table, repeats by name": partial(
-        studies.table, wholes=60, repeats=3, name="s{}_{}", within=0.015
+        studies.table, specimens=60, repeats=3, name="s{}_{}", within=0.015
     ),
     "Table, repeats in order": partial(
-        studies.table, wholes=60, repeats=3, in_order=True, within=0.015
+        studies.table, specimens=60, repeats=3, in_order=True, within=0.015
     ),
-    "Table, shuffled repeats": partial(studies.table, wholes=60, repeats=3),
-    "Table, batches by name": partial(studies.table, wholes=12, repeats=12, name="day {}", **BATCH),
-    "Table, unnamed batches": partial(studies.table, wholes=12, repeats=12, within=0.01),
-    "Table, 1,600 shuffled repeats": partial(studies.table, wholes=800, repeats=2, within=0.001),
+    "Table, shuffled repeats": partial(studies.table, specimens=60, repeats=3),
+    "Table, batches by name": partial(
+        studies.table, specimens=12, repeats=12, name="day {}", **BATCH
+    ),
+    "Table, unnamed batches": partial(studies.table, specimens=12, repeats=12, within=0.01),
+    "Table, 1,600 shuffled repeats": partial(studies.table, specimens=800, repeats=2, within=0.001),
     "Table, a related test set": studies.given_test,
     "Table, drift": partial(related.drift, classes=True),
     "Table, six lots": partial(related.lots, count=6, classes=True),
@@ -44,11 +46,11 @@ NULLS = {
     "Quantity, lots by name": partial(related.lots, named=True, shuffled=True),
     "Quantity, a smooth map": partial(related.smooth_map, side=48, width=7),
     "Specimens, repeats by name": partial(
-        studies.specimens, wholes=20, repeats=3, name="apple{}_scan{}", within=0.015
+        studies.specimens, specimens=20, repeats=3, name="apple{}_scan{}", within=0.015
     ),
-    "Specimens, shuffled repeats": partial(studies.specimens, wholes=20, repeats=3),
+    "Specimens, shuffled repeats": partial(studies.specimens, specimens=20, repeats=3),
     "Specimens, batches in folders": partial(
-        studies.specimens, wholes=10, repeats=6, name="day{}/{}", **BATCH
+        studies.specimens, specimens=10, repeats=6, name="day{}/{}", **BATCH
     ),
     "Scene, 36 plots": studies.plots,
     "Scene, 16 plots": partial(studies.plots, across=4),
@@ -67,9 +69,9 @@ WITHOUT = {
 }
 # Each with the split that takes no care of repeats or plots. Neither has any to take care of.
 HONEST = {
-    "Table": (partial(studies.table, wholes=150, repeats=1, name="s{}", effect=0.08), "pixel"),
+    "Table": (partial(studies.table, specimens=150, repeats=1, name="s{}", effect=0.08), "pixel"),
     "Table of tight classes": (
-        partial(studies.table, wholes=60, repeats=1, between=0.002, effect=0.015),
+        partial(studies.table, specimens=60, repeats=1, between=0.002, effect=0.015),
         "pixel",
     ),
     "Scene of like plots": (partial(studies.plots, between=0, effect=0.025), "block"),

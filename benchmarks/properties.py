@@ -19,7 +19,7 @@ from benchmarks import quantities
 from benchmarks import regression_peers as peers
 from benchmarks.commands import header, row, run
 from svmbands.analysis.assess import held_out
-from svmbands.analysis.shared import choose_shared, shared_comparisons, train_shared
+from svmbands.analysis.shared_bands import choose_shared, shared_problems, train_shared
 from tests.studies import dataset_of
 
 SHARED, FEW, FOLDS = 8, 5, 5
@@ -55,9 +55,9 @@ def ours(folder, properties, count):
     data, _, study = dataset_of(
         folder, {"table": table, "split": {"test": {"column": "test", "value": 1}}}
     )
-    comparisons = shared_comparisons(data, study.training)
-    filters = choose_shared(comparisons[0], count)
-    return [held_out(train_shared(each, filters).with_stored()) for each in comparisons]
+    problems = shared_problems(data, study.training)
+    filters = choose_shared(problems[0], count)
+    return [held_out(train_shared(each, filters).with_stored()) for each in problems]
 
 
 def independent_pls(X, y, groups, new):

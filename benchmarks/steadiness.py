@@ -8,7 +8,7 @@ import numpy as np
 from spectral import envi
 
 from svmbands.analysis.pairs import choose_pair
-from svmbands.analysis.shared import choose_shared, shared_comparisons
+from svmbands.analysis.shared_bands import choose_shared, shared_problems
 from svmbands.config.settings import SvmSettings
 from svmbands.selection.crossval import TOLERANCE
 from svmbands.solver.voting import class_pairs
@@ -39,7 +39,7 @@ def strangers(folder, seed):
 def band_sets(folder, releases):
     """The shared set and each pair's, with every count left to `auto`."""
     data = load(run_rules(folder, "split", releases=releases) / "work" / "dataset.h5")
-    shared = choose_shared(shared_comparisons(data, DEFAULTS)[0], None)
+    shared = choose_shared(shared_problems(data, DEFAULTS)[0], None)
     pairs = [choose_pair(data, pair, None, DEFAULTS).filters for pair in class_pairs(3)]
     return [(filters.support + 1).tolist() for filters in (shared, *pairs)]
 

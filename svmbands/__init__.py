@@ -24,7 +24,7 @@ if TYPE_CHECKING:
     from svmbands.notebook.run import load_run
     from svmbands.notebook.tables import read_table
     from svmbands.prediction import predict
-    from svmbands.runner.home import snakefile
+    from svmbands.runner.package_paths import snakefile
 
 __all__ = [
     "BandRegressor",
@@ -65,7 +65,7 @@ _HOMES = {
     "read_cube": "io.cube",
     "read_spectrum": "io.spectrum",
     "read_table": "notebook.tables",
-    "snakefile": "runner.home",
+    "snakefile": "runner.package_paths",
     "sparse_svm_path": "estimators.linear",
     "sparse_svr_path": "estimators.svr",
 }

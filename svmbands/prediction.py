@@ -27,11 +27,11 @@ from svmbands.preprocess.quality import blank_dead_pixels
 from svmbands.report.maps.cubes import MapFiles
 from svmbands.report.maps.rows import table_path, write_row_classes
 from svmbands.sensor.cubes import locate_bands, sensor_view
-from svmbands.sensor.heads.base import FoundObject, Head, MapStrip, View
+from svmbands.sensor.heads.base import FilteredInput, FoundObject, Head, MapStrip
 from svmbands.sensor.heads.quantity.head import QuantityHead
 from svmbands.sensor.heads.quantity.several import of_column, quantity_heads, side_by_side
+from svmbands.sensor.input_compatibility import check_values
 from svmbands.sensor.inputs import Inputs, PathName, open_inputs
-from svmbands.sensor.likeness import check_values
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.model_file import read_model
 from svmbands.sensor.validation import Validation, validated
@@ -249,7 +249,7 @@ def predictions(
 
 
 def _judged_as_a_batch(
-    heads: list[QuantityHead], table: Table, view: View, rows: MapStrip
+    heads: list[QuantityHead], table: Table, view: FilteredInput, rows: MapStrip
 ) -> list[MapStrip]:
     """Return each quantity's verdicts, all marked `outside` if the table differs as a batch.
 
@@ -268,7 +268,7 @@ def _judged_as_a_batch(
 
 
 def _validation(
-    model: SensorModel, head: Head, table: Table, view: View, rows: MapStrip
+    model: SensorModel, head: Head, table: Table, view: FilteredInput, rows: MapStrip
 ) -> Validation | None:
     """Return how a head's predictions compare with the table's reference values, or None.
 
@@ -304,21 +304,21 @@ def _in_order(tasks: Iterator[Callable[[], Prediction]], threads: int) -> Iterat
 
 def table_view(
     model: SensorModel, path: Path, unit: str | None, dataset: str | None = None
-) -> tuple[Table, View]:
+) -> tuple[Table, FilteredInput]:
     """Return a table, and its rows as the model sees them: an image of one column."""
     fewest = min(2, len(model.filters))
     table = read_samples(path, unit, model.reading.no_data, fewest, dataset)
     table, outliers = screen_table(table, str(path))
     found = locate_bands(model, str(path), table.bands)
     image = Image.of(blank_dead_pixels(table.spectra)[:, None, found.columns])
-    view = View(
+    view = FilteredInput(
         path, found.outputs(image), table.notices + outliers + found.notices, [], {}, is_table=True
     )
     check_values(model, view)
     return table, view
 
 
-def _counting_holes(strips: Iterator[MapStrip], view: View) -> Iterator[MapStrip]:
+def _counting_holes(strips: Iterator[MapStrip], view: FilteredInput) -> Iterator[MapStrip]:
     """Yield the strips unchanged, then add a notice to the view if pixels had no reflectance."""
     count = 0
     for strip in strips:
@@ -345,7 +345,7 @@ def whole_map(strips: Iterator[MapStrip], keep_layers: bool) -> MapStrip:
 
 
 def prediction_of(
-    head: Head, view: View, whole: MapStrip, validations: Sequence[Validation | None] = ()
+    head: Head, view: FilteredInput, whole: MapStrip, validations: Sequence[Validation | None] = ()
 ) -> Prediction:
     """Return a head's map as users get it. A table has a validation for each quantity."""
     planes = {key: np.moveaxis(values, -1, 0) for key, values in whole.layers.items()}

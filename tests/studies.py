@@ -9,7 +9,7 @@ import numpy as np
 
 from svmbands import load_model
 from svmbands.analysis.other_splits import fold_outcomes
-from svmbands.analysis.shared import assess_shared, shared_comparisons
+from svmbands.analysis.shared_bands import assess_shared, shared_problems
 from svmbands.analysis.split_dataset import split_dataset
 from svmbands.core.pixels import join
 from svmbands.sensor.model_file import save_model
@@ -28,11 +28,11 @@ def smooth(rng, count, size):
     return rng.normal(0, size, (count, 10)) @ [bump(c, 25) for c in np.linspace(500, 880, 10)]
 
 
-def scans(rng, wholes, repeats, *, effect=0, between=0.03, within=0.003):
+def scans(rng, specimens, repeats, *, effect=0, between=0.03, within=0.003):
     """The spectra in random order, with their classes, and the whole and scan that each is."""
-    whole, scan = np.divmod(rng.permutation(wholes * repeats), repeats)
-    label = rng.permutation(np.arange(wholes) % 2)[whole]
-    spectra = 0.5 + smooth(rng, wholes, between)[whole] + smooth(rng, len(whole), within)
+    whole, scan = np.divmod(rng.permutation(specimens * repeats), repeats)
+    label = rng.permutation(np.arange(specimens) % 2)[whole]
+    spectra = 0.5 + smooth(rng, specimens, between)[whole] + smooth(rng, len(whole), within)
     return spectra - effect * label[:, None] * bump(620, 20), label, whole, scan
 
 
@@ -44,8 +44,8 @@ def write_rows(path, spectra, **columns):
     return {"table": {"file": path.name, "label": "kind"}}
 
 
-def table(folder, rng, wholes, repeats, name=None, *, in_order=False, **sizes):
-    spectra, label, whole, scan = scans(rng, wholes, repeats, **sizes)
+def table(folder, rng, specimens, repeats, name=None, *, in_order=False, **sizes):
+    spectra, label, whole, scan = scans(rng, specimens, repeats, **sizes)
     spectra += rng.normal(0, 0.001, spectra.shape)
     rows = np.argsort(whole, kind="stable") if in_order else slice(None)
     names = {"id": np.array(list(map(name.format, whole, scan)))[rows]} if name else {}
@@ -73,9 +73,9 @@ def fruit(rng, spectrum, tray=None, size=16):
     return (cube + rng.normal(0, 0.003, cube.shape)).astype("f4"), disc
 
 
-def specimens(folder, rng, wholes, repeats, name=None, **sizes):
+def specimens(folder, rng, specimens, repeats, name=None, **sizes):
     for number, (spectrum, label, *ids) in enumerate(
-        zip(*scans(rng, wholes, repeats, **sizes), strict=True)
+        zip(*scans(rng, specimens, repeats, **sizes), strict=True)
     ):
         stem = name.format(*ids) if name else f"{number:03d}"
         save_envi(folder / "ab"[label] / f"{stem}.hdr", fruit(rng, spectrum)[0], NM, "nm")
@@ -143,7 +143,7 @@ def shared_result(data, study, count):
     """The shared bands' result, with any folds, but without the workflow around it or a curve."""
     plan = replace(study.training, curve_counts=(), resamples=1)
     folds = [fold_outcomes(data, number + 1, plan, count) for number in range(data.n_folds)]
-    return assess_shared(shared_comparisons(data, plan), count, folds)[0]
+    return assess_shared(shared_problems(data, plan), count, folds)[0]
 
 
 def stored_for(folder, config, count):

@@ -4,7 +4,7 @@ from itertools import permutations
 
 import pytest
 
-from svmbands.core.sensor_errors import Needs
+from svmbands.core.sensor_errors import SensorRequirements
 from svmbands.report.csv_text import csv_text
 from svmbands.report.order import Order
 
@@ -20,7 +20,7 @@ def test_a_formula_becomes_text(formula):
 
 
 def test_the_order_sheet_has_the_strictest_requirement_of_any_quantity():
-    needs = [Needs(snr, 100 / snr, 1 / snr, 10 / snr) for snr in (10, 20, 50, 1000)]
+    needs = [SensorRequirements(snr, 100 / snr, 1 / snr, 10 / snr) for snr in (10, 20, 50, 1000)]
     for in_order in permutations(needs):
         orders = [Order(None, [0.0], needs=each) for each in in_order]
         assert Order.of_several(orders, [1.0] * 4).needs == needs[-1]

@@ -1,7 +1,7 @@
 from functools import partial
 
 from svmbands.analysis.filter_sets import assess_filters
-from svmbands.analysis.shared import shared_comparisons
+from svmbands.analysis.shared_bands import shared_problems
 from svmbands.report.early import announce
 from svmbands.runner.job import job
 from svmbands.sensor.model import as_one_model
@@ -10,7 +10,7 @@ from svmbands.storage.work import load, save
 
 with job(snakemake) as settings:
     given = snakemake.input
-    comparisons = shared_comparisons(load(given.dataset), settings["training"], snakemake.threads)
+    problems = shared_problems(load(given.dataset), settings["training"], snakemake.threads)
     folds = [fold for file in given.folds for fold in load(file)]
     shared, config = load(given.shared), settings["answer_config"]
     on_answer = (
@@ -18,7 +18,7 @@ with job(snakemake) as settings:
         if settings["stores_filters"]
         else None
     )
-    results = assess_filters(comparisons, shared, settings["filter_plan"], folds, on_answer)
+    results = assess_filters(problems, shared, settings["filter_plan"], folds, on_answer)
     save(snakemake.output.result, results)
-    models = [each.in_use.stored.model for each in results]
+    models = [each.stored_set.stored.model for each in results]
     save_model(snakemake.output.model, as_one_model(models))

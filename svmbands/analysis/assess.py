@@ -1,7 +1,7 @@
 """The one evaluation, for a pair's bands, the shared bands, sets of filters and further splits.
 
-`train` fits the models on a split's training side, and `held_out` applies them to its test side.
-`assess` turns such an outcome, or those of all folds, into figures.
+`train` fits the models on a split's training side, and `predict_test_set` applies them to its test
+side. `assess` turns such an outcome, or those of all folds, into figures.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,8 +11,8 @@ from typing import Any, TypeAlias
 import numpy as np
 
 from svmbands.analysis.built import StoredSensor, built_figures
-from svmbands.analysis.comparison import Chooser, Comparison
 from svmbands.analysis.outcomes import Outcome, pooled
+from svmbands.analysis.problem import Chooser, SelectionProblem
 from svmbands.analysis.results import Assessment, BandSet, Evaluation, ModelFacts, Stability
 from svmbands.analysis.steps import input_steps
 from svmbands.core.filters import Filters
@@ -22,21 +22,21 @@ from svmbands.selection.bands.substitutes import N_SUBSTITUTES, Substitutes, fin
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.base import Family
 from svmbands.selection.metrics import Metric, Scores
-from svmbands.selection.tuning import Fitted, Tuning
+from svmbands.selection.tuning import FittedModel, Tuning
 
-Lineup: TypeAlias = dict[str, tuple[Filters, Tuning]]  # the models to train, by name
+ModelsToTrain: TypeAlias = dict[str, tuple[Filters, Tuning]]  # the models to train, by name
 
 _NOT_ON_ALL_BANDS = ("best_full", "reduced", "sensor", "fewest")
 FEWEST_CHOICES = 4  # sets of bands; fewer cannot show whether a band keeps being chosen
 
 
 @dataclass(frozen=True, eq=False)
-class Trained:
+class SplitModels:
     """The models of one split."""
 
-    comparison: Comparison
-    lineup: Lineup
-    fits: dict[str, Fitted]
+    problem: SelectionProblem
+    lineup: ModelsToTrain
+    fits: dict[str, FittedModel]
     stored: StoredSensor | None = None
 
     @property
@@ -49,64 +49,64 @@ class Trained:
         """Return the sensor's settings."""
         return self.lineup["sensor"][1]
 
-    def with_stored(self, designs: CrossValidation[Any] | None = None) -> "Trained":
+    def with_stored(self, designs: CrossValidation[Any] | None = None) -> "SplitModels":
         """Return these models, with the sensor's model made ready for storing.
 
         `designs` is the cross-validation that designed the filters, if any did.
         """
         sensor = self.fits["sensor"]
-        stored = StoredSensor.of(self.comparison, self.filters, self.tuning, sensor, designs)
+        stored = StoredSensor.of(self.problem, self.filters, self.tuning, sensor, designs)
         return replace(self, stored=stored)
 
 
-def sensor_lineup(comparison: Comparison, filters: Filters) -> Lineup:
+def sensor_lineup(problem: SelectionProblem, filters: Filters) -> ModelsToTrain:
     """Return the sensor's model of these filters, and the target's variants of it."""
-    sensor = comparison.cv.simplest(filters)
-    variants = comparison.data.target.variants(sensor)
+    sensor = problem.cv.final_tuning(filters)
+    variants = problem.data.target.variants(sensor)
     return {name: (filters, each) for name, each in (variants | {"sensor": sensor}).items()}
 
 
 def whole_lineup(
-    comparison: Comparison, filters: Filters, baselines: Mapping[str, Family]
-) -> Lineup:
+    problem: SelectionProblem, filters: Filters, baselines: Mapping[str, Family]
+) -> ModelsToTrain:
     """Return the sensor's models, and all the models that they are compared with.
 
     Each family in `baselines` is tuned on all bands.
     """
-    cv = comparison.cv
+    cv = problem.cv
     on_all = {name: cv.baseline(family) for name, family in baselines.items()}
     on_all["best_full"] = max([cv.best_full, *on_all.values()], key=lambda tuning: tuning.score)
     return (
-        comparison.data.target.rivals(cv, filters)
-        | sensor_lineup(comparison, filters)
+        problem.data.target.comparison_models(cv, filters)
+        | sensor_lineup(problem, filters)
         | {name: (cv.all_bands, tuning) for name, tuning in on_all.items()}
     )
 
 
-def train(comparison: Comparison, lineup: Lineup) -> Trained:
+def train(problem: SelectionProblem, lineup: ModelsToTrain) -> SplitModels:
     """Return the lineup's models, trained on all training pixels.
 
     A model that is listed under two names is fitted once.
     """
-    by_tuning: dict[Tuning, Fitted] = {}
+    by_tuning: dict[Tuning, FittedModel] = {}
     for filters, tuning in lineup.values():
         if tuning not in by_tuning:
-            by_tuning[tuning] = tuning.in_full().fit(comparison.cv.training, filters)
+            by_tuning[tuning] = tuning.in_full().fit(problem.cv.training, filters)
     fits = {name: by_tuning[tuning] for name, (_, tuning) in lineup.items()}
-    if comparison.is_built:
+    if problem.is_for_sensor:
         sensors = {fits[name] for name in ("sensor", "fewest") if name in fits}
-        as_stored = {fit: comparison.data.target.for_storage(fit) for fit in sensors}
+        as_stored = {fit: problem.data.target.for_storage(fit) for fit in sensors}
         fits = {name: as_stored.get(fit, fit) for name, fit in fits.items()}
-    return Trained(comparison, lineup, fits)
+    return SplitModels(problem, lineup, fits)
 
 
-def held_out(trained: Trained, known: Outcome | None = None) -> Outcome:
+def predict_test_set(trained: SplitModels, known: Outcome | None = None) -> Outcome:
     """Return what the models predict for the test pixels of their split.
 
     The models whose predictions are `known` are not asked again.
     """
-    comparison = trained.comparison
-    data, rows, test = comparison.data, comparison.test_rows, comparison.test_set
+    problem = trained.problem
+    data, rows, test = problem.data, problem.test_rows, problem.test_set
     specimen = None if data.specimen is None else data.specimen[rows]
     if not len(rows):  # a fold may lack every value of one of several quantities
         return Outcome.untested(trained.filters.among(data.used), data.units.take(rows))
@@ -133,31 +133,31 @@ def held_out(trained: Trained, known: Outcome | None = None) -> Outcome:
     )
 
 
-def tested(trained: Trained, folds: Sequence[Outcome]) -> Outcome:
+def outcome_of_test(trained: SplitModels, folds: Sequence[Outcome]) -> Outcome:
     """Return the pooled outcome of the folds or, if there are none, that of the hold-out."""
-    return pooled(folds) if folds else held_out(trained)
+    return pooled(folds) if folds else predict_test_set(trained)
 
 
-def assess(trained: Trained, outcome: Outcome) -> Assessment:
+def assess(trained: SplitModels, outcome: Outcome) -> Assessment:
     """Return the figures of this outcome, with what is known of the trained models.
 
     With folds, the outcome is that of other models, which were chosen and trained in the same way.
     """
-    comparison = trained.comparison
-    metric = comparison.cv.metric
-    wholes = outcome.by_specimen() if outcome.decided else None
+    problem = trained.problem
+    metric = problem.cv.metric
+    specimens = outcome.by_specimen() if outcome.decided else None
     evaluations = {
         name: Evaluation(
-            model=_facts(comparison, trained.lineup[name][1], fit),
+            model=_facts(problem, trained.lineup[name][1], fit),
             scores=_scores(metric, outcome, name),
-            by_specimen=_scores(metric, wholes, name) if wholes else None,
+            by_specimen=_scores(metric, specimens, name) if specimens else None,
         )
         for name, fit in trained.fits.items()
     }
     sensor_losses = metric.losses(outcome.truth, outcome.predicted["sensor"])
     best_losses = metric.losses(outcome.truth, outcome.predicted["best_full"])
     return Assessment(
-        filters=trained.filters.among(comparison.data.used),
+        filters=trained.filters.among(problem.data.used),
         evaluations=evaluations,
         best_full=_name_of_best(trained.lineup),
         loss=metric.shortfall(sensor_losses, best_losses, outcome.units),
@@ -166,7 +166,7 @@ def assess(trained: Trained, outcome: Outcome) -> Assessment:
 
 
 def band_set(
-    trained: Trained,
+    trained: SplitModels,
     outcome: Outcome,
     other_choices: Sequence[Filters],
     choose: Chooser,
@@ -177,8 +177,8 @@ def band_set(
     `other_choices` are the sets of the folds or further splits. Where those are too few, `choose`
     makes the same choice on resamples of the training pixels.
     """
-    comparison = trained.comparison
-    data, cv = comparison.data, comparison.cv
+    problem = trained.problem
+    data, cv = problem.data, problem.cv
     found = (
         find_substitutes(cv, trained.filters, trained.tuning, n_substitutes)
         if n_substitutes
@@ -194,7 +194,7 @@ def band_set(
     ]
     source = "folds" if data.n_folds else "splits"
     if len(other_choices) < FEWEST_CHOICES:
-        resampled = cv.resampled(choose, comparison.plan.resamples)
+        resampled = cv.resampled(choose, problem.plan.resamples)
         other_choices, source = [each.among(data.used) for each in resampled], "resamples"
     picks = np.array([np.isin(np.arange(data.bands.count), each.support) for each in other_choices])
     return BandSet(
@@ -210,13 +210,13 @@ def _scores(metric: Metric, outcome: Outcome, model: str) -> Scores:
     return metric.scores(truth, predicted, metric.losses(truth, predicted), outcome.units)
 
 
-def _facts(comparison: Comparison, tuning: Tuning, fit: Fitted) -> ModelFacts:
+def _facts(problem: SelectionProblem, tuning: Tuning, fit: FittedModel) -> ModelFacts:
     """Return what is known of a trained model without a test."""
     preprocessing = fit.reader.preprocessing
     return ModelFacts(
         kind=fit.model.kind,
-        scaling=(preprocessing.step(Scaling) or comparison.data.scaling).by,
-        training_pixels=tuning.family.in_full().pixels_used(len(comparison.cv.training.y)),
+        scaling=(preprocessing.step(Scaling) or problem.data.scaling).by,
+        training_pixels=tuning.family.in_full().pixels_used(len(problem.cv.training.y)),
         steps=configured_steps(preprocessing),
         input=input_steps(preprocessing),
         mixes_all_bands=not isinstance(preprocessing.steps[0], Filters),
@@ -225,7 +225,7 @@ def _facts(comparison: Comparison, tuning: Tuning, fit: Fitted) -> ModelFacts:
     )
 
 
-def _name_of_best(lineup: Lineup) -> str:
+def _name_of_best(lineup: ModelsToTrain) -> str:
     """Return the other name of the model that is called `best_full`."""
     best = lineup["best_full"][1] if "best_full" in lineup else None
     names = (name for name, (_, tuning) in lineup.items() if tuning is best)

@@ -8,19 +8,19 @@ from typing import Any
 
 import numpy as np
 
-from svmbands.analysis.comparison import Comparison
 from svmbands.analysis.outcomes import Outcome
-from svmbands.analysis.results import Built, UnitFigures
+from svmbands.analysis.problem import SelectionProblem
+from svmbands.analysis.results import ScoresWithErrors, StoredModelResult
 from svmbands.core.arrays import Bools, Floats, Losses
 from svmbands.core.bands import Extent
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import uniform_hash
-from svmbands.core.sensor_errors import USUAL_GAIN_ERROR, Needs, SensorErrors
+from svmbands.core.sensor_errors import USUAL_GAIN_ERROR, SensorErrors, SensorRequirements
 from svmbands.selection.bands.substitutes import costs_without
-from svmbands.selection.built_sensor import BuiltSensor, copies_for
 from svmbands.selection.crossval import CrossValidation
-from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.tuning import Fitted, Fold, Tuning
+from svmbands.selection.simulated_sensor import SimulatedSensor, copies_for
+from svmbands.selection.training_set import TrainingSet
+from svmbands.selection.tuning import FittedModel, Fold, Tuning
 from svmbands.sensor.heads.base import Head
 from svmbands.sensor.model import SensorModel
 
@@ -39,7 +39,7 @@ _TOLERANCES = 2  # a built centre may be off by this many of the tolerances that
 class StoredSensor:
     """The sensor's model of one split, with all that it learned beside its predictions."""
 
-    comparison: Comparison
+    problem: SelectionProblem
     filters: Filters
     tuning: Tuning
     head: Head
@@ -48,29 +48,29 @@ class StoredSensor:
     @classmethod
     def of(
         cls,
-        comparison: Comparison,
+        problem: SelectionProblem,
         filters: Filters,
         tuning: Tuning,
-        sensor: Fitted,
+        sensor: FittedModel,
         designs: CrossValidation[Any] | None,
     ) -> "StoredSensor":
         """Return the sensor with its head.
 
         `designs` is the cross-validation that designed the filters, if any did.
         """
-        data, folds = comparison.data, []
+        data, folds = problem.data, []
         if data.target.learns_from_folds:
-            folds = list((designs or comparison.cv).folds(filters, tuning, designed=bool(designs)))
+            folds = list((designs or problem.cv).folds(filters, tuning, designed=bool(designs)))
         head = data.target.head(data, filters, sensor, folds)
-        head = data.sampling.in_frames(data, filters, head, folds)
-        return cls(comparison, filters, tuning, head, folds)
+        head = data.sampling.add_object_finding(data, filters, head, folds)
+        return cls(problem, filters, tuning, head, folds)
 
     def model(self) -> SensorModel:
         """Return what model.h5 holds."""
-        data = self.comparison.data
+        data = self.problem.data
         filters = self.filters.among(data.used)
         # `predict` uses this limit, so it must not depend on the test pixels.
-        allowed = _Trial(self, self.comparison.cv.training).centre_error()
+        allowed = _Trial(self, self.problem.cv.training).centre_error()
         if stated := data.plan.errors.centre:
             centres = filters.channels(data.bands).positions
             allowed = max(allowed, _TOLERANCES * float(stated.at(centres, data.bands.unit).max()))
@@ -81,23 +81,23 @@ class StoredSensor:
     @cached_property
     def applied(self) -> Filters:
         """Return the filters as they act on the dataset's spectra."""
-        data = self.comparison.data
-        return data.target.as_applied(data, self.filters)
+        data = self.problem.data
+        return data.target.filters_for_dataset(data, self.filters)
 
     def losses(self, read: TrainingSet) -> Losses:
         """Return the loss on each of these readings. A class that is rejected counts as wrong."""
-        answers = self.comparison.data.target.answers(self.head, read.X)
-        return self.comparison.cv.metric.losses(read.y, answers.predicted)
+        answers = self.problem.data.target.answers(self.head, read.X)
+        return self.problem.cv.metric.losses(read.y, answers.predicted)
 
     def measured(self, test: TrainingSet) -> dict[str, Floats]:
         """Return how simulated units with the stated errors do on each test pixel, by measure.
 
         Each measure, such as a loss or a rejection, is the mean over the units that read the pixel.
         """
-        data, count = self.comparison.data, len(test.y)
-        sensor, errors = data.built_sensor, data.plan.errors
+        data, count = self.problem.data, len(test.y)
+        sensor, errors = data.simulated_sensor, data.plan.errors
 
-        def readings(of: BuiltSensor) -> TrainingSet:
+        def readings(of: SimulatedSensor) -> TrainingSet:
             return of.readings(test, self.applied, copies_for(count, _DRAWS))
 
         read = readings(sensor.as_delivered(errors))
@@ -125,22 +125,22 @@ class StoredSensor:
 
     def _covered(self, read: TrainingSet) -> Bools:
         """Return which readings have their true value within the model's prediction interval."""
-        predicted, half_width = self.comparison.data.target.answers(self.head, read.X)
+        predicted, half_width = self.problem.data.target.answers(self.head, read.X)
         assert half_width is not None
         return np.asarray(np.abs(predicted - read.y) <= half_width)
 
     def costliest(self) -> str | None:
         """Return the config's key for the error that, alone, costs most in cross-validation."""
-        cv, sensor = self.comparison.cv, self.comparison.data.built_sensor
+        cv, sensor = self.problem.cv, self.problem.data.simulated_sensor
         alone = sensor.errors.each_alone()
 
         def score(key: str) -> float:
             tuning = replace(self.tuning, built=sensor.with_errors(alone[key]))
-            return cv.retry(self.filters, tuning).score
+            return cv.score_with_settings(self.filters, tuning).score
 
         return min(alone, key=score) if len(alone) > 1 else next(iter(alone), None)
 
-    def needs(self, pixels: TrainingSet) -> Needs:
+    def needs(self, pixels: TrainingSet) -> SensorRequirements:
         """Return the sensor requirements: the largest bearable size of each error on these pixels.
 
         Each error is tried as if it were the sensor's only one.
@@ -148,10 +148,10 @@ class StoredSensor:
         return _Trial(self, pixels).needs()
 
 
-def built_figures(stored: StoredSensor, outcome: Outcome, best_full: Losses) -> Built:
+def built_figures(stored: StoredSensor, outcome: Outcome, best_full: Losses) -> StoredModelResult:
     """Return how the stored model does, from the outcome of its test or of its folds."""
-    comparison, measured = stored.comparison, outcome.measured
-    data, cv, metric = comparison.data, comparison.cv, comparison.cv.metric
+    problem, measured = stored.problem, outcome.measured
+    data, cv, metric = problem.data, problem.cv, problem.cv.metric
     if data.n_folds:
         # A model tolerates larger errors on its own training pixels, and the folds had other
         # bands. Neither estimate is enough alone, so the stricter one is taken.
@@ -161,10 +161,10 @@ def built_figures(stored: StoredSensor, outcome: Outcome, best_full: Losses) -> 
 
     truth, predicted = outcome.truth, outcome.predicted["sensor"]
 
-    def units(loss_key: str, covered_key: str = "") -> UnitFigures | None:
+    def units(loss_key: str, covered_key: str = "") -> ScoresWithErrors | None:
         if (losses := measured.get(loss_key)) is None:
             return None
-        return UnitFigures(
+        return ScoresWithErrors(
             metric.scores(truth, predicted, losses, outcome.units),
             metric.shortfall(losses, best_full, outcome.units),
             float(measured[covered_key].mean()) if covered_key in measured else None,
@@ -173,7 +173,7 @@ def built_figures(stored: StoredSensor, outcome: Outcome, best_full: Losses) -> 
     coverage = None
     if "half_width" in measured:
         coverage = float((np.abs(predicted - truth) <= measured["half_width"]).mean())
-    return Built(
+    return StoredModelResult(
         model=stored.model(),
         needs=needs,
         unknown=float(measured["unknown"].mean()),
@@ -195,16 +195,16 @@ class _Trial:
     """
 
     def __init__(self, stored: StoredSensor, pixels: TrainingSet) -> None:
-        self._stored, self._sensor = stored, stored.comparison.data.built_sensor
+        self._stored, self._sensor = stored, stored.problem.data.simulated_sensor
         self._pixels = pixels.take(np.argsort(uniform_hash(pixels.identity, 0))[:_DRAWS])
-        self._bearable = stored.comparison.cv.metric.bearable(self._mean_loss(SensorErrors()))
+        self._bearable = stored.problem.cv.metric.tolerated_loss(self._mean_loss(SensorErrors()))
 
-    def needs(self) -> Needs:
+    def needs(self) -> SensorRequirements:
         """Return the worst noise, gain error and centre error that are bearable, each alone."""
         ratios = _LADDER[_LADDER >= 1][::-1].tolist()
         snr = self._last_that_holds(lambda ratio: SensorErrors(snr=ratio), ratios)
         faintest = np.abs(self._stored.applied.apply(self._sensor.light)).min()
-        return Needs(
+        return SensorRequirements(
             snr=snr,
             noise=float(f"{faintest / snr:.2g}"),
             gain_error=self._largest(lambda size: SensorErrors(gain=size), _MOST_GAIN),

@@ -23,14 +23,14 @@ from svmbands.core.pixels import PixelSet
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
 from svmbands.selection.bands.search import BandSearch
-from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.constraints import Candidates
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.features import FeatureSets
-from svmbands.selection.intervals import Units
 from svmbands.selection.objective import Objective
-from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.tuning import Fitted, Fold, Tuning
+from svmbands.selection.simulated_sensor import SimulatedSensor
+from svmbands.selection.standard_errors import ErrorClusters
+from svmbands.selection.training_set import TrainingSet
+from svmbands.selection.tuning import FittedModel, Fold, Tuning
 from svmbands.sensor.heads.base import Head
 from svmbands.study.plans import DatasetPlan
 
@@ -59,8 +59,8 @@ class Dataset(Generic[B]):
     is_test: Bools
     fold: Ints  # the fold that tests each pixel, from 1; 0 in a study without folds
     group: Ints  # what cross-validation holds out together
-    units: Units
-    background: B
+    units: ErrorClusters
+    task_data: B
     preprocessing: Preprocessing  # over all used bands
     specimen: Ints | None  # what each pixel is part of, where that gets one decision
     by_mean: bool  # a specimen is judged by its mean spectrum
@@ -114,13 +114,13 @@ class Dataset(Generic[B]):
         return self.plan.constraints.of_bands(self.bands, self.used)
 
     @cached_property
-    def built_sensor(self) -> BuiltSensor:
+    def simulated_sensor(self) -> SimulatedSensor:
         """Return the description of how a built sensor, with the stated errors, reads spectra."""
         mean = self.pixels.spectra[~self.is_test].mean(axis=0)
-        plain = BuiltSensor(self.plan.errors, self.bands, self.used, mean, mean)
+        plain = SimulatedSensor(self.plan.errors, self.bands, self.used, mean, mean)
         if self.pixels.value is not None:
             plain = plain.for_quantity()
-        return self.sampling.built_sensor(self, plain)
+        return self.sampling.simulated_sensor(self, plain)
 
     @cached_property
     def is_light(self) -> bool:
@@ -172,7 +172,7 @@ class Sampling(Protocol[B]):
     def prepare(self, pixels: PixelSet, split: Split, plan: DatasetPlan, seed: int) -> Prepared[B]:
         """Return the pixels with all that is learned from the training side before a search."""
 
-    def as_judged(self, data: Dataset[B]) -> Dataset[B]:
+    def at_decision_level(self, data: Dataset[B]) -> Dataset[B]:
         """Return the dataset with the spectra that the stored model decides on."""
         return data
 
@@ -180,7 +180,7 @@ class Sampling(Protocol[B]):
         """Return a spectrum and a name for each sample, if the study has such samples."""
         return None
 
-    def built_sensor(self, data: Dataset[B], plain: BuiltSensor) -> BuiltSensor:
+    def simulated_sensor(self, data: Dataset[B], plain: SimulatedSensor) -> SimulatedSensor:
         """Return the description of how a built sensor errs on these samples.
 
         `plain` is the default, which assumes that the spectra are what a sensor reads.
@@ -191,17 +191,17 @@ class Sampling(Protocol[B]):
         """Return the objective with another criterion, if the models on all bands call for one."""
         return cv.objective
 
-    def completed(
+    def adjust_bands(
         self,
         data: Dataset[B],
         cv: CrossValidation[BandSearch],
         filters: Filters,
         count: int | None,
     ) -> Filters:
-        """Return the shared bands with any that the stored model needs to find its samples."""
+        """Return the shared bands plus any band that tells specimens from their backdrop."""
         return filters
 
-    def in_frames(
+    def add_object_finding(
         self, data: Dataset[B], filters: Filters, head: Head, folds: Sequence[Fold]
     ) -> Head:
         """Return the head with what it needs to find its samples in a frame."""
@@ -219,7 +219,7 @@ class Target(Protocol):
     """What is predicted: classes of surface, gases, or a quantity."""
 
     name: ClassVar[str]  # as summary.json has it
-    yardstick: ClassVar[str] = "full"  # the model on all bands that the curve shows
+    curve_baseline: ClassVar[str] = "full"  # the model on all bands that the curve shows
     learns_from_folds: ClassVar[bool] = True  # its head needs held-out predictions
 
     def check(self, data: Dataset[Any]) -> None:
@@ -228,17 +228,17 @@ class Target(Protocol):
     def features(self, data: Dataset[Any], classes: Sequence[int]) -> FeatureSets:
         """Return the ways from all bands to a model's input, for these classes."""
 
-    def as_searched(self, data: Dataset[Any], pixels: TrainingSet) -> TrainingSet:
-        """Return the pixels as a search sees them, which is by what each band measures alone."""
+    def transform_for_search(self, data: Dataset[Any], pixels: TrainingSet) -> TrainingSet:
+        """Return the pixels after the target's own transform, which mixes no bands."""
 
-    def as_applied(self, data: Dataset[Any], filters: Filters) -> Filters:
+    def filters_for_dataset(self, data: Dataset[Any], filters: Filters) -> Filters:
         """Return the filters as they act on the dataset's spectra."""
         return filters
 
     def objective(self, data: Dataset[Any], training: TrainingSet, svm: SvmSettings) -> Objective:
         """Return the objective of the search for the shared bands."""
 
-    def completed(
+    def adjust_bands(
         self,
         data: Dataset[Any],
         cv: CrossValidation[BandSearch],
@@ -248,26 +248,26 @@ class Target(Protocol):
         """Return the shared bands, changed if the stored model needs more than a good score."""
         return filters
 
-    def rivals(
+    def comparison_models(
         self, cv: CrossValidation[Any], filters: Filters
     ) -> dict[str, tuple[Filters, Tuning]]:
-        """Return the models that are shown before the sensor, by name."""
+        """Return by name the models that the report compares with the sensor's."""
 
     def variants(self, sensor: Tuning) -> dict[str, Tuning]:
         """Return further models of the sensor's own filters, by name."""
         return {}
 
-    def for_storage(self, sensor: Fitted) -> Fitted:
+    def for_storage(self, sensor: FittedModel) -> FittedModel:
         """Return the sensor's model as it is stored."""
         return sensor
 
     def predictions(
-        self, fitted: Fitted, spectra: Floats, specimen: Ints | None
+        self, fitted: FittedModel, spectra: Floats, specimen: Ints | None
     ) -> tuple[Truth, Ints | None]:
         """Return a prediction for each spectrum, and the verdict on its specimen, if any."""
 
     def head(
-        self, data: Dataset[Any], filters: Filters, sensor: Fitted, folds: Sequence[Fold]
+        self, data: Dataset[Any], filters: Filters, sensor: FittedModel, folds: Sequence[Fold]
     ) -> Head:
         """Return the part of the stored model that follows the filters."""
 
@@ -303,8 +303,8 @@ def dataset_of(
         is_test=split.is_test,
         fold=split.fold,
         group=split.group,
-        units=Units(split.unit, split.has_whole_units, split.unit_name == "stretch"),
-        background=prepared.background,
+        units=ErrorClusters(split.unit, split.has_whole_units, split.unit_name == "stretch"),
+        task_data=prepared.task_data,
         preprocessing=prepared.preprocessing,
         specimen=None if prepared.specimen is None else prepared.specimen[rows],
         by_mean=prepared.by_mean,

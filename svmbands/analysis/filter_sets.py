@@ -7,20 +7,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from svmbands.analysis.assess import Trained, assess, held_out, sensor_lineup, train
-from svmbands.analysis.comparison import Comparison
-from svmbands.analysis.contenders import Contenders, Designer, NamedSet
+from svmbands.analysis.assess import SplitModels, assess, predict_test_set, sensor_lineup, train
 from svmbands.analysis.dataset import Dataset
-from svmbands.analysis.other_splits import counted_as
+from svmbands.analysis.other_splits import match_decision_level
 from svmbands.analysis.outcomes import Outcome, pooled
+from svmbands.analysis.problem import SelectionProblem
 from svmbands.analysis.results import (
+    CentreShiftScores,
     FilterCurve,
     FilterResult,
     FilterSet,
     SharedResult,
-    Tolerance,
 )
-from svmbands.analysis.shared import choose_shared, shared_comparisons
+from svmbands.analysis.sets_to_compare import Designer, NamedSet, SetsToCompare
+from svmbands.analysis.shared_bands import choose_shared, shared_problems
 from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
@@ -49,7 +49,7 @@ class _Found(NamedTuple):
 
 
 def assess_filters(
-    comparisons: list[Comparison],
+    problems: list[SelectionProblem],
     shared: list[SharedResult],
     plan: FilterPlan,
     folds: Sequence[list[list[Outcome]]],
@@ -60,27 +60,27 @@ def assess_filters(
     Each of the `folds` is what `fold_filter_outcomes` returned. `on_answer` is given the results
     before their curves are traced.
     """
-    found = _find_sets(comparisons[0], shared[0].filters, plan)
+    found = _find_sets(problems[0], shared[0].filters, plan)
     results = [
-        _assessed(comparison, shared[n], found.of_quantity(n), [fold[n] for fold in folds])
-        for n, comparison in enumerate(comparisons)
+        _assessed(problem, shared[n], found.of_quantity(n), [fold[n] for fold in folds])
+        for n, problem in enumerate(problems)
     ]
     if on_answer:
         on_answer(results)
     return [
-        replace(result, curve=_curve(comparisons[n], found.of_quantity(n)))
+        replace(result, curve=_curve(problems[n], found.of_quantity(n)))
         for n, result in enumerate(results)
     ]
 
 
 def _assessed(
-    comparison: Comparison, shared: SharedResult, found: _Found, folds: list[list[Outcome]]
+    problem: SelectionProblem, shared: SharedResult, found: _Found, folds: list[list[Outcome]]
 ) -> FilterResult:
     """Return the figures of every set for one comparison, with the curve left empty."""
-    metric, sets, our_losses = comparison.cv.metric, [], None
+    metric, sets, our_losses = problem.cv.metric, [], None
     for place, (name, is_given, _, parts) in enumerate(found.named):
         _log.info("Filters: testing %s", name)
-        trained = _train(comparison, found, place)
+        trained = _train(problem, found, place)
         if folds:
             outcome = pooled([fold[place] for fold in folds])
         else:
@@ -114,62 +114,66 @@ def fold_filter_outcomes(
     number = int(np.concatenate([each.places[:, -1] for each in shared])[0])
     fold = data.of_fold(number)
     _log.info("Fold %d: filters", number)
-    comparisons = shared_comparisons(fold, training)
-    found = _find_sets(comparisons[0], shared[0].chosen[0], plan)
+    problems = shared_problems(fold, training)
+    found = _find_sets(problems[0], shared[0].chosen[0], plan)
 
-    def tested(column: int, place: int) -> Outcome:
-        trained = _train(comparisons[column], found.of_quantity(column), place)
-        return counted_as(data, fold, _held_out(trained, found.space))
+    def outcome_of_test(column: int, place: int) -> Outcome:
+        trained = _train(problems[column], found.of_quantity(column), place)
+        return match_decision_level(data, fold, _held_out(trained, found.space))
 
     places = range(len(found.named))
-    return [[tested(column, place) for place in places] for column in range(len(comparisons))]
+    return [[outcome_of_test(column, place) for place in places] for column in range(len(problems))]
 
 
-def _find_sets(comparison: Comparison, shared: Filters, plan: FilterPlan) -> _Found:
+def _find_sets(problem: SelectionProblem, shared: Filters, plan: FilterPlan) -> _Found:
     """Return the sets to score, after designing filters if the plan asks for that."""
-    data, cv = comparison.data, comparison.cv
-    contenders, chosen = Contenders(data, plan), shared.within(data.used)
+    data, cv = problem.data, problem.cv
+    sets_to_compare, chosen = SetsToCompare(data, plan), shared.within(data.used)
     designs = designed = None
     if plan.designs:
-        comparison.check_trainable("filters.design", plan.count)
+        problem.check_trainable("filters.design", plan.count)
         _log.info("Filters: designing")
-        designs = cv.following(contenders.designer)
+        designs = cv.with_wrapped_search(sets_to_compare.designer)
         designed = choose_filters(designs, plan.count)
         count = min(len(designed), cv.search.counts[-1])
-        chosen = chosen if count == len(chosen) else choose_shared(comparison, count)
-    named = contenders.named(designed, chosen, cv.search)
+        chosen = chosen if count == len(chosen) else choose_shared(problem, count)
+    named = sets_to_compare.named(designed, chosen, cv.search)
     return _Found(
-        named, contenders.place_in_use(named), contenders.space, designs, contenders.notices
+        named,
+        sets_to_compare.place_in_use(named),
+        sets_to_compare.space,
+        designs,
+        sets_to_compare.notices,
     )
 
 
-def _train(comparison: Comparison, found: _Found, place: int) -> Trained:
+def _train(problem: SelectionProblem, found: _Found, place: int) -> SplitModels:
     """Return the sensor's models for the set at this place, made ready for storing."""
     name, is_given, filters, _ = found.named[place]
     is_designed = name == "designed" and not is_given
-    trained = train(comparison, sensor_lineup(comparison, filters))
+    trained = train(problem, sensor_lineup(problem, filters))
     return trained.with_stored(found.designs if is_designed else None)
 
 
-def _held_out(trained: Trained, space: FilterSpace) -> Outcome:
+def _held_out(trained: SplitModels, space: FilterSpace) -> Outcome:
     """Return the test outcome, with the losses under shifted centres if there is a tolerance."""
-    outcome = held_out(trained)
+    outcome = predict_test_set(trained)
     if not space.tolerance or not len(outcome.truth):
         return outcome
     return replace(outcome, measured=outcome.measured | _shifted_losses(trained, space))
 
 
-def _shifted_losses(trained: Trained, space: FilterSpace) -> dict[str, Floats]:
+def _shifted_losses(trained: SplitModels, space: FilterSpace) -> dict[str, Floats]:
     """Return each test pixel's loss when the filters' centres are off by their tolerance.
 
     "shifted" is the stored model's mean over several patterns of shifts, and "worst_shifted" is its
     loss under the worst pattern. "retrained" is the mean for models trained with the shifts.
     """
-    comparison, filters, sensor = trained.comparison, trained.filters, trained.fits["sensor"]
-    data, cv, test = comparison.data, comparison.cv, comparison.test_set
+    problem, filters, sensor = trained.problem, trained.filters, trained.fits["sensor"]
+    data, cv, test = problem.data, problem.cv, problem.test_set
 
     def as_stored(shifted: Filters) -> Floats:
-        outputs = data.target.as_applied(data, shifted).apply(test.X)
+        outputs = data.target.filters_for_dataset(data, shifted).apply(test.X)
         predicted = sensor.model.predict(sensor.reader.after_filters.apply(outputs))
         return 1.0 * cv.metric.losses(test.y, predicted)
 
@@ -186,25 +190,27 @@ def _shifted_losses(trained: Trained, space: FilterSpace) -> dict[str, Floats]:
     }
 
 
-def _tolerance(metric: Metric, outcome: Outcome) -> Tolerance:
+def _tolerance(metric: Metric, outcome: Outcome) -> CentreShiftScores:
     """Return the test figures of the losses that `_shifted_losses` gave."""
     one_stratum = np.zeros(len(outcome.truth), dtype=int)
     mean, worst, retrained = (
-        metric.figure(metric.score(one_stratum, outcome.measured[name]))
+        metric.to_reported_value(metric.score(one_stratum, outcome.measured[name]))
         for name in ("shifted", "worst_shifted", "retrained")
     )
-    return Tolerance(mean, worst, retrained)
+    return CentreShiftScores(mean, worst, retrained)
 
 
-def _curve(comparison: Comparison, found: _Found) -> FilterCurve:
+def _curve(problem: SelectionProblem, found: _Found) -> FilterCurve:
     """Return the cross-validated figures of equal bins and of designed filters, by their count."""
     designs, space, kept = found.designs, found.space, len(found.named[0].filters)
     possible = designs.search.counts if designs else range(1, len(space.used) + 1)
-    counts = sorted({kept, *comparison.curve_counts(possible, kept)})
-    curve, cv = FilterCurve(counts, [], []), comparison.cv
+    counts = sorted({kept, *problem.curve_counts(possible, kept)})
+    curve, cv = FilterCurve(counts, [], []), problem.cv
     for count in counts:
-        curve.even.append(cv.metric.figure(cv.tune(equal_bins(space.segments, count)).score))
+        curve.even.append(
+            cv.metric.to_reported_value(cv.tune(equal_bins(space.segments, count)).score)
+        )
         if designs:
-            curve.designed.append(cv.metric.figure(designs.nested(count).score))
+            curve.designed.append(cv.metric.to_reported_value(designs.nested(count).score))
             _log.info("Filters: cross-validated %d", count)
     return curve

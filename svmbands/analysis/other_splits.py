@@ -12,15 +12,15 @@ from typing import Any
 
 import numpy as np
 
-from svmbands.analysis.assess import assess, held_out, train
-from svmbands.analysis.comparison import Comparison
+from svmbands.analysis.assess import assess, predict_test_set, train
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.outcomes import Outcome
+from svmbands.analysis.problem import SelectionProblem
 from svmbands.analysis.results import Assessment
-from svmbands.analysis.shared import (
-    choose_fewest,
+from svmbands.analysis.shared_bands import (
     choose_shared,
-    shared_comparisons,
+    choose_smaller_set,
+    shared_problems,
     train_shared,
     with_smaller_sets,
 )
@@ -45,11 +45,11 @@ def fold_outcomes(
     smallest set that loses little, and tests it as `fewest`.
     """
     fold = data.of_fold(number)
-    comparisons, filters = _chosen_afresh(fold, f"Fold {number}", plan, count)
-    fewest = choose_fewest(comparisons[0], filters, count) or filters
-    stored = (train_shared(each, filters).with_stored() for each in comparisons)
+    problems, filters = _chosen_afresh(fold, f"Fold {number}", plan, count)
+    fewest = choose_smaller_set(problems[0], filters, count) or filters
+    stored = (train_shared(each, filters).with_stored() for each in problems)
     trained = (with_smaller_sets(each, fewest) for each in stored)
-    return [counted_as(data, fold, held_out(each)) for each in trained]
+    return [match_decision_level(data, fold, predict_test_set(each)) for each in trained]
 
 
 def repeat_assessments(
@@ -58,13 +58,13 @@ def repeat_assessments(
     """Return the figures of a further split of the study's `pixels`, as they were loaded."""
     plan = replace(plan, seed=named_seed(plan.seed, "repeat", str(number)))
     other, _ = split_dataset(pixels, data.sampling, data.target, data.plan, plan.seed)
-    comparisons, filters = _chosen_afresh(other, f"Split {number}", plan, count)
+    problems, filters = _chosen_afresh(other, f"Split {number}", plan, count)
     assessments = []
-    for comparison in comparisons:
-        cv = comparison.cv
-        sensor, best_full = (filters, cv.simplest(filters)), (cv.all_bands, cv.best_full)
-        trained = train(comparison, {"sensor": sensor, "best_full": best_full})
-        assessments.append(assess(trained, held_out(trained)))
+    for problem in problems:
+        cv = problem.cv
+        sensor, best_full = (filters, cv.final_tuning(filters)), (cv.all_bands, cv.best_full)
+        trained = train(problem, {"sensor": sensor, "best_full": best_full})
+        assessments.append(assess(trained, predict_test_set(trained)))
     return assessments
 
 
@@ -86,7 +86,7 @@ def other_splits(
     return [fold_outcomes(data, number, plan, count) for number in folds]
 
 
-def counted_as(data: Dataset[Any], fold: Dataset[Any], outcome: Outcome) -> Outcome:
+def match_decision_level(data: Dataset[Any], fold: Dataset[Any], outcome: Outcome) -> Outcome:
     """Return a fold's outcome by pixels or by specimens, as the stored model's figures are.
 
     Each fold decides for itself whether to judge a specimen by its mean spectrum.
@@ -101,9 +101,9 @@ def counted_as(data: Dataset[Any], fold: Dataset[Any], outcome: Outcome) -> Outc
 
 def _chosen_afresh(
     data: Dataset[Any], name: str, plan: TrainingPlan, count: int | None
-) -> tuple[list[Comparison], Filters]:
+) -> tuple[list[SelectionProblem], Filters]:
     """Return the comparisons of this dataset, and the shared bands that are chosen on it."""
-    comparisons = shared_comparisons(data, plan)
-    filters = choose_shared(comparisons[0], count)
+    problems = shared_problems(data, plan)
+    filters = choose_shared(problems[0], count)
     _log.info("%s: %d band(s)", name, len(filters))
-    return comparisons, filters
+    return problems, filters

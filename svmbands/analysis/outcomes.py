@@ -7,8 +7,8 @@ import numpy as np
 
 from svmbands.core.arrays import Floats, Ints, Truth
 from svmbands.core.filters import Filters
-from svmbands.core.sensor_errors import Needs
-from svmbands.selection.intervals import FOLD_INFLATION, Units
+from svmbands.core.sensor_errors import SensorRequirements
+from svmbands.selection.standard_errors import FOLD_INFLATION, ErrorClusters
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,17 +20,17 @@ class Outcome:
 
     chosen: list[Filters]  # each split's choice, among all bands of the study
     truth: Truth
-    units: Units
+    units: ErrorClusters
     specimen: Ints | None  # what each spectrum is part of, where that gets one decision
     places: Ints  # spectra × the file, row, column and fold; the fold is 0 in a hold-out
     predicted: dict[str, Truth]  # by model
     decided: dict[str, Ints]  # by model: the verdict on the spectrum's specimen
     # What else was measured of the sensor, as means over any built units.
     measured: dict[str, Floats] = field(default_factory=dict)
-    needs: list[Needs] = field(default_factory=list)  # of each split's stored model
+    needs: list[SensorRequirements] = field(default_factory=list)  # of each split's stored model
 
     @classmethod
-    def untested(cls, filters: Filters, units: Units) -> "Outcome":
+    def untested(cls, filters: Filters, units: ErrorClusters) -> "Outcome":
         """Return the outcome of a split that chose these filters, and has no spectrum to test."""
         return cls([filters], np.zeros(0), units, None, np.zeros((0, 4), dtype=int), {}, {})
 

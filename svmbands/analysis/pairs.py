@@ -7,10 +7,17 @@ from typing import Any
 
 import numpy as np
 
-from svmbands.analysis.assess import Trained, band_set, held_out, tested, train, whole_lineup
-from svmbands.analysis.comparison import BALANCE, Chooser, Comparison
+from svmbands.analysis.assess import (
+    SplitModels,
+    band_set,
+    outcome_of_test,
+    predict_test_set,
+    train,
+    whole_lineup,
+)
 from svmbands.analysis.dataset import Dataset
 from svmbands.analysis.outcomes import Outcome
+from svmbands.analysis.problem import BALANCE, Chooser, SelectionProblem
 from svmbands.analysis.results import PairResult, PathAlongC, SparseFit
 from svmbands.analysis.search_samples import search_sample
 from svmbands.core.filters import Filters
@@ -26,8 +33,8 @@ from svmbands.selection.criteria.classes import SvmCriterion
 from svmbands.selection.families.base import Family
 from svmbands.selection.families.svm import DenseFamily, SparseFamily
 from svmbands.selection.metrics import Accuracy
-from svmbands.selection.sample import QUICK, Effort, SearchData
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import QUICK, Effort, SearchData
+from svmbands.selection.training_set import TrainingSet
 from svmbands.solver.classifier import Classifier
 from svmbands.study.plans import TrainingPlan
 
@@ -42,7 +49,7 @@ _log = logging.getLogger(__name__)
 class PairChoice:
     """A pair's bands, before they are assessed."""
 
-    comparison: Comparison
+    problem: SelectionProblem
     filters: Filters
     l1: SparseFit
     is_from_l1: bool
@@ -66,15 +73,15 @@ def choose_pair(
         return SvmCriterion(sample, BALANCE, plan.svm.solver, may_curve=False)
 
     objective = ClassObjective(Accuracy(2), [SparseFamily(plan.svm.C, plan.svm.solver)], criterion)
-    comparison = Comparison(
+    problem = SelectionProblem(
         data,
         pair[::-1],  # a positive score means the later class, and must mean the pair's first
         lambda training: objective,
         plan,
         seed=named_seed(plan.seed, *names),
     )
-    comparison.check_count("bands.keep", keep)
-    cv, solver = comparison.cv, plan.svm.solver
+    problem.check_count("bands.keep", keep)
+    cv, solver = problem.cv, plan.svm.solver
     path, validated = SparsePath(cv, cv.training, solver), CrossValidatedPath(cv, solver)
     C = plan.svm.C or validated.sparsest_step() * path.least_C
     (fit,) = path.fits([C])
@@ -89,14 +96,14 @@ def choose_pair(
 
     if keep or not data.candidates.are_free or not fit.w.any():
         filters = choose_bands(cv, keep)
-        return PairChoice(comparison, filters, l1, False, comparison.searcher(len(filters)), trace)
+        return PairChoice(problem, filters, l1, False, problem.searcher(len(filters)), trace)
 
     def choose(pixels: TrainingSet) -> Filters:
         return next(
-            SparsePath(cv, pixels.subsample(QUICK.lp_pixels), solver).bands([C / path.least_C])
+            SparsePath(cv, pixels.subsample(QUICK.search_pixels), solver).bands([C / path.least_C])
         )
 
-    return PairChoice(comparison, Filters.of_bands(np.flatnonzero(fit.w)), l1, True, choose, trace)
+    return PairChoice(problem, Filters.of_bands(np.flatnonzero(fit.w)), l1, True, choose, trace)
 
 
 def _pair_sample(data: Dataset[Any], pixels: TrainingSet, effort: Effort) -> SearchData:
@@ -106,7 +113,7 @@ def _pair_sample(data: Dataset[Any], pixels: TrainingSet, effort: Effort) -> Sea
     """
     if all(step.name == "absorbance" for step in configured_steps(data.preprocessing)):
         return search_sample(data, pixels, effort)
-    some = pixels.subsample(effort.lp_pixels)
+    some = pixels.subsample(effort.search_pixels)
     return SearchData.of(replace(some, X=data.preprocessing.apply(some.X)), effort, data.candidates)
 
 
@@ -129,7 +136,7 @@ def assess_pairs(
         for pair in pairs:
             if _is_tested(fold, pair):
                 trained = _train(choose_pair(fold, pair, keep, plan), in_brief=in_brief)
-                outcomes[pair].append(held_out(trained))
+                outcomes[pair].append(predict_test_set(trained))
     for pair in pairs:
         if not (outcomes[pair] or _is_tested(data, pair)):
             first, second = (data.classes[label] for label in pair)
@@ -153,29 +160,29 @@ def _is_tested(data: Dataset[Any], pair: tuple[int, int]) -> bool:
     return bool(np.isin(pair, data.pixels.label[data.is_test]).any())
 
 
-def _train(choice: PairChoice, *, in_brief: bool) -> Trained:
+def _train(choice: PairChoice, *, in_brief: bool) -> SplitModels:
     """Return the pair's trained models, with the L2 SVMs and the baselines unless `in_brief`."""
-    comparison, others = choice.comparison, dict[str, Family]()
+    problem, others = choice.problem, dict[str, Family]()
     if not in_brief:
-        sizes = _DENSE_PIXELS_IN_FOLDS if comparison.data.fold.any() else ()
+        sizes = _DENSE_PIXELS_IN_FOLDS if problem.data.fold.any() else ()
         others = {f"l2_{kernel}": DenseFamily(kernel, *sizes) for kernel in ("linear", "rbf")}
         others |= BASELINES
-    return train(comparison, whole_lineup(comparison, choice.filters, others))
+    return train(problem, whole_lineup(problem, choice.filters, others))
 
 
 def assess_pair(
     choice: PairChoice, folds: list[Outcome], *, with_path: bool, in_brief: bool = False
 ) -> PairResult:
     """Return a pair's weights and test figures, from its `folds` or else from its hold-out."""
-    data, filters = choice.comparison.data, choice.filters
+    data, filters = choice.problem.data, choice.filters
     trained = _train(choice, in_brief=in_brief)
-    second, first = choice.comparison.classes
-    outcome = _first_class_first(tested(trained, folds))
+    second, first = choice.problem.classes
+    outcome = _first_class_first(outcome_of_test(trained, folds))
     n_substitutes = 0 if in_brief else N_SUBSTITUTES if len(filters) <= _FEW_BANDS else 1
     bands = band_set(trained, outcome, outcome.chosen, choice.choose, n_substitutes)
     _log.info("%s against %s: %d band(s)", data.classes[first], data.classes[second], len(filters))
 
-    metric = choice.comparison.cv.metric
+    metric = choice.problem.cv.metric
     reduced_losses = metric.losses(outcome.truth, outcome.predicted["reduced"])
     full_losses = metric.losses(outcome.truth, outcome.predicted["full"])
 

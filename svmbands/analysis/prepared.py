@@ -10,7 +10,7 @@ from svmbands.core.pixels import PixelSet
 from svmbands.core.steps import StepRecord
 from svmbands.preprocess.chain import Preprocessing
 
-B = TypeVar("B")  # what a sampling keeps of the pixels around the labelled ones
+B = TypeVar("B")  # the further data that a task needs, such as `GasData`, or None
 
 
 @dataclass(frozen=True, eq=False)
@@ -20,7 +20,7 @@ class Prepared(Generic[B]):
     pixels: PixelSet
     split: Split  # of these pixels
     preprocessing: Preprocessing  # over all used bands
-    background: B
+    task_data: B
     signal: str  # what the spectra are before their scaling, in words for an axis
     steps: list[StepRecord]  # that made the pixels, unless their provenance has those
     notices: list[Notice]

@@ -14,13 +14,13 @@ from svmbands.core.arrays import Bools, Floats, Ints, Tree
 from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
-from svmbands.core.sensor_errors import Needs
+from svmbands.core.sensor_errors import SensorRequirements
 from svmbands.preprocess.spectral import SpectralStep
 from svmbands.selection.bands.substitutes import Substitutes
 from svmbands.selection.filters.catalogue import Part
-from svmbands.selection.intervals import Estimate
 from svmbands.selection.metrics import Scores
-from svmbands.selection.tuning import Rivalry
+from svmbands.selection.standard_errors import Estimate
+from svmbands.selection.tuning import FamilyShortlist
 from svmbands.sensor.model import SensorModel
 
 
@@ -48,7 +48,7 @@ class Evaluation:
 
 
 @dataclass(frozen=True, eq=False)
-class UnitFigures:
+class ScoresWithErrors:
     """How simulated units of a sensor do on the test pixels, on average."""
 
     scores: Scores
@@ -57,16 +57,18 @@ class UnitFigures:
 
 
 @dataclass(frozen=True, eq=False)
-class Built:
+class StoredModelResult:
     """A stored model, and how it does on the test pixels. A class that it rejects is wrong."""
 
     model: SensorModel
-    needs: Needs
+    needs: SensorRequirements
     unknown: float  # the share that it rejects or flags, with any stated errors
     backdrop: float  # the share that it takes for the backdrop
-    as_delivered: UnitFigures | None  # if errors are stated
-    after_transfer: UnitFigures | None  # if those are of a kind that a quantity's transfer lessens
-    with_usual_gains: UnitFigures | None  # if no error of gain is stated
+    as_delivered: ScoresWithErrors | None  # if errors are stated
+    after_transfer: (
+        ScoresWithErrors | None
+    )  # if those are of a kind that a quantity's transfer lessens
+    with_usual_gains: ScoresWithErrors | None  # if no error of gain is stated
     costliest: str | None  # the config's key for the error that costs most
     coverage: float | None  # the share of values within its 90 % intervals, if it gives any
     costs: list[float]  # what cross-validation loses without each filter
@@ -81,7 +83,9 @@ class Assessment:
     evaluations: dict[str, Evaluation]
     best_full: str  # the model on all bands that cross-validation prefers
     loss: Estimate  # by how much the sensor is worse than that
-    built: Built | None  # None for a pair or a further split, whose models are not stored
+    built: (
+        StoredModelResult | None
+    )  # None for a pair or a further split, whose models are not stored
 
     @property
     def kept(self) -> Ints:
@@ -89,7 +93,7 @@ class Assessment:
         return self.filters.support
 
     @property
-    def stored(self) -> Built:
+    def stored(self) -> StoredModelResult:
         """Return the stored model with its figures, where there is one."""
         assert self.built is not None
         return self.built
@@ -180,7 +184,7 @@ class Curve:
     best_full: float
     tolerance: float  # the loss that the config allows
     allowed_loss: float  # the loss that `auto` accepts
-    rivalry: Rivalry
+    shortlist: FamilyShortlist
 
     @property
     def counts(self) -> list[int]:
@@ -216,7 +220,7 @@ class SharedResult(BandSet):
 
 
 @dataclass(frozen=True)
-class Tolerance:
+class CentreShiftScores:
     """Test figures with every centre off by the maker's error, up or down."""
 
     mean: float  # of the model as it is stored
@@ -232,7 +236,7 @@ class FilterSet(Assessment):
     is_given: bool
     parts: list[Part] | None  # if they come from a catalogue
     shortfall: Estimate | None  # by how much it is worse than our set; None for ours
-    tolerance: Tolerance | None
+    tolerance: CentreShiftScores | None
 
 
 @dataclass(frozen=True, eq=False)
@@ -257,6 +261,6 @@ class FilterResult:
     notices: list[Notice]
 
     @property
-    def in_use(self) -> FilterSet:
+    def stored_set(self) -> FilterSet:
         """Return the set whose model is stored."""
         return self.sets[self.stored_place]

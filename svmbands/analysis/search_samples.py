@@ -8,16 +8,16 @@ import numpy as np
 
 from svmbands.analysis.dataset import Dataset
 from svmbands.core.filters import Filters
-from svmbands.selection.built_sensor import copies_for
-from svmbands.selection.sample import Effort, SearchData
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import Effort, SearchData
+from svmbands.selection.simulated_sensor import copies_for
+from svmbands.selection.training_set import TrainingSet
 
 _ERROR_PIXELS = 700  # enough to estimate the size of the errors
 
 
 def search_sample(data: Dataset[Any], pixels: TrainingSet, effort: Effort) -> SearchData:
     """Return some of these training pixels, as the target has the search see them."""
-    seen = data.target.as_searched(data, pixels.subsample(effort.lp_pixels))
+    seen = data.target.transform_for_search(data, pixels.subsample(effort.search_pixels))
     return SearchData.of(seen, effort, data.candidates)
 
 
@@ -30,10 +30,13 @@ def sensor_sample(
     """
     if not data.plan.errors:
         return search_sample(data, pixels, effort)
-    sensor, bands = data.built_sensor, Filters.of_bands(np.arange(len(data.used)))
-    pixels, seen = pixels.subsample(effort.lp_pixels), partial(data.target.as_searched, data)
-    some = pixels.subsample(effort.lp_pixels // 2) if copies else pixels
-    count = max(2, copies_for(len(some.y), sensor.draws or effort.lp_pixels)) if copies else 1
+    sensor, bands = data.simulated_sensor, Filters.of_bands(np.arange(len(data.used)))
+    pixels, seen = (
+        pixels.subsample(effort.search_pixels),
+        partial(data.target.transform_for_search, data),
+    )
+    some = pixels.subsample(effort.search_pixels // 2) if copies else pixels
+    count = max(2, copies_for(len(some.y), sensor.draws or effort.search_pixels)) if copies else 1
     read = seen(sensor.readings(some, bands, count))
     sample = SearchData.of(seen(pixels), effort, data.candidates, read)
     if not (unshifted := replace(sensor.errors, centre=None)):

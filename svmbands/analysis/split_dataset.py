@@ -28,7 +28,7 @@ def split_dataset(
         _log.info("%d pixels, tested in %d folds", len(data.is_test), data.n_folds)
     else:
         _log.info("%d training and %d test pixels", (~data.is_test).sum(), data.is_test.sum())
-    target.check(sampling.as_judged(data))
+    target.check(sampling.at_decision_level(data))
     return data, summarize(data, prepared)
 
 

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from svmbands.cli.guess.targets import filled_columns, is_quantity, possible_targets
 from svmbands.core.arrays import Floats
-from svmbands.core.look import Look
+from svmbands.core.file_preview import FilePreview
 from svmbands.errors import InputError
 from svmbands.io.cube import CubeFile
 from svmbands.io.drawn.read import TABLE_SUFFIXES, holds_shapes, read_features
@@ -59,12 +59,12 @@ def feature_facts(features: "Features") -> list[tuple[str, str]]:
     ]
 
 
-def features_look(features: "Features") -> Look:
+def features_look(features: "Features") -> FilePreview:
     """Return the features alone, in their own coordinates."""
-    return Look(features.path.name, outlines=_outlines(features, features.geometries, 0))
+    return FilePreview(features.path.name, outlines=_outlines(features, features.geometries, 0))
 
 
-def with_features(look: Look, features: "Features", cube: CubeFile) -> Look:
+def with_features(look: FilePreview, features: "Features", cube: CubeFile) -> FilePreview:
     """Return a cube's look with the features over it."""
     # A picture's axes count from the middle of the first pixel.
     outlines = _outlines(features, lay_on_cube(features, cube), -0.5)

@@ -12,7 +12,7 @@ from svmbands.cli.guess.any_input import guess_input
 from svmbands.cli.guess.folder import CHOICES, Guess
 from svmbands.core.console import quoted
 from svmbands.errors import InputError
-from svmbands.runner.home import snakefile
+from svmbands.runner.package_paths import snakefile
 from svmbands.storage.atomic import write_text
 from svmbands.study.load import load_study
 

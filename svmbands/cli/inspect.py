@@ -8,7 +8,7 @@ import numpy as np
 
 from svmbands.cli.drawn import feature_facts, features_in, features_look, with_features
 from svmbands.core.bands import Bands
-from svmbands.core.look import Look
+from svmbands.core.file_preview import FilePreview
 from svmbands.core.provenance import SIMULATED_MARK, PassedOver, by_reason
 from svmbands.errors import InputError
 from svmbands.files.images import as_image
@@ -35,7 +35,9 @@ class Inspection(NamedTuple):
     """How one file is read."""
 
     facts: list[tuple[str, str]]
-    look: Callable[[], Look]  # what `--plot` draws; it may take another pass through the file
+    look: Callable[
+        [], FilePreview
+    ]  # what `--plot` draws; it may take another pass through the file
 
 
 def describe(path: Path, settings: dict[str, Any]) -> str:
@@ -102,11 +104,11 @@ def _passed_over(passed_over: list[PassedOver]) -> list[tuple[str, str]]:
     ]
 
 
-def _cube_look(cube: CubeFile) -> Look:
+def _cube_look(cube: CubeFile) -> FilePreview:
     image = as_image(cube, np.arange(cube.shape[2]))
     step = max(image.step, 1 + max(cube.shape[:2]) // _PICTURE_SIDE)
     view = image.view(step)
-    return Look(
+    return FilePreview(
         name=cube.path.name,
         picture=np.ma.masked_invalid(view).mean(axis=2).filled(np.nan),
         step=step,
@@ -163,7 +165,7 @@ def _labels(path: Path, settings: dict[str, Any]) -> Inspection:
     for value, count in zip(values[:70].tolist(), counts, strict=False):
         facts.append((f"label {value}", f"{count:,} pixels {image.names.get(value, '')}".strip()))
     step = 1 + max(rows, columns) // _PICTURE_SIDE
-    return Inspection(facts, lambda: Look(path.name, image.values[::step, ::step], step))
+    return Inspection(facts, lambda: FilePreview(path.name, image.values[::step, ::step], step))
 
 
 def _spectrum(path: Path, settings: dict[str, Any]) -> Inspection:
@@ -182,7 +184,9 @@ def _spectrum(path: Path, settings: dict[str, Any]) -> Inspection:
         ("unit", spectrum.unit or "not given"),
         *several,
     ]
-    return Inspection(facts, lambda: Look(path.name, spectra=spectrum.values[None], bands=points))
+    return Inspection(
+        facts, lambda: FilePreview(path.name, spectra=spectrum.values[None], bands=points)
+    )
 
 
 def _table(path: Path, settings: dict[str, Any]) -> Inspection:
@@ -207,5 +211,7 @@ def _table(path: Path, settings: dict[str, Any]) -> Inspection:
     if table.is_in_columns:
         points = table.bands.span().replace("bands", "points")
         facts.insert(1, ("layout", f"in columns of {points}; as a reference, 'block' picks one"))
-    look = Look(path.name, spectra=table.spectra, bands=table.bands, simulated=table.simulated)
+    look = FilePreview(
+        path.name, spectra=table.spectra, bands=table.bands, simulated=table.simulated
+    )
     return Inspection(facts, lambda: look)

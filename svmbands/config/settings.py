@@ -131,7 +131,7 @@ class GasSettings(ConfigSection):
         return {"spectrum": value} if isinstance(value, str) else value
 
 
-Gases = Annotated[
+GasTarget = Annotated[
     dict[Name, GasSettings], BeforeValidator(gases_by_name), Field(max_length=MAX_CLASSES)
 ]
 
@@ -147,7 +147,7 @@ class RangeSettings(ConfigSection):
 class SimulateSettings(ConfigSection):
     """The `simulate` input."""
 
-    gases: Annotated[Gases, Field(min_length=1)] = dict.fromkeys(
+    gases: Annotated[GasTarget, Field(min_length=1)] = dict.fromkeys(
         ("GAA", "MeS", "TEP"), GasSettings()
     )
     bands: RangeSettings | None = None
@@ -167,7 +167,7 @@ class SimulateSettings(ConfigSection):
 class LibrarySettings(ConfigSection):
     """The `library` input."""
 
-    gases: Annotated[Gases, Field(min_length=1)]
+    gases: Annotated[GasTarget, Field(min_length=1)]
     background: Annotated[list[CubeSettings], BeforeValidator(as_list), Field(min_length=1)]
     camera: Literal["auto", "still", "moving"] = "auto"
     air_mass: Annotated[float, Field(gt=0, le=100, allow_inf_nan=False)] = 1.0
@@ -489,7 +489,7 @@ class Settings(ConfigSection):
     seed: int = Field(default=0, ge=0, le=_LARGEST_SEED)
     pairs: Annotated[list[tuple[Name, Name]] | None, BeforeValidator(class_pairs)] = None
     references: dict[Name, ReferenceSettings] = {}
-    interferents: Gases = {}
+    interferents: GasTarget = {}
     detection: DetectionSettings = DetectionSettings()
     calibration: CalibrationSettings | None = None
     preprocess: Annotated[list[str | dict[str, int]], BeforeValidator(preprocess_steps)] = []

@@ -36,7 +36,7 @@ class SensorErrors:
 
 
 @dataclass(frozen=True)
-class Needs:
+class SensorRequirements:
     """The sensor requirements of a stored model: the worst of each error that it tolerates.
 
     Each figure holds if that error is the sensor's only one.
@@ -47,10 +47,10 @@ class Needs:
     gain_error: float
     centre_error: float  # in the bands' unit
 
-    def at_least_as_strict(self, others: Sequence["Needs"]) -> "Needs":
+    def at_least_as_strict(self, others: Sequence["SensorRequirements"]) -> "SensorRequirements":
         """Return these needs, each tightened to the median of the others where that is stricter."""
         snr = max(self.snr, median_high(each.snr for each in others))
-        return Needs(
+        return SensorRequirements(
             snr=snr,
             noise=float(f"{self.noise * self.snr / snr:.2g}"),
             gain_error=min(self.gain_error, median_low(each.gain_error for each in others)),

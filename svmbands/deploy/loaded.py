@@ -11,9 +11,9 @@ from svmbands.core.image import Image
 from svmbands.errors import InputError
 from svmbands.prediction import Prediction, prediction_of, whole_map
 from svmbands.preprocess.quality import blank_dead_pixels
-from svmbands.sensor.heads.base import MapStrip, View
+from svmbands.sensor.heads.base import FilteredInput, MapStrip
 from svmbands.sensor.heads.surfaces.surface import SurfaceHead
-from svmbands.sensor.likeness import check_values
+from svmbands.sensor.input_compatibility import check_values
 from svmbands.sensor.model import SensorModel
 from svmbands.sensor.model_file import read_model
 
@@ -49,8 +49,8 @@ class Model:
         is_frame = values.ndim == 3 and head.finds_objects and values.size > 0
         image = values if is_frame else values.reshape(-1, 1, values.shape[-1])
         image = blank_dead_pixels(image.astype(float))
-        view = View(self._path, Image.of(image), [], [], {}, is_table=not is_frame)
-        if not head.flags_strangers and values.size:
+        view = FilteredInput(self._path, Image.of(image), [], [], {}, is_table=not is_frame)
+        if not head.has_novelty_test and values.size:
             check_values(self._model, view._replace(path=Path("the array")))
         if is_frame:
             return prediction_of(head, view, whole_map(head.mapper([view], [])(view), True))

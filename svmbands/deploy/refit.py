@@ -92,9 +92,9 @@ def _weight_covariance(head: QuantityHead) -> Floats:
 
     It is zero for a model from before format 10, which lacks the covariance of its features.
     """
-    if head.home is None:
+    if head.batch_test is None:
         return np.zeros((len(head.offsets),) * 2)
-    covariance = head.home.feature_covariance
+    covariance = head.batch_test.feature_covariance
     spreads = np.sqrt(covariance.diagonal()).clip(np.finfo(float).tiny ** 0.25)
     scale = np.outer(spreads, spreads)
     inverse = np.linalg.pinv(covariance / scale, _UNSEEN, hermitian=True) / scale

@@ -14,7 +14,7 @@ from svmbands.errors import InputError
 from svmbands.io.stored.table import Table
 from svmbands.prediction import table_view
 from svmbands.preprocess.quality import has_data
-from svmbands.sensor.heads.base import View
+from svmbands.sensor.heads.base import FilteredInput
 from svmbands.sensor.heads.quantity.head import QuantityHead
 from svmbands.sensor.heads.quantity.several import joined_heads, quantity_heads
 from svmbands.sensor.model import SensorModel
@@ -94,7 +94,9 @@ def _moved(head: QuantityHead, known: _Known, known_path: Path) -> tuple[Quantit
     return head, Transfer(quantity, len(known.values), bias, error, head.intervals.mean_half_width)
 
 
-def _known_samples(model: SensorModel, head: QuantityHead, table: Table, view: View) -> _Known:
+def _known_samples(
+    model: SensorModel, head: QuantityHead, table: Table, view: FilteredInput
+) -> _Known:
     path = view.path
     values = reference_values(model, head, path, table.others)
     if values is None:
@@ -148,5 +150,5 @@ def _moved_home(head: QuantityHead, known: _Known) -> QuantityHead:
         distances = novelty.threshold * novelty.ratios(moved)
         growth = max(1.0, float(distances.mean()) / novelty.means.shape[1] * count / (count - 1))
         novelty = replace(novelty, threshold=novelty.threshold * growth * (1 + 1 / count))
-    home = head.home and head.home.widened_by(moved, known.scan_values, count)
-    return replace(head, offsets=offsets, novelty=novelty, home=home)
+    batch_test = head.batch_test and head.batch_test.widened_by(moved, known.scan_values, count)
+    return replace(head, offsets=offsets, novelty=novelty, batch_test=batch_test)

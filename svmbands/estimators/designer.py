@@ -71,7 +71,9 @@ class FilterDesigner(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEsti
         if not space.windows:
             raise InputError(f"widths: {space.why_empty()}")
         count = self._count(min(MOST_FILTERS, space.counts[-1]), n_bands)
-        filters = choose_filters(cv.following(lambda bands: FilterSearch(bands, space)), count)
+        filters = choose_filters(
+            cv.with_wrapped_search(lambda bands: FilterSearch(bands, space)), count
+        )
         self.centres_ = filters.centres
         self.widths_ = filters.widths
         self.response_ = filters.among(used).matrix(n_bands)

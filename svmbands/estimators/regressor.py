@@ -30,8 +30,8 @@ from svmbands.selection.quantity_crossval import check_each_trainable, for_each_
 from svmbands.selection.quantity_objective import (
     QuantityObjective,
 )
-from svmbands.selection.sample import Effort, SearchData
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import Effort, SearchData
+from svmbands.selection.training_set import TrainingSet
 from svmbands.solver.regressor import Regressor
 
 
@@ -166,7 +166,7 @@ class _Calibration(NamedTuple):
 
     @classmethod
     def of(cls, cv: CrossValidation[BandSearch], filters: Filters) -> "_Calibration":
-        tuning = cv.simplest(filters)
+        tuning = cv.final_tuning(filters)
         linear = cv.tune(filters, [RidgeFamily()]).fit(cv.training, filters).model
         assert isinstance(linear, Regressor)
         stored = tuning.in_full().fit(cv.training, filters).model

@@ -24,8 +24,8 @@ from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.svm import SparseFamily
 from svmbands.selection.features import FeatureSets, band_by_band
 from svmbands.selection.metrics import Accuracy
-from svmbands.selection.sample import Effort, SearchData
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import Effort, SearchData
+from svmbands.selection.training_set import TrainingSet
 
 
 def training_set(

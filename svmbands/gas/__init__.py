@@ -21,5 +21,8 @@ false-alarm rate, which is the config's `detection.false_alarm_rate`.
 - A single pixel's alarm, and with it the detection limits: `physics.limits.alarm_threshold`.
   `svmbands.sensor.heads.gases.plume_map.PlumeMap.threshold` raises it for a frame that needs it.
 
+- Which of a plume's pixels are trained on: those whose unpooled score passes `edge` too, in
+  `svmbands.sources.gases.robust_frames`.
+
 The plain recipe has no false-alarm rate. Its threshold is `plain.PLUME_DISTANCE`.
 """

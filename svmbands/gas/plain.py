@@ -1,4 +1,4 @@
-"""The plain recipe, which is that of the study that svmbands follows. It has four steps.
+"""The plain recipe, which is the simplest way from releases to L1 SVMs. It has four steps.
 
 1. Subtract the mean plume-free cube from each cube: `mean_cube` and `without_background`.
 2. Group the cube's pixels by k-means, and keep the plume's groups: `plume_mask`.

@@ -50,10 +50,10 @@ def images_of(folder: Path) -> list[Path]:
 
 def spectrum_files(folder: Path, depth: int = 8) -> Iterator[Path]:
     """Yield all files that may be spectra."""
-    return (path for path, reason in sorted_out(folder, depth) if not reason)
+    return (path for path, reason in classified_files(folder, depth) if not reason)
 
 
-def sorted_out(folder: Path, depth: int = 8) -> Iterator[tuple[Path, str]]:
+def classified_files(folder: Path, depth: int = 8) -> Iterator[tuple[Path, str]]:
     """Yield every file with the reason why it is no spectrum, or with "" if it may be one.
 
     A folder that is passed over is yielded as a whole. The limit on the depth ends any loop of
@@ -67,7 +67,7 @@ def sorted_out(folder: Path, depth: int = 8) -> Iterator[tuple[Path, str]]:
         if reason := _why_no_data(child) or ("" if depth else "it lies too deep"):
             yield child, reason
         else:
-            yield from sorted_out(child, depth - 1)
+            yield from classified_files(child, depth - 1)
 
 
 def _why_no_data(folder: Path) -> str:

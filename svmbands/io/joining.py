@@ -40,7 +40,7 @@ class SeveralTables(InputError):
         return InputError, (str(self),)
 
 
-def on_one_footing(spectra: dict[str, Spectrum]) -> tuple[Spectrum, Floats, list[Notice]]:
+def on_common_axis(spectra: dict[str, Spectrum]) -> tuple[Spectrum, Floats, list[Notice]]:
     """Return a spectrum of the commonest kind, and all of them as rows on its axis and scale.
 
     The keys name the spectra in messages. A notice tells of any that had to be converted.
@@ -82,7 +82,7 @@ def joined_tables(path: Path, tables: dict[str, Table]) -> Table:
             spectra[f"{path}, {name!r}, row {line}"] = spectrum
     matrix, wavelengths, unit = first.spectra, first.wavelengths, first.unit
     if len(tables) > 1 and spectra:
-        usual, matrix, notices = on_one_footing(spectra)
+        usual, matrix, notices = on_common_axis(spectra)
         wavelengths, unit = usual.wavelengths, usual.unit
 
     columns = {name: _keyed_columns(table.others) for name, table in tables.items()}

@@ -10,7 +10,7 @@ from svmbands.errors import InputError
 from svmbands.io.folders import images_of
 from svmbands.io.formats.registry import format_of, likely_contents
 from svmbands.io.formats.spectrum_folder import table_of
-from svmbands.io.joining import on_one_footing
+from svmbands.io.joining import on_common_axis
 from svmbands.io.limits import reading
 from svmbands.io.metadata.containers import NoCube
 from svmbands.io.metadata.wavelengths import given_unit
@@ -69,7 +69,7 @@ def read_samples(
     return replace(table, unit=given_unit(path, unit) or table.unit)
 
 
-def outline(path: Path, datasets: Sequence[str] = ()) -> Table:
+def read_layout(path: Path, datasets: Sequence[str] = ()) -> Table:
     """Return a table with its bands and its other columns, whatever faults its spectra have."""
     return _read(path, TableRequest(with_spectra=False, datasets=datasets))
 
@@ -80,7 +80,7 @@ def has_band_headings(path: Path) -> bool:
     A sample sheet is not, and nor is a file with its spectra in columns.
     """
     try:
-        table = outline(path)
+        table = read_layout(path)
     except InputError:
         return False
     return bool(table.others.rows) and not table.is_in_columns
@@ -125,7 +125,7 @@ def _blocks(path: Path, request: TableRequest) -> Table:
     else:
         names, heading = list(blocks), DATASET
     spectra = {name: read_spectrum(path, block=block) for name, block in blocks.items()}
-    usual, values, notices = on_one_footing(spectra)
+    usual, values, notices = on_common_axis(spectra)
     has_names = any(names)
     columns = [heading] if has_names else []
     rows = [Row(number, [name] if has_names else []) for number, name in enumerate(names, 1)]

@@ -31,7 +31,7 @@ class SpecimenMask:
     no_data: int  # pixels that could be either
 
 
-def outline(image: Image) -> SpecimenMask:
+def outline_specimen(image: Image) -> SpecimenMask:
     """Return the masks of the specimen, which is what differs from the border, and the backdrop.
 
     A Gaussian is fitted to the image's border, in bins of bands. Pixels whose Mahalanobis distance

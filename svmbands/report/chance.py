@@ -13,7 +13,7 @@ _MOST_NAMED = 3  # pairs; the table of accuracies has them all
 def chance_notices(results: Results) -> list[Notice]:
     """Return a warning if the stored model, or any pair's, is near chance."""
     words, sentences = results.wording, []
-    if results.has("shared") and not results.in_use.beats_guessing:
+    if results.has("shared") and not results.stored_set.beats_guessing:
         sentences.append(f"The stored model is not clearly better than guessing {words.guess}.")
 
     near_chance = {

@@ -1,7 +1,7 @@
 """The answer as a job prints it, before the checks are done.
 
 Each function builds as much of summary.json as the answer reads, by the code that builds the whole.
-So the early lines are those that end the run.
+So the early message is the same as the one that ends the run.
 """
 
 from collections.abc import Sequence
@@ -43,9 +43,9 @@ def announce(
         else:
             summary["classes"] = dict.fromkeys(data.classes)
         if filters:
-            sets, in_use = filters[column].sets, filters[column].in_use
+            sets, stored_set = filters[column].sets, filters[column].stored_set
             entries = [passband_keys(data.bands, each) | keys.of_filters(each) for each in sets]
-            summary["filters"] = sets_keys(data.bands, sets, in_use, entries)
+            summary["filters"] = sets_keys(data.bands, sets, stored_set, entries)
         alone.append(summary)
 
     summary = alone[0]

@@ -10,13 +10,15 @@ from svmbands.tasks.spectrum.results import RebuiltSet
 AnySet = FilterSet | RebuiltSet
 
 
-def sets_keys(bands: Bands, sets: Sequence[AnySet], in_use: AnySet, entries: list[Tree]) -> Tree:
+def sets_keys(
+    bands: Bands, sets: Sequence[AnySet], stored_set: AnySet, entries: list[Tree]
+) -> Tree:
     """Return `filters` in summary.json, given an entry for each set."""
     return {
         "unit": bands.unit,
         "ours": sets[0].name,
-        "stored": "given" if in_use.is_given else in_use.name,
-        "use": in_use.name if in_use.is_given else None,
+        "stored": "given" if stored_set.is_given else stored_set.name,
+        "use": stored_set.name if stored_set.is_given else None,
         **by_set(sets, entries),
     }
 

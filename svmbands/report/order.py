@@ -8,7 +8,7 @@ import numpy as np
 from svmbands.analysis.results import Assessment, FilterSet
 from svmbands.core.bands import Bands, convert
 from svmbands.core.filters import Filters
-from svmbands.core.sensor_errors import Needs
+from svmbands.core.sensor_errors import SensorRequirements
 from svmbands.report.stored import PARTS_TITLE, SET_TITLES
 from svmbands.selection.filters.catalogue import Part
 from svmbands.tasks.spectrum.results import RebuiltSet
@@ -23,7 +23,9 @@ class Order:
     filters: Filters
     costs: list[float]
     limit_ratios: list[float] = field(default_factory=list)
-    needs: Needs | None = None  # None in a study without labels, which has no model to test
+    needs: SensorRequirements | None = (
+        None  # None in a study without labels, which has no model to test
+    )
     parts: list[Part] | None = None
 
     @classmethod

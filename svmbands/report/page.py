@@ -12,12 +12,12 @@ from svmbands.core.arrays import Tree
 from svmbands.core.names import figure_stem, rounded, safe_ids
 from svmbands.core.steps import input_words
 from svmbands.report.answer.calibration import pls_input
+from svmbands.report.answer.number_text import Axis, counted_noun, listed, percent
 from svmbands.report.answer.wording import wording_of
-from svmbands.report.answer.words import Axis, counted_noun, listed, percent
-from svmbands.report.look import colour
+from svmbands.report.colours import colour
 from svmbands.report.section import Section
 from svmbands.report.several_keys import has_several
-from svmbands.report.stored import MODEL_TITLES, Stored, titled_sets
+from svmbands.report.stored import MODEL_TITLES, StoredSet, titled_sets
 
 _FEW_PAIRS = 3  # up to this many pairs are shown unfolded
 
@@ -100,7 +100,7 @@ def _rendered(
         titles=MODEL_TITLES,
         summary=summary,
         words=words,
-        stored=Stored.of(summary) if has_one_model else None,
+        stored=StoredSet.of(summary) if has_one_model else None,
         few_pairs=len(summary["pairs"]) <= _FEW_PAIRS,
         colour=colour,
     )

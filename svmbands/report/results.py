@@ -114,7 +114,7 @@ class Results:
         return score_keys(self.data.target, self.settings.get("config", {}))
 
     @property
-    def drawn(self) -> DatasetSummary:
+    def data_to_draw(self) -> DatasetSummary:
         """Return the data with the mean spectra that figures show.
 
         For a quantity, the lowest, middle and highest third of its values take the place of
@@ -154,17 +154,17 @@ class Results:
         return next((each[self.column or 0] for each in self.load("filters")), None)
 
     @property
-    def in_use(self) -> Assessment:
+    def stored_set(self) -> Assessment:
         """Return the set whose model is stored."""
-        return self.filters.in_use if self.filters else self.shared
+        return self.filters.stored_set if self.filters else self.shared
 
     @cached_property
     def order(self) -> Order:
         """Return what goes on the order sheet."""
         if self.is_unlabelled:
-            in_use = self.rebuilt.in_use
-            return Order(in_use.filters, self.rebuilt.costs, parts=in_use.parts)
+            stored_set = self.rebuilt.stored_set
+            return Order(stored_set.filters, self.rebuilt.costs, parts=stored_set.parts)
         if not self.has_several:
-            return Order.of(self.in_use)
+            return Order.of(self.stored_set)
         spreads = [each.shared.details.spread for each in self.parts]
         return Order.of_several([each.order for each in self.parts], spreads)

@@ -20,7 +20,7 @@ MODEL_TITLES = {
 }
 
 
-class Stored(NamedTuple):
+class StoredSet(NamedTuple):
     """The stored model's set, as summary.json has it."""
 
     size: int
@@ -30,7 +30,7 @@ class Stored(NamedTuple):
     keeps_every_band: bool = False  # apart from bad and excluded bands
 
     @classmethod
-    def of(cls, summary: Tree) -> "Stored":
+    def of(cls, summary: Tree) -> "StoredSet":
         """Return the set whose model this study stores."""
         filters = summary.get("filters", {"stored": "bands"})
         if filters["stored"] == "bands":

@@ -1,4 +1,4 @@
-"""How summary.json holds an assessment. Classes and quantities have promised different keys."""
+"""How summary.json holds an assessment. The keys differ between classes and quantities."""
 
 from abc import ABC, abstractmethod
 from dataclasses import asdict, dataclass
@@ -11,16 +11,16 @@ from svmbands.analysis.results import (
     BandSet,
     FilterSet,
     PairResult,
+    ScoresWithErrors,
     SharedResult,
     Stability,
-    UnitFigures,
 )
 from svmbands.core.arrays import Tree
 from svmbands.core.quantity import Quantity
 from svmbands.core.sensor_errors import USUAL_GAIN_ERROR
 from svmbands.preprocess.spectral import Msc, as_configured
-from svmbands.selection.intervals import Estimate
 from svmbands.selection.metrics import Scores
+from svmbands.selection.standard_errors import Estimate
 from svmbands.sensor.heads.quantity.head import QuantityHead
 
 
@@ -109,7 +109,7 @@ class ScoreKeys(ABC):
             keys["with_gain_error"] = {"gain_error": USUAL_GAIN_ERROR, **figures}
         return keys
 
-    def _of_units(self, units: UnitFigures) -> Tree:
+    def _of_units(self, units: ScoresWithErrors) -> Tree:
         return {
             self._key: units.scores.overall.value,
             "interval": units.scores.overall.interval,
@@ -131,7 +131,7 @@ class ScoreKeys(ABC):
         """Return the figures of a set of filters."""
 
     @abstractmethod
-    def _of_built(self, units: UnitFigures) -> Tree:
+    def _of_built(self, units: ScoresWithErrors) -> Tree:
         """Return the further figures of built units."""
 
     @abstractmethod
@@ -196,7 +196,7 @@ class _AccuracyKeys(ScoreKeys):
         keys = _accuracies(sensor.scores) | {"ignores_brightness": sensor.model.ignores_brightness}
         return keys | _by_specimen(assessment)
 
-    def _of_built(self, units: UnitFigures) -> Tree:
+    def _of_built(self, units: ScoresWithErrors) -> Tree:
         balanced = units.scores.balanced
         return {"balanced_accuracy": balanced.value, "balanced_interval": balanced.interval}
 
@@ -241,7 +241,7 @@ class _RmseKeys(ScoreKeys):
             | ({"msc_references": references} if references else {}),
         }
 
-    def _of_built(self, units: UnitFigures) -> Tree:
+    def _of_built(self, units: ScoresWithErrors) -> Tree:
         return {"coverage": units.coverage}
 
     def _difference(self, shortfall: Estimate) -> Estimate:

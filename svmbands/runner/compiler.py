@@ -9,7 +9,7 @@ from pathlib import Path
 
 import psutil
 
-from svmbands.runner.home import PACKAGE
+from svmbands.runner.package_paths import PACKAGE
 
 _PYTHON = sys.executable  # read here, before the workflow puts quotes around it
 # The loop that `compile_loops` compiles last, and the one that takes longest.

@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from svmbands.runner.compiler import is_compiled
-from svmbands.runner.home import HOME, snakefile
 from svmbands.runner.options import MODE_VARIABLE, config_variable, report_path
+from svmbands.runner.package_paths import HOME, snakefile
 from svmbands.runner.workers import workers
 
 

@@ -22,9 +22,9 @@ from svmbands.errors import InputError
 from svmbands.report.answer.console import closing_lines
 from svmbands.runner.compiler import MOST_INTERPRETED, compile_in_background, is_compiled
 from svmbands.runner.folder import OutputFolder
-from svmbands.runner.home import BUNDLE, HOME, PACKAGE
 from svmbands.runner.locks import BOOKKEEPING, was_left
 from svmbands.runner.options import MODE_VARIABLE, config_paths, report_path
+from svmbands.runner.package_paths import BUNDLE, HOME, PACKAGE
 from svmbands.runner.workers import Workers, stop_on_sigterm, workers
 from svmbands.storage.atomic import write_text, writing
 from svmbands.storage.work import decode, encode

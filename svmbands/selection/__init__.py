@@ -7,15 +7,19 @@ the sets with the models of `families/`. The way in is `bands.choice.choose_band
 
 The number of bands is decided in:
 
-- `count.fewest_that_hold`, for classes, gases and quantities;
+- `count.choose_band_count`, for classes, gases and quantities;
 - `rebuilding.Rebuilding.best`, for spectra without labels;
 - `bands.sparse_path.CrossValidatedPath.sparsest_step`, for a pair of classes whose bands are the
   non-zero weights of its L1 SVM.
+
+The stored model may then get one more band as a reference for brightness, and one to tell
+specimens from their backdrop. `analysis.shared_bands.choose_shared` adds those.
 
 Intervals are decided in:
 
 - `metrics.py`, for the 95 % confidence interval of an accuracy or an RMSE (`estimate`), and of the
   difference between two models (`shortfall`);
-- `intervals.py`, for the standard error and the effective sample size on which those rest;
-- `prediction_intervals.py`, for the 90 % interval around one predicted value.
+- `standard_errors.py`, for the standard error and the effective sample size on which those rest;
+- `prediction_intervals.py`, for the 90 % interval around one predicted value. After a
+  calibration transfer, `deploy.refit` replaces it.
 """

@@ -9,8 +9,8 @@ from svmbands.selection.families.discriminants import LdaFamily, PlsFamily
 from svmbands.selection.families.svm import SparseFamily, rbf_family
 from svmbands.selection.metrics import Accuracy
 from svmbands.selection.objective import Objective
-from svmbands.selection.sample import MANY_CLASSES, Effort
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import MANY_CLASSES, Effort
+from svmbands.selection.training_set import TrainingSet
 
 BASELINES: dict[str, Family] = {"lda": LdaFamily(), "pls_da": PlsFamily()}
 
@@ -34,7 +34,7 @@ class ClassObjective(Objective):
         """Return whether the first family is LDA."""
         return self.families[0] == LdaFamily()
 
-    def contenders(self, full: Family, *, full_is_best: bool) -> Sequence[Family]:
+    def families_to_try(self, full: Family, *, full_is_best: bool) -> Sequence[Family]:
         """Return the families to try at every count: LDA alone, if it is the first family.
 
         Otherwise LDA is left out if no baseline beat the `full` family on all bands. With many

@@ -37,7 +37,7 @@ class Candidates:
     @property
     def most(self) -> int:
         """Return the size of the largest set that meets the constraints."""
-        return self.room(self.included)
+        return self.largest_set_with(self.included)
 
     def apart_from(self, kept: Sequence[int]) -> Bools:
         """Return a mask of the other candidates that keep the spacing from all of `kept`."""
@@ -51,7 +51,7 @@ class Candidates:
         distances = np.abs(self.places[:, None] - self.places)
         return np.asarray((distances < _SLACK * self.spacing).sum(axis=1) > 1)
 
-    def room(self, kept: Sequence[int]) -> int:
+    def largest_set_with(self, kept: Sequence[int]) -> int:
         """Return the size of the largest set that holds `kept`, by packing from one end."""
         places = np.sort(self.places[self.apart_from(kept)])
         count = len(kept)
@@ -70,12 +70,12 @@ class Candidates:
             return
         # A new candidate displaces at most two from the largest set, so one spare place is enough.
         apart = self.apart_from(kept)
-        is_roomy = self.room(kept) > count
+        is_roomy = self.largest_set_with(kept) > count
         for each in order:
-            if apart[each] and (is_roomy or self.room([*kept, each]) >= count):
+            if apart[each] and (is_roomy or self.largest_set_with([*kept, each]) >= count):
                 yield int(each)
 
-    def taken(self, order: Sequence[int], count: int) -> list[int]:
+    def first_admitted(self, order: Sequence[int], count: int) -> list[int]:
         """Return the included candidates, then admitted ones from `order`, up to `count`."""
         kept = list(self.included)
         while len(kept) < count:

@@ -1,12 +1,13 @@
 """How many bands or filters to keep: the fewest whose cross-validated loss is small enough.
 
-The number is decided here, in `fewest_that_hold`. It tries the counts of `ladder` in rising order,
+The number is decided here, in `choose_band_count`. It tries the counts of `ladder` in rising order,
 and takes the first for which
 
     score on all bands − nested score on K bands ≤ max(tolerance, standard error)
 
 The standard error is that of the score on all bands. This is the one-standard-error rule, with the
-tolerance as a floor.
+tolerance as a floor. For gases, the rise of the detection limit must be within the tolerance too.
+If no count passes, it takes the first that is within one allowed loss of the best count.
 """
 
 from collections.abc import Callable, Sequence
@@ -21,7 +22,7 @@ from svmbands.selection.crossval import CrossValidation
 T = TypeVar("T")
 
 _TIE = 1e-9  # losses are sums of a few fractions, so they can be equal but for rounding
-# A cheaper sensor may well be worth a loss of this many tolerances, by default two points.
+# A smaller set is offered if it loses at most this many tolerances, which by default is two points.
 _NEARLY = 4
 _SHORTEST_CURVE = 8  # a curve goes on to at least this many bands
 _CURVE_BEYOND = 1.5  # or to this multiple of the kept count, if that is more
@@ -55,11 +56,11 @@ def first_within(options: Sequence[T], loss: Callable[[T], float], allowed: floa
     return options[int(np.argmax(np.array(losses) <= min(losses) + allowed + _TIE))]
 
 
-def fewest_that_hold(cv: CrossValidation[Any], criterion: Criterion) -> int:
+def choose_band_count(cv: CrossValidation[Any], criterion: Criterion) -> int:
     """Return the least count whose loss is allowed, for each quantity if there are several.
 
     The loss is against the best model on all bands, in the score or in a detection limit. If no
-    count holds, it is the least whose worst loss is within the allowance of the best count's.
+    count passes, it is the least count that is within one allowed loss of the best one.
     """
     counts = ladder(cv.search.counts)
     if not cv.held_out:
@@ -93,7 +94,7 @@ def fewest_that_hold(cv: CrossValidation[Any], criterion: Criterion) -> int:
     return first_within(counts, lambda n: max(share_of_allowed(peer, n) for peer in peers), 1)
 
 
-def fewest_that_nearly_hold(cv: CrossValidation[Any], below: int) -> int | None:
+def smaller_band_count(cv: CrossValidation[Any], below: int) -> int | None:
     """Return the least count under `below` that loses at most four tolerances, or None.
 
     All counts of the ladder between it and `below` must do as well.

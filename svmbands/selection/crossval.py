@@ -20,15 +20,15 @@ from svmbands.core.arrays import Ints, Losses
 from svmbands.core.filters import Filters
 from svmbands.core.progress import counted
 from svmbands.core.seeds import file_of
-from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.criteria.base import Criterion, Search
 from svmbands.selection.families.base import Family
 from svmbands.selection.features import Features, FeatureSets
-from svmbands.selection.intervals import standard_error
 from svmbands.selection.objective import Objective
-from svmbands.selection.sample import QUICK, THOROUGH, Effort
-from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.tuning import Fold, Reader, Rivalry, Tuning
+from svmbands.selection.search_data import QUICK, THOROUGH, Effort
+from svmbands.selection.simulated_sensor import SimulatedSensor
+from svmbands.selection.standard_errors import standard_error
+from svmbands.selection.training_set import TrainingSet
+from svmbands.selection.tuning import FamilyShortlist, FeaturePipeline, Fold, Tuning
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -98,16 +98,18 @@ class CrossValidation(Generic[S]):
         """Return the thorough search on all training pixels."""
         return self._start_search(self.training, THOROUGH)
 
-    def following(self, extend: Callable[[S], Other]) -> "CrossValidation[Other]":
+    def with_wrapped_search(self, extend: Callable[[S], Other]) -> "CrossValidation[Other]":
         """Return a cross-validation whose searches are these ones, passed through `extend`.
 
         It shares the folds and the fits. A search for bands becomes one for filters in this way.
         """
-        other = self.searching(self.objective, lambda criterion: extend(self._search_by(criterion)))
+        other = self.with_search(
+            self.objective, lambda criterion: extend(self._search_by(criterion))
+        )
         other.search = extend(self.search)
         return other
 
-    def searching(
+    def with_search(
         self, objective: Objective, search: Callable[[Criterion], Other]
     ) -> "CrossValidation[Other]":
         """Return a cross-validation with the same folds and fits, but other searches.
@@ -153,17 +155,18 @@ class CrossValidation(Generic[S]):
         )
 
     @cached_property
-    def rivalry(self) -> Rivalry:
+    def shortlist(self) -> FamilyShortlist:
         """Return which families are tried at each count, given the models on all bands."""
         is_best = self.best_full is self.full
-        families = self.objective.contenders(self.full.family, full_is_best=is_best)
-        return Rivalry(list(families), self.best_full.score - self.tolerance)
+        families = self.objective.families_to_try(self.full.family, full_is_best=is_best)
+        return FamilyShortlist(list(families), self.best_full.score - self.tolerance)
 
     def baseline(self, family: Family) -> Tuning:
         """Return the family's best model on all bands, which the kept bands are measured by.
 
-        The user's steps that mix the bands can do harm, and the sensor would then flatter. So the
-        model is also tried without them, and PLS after each of the usual preprocessings.
+        The user's steps that mix the bands can weaken this model, which would make the kept bands
+        look too good. So the model is also tried without them, and PLS after each of the usual
+        preprocessings.
         """
         tuning = self.tune(self.all_bands, [family], sensor=False)
         preprocessings = list(self.features.usual_for_pls()) if family.is_pls else []
@@ -202,20 +205,20 @@ class CrossValidation(Generic[S]):
         preprocessings = self.features.sensor[:count] if sensor or reduced is None else [reduced]
         built = self.features.built if sensor else None
         if families is None:
-            families, enough = self.rivalry.families, self.rivalry.enough
+            families, enough = self.shortlist.families, self.shortlist.enough
         for family in families:
-            if tunings:  # the first family, which is the cheapest, settles the scaling
+            if tunings:  # the first family settles the scaling
                 if _best(tunings).score >= enough:
                     break
                 preprocessings = [_best(tunings).features]
             for features in preprocessings:
                 tried = self._try(by_fold, family, features, built=built)
-                # A tie goes to the most regularised, unless that would leave a kept band idle.
+                # A tie goes to the most regularised, unless that could zero a kept band's weight.
                 is_all = count == len(self.all_bands)
                 tunings += tried[::-1] if family.drops_bands and not is_all else tried
         return _best(tunings)
 
-    def simplest(self, filters: Filters, *, sensor: bool = True) -> Tuning:
+    def final_tuning(self, filters: Filters, *, sensor: bool = True) -> Tuning:
         """Return the tuning to keep: the first family's, unless another clearly beats it.
 
         A rival must lose no fold or, if the objective does not ask for that, gain more than a
@@ -226,9 +229,9 @@ class CrossValidation(Generic[S]):
         rivals = [self.tune(filters, [family, each], sensor=sensor) for each in others]
         best = _best([first, *(each for each in rivals if self._beats(each, first))])
         # Lamps age and distances vary, so brightness is not relied on where shape does as well.
-        return (self.by_shape(filters, best) if sensor else None) or best
+        return (self.brightness_free_tuning(filters, best) if sensor else None) or best
 
-    def by_shape(self, filters: Filters, best: Tuning) -> Tuning | None:
+    def brightness_free_tuning(self, filters: Filters, best: Tuning) -> Tuning | None:
         """Return a tuning that is blind to brightness and does as well as `best`, or None."""
         if self.features.shape is None or len(filters) < 2:
             return None
@@ -301,7 +304,9 @@ class CrossValidation(Generic[S]):
         """Return the counts that have been scored so far."""
         return sorted(self._chosen_by_fold)
 
-    def retry(self, filters: Filters, tuning: Tuning, *, rescale: bool = False) -> Tuning:
+    def score_with_settings(
+        self, filters: Filters, tuning: Tuning, *, rescale: bool = False
+    ) -> Tuning:
         """Return the cross-validation of other filters under the settings of `tuning`.
 
         With `rescale`, the scaling is chosen anew.
@@ -361,7 +366,7 @@ class CrossValidation(Generic[S]):
         family: Family,
         features: Features,
         only: int | None = None,
-        built: BuiltSensor | None = None,
+        built: SimulatedSensor | None = None,
     ) -> list[Tuning]:
         """Return a tuning for each setting of the family, or for `only` one, from a cache."""
         key = (family, features, built, *(each.key for each in by_fold))
@@ -377,7 +382,7 @@ class CrossValidation(Generic[S]):
         family: Family,
         features: Features,
         only: int | None,
-        built: BuiltSensor | None,
+        built: SimulatedSensor | None,
     ) -> list[Tuning]:
         def losses_in(fold: int) -> Losses:
             training, tested = self._model_inputs(fold, by_fold[fold], features, built)
@@ -394,7 +399,7 @@ class CrossValidation(Generic[S]):
         ]
 
     def _model_inputs(
-        self, fold: int, filters: Filters, features: Features, built: BuiltSensor | None
+        self, fold: int, filters: Filters, features: Features, built: SimulatedSensor | None
     ) -> tuple[TrainingSet, TrainingSet]:
         """Return a fold's training and held-out pixels as features.
 
@@ -408,7 +413,7 @@ class CrossValidation(Generic[S]):
         key = (features, built, filters.key)
         if fold not in self._inputs or self._inputs[fold][0] != key:
             training, held = self.fold_training[fold], self._fold_held[fold]
-            reader = Reader(features(training, filters), built)
+            reader = FeaturePipeline(features(training, filters), built)
             self._inputs[fold] = key, (reader.features(training), reader.features(held))
         return self._inputs[fold][1]
 
@@ -419,7 +424,7 @@ class CrossValidation(Generic[S]):
         All reduced models share them.
         """
         assert self.features.reduced is not None
-        reader = Reader(self.features.reduced(self.pixels, self.all_bands), None)
+        reader = FeaturePipeline(self.features.reduced(self.pixels, self.all_bands), None)
         sides = zip(self.fold_training, self._fold_held, strict=True)
         return [(reader.features(training), reader.features(held)) for training, held in sides]
 

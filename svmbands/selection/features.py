@@ -8,8 +8,8 @@ from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
-from svmbands.selection.built_sensor import BuiltSensor
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.simulated_sensor import SimulatedSensor
+from svmbands.selection.training_set import TrainingSet
 
 # Fits the steps that lead from all bands to a model's features, given what the sensor measures.
 Features: TypeAlias = Callable[[TrainingSet, Filters], Preprocessing]
@@ -24,9 +24,11 @@ class FeatureSets:
 
     sensor: Sequence[Features]  # of the kept bands alone. With K bands, the first K are tried.
     reduced: Features | None = None  # over all bands, if that mixes dropped ones into kept ones
-    always_preprocesses: bool = False  # else the models on all bands are also tried without that
+    always_preprocesses: bool = False  # if False, all bands are also tried without `reduced`
     shape: Features | None = None  # of the kept bands alone, and blind to brightness
-    built: BuiltSensor | None = None  # whose errors the sensor's models are trained and scored with
+    built: SimulatedSensor | None = (
+        None  # whose errors the sensor's models are trained and scored with
+    )
     usual_for_pls: Callable[[], Sequence[Features]] = list  # the preprocessings that PLS tries
 
 

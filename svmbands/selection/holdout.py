@@ -10,7 +10,7 @@ from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.seeds import identify, uniform_hash
 from svmbands.errors import InputError
-from svmbands.selection.sampling import NEARLY_HALF, rarest_first
+from svmbands.selection.training_set import NEARLY_HALF, rarest_first
 
 _MIN_TRAINING = 2  # pixels a class, so that cross-validation can hold one out
 _ATTEMPTS = 20  # where classes share blocks, the best of these suits them all fairly well

@@ -1,6 +1,7 @@
 """How errors are counted: as an accuracy for classes, and as an RMSE for a quantity.
 
-Their 95 % confidence intervals are decided here, from the standard error of `selection.intervals`:
+Their 95 % confidence intervals are decided here, from the standard error of
+`selection.standard_errors`:
 
 - `Accuracy.estimate` gives Clopper and Pearson's interval, for an effective number of spectra.
 - `_root_mean` gives the interval of an RMSE, which covers a chi-square and a Student interval.
@@ -14,11 +15,11 @@ import numpy as np
 import scipy
 
 from svmbands.core.arrays import Floats, Ints, Losses, Tree, Truth
-from svmbands.selection.intervals import (
+from svmbands.selection.standard_errors import (
     NORMAL_QUANTILE,
+    ErrorClusters,
     Estimate,
     StandardError,
-    Units,
     between_units,
     correlation_within,
     independent_count,
@@ -28,7 +29,7 @@ from svmbands.selection.intervals import (
 # What one error of a built sensor may cost: so much accuracy, or this share of the RMSE.
 BEARABLE_ACCURACY_LOSS, BEARABLE_RMSE_RISE = 0.02, 0.1
 _CLEARLY_BETTER = 1.2  # times a guess's balanced accuracy; below it bands are of no use to anyone
-_PARTS = 10  # a block or frame that shows no error counts as this many samples that show none
+_PARTS = 10  # a block or frame without errors counts as up to this many independent samples
 _WIDEST_LOG_RATIO = 20.0  # stands for an interval without ends, which JSON cannot hold
 
 
@@ -65,19 +66,21 @@ class Metric(Protocol):
     def score_of_guessing(self) -> float:
         """Return the score of a model that reads no band."""
 
-    def figure(self, score: float) -> float:
+    def to_reported_value(self, score: float) -> float:
         """Return the figure that a score stands for."""
 
-    def bearable(self, mean_loss: float) -> float:
+    def tolerated_loss(self, mean_loss: float) -> float:
         """Return how far one error of a built sensor may raise this mean loss."""
 
-    def estimate(self, losses: Losses, strata: Ints, units: Units) -> Estimate:
+    def estimate(self, losses: Losses, strata: Ints, units: ErrorClusters) -> Estimate:
         """Return the figure of these losses, with the strata weighed alike."""
 
-    def shortfall(self, ours: Losses, theirs: Losses, units: Units) -> Estimate:
+    def shortfall(self, ours: Losses, theirs: Losses, units: ErrorClusters) -> Estimate:
         """Return by how much our figure is worse than theirs, on the same spectra."""
 
-    def scores(self, truth: Truth, predicted: Truth, losses: Losses, units: Units) -> Scores:
+    def scores(
+        self, truth: Truth, predicted: Truth, losses: Losses, units: ErrorClusters
+    ) -> Scores:
         """Return all figures of a test. The losses may be those of many built units, as means."""
 
 
@@ -112,15 +115,15 @@ class Accuracy(Metric):
         """Return 1 over the number of classes."""
         return 1 / self.n_classes
 
-    def figure(self, score: float) -> float:
+    def to_reported_value(self, score: float) -> float:
         """Return the score unchanged."""
         return score
 
-    def bearable(self, mean_loss: float) -> float:
+    def tolerated_loss(self, mean_loss: float) -> float:
         """Return the error rate plus `BEARABLE_ACCURACY_LOSS`."""
         return mean_loss + BEARABLE_ACCURACY_LOSS + 1e-9
 
-    def estimate(self, losses: Losses, strata: Ints, units: Units) -> Estimate:
+    def estimate(self, losses: Losses, strata: Ints, units: ErrorClusters) -> Estimate:
         """Return the mean accuracy over the strata, with its 95 % confidence interval.
 
         The interval is Clopper and Pearson's, for the effective number of spectra. A single unit
@@ -137,7 +140,7 @@ class Accuracy(Metric):
         low, high = scipy.special.betaincinv([right, right + 1], [wrong + 1, wrong], [0.025, 0.975])
         return Estimate(value, (float(min(low, value)), float(max(high, value))))
 
-    def shortfall(self, ours: Losses, theirs: Losses, units: Units) -> Estimate:
+    def shortfall(self, ours: Losses, theirs: Losses, units: ErrorClusters) -> Estimate:
         """Return our error rate less theirs, with its 95 % confidence interval.
 
         The interval is the adjusted Wald interval for paired proportions, on the effective number
@@ -160,7 +163,9 @@ class Accuracy(Metric):
         low, high = max(-1, min(value, centre - reach)), min(1, max(value, centre + reach))
         return Estimate(value, (float(low), float(high)))
 
-    def scores(self, truth: Truth, predicted: Truth, losses: Losses, units: Units) -> Scores:
+    def scores(
+        self, truth: Truth, predicted: Truth, losses: Losses, units: ErrorClusters
+    ) -> Scores:
         """Return the overall and the balanced accuracy, the recalls and the confusion matrix."""
         confusion = np.zeros((self.n_classes, self.n_classes), dtype=int)
         np.add.at(confusion, (truth, predicted), 1)
@@ -184,15 +189,16 @@ class Accuracy(Metric):
 
 
 def _effective_count(
-    count: float, variance: float, rarer_share: float, error: StandardError, units: Units
+    count: float, variance: float, rarer_share: float, error: StandardError, units: ErrorClusters
 ) -> float:
     """Return how many independent spectra of this variance would give Student's interval.
 
     It lies between the number of units and that of spectra. With few errors, the spread cannot show
-    whether units fail whole. If they did, a test whose errors add up to m units would have met none
-    of them with the chance exp(-m), so the count may pass that of the units by exp(m) at most.
+    whether the errors come in clusters. So the count is capped at units × exp(m), where m is the
+    number of units times the share of the rarer outcome. If whole units failed at that rate, a test
+    would meet none of them with the probability exp(−m).
     """
-    by_spread = (variance + 1e-12) * (NORMAL_QUANTILE / (error.reach + 1e-12)) ** 2
+    by_spread = (variance + 1e-12) * (NORMAL_QUANTILE / (error.margin_of_error + 1e-12)) ** 2
     unseen = error.units * np.exp(min(error.units * rarer_share, 50))
     most = min(count, unseen * (1 if units.are_whole else _PARTS))
     return float(min(most, max(error.units, by_spread * units.inflation)) / units.inflation)
@@ -225,25 +231,25 @@ class Rmse(Metric):
 
     def score_error(self, score: float, loss_error: float, count: int) -> float:
         """Return the score's standard error by the delta method: error / (2 × RMSE × spread)."""
-        return loss_error / (2 * self.figure(score) * self.spread) if score < 1 else 0.0
+        return loss_error / (2 * self.to_reported_value(score) * self.spread) if score < 1 else 0.0
 
     def score_of_guessing(self) -> float:
         """Return 0, which is the score of always predicting the mean."""
         return 0.0
 
-    def figure(self, score: float) -> float:
+    def to_reported_value(self, score: float) -> float:
         """Return the RMSE that this score stands for."""
         return self.spread * (1 - score)
 
-    def bearable(self, mean_loss: float) -> float:
+    def tolerated_loss(self, mean_loss: float) -> float:
         """Return the mean square at which the RMSE has risen by `BEARABLE_RMSE_RISE`."""
         return mean_loss * (1 + BEARABLE_RMSE_RISE) ** 2
 
-    def estimate(self, losses: Losses, strata: Ints, units: Units) -> Estimate:
+    def estimate(self, losses: Losses, strata: Ints, units: ErrorClusters) -> Estimate:
         """Return the RMSE, with the 95 % confidence interval of `_root_mean`."""
         return _root_mean(losses, units, units.assumed_correlation)
 
-    def shortfall(self, ours: Losses, theirs: Losses, units: Units) -> Estimate:
+    def shortfall(self, ours: Losses, theirs: Losses, units: ErrorClusters) -> Estimate:
         """Return our RMSE less theirs, with its 95 % confidence interval.
 
         The interval is Student's, by the delta method on the two mean squares. As for an RMSE, it
@@ -254,7 +260,7 @@ class Rmse(Metric):
         our_rmse, their_rmse = float(np.sqrt(ours.mean())), float(np.sqrt(theirs.mean()))
         differences = (ours / (our_rmse or 1) - theirs / (their_rmse or 1)) / 2
         error = between_units(differences, _one_stratum(differences), units)
-        reach = error.reach if error else our_rmse + their_rmse
+        reach = error.margin_of_error if error else our_rmse + their_rmse
         correlation = units.assumed_correlation
         reach = max(reach, _normal_reach(ours, theirs, _freedom(ours, units, correlation)))
         # A test whose errors happen to be small also understates their spread. So the reach is
@@ -264,7 +270,9 @@ class Rmse(Metric):
         value = our_rmse - their_rmse
         return Estimate(value, (value - reach, value + reach))
 
-    def scores(self, truth: Truth, predicted: Truth, losses: Losses, units: Units) -> Scores:
+    def scores(
+        self, truth: Truth, predicted: Truth, losses: Losses, units: ErrorClusters
+    ) -> Scores:
         """Return the RMSE, with the bias, slope, R², RPD, SEP and RPIQ as details.
 
         The slope is that of the predictions against the truth, and SEP is the residuals' standard
@@ -288,7 +296,7 @@ class Rmse(Metric):
         return Scores(rmse, rmse, beats_guessing, details)
 
 
-def _beats(squares: Losses, guessed: Losses, units: Units, correlation: float) -> bool:
+def _beats(squares: Losses, guessed: Losses, units: ErrorClusters, correlation: float) -> bool:
     """Return whether these squared errors are clearly smaller than a guess's.
 
     As for the RMSE's interval, two tests must agree. For n independent normal samples, the
@@ -307,7 +315,7 @@ def _beats(squares: Losses, guessed: Losses, units: Units, correlation: float) -
     return bool(is_clear_if_normal and np.log(ours.mean() / theirs.mean()) + reach < 0)
 
 
-def _follows_steps(truth: Floats, predicted: Floats, units: Units) -> bool:
+def _follows_steps(truth: Floats, predicted: Floats, units: ErrorClusters) -> bool:
     """Return whether the predictions rise and fall with the values, from one sample to the next.
 
     Two series that drift can agree over a whole table by chance, but their steps cannot.
@@ -323,7 +331,7 @@ def _follows_steps(truth: Floats, predicted: Floats, units: Units) -> bool:
     return bool(products.mean() > scipy.special.stdtrit(error.freedom, 0.95) * error.value)
 
 
-def _root_mean(squares: Losses, units: Units, correlation: float) -> Estimate:
+def _root_mean(squares: Losses, units: ErrorClusters, correlation: float) -> Estimate:
     """Return an RMSE, with a 95 % confidence interval that covers two others.
 
     One is a chi-square's, for normal errors with this `correlation` within a unit, on
@@ -340,7 +348,7 @@ def _root_mean(squares: Losses, units: Units, correlation: float) -> Estimate:
     return Estimate(float(np.sqrt(mean)), (float(low), float(high)))
 
 
-def _freedom(squares: Losses, units: Units, correlation: float) -> float:
+def _freedom(squares: Losses, units: ErrorClusters, correlation: float) -> float:
     """Return the degrees of freedom of the mean square of normal errors."""
     # The squares of normal errors correlate by the square of those errors' correlation.
     count = min(independent_count(units.number, correlation**2), len(squares) / units.rounds)
@@ -355,10 +363,10 @@ def _normal_reach(ours: Losses, theirs: Losses, freedom: float) -> float:
     return float(scipy.special.stdtrit(freedom, 0.975) * np.sqrt(variance))
 
 
-def _log_reach(shares: Floats, units: Units) -> float:
+def _log_reach(shares: Floats, units: ErrorClusters) -> float:
     """Return how far the interval of a logarithm reaches, by the delta method."""
     error = between_units(shares, _one_stratum(shares), units)
-    return min(error.reach, _WIDEST_LOG_RATIO) if error else _WIDEST_LOG_RATIO
+    return min(error.margin_of_error, _WIDEST_LOG_RATIO) if error else _WIDEST_LOG_RATIO
 
 
 def _one_stratum(values: Losses) -> Ints:

@@ -70,7 +70,7 @@ class Moves:
 
         It holds the included candidates, what fits of `start`, and then the most promising in turn.
         """
-        kept = self.candidates.taken(start, self.count)
+        kept = self.candidates.first_admitted(start, self.count)
         while len(kept) < self.count:
             kept.append(next(self.screened(kept)))
         return kept

@@ -6,14 +6,14 @@ from typing import ClassVar, Protocol
 from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.families.base import Family
 from svmbands.selection.metrics import Metric
-from svmbands.selection.sample import Effort
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import Effort
+from svmbands.selection.training_set import TrainingSet
 
 
 class Objective(Protocol):
     """A target's metric, models and criterion. It knows nothing of where the pixels came from."""
 
-    # Whether a later family must win every fold, or only by more than a standard error.
+    # Whether a later family must lose no fold, or else must lead by a standard error.
     needs_every_fold: ClassVar[bool] = True
     metric: Metric
     families: Sequence[Family]  # that a sensor may use; the first stays unless it is beaten
@@ -28,7 +28,7 @@ class Objective(Protocol):
     def is_closed_form(self) -> bool:
         """Return whether the first family needs no solver. It then wins ties, with more folds."""
 
-    def contenders(self, full: Family, *, full_is_best: bool) -> Sequence[Family]:
+    def families_to_try(self, full: Family, *, full_is_best: bool) -> Sequence[Family]:
         """Return the families that are worth trying at every count, given which won on all."""
 
     def check_trainable(self, training: TrainingSet, count: int | None, key: str) -> None:

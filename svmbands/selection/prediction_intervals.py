@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from svmbands.core.arrays import Floats
-from svmbands.selection.intervals import correlation_within, independent_count
+from svmbands.selection.standard_errors import correlation_within, independent_count
 from svmbands.selection.tuning import Fold
 
 COVERAGE = 0.9

@@ -18,7 +18,7 @@ from svmbands.selection.criteria.quantity import FEWEST_TO_FIT, of_quantity
 from svmbands.selection.crossval import CrossValidation, Other, S
 from svmbands.selection.metrics import Rmse
 from svmbands.selection.quantity_objective import QuantityObjective
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.training_set import TrainingSet
 
 
 def for_each_quantity(joint: CrossValidation[S]) -> list[CrossValidation[S]]:
@@ -75,8 +75,8 @@ class _OfQuantity(CrossValidation[S]):
     def search(self) -> S:
         return self._joint.search
 
-    def following(self, extend: Callable[[S], Other]) -> CrossValidation[Other]:
-        others = for_each_quantity(self._joint.following(extend))
+    def with_wrapped_search(self, extend: Callable[[S], Other]) -> CrossValidation[Other]:
+        others = for_each_quantity(self._joint.with_wrapped_search(extend))
         for other, peer in zip(others, self.peers, strict=True):
             other._tried = peer._tried
         return others[self._column]

@@ -13,8 +13,8 @@ from svmbands.selection.families.base import Family
 from svmbands.selection.families.regression import CurvedFamily, PlsRegressionFamily, RidgeFamily
 from svmbands.selection.metrics import Rmse
 from svmbands.selection.objective import Objective
-from svmbands.selection.sample import Effort
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import Effort
+from svmbands.selection.training_set import TrainingSet
 
 FEWEST_SAMPLES = 7  # the training samples that three bands, or five folds, need
 
@@ -40,7 +40,7 @@ class QuantityObjective(Objective):
         """Return True, since ridge regression needs no solver."""
         return True
 
-    def contenders(self, full: Family, *, full_is_best: bool) -> Sequence[Family]:
+    def families_to_try(self, full: Family, *, full_is_best: bool) -> Sequence[Family]:
         """Return all of the families, whichever won on all bands."""
         return self.families
 

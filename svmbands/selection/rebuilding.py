@@ -18,8 +18,8 @@ from svmbands.selection.constraints import Candidates
 from svmbands.selection.count import first_within, ladder
 from svmbands.selection.criteria.base import Search
 from svmbands.selection.criteria.spectrum import SpectrumCriterion, band_noise
-from svmbands.selection.sample import QUICK, THOROUGH, Effort, SearchData
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import QUICK, THOROUGH, Effort, SearchData
+from svmbands.selection.training_set import TrainingSet
 
 _FEWEST_SPECTRA = 7  # to train on, as for a quantity
 _N_FOLDS = 3
@@ -109,7 +109,7 @@ class Rebuilding:
     def best(
         self, count: int | None, extend: Callable[[BandSearch], Search] = lambda search: search
     ) -> Filters:
-        """Return `count` bands, or else the fewest that miss no more signal than there is noise.
+        """Return `count` bands, or else the fewest whose rebuilding error is within the noise.
 
         A rebuilt spectrum is then as near the true one as a recorded spectrum is. Its error holds
         the recording's noise too, so the allowed mean square is twice the noise's, in each band
@@ -136,8 +136,10 @@ class Rebuilding:
         return [self._search(part, QUICK).best(count) for part in parts]
 
     def _search(self, pixels: TrainingSet, effort: Effort) -> BandSearch:
-        most = max(effort.lp_pixels, _VALUES_A_PIXEL * effort.lp_pixels // pixels.X.shape[1])
-        sample = SearchData.of(pixels, effort._replace(lp_pixels=most), self._candidates)
+        most = max(
+            effort.search_pixels, _VALUES_A_PIXEL * effort.search_pixels // pixels.X.shape[1]
+        )
+        sample = SearchData.of(pixels, effort._replace(search_pixels=most), self._candidates)
         return BandSearch(SpectrumCriterion(replace(sample, effort=effort)))
 
     @cached_property

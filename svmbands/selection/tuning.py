@@ -6,18 +6,18 @@ from typing import NamedTuple
 from svmbands.core.arrays import Floats, Ints, Losses, Truth
 from svmbands.core.filters import Filters
 from svmbands.preprocess.chain import Preprocessing
-from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.families.base import Family, Predictor
 from svmbands.selection.features import Features
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.simulated_sensor import SimulatedSensor
+from svmbands.selection.training_set import TrainingSet
 
 
 @dataclass(frozen=True, eq=False)
-class Reader:
+class FeaturePipeline:
     """The fitted steps from all bands to a model's features."""
 
     preprocessing: Preprocessing  # for a sensor, the first step is its filters
-    built: BuiltSensor | None  # whose errors that first step has
+    built: SimulatedSensor | None  # whose errors that first step has
 
     @property
     def after_filters(self) -> Preprocessing:
@@ -39,10 +39,10 @@ class Reader:
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
+class FittedModel:
     """A trained model, with the steps before it."""
 
-    reader: Reader
+    reader: FeaturePipeline
     model: Predictor
     training: TrainingSet  # as the filters' outputs, with any errors
 
@@ -57,22 +57,22 @@ class Fitted:
 
 @dataclass(frozen=True, eq=False)
 class Tuning:
-    """The settings that won a cross-validation, and how they did."""
+    """One model's settings, and its cross-validated losses."""
 
     family: Family
     setting: int
     features: Features
     losses: Losses  # for the pixels in `CrossValidation.held_out`
     score: float
-    built: BuiltSensor | None = None  # if it meets a sensor's errors
+    built: SimulatedSensor | None = None  # if it meets a sensor's errors
 
-    def fit(self, training: TrainingSet, filters: Filters) -> Fitted:
+    def fit(self, training: TrainingSet, filters: Filters) -> FittedModel:
         """Return the model with these settings, trained on these filters' outputs."""
-        reader = Reader(self.features(training, filters), self.built)
+        reader = FeaturePipeline(self.features(training, filters), self.built)
         read = reader.outputs(training)
         X = reader.after_filters.apply(read.X)
         (model,) = self.family.fit(X, read.y, self.setting, read.group)
-        return Fitted(reader, model, read)
+        return FittedModel(reader, model, read)
 
     def in_full(self) -> "Tuning":
         """Return these settings for a final model, which may use more pixels than a fold's."""
@@ -94,8 +94,8 @@ class Fold(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Rivalry:
-    """The families that compete for some bands, the cheapest first."""
+class FamilyShortlist:
+    """The families that compete for some bands, the preferred one first."""
 
     families: list[Family]
     enough: float  # the score at which no dearer family is tried

@@ -13,9 +13,9 @@ from svmbands.errors import InputError
 from svmbands.files.images import as_reflectance
 from svmbands.files.refs import bands_of
 from svmbands.io.cube import CubeFile
-from svmbands.sensor.built import built_channels, channel_notices
-from svmbands.sensor.heads.base import View
-from svmbands.sensor.likeness import nearest_to_resample, resampling
+from svmbands.sensor.channel_matching import built_channels, channel_notices
+from svmbands.sensor.heads.base import FilteredInput
+from svmbands.sensor.input_compatibility import nearest_to_resample, resampling
 from svmbands.sensor.model import SensorModel
 
 _MOST_NAMED = 12  # bands in a message; wide filters read hundreds
@@ -23,7 +23,7 @@ _MOST_NAMED = 12  # bands in a message; wide filters read hundreds
 
 def sensor_view(
     model: SensorModel, cube: CubeFile, white: CubeFile | None = None, dark: CubeFile | None = None
-) -> View:
+) -> FilteredInput:
     """Return a view of the cube as the outputs of the model's filters.
 
     The cube may hold the bands that the filters read, or come from a sensor that has the filters.
@@ -36,7 +36,7 @@ def sensor_view(
             "The model was trained with a dark reference, so it needs --dark too. If the cubes and "
             "the white have had theirs subtracted, give one of zeros."
         )
-    return View(cube.path, found.outputs(image), notices, [], {})
+    return FilteredInput(cube.path, found.outputs(image), notices, [], {})
 
 
 @dataclass(frozen=True, eq=False)

@@ -24,7 +24,7 @@ from svmbands.files.refs import CubeRef, Stamp, stamps
 from svmbands.files.survey import survey
 from svmbands.io.labels import LabelImage
 from svmbands.preprocess.quality import has_data
-from svmbands.selection.sampling import class_quotas
+from svmbands.selection.training_set import class_quotas
 from svmbands.sources.base import (
     SPECTRUM,
     SURFACE_KEYS,

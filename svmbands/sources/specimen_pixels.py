@@ -17,7 +17,7 @@ from svmbands.files.outliers import outlier_notices
 from svmbands.files.refs import CubeRef, FileRef, Stamp, band_order, checksums
 from svmbands.files.survey import unlit, usable_bands
 from svmbands.io.labels import LabelImage
-from svmbands.preprocess.backdrop import SpecimenMask, outline
+from svmbands.preprocess.backdrop import SpecimenMask, outline_specimen
 from svmbands.preprocess.materials import material_parts
 from svmbands.preprocess.quality import has_data
 
@@ -152,7 +152,7 @@ class SpecimenSource:
             raise InputError(unlit(ref) if ref.white else f"{ref.name} has no data. Remove it.")
         if mask or not self.masks_itself:
             return SpecimenMask(mask.values > 0 if mask else everything, ~everything, 0)
-        found = outline(_in_bands(image, live))
+        found = outline_specimen(_in_bands(image, live))
         if not found.specimen.any():
             raise InputError(
                 f"The mask of {ref.name} is empty: nothing in it differs from its border. Remove "

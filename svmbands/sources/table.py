@@ -28,7 +28,7 @@ from svmbands.io.stored.table import Table
 from svmbands.io.table import read_table
 from svmbands.io.worksheets import other_worksheets, worksheet_title, worksheets
 from svmbands.preprocess.quality import has_data, live_bands
-from svmbands.selection.sampling import first_of_each_class
+from svmbands.selection.training_set import first_of_each_class
 from svmbands.sources.base import (
     SPECTRUM,
     SURFACE_KEYS,

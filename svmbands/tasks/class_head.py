@@ -8,8 +8,8 @@ import numpy as np
 from svmbands.analysis.dataset import Dataset
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.preprocess.chain import Preprocessing
-from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.tuning import Fitted, Fold
+from svmbands.selection.training_set import TrainingSet
+from svmbands.selection.tuning import FittedModel, Fold
 from svmbands.sensor.heads.surfaces.head import ClassHead
 from svmbands.sensor.heads.surfaces.novelty import Novelty
 from svmbands.sensor.heads.surfaces.odds import ProbabilityCalibration
@@ -17,7 +17,7 @@ from svmbands.sensor.training_range import TrainingRange
 from svmbands.solver.classifier import Classifier
 
 
-def class_head(data: Dataset[Any], fit: Fitted, folds: Sequence[Fold]) -> ClassHead:
+def class_head(data: Dataset[Any], fit: FittedModel, folds: Sequence[Fold]) -> ClassHead:
     """Return the classifier with its probabilities, and its threshold for `unknown`."""
     assert isinstance(fit.model, Classifier)
     truth = np.concatenate([fold.held.y for fold in folds])

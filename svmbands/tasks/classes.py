@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any, ClassVar
 
-from svmbands.analysis.comparison import BALANCE
 from svmbands.analysis.dataset import Dataset
+from svmbands.analysis.problem import BALANCE
 from svmbands.analysis.search_samples import sensor_sample
 from svmbands.config.settings import SvmSettings
 from svmbands.core.filters import Filters
@@ -27,15 +27,15 @@ from svmbands.selection.features import (
 )
 from svmbands.selection.metrics import Accuracy
 from svmbands.selection.objective import Objective
-from svmbands.selection.sample import Effort
-from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.tuning import Fitted, Fold
+from svmbands.selection.search_data import Effort
+from svmbands.selection.training_set import TrainingSet
+from svmbands.selection.tuning import FittedModel, Fold
 from svmbands.sensor.heads.base import Head
 from svmbands.tasks.brightness import free_of_brightness
 from svmbands.tasks.class_head import class_head
 from svmbands.tasks.classifying import Classifying
+from svmbands.tasks.pls_preprocessing import usual_for_pls
 from svmbands.tasks.sensor_steps import band_alone, on_kept_bands
-from svmbands.tasks.yardstick import usual_for_pls
 
 
 @dataclass(frozen=True)
@@ -77,7 +77,7 @@ class Classes(Classifying):
         reduced = after_all_bands(data.preprocessing)
         return replace(features, reduced=reduced, always_preprocesses=not mixes_bands)
 
-    def as_searched(self, data: Dataset[Any], pixels: TrainingSet) -> TrainingSet:
+    def transform_for_search(self, data: Dataset[Any], pixels: TrainingSet) -> TrainingSet:
         """Return the pixels as absorbance if the config asks for that, and else unchanged."""
         return band_alone(data, pixels)
 
@@ -86,7 +86,7 @@ class Classes(Classifying):
 
         Collinear spectra and specimens' means are searched by a discriminant, and others by an SVM.
         """
-        collinear = data.by_mean or is_collinear(self.as_searched(data, training))
+        collinear = data.by_mean or is_collinear(self.transform_for_search(data, training))
 
         def criterion(pixels: TrainingSet, effort: Effort) -> Criterion:
             sample = sensor_sample(data, pixels, effort, copies=collinear)
@@ -98,7 +98,7 @@ class Classes(Classifying):
         families = surface_families(SparseFamily(svm.C, svm.solver), n_classes, collinear=collinear)
         return ClassObjective(Accuracy(n_classes), families, criterion, BASELINES)
 
-    def completed(
+    def adjust_bands(
         self,
         data: Dataset[Any],
         cv: CrossValidation[BandSearch],
@@ -109,7 +109,7 @@ class Classes(Classifying):
         return free_of_brightness(data, cv, filters, count)
 
     def head(
-        self, data: Dataset[Any], filters: Filters, sensor: Fitted, folds: Sequence[Fold]
+        self, data: Dataset[Any], filters: Filters, sensor: FittedModel, folds: Sequence[Fold]
     ) -> Head:
         """Return the classifier with its probabilities, and its threshold for `unknown`."""
         return class_head(data, sensor, folds)

@@ -10,8 +10,8 @@ from svmbands.core.arrays import Floats, Ints, Truth
 from svmbands.core.filters import Filters
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.thinning import thinned
-from svmbands.selection.sampling import first_of_each_class
-from svmbands.selection.tuning import Fitted, Tuning
+from svmbands.selection.training_set import first_of_each_class
+from svmbands.selection.tuning import FittedModel, Tuning
 from svmbands.sensor.heads.base import Head
 from svmbands.solver.classifier import Classifier
 
@@ -21,17 +21,17 @@ _THINNING_PIXELS = 8000
 class Classifying(Target):
     """A `Target` whose models are classifiers."""
 
-    def rivals(
+    def comparison_models(
         self, cv: CrossValidation[Any], filters: Filters
     ) -> dict[str, tuple[Filters, Tuning]]:
         """Return the SVM on all bands, and the reduced model.
 
         The reduced model reads the kept bands after they were preprocessed with all the others.
         """
-        reduced = cv.simplest(filters, sensor=cv.features.reduced is None)
+        reduced = cv.final_tuning(filters, sensor=cv.features.reduced is None)
         return {"full": (cv.all_bands, cv.full), "reduced": (filters, reduced)}
 
-    def for_storage(self, sensor: Fitted) -> Fitted:
+    def for_storage(self, sensor: FittedModel) -> FittedModel:
         """Return the model, in which an RBF classifier keeps only the support vectors it needs."""
         assert isinstance(sensor.model, Classifier)
         some = sensor.training.take(first_of_each_class(sensor.training.y, _THINNING_PIXELS))
@@ -39,7 +39,7 @@ class Classifying(Target):
         return replace(sensor, model=thinned(sensor.model, X, some.y))
 
     def predictions(
-        self, fitted: Fitted, spectra: Floats, specimen: Ints | None
+        self, fitted: FittedModel, spectra: Floats, specimen: Ints | None
     ) -> tuple[Truth, Ints | None]:
         """Return each spectrum's class and, with specimens, the class that its specimen gets."""
         assert isinstance(fitted.model, Classifier)

@@ -10,9 +10,9 @@ from svmbands.analysis.dataset import Sampling, Target
 from svmbands.sources.base import TaskChoice
 from svmbands.tasks.classes import Classes
 from svmbands.tasks.gases.plain import PlainGases, PlainReleases
-from svmbands.tasks.gases.sampling import Releases
-from svmbands.tasks.gases.target import Gases
-from svmbands.tasks.quantity.target import Measuring
+from svmbands.tasks.gases.sampling import GasSampling
+from svmbands.tasks.gases.target import GasTarget
+from svmbands.tasks.quantity.target import QuantityTarget
 from svmbands.tasks.specimens.sampling import Specimens
 from svmbands.tasks.spectrum.assess import WholeSpectrum
 from svmbands.tasks.surfaces import Rows, Scenes
@@ -21,14 +21,14 @@ _SAMPLINGS: dict[str, Callable[..., Sampling[Any]]] = {
     "scenes": Scenes,
     "rows": Rows,
     "specimens": Specimens,
-    "releases": Releases,
+    "releases": GasSampling,
     "plain": PlainReleases,
 }
 _TARGETS: dict[str, Callable[[], Target]] = {
     "classes": Classes,
-    "gases": Gases,
+    "gases": GasTarget,
     "plain": PlainGases,
-    "quantity": Measuring,
+    "quantity": QuantityTarget,
     "spectrum": WholeSpectrum,
 }
 

@@ -10,7 +10,7 @@ from svmbands.analysis.dataset import Dataset
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
 from svmbands.files.images import open_through
-from svmbands.sensor.heads.base import View
+from svmbands.sensor.heads.base import FilteredInput
 from svmbands.sensor.model import SensorModel
 from svmbands.sources.scene import SceneSource
 
@@ -37,7 +37,7 @@ def map_scene(model: SensorModel, data: Dataset[Any], source: SceneSource) -> Sc
     is_test = np.zeros(labels.shape, dtype=bool)
     tested = data.pixels.take(data.is_test & (data.pixels.file == 0))
     is_test[tested.row // step, tested.column // step] = True
-    view = View(Path(source.cube.path), Image.of(image.view(step)), [], [], {})
+    view = FilteredInput(Path(source.cube.path), Image.of(image.view(step)), [], [], {})
     strips, values = list(model.head.mapper([view], [])(view)), None
     if marked.levels is not None:
         values = marked.levels[numbers], np.vstack([s.layers["values"][..., 0] for s in strips])

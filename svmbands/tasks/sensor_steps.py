@@ -8,7 +8,7 @@ from svmbands.core.filters import Filters
 from svmbands.preprocess.chain import Preprocessing, Step
 from svmbands.preprocess.scaling import Scaling
 from svmbands.preprocess.spectral import Absorbance, SensorStep
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.training_set import TrainingSet
 
 
 def on_kept_bands(

@@ -6,13 +6,13 @@ from typing import Any
 import numpy as np
 
 from svmbands.analysis.dataset import Dataset, Sampling
+from svmbands.analysis.mixed_units import check_one_unit
 from svmbands.analysis.notices import check_precision
 from svmbands.analysis.prepared import Prepared
 from svmbands.analysis.splitting.images import split_images
 from svmbands.analysis.splitting.residuals import means_by
 from svmbands.analysis.splitting.samples import SplitCandidates, split_samples
 from svmbands.analysis.splitting.split import Split, given_sides, require_pixels
-from svmbands.analysis.units import check_one_unit
 from svmbands.core.arrays import Floats
 from svmbands.core.notice import Notice
 from svmbands.core.pixels import PixelSet
@@ -69,7 +69,7 @@ class Scenes(Sampling[Any]):
             pixels=pixels,
             split=split,
             preprocessing=Preprocessing([*steps, Scaling.fit(spectra, plan.standardize)]),
-            background=None,
+            task_data=None,
             signal=f"After {input_words([step.name for step in steps])}" if steps else signal,
             steps=_calibration_steps(plan.reading),
             notices=notices,

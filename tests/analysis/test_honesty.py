@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from svmbands import InputError, read_cube
-from svmbands.analysis.comparison import Comparison
+from svmbands.analysis.problem import SelectionProblem
 from svmbands.config.settings import SvmSettings
 from svmbands.core.filters import Filters
 from svmbands.selection.class_objective import ClassObjective
@@ -49,9 +49,9 @@ def predictions(output, bands, sensor):
     families = [SparseFamily(), DenseFamily("rbf", 300)]
     objective = ClassObjective(Accuracy(2), families, criterion=None)  # no bands are searched for
     plan = TrainingPlan(0.005, SvmSettings(), seed=0)
-    comparison = Comparison(data, (0, 1), lambda training: objective, plan, seed=0)
-    tuning = comparison.cv.tune(filters, families, sensor=sensor)
-    fitted = tuning.in_full().fit(comparison.cv.training, filters)
+    problem = SelectionProblem(data, (0, 1), lambda training: objective, plan, seed=0)
+    tuning = problem.cv.tune(filters, families, sensor=sensor)
+    fitted = tuning.in_full().fit(problem.cv.training, filters)
     return fitted.predict(data.pixels.spectra[data.is_test]), fitted.model.coefficients
 
 

@@ -6,8 +6,8 @@ from scipy.stats import binomtest, chi2, norm, sem, t
 
 from svmbands.estimators.selector import cross_validation
 from svmbands.selection.families.discriminants import LdaFamily
-from svmbands.selection.intervals import FOLD_INFLATION, Units, standard_error
 from svmbands.selection.metrics import Accuracy, Rmse
+from svmbands.selection.standard_errors import FOLD_INFLATION, ErrorClusters, standard_error
 
 DRAWS = 300
 
@@ -36,7 +36,9 @@ def test_intervals_cover_the_truth_where_each_unit_has_one_class(
         unit = np.repeat(np.arange(count), sizes)
         truth = unit % n_classes
         is_right = rng.random(len(unit)) < accuracies(rng, mean, likeness, count)[unit]
-        scores = score(truth, np.where(is_right, truth, (truth + 1) % n_classes), Units(unit))
+        scores = score(
+            truth, np.where(is_right, truth, (truth + 1) % n_classes), ErrorClusters(unit)
+        )
         covered.append(
             [a <= mean <= b for a, b in (scores.overall.interval, scores.balanced.interval)]
         )
@@ -49,7 +51,9 @@ def test_intervals_cover_the_truth_where_blocks_hold_every_class(mean):
     covered = []
     for _ in range(DRAWS):
         is_right = rng.random(1200) < accuracies(rng, mean, 0.1, 12)[unit]
-        scores = score(truth, np.where(is_right, truth, (truth + 1) % 3), Units(unit, False))
+        scores = score(
+            truth, np.where(is_right, truth, (truth + 1) % 3), ErrorClusters(unit, False)
+        )
         covered.append(
             [a <= mean <= b for a, b in (scores.overall.interval, scores.balanced.interval)]
         )
@@ -64,7 +68,7 @@ def test_the_interval_of_a_paired_difference_covers_the_truth(count, size, liken
         theirs, ours = (
             rng.random(len(unit)) < accuracies(rng, m, likeness, count)[unit] for m in (0.95, 0.8)
         )
-        low, high = Accuracy(2).shortfall(~ours, ~theirs, Units(unit)).interval
+        low, high = Accuracy(2).shortfall(~ours, ~theirs, ErrorClusters(unit)).interval
         covered.append(low <= 0.15 <= high)
     assert np.mean(covered) >= 0.925
 
@@ -72,7 +76,9 @@ def test_the_interval_of_a_paired_difference_covers_the_truth(count, size, liken
 def test_independent_spectra_get_the_exact_binomial_interval():
     for right, count in [(12, 12), (40, 60), (0, 5)]:
         predicted = 1 * (np.arange(count) >= right)
-        interval = score(0 * predicted, predicted, Units(np.arange(count)), 2).overall.interval
+        interval = score(
+            0 * predicted, predicted, ErrorClusters(np.arange(count)), 2
+        ).overall.interval
         assert interval == pytest.approx(tuple(binomtest(right, count).proportion_ci()), abs=1e-6)
 
 
@@ -80,7 +86,7 @@ def test_cubes_of_one_class_give_about_the_stratified_t_interval():
     shares = np.random.default_rng(0).uniform(0.55, 0.9, (6, 4)).round(2)
     unit = np.arange(2400) // 100
     is_right = np.arange(2400) % 100 < (100 * shares.ravel()[unit]).round()
-    low, high = score(unit // 4, (unit // 4 + ~is_right) % 6, Units(unit)).balanced.interval
+    low, high = score(unit // 4, (unit // 4 + ~is_right) % 6, ErrorClusters(unit)).balanced.interval
     wanted = 2 * t.ppf(0.975, 18) * np.sqrt((shares.var(axis=1, ddof=1) / 4).sum()) / 6
     assert wanted <= high - low < 1.15 * wanted
 
@@ -90,7 +96,7 @@ def test_the_interval_of_a_cross_validation_holds_chance_for_meaningless_classes
     for _ in range(100):
         cv = cross_validation(rng.standard_normal((60, 3)), np.arange(60) % 2, None, 0)
         held, tuning = np.concatenate(cv.held_out), cv.tune(cv.all_bands, [LdaFamily()])
-        units = Units(held, inflation=FOLD_INFLATION, rounds=cv.rounds)
+        units = ErrorClusters(held, inflation=FOLD_INFLATION, rounds=cv.rounds)
         low, high = cv.metric.estimate(tuning.losses, cv.pixels.y[held], units).interval
         covered.append(low <= 0.5 <= high)
     assert np.mean(covered) >= 0.925
@@ -127,7 +133,7 @@ def test_each_metrics_figure_and_difference_hold_the_truth(draw, sizes):
     rng, covered = np.random.default_rng(0), []
     for _ in range(2 * DRAWS):
         counts = GROUP_SIZES[sizes](rng)
-        units = Units(np.repeat(np.arange(len(counts)), counts))
+        units = ErrorClusters(np.repeat(np.arange(len(counts)), counts))
         metric, truth, ours, theirs, our_figure, their_figure = draw(rng, units.number)
         losses = [metric.losses(truth, each) for each in (ours, theirs)]
         low, high = metric.scores(truth, ours, losses[0], units).overall.interval
@@ -144,7 +150,7 @@ def test_the_standard_error_of_equal_groups_is_that_of_their_means():
 
 def test_independent_normal_errors_get_the_chi_square_interval():
     errors = norm.ppf((np.arange(40) + 0.5) / 40)
-    rmse = Rmse(0, 1).estimate(errors**2, np.zeros(40, int), Units(np.arange(40)))
+    rmse = Rmse(0, 1).estimate(errors**2, np.zeros(40, int), ErrorClusters(np.arange(40)))
     assert rmse.interval == pytest.approx(
         rmse.value * np.sqrt(40 / chi2.ppf([0.975, 0.025], 40)), rel=0.03
     )
@@ -154,7 +160,7 @@ def test_independent_normal_errors_get_the_chi_square_interval():
 def test_a_good_model_of_a_skewed_quantity_beats_guessing_and_a_blind_one_does_not(
     noise, least, most
 ):
-    rng, units, verdicts = np.random.default_rng(0), Units(np.arange(50)), []
+    rng, units, verdicts = np.random.default_rng(0), ErrorClusters(np.arange(50)), []
     for _ in range(DRAWS):
         training, truth = np.exp(rng.normal(0, 1.2, (2, 50)))
         predicted = training.mean() + rng.normal(0, 0.2, 50)
@@ -167,7 +173,7 @@ def test_a_good_model_of_a_skewed_quantity_beats_guessing_and_a_blind_one_does_n
 
 def test_more_scans_of_the_same_samples_do_not_narrow_the_difference_of_two_rmses():
     ours, theirs = np.random.default_rng(0).normal(size=(2, 30)) ** 2
-    once = Rmse(0, 1).shortfall(ours, theirs, Units(np.arange(30)))
+    once = Rmse(0, 1).shortfall(ours, theirs, ErrorClusters(np.arange(30)))
     scans = np.repeat(np.arange(30), 5)
-    repeated = Rmse(0, 1).shortfall(ours[scans], theirs[scans], Units(scans))
+    repeated = Rmse(0, 1).shortfall(ours[scans], theirs[scans], ErrorClusters(scans))
     assert repeated.interval == pytest.approx(once.interval)

@@ -25,8 +25,8 @@ def assert_whole(data, whole):
         assert len(set(data.units.number[own])) == 1
 
 
-def planted(wholes, repeats):
-    return studies.scans(np.random.default_rng(0), wholes, repeats)[2]
+def planted(specimens, repeats):
+    return studies.scans(np.random.default_rng(0), specimens, repeats)[2]
 
 
 @pytest.mark.parametrize(
@@ -39,12 +39,16 @@ def planted(wholes, repeats):
         (6, 20, "2024-03-{:02d}", 0.06),
     ],
 )
-def test_a_tables_repeats_are_found_from_spectra_or_names(tmp_path, wholes, repeats, name, within):
-    config = studies.table(tmp_path, np.random.default_rng(0), wholes, repeats, name, within=within)
+def test_a_tables_repeats_are_found_from_spectra_or_names(
+    tmp_path, specimens, repeats, name, within
+):
+    config = studies.table(
+        tmp_path, np.random.default_rng(0), specimens, repeats, name, within=within
+    )
     data, summary, _ = dataset_of(tmp_path, config)
-    assert_whole(data, planted(wholes, repeats))
-    assert (summary.repeats, summary.split_by) == (wholes * repeats, ["group"] * 2)
-    assert len(set(data.group)) > 0.8 * wholes
+    assert_whole(data, planted(specimens, repeats))
+    assert (summary.repeats, summary.split_by) == (specimens * repeats, ["group"] * 2)
+    assert len(set(data.group)) > 0.8 * specimens
 
 
 def test_noisy_repeats_in_a_row_are_tested_together(tmp_path):

@@ -10,8 +10,8 @@ from svmbands.config.settings import SplitSettings
 from svmbands.core.pixels import PixelSet, join
 from svmbands.core.provenance import FileCount, Provenance
 from svmbands.selection.holdout import Places, split_blocks
-from svmbands.selection.intervals import Units
 from svmbands.selection.metrics import Accuracy
+from svmbands.selection.standard_errors import ErrorClusters
 
 
 def split(images, seed=0, by="auto", folds="none"):
@@ -79,7 +79,7 @@ def test_joined_sources_keep_their_classes_groups_and_counts():
 
 def test_scores_match_scikit_learn():
     truth, predicted = np.random.default_rng(0).choice(3, (2, 500), p=[0.7, 0.2, 0.1])
-    scores = Accuracy(3).scores(truth, predicted, truth != predicted, Units(np.arange(500)))
+    scores = Accuracy(3).scores(truth, predicted, truth != predicted, ErrorClusters(np.arange(500)))
     assert scores.balanced.value == pytest.approx(balanced_accuracy_score(truth, predicted))
     assert scores.details["confusion"].tolist() == confusion_matrix(truth, predicted).tolist()
     assert scores.details["largest_class_share"] == (truth == 0).mean()

@@ -11,8 +11,8 @@ from scipy import stats
 
 from svmbands import BandSelector
 from svmbands.core.seeds import uniform_hash
-from svmbands.selection.sampling import TrainingSet
 from svmbands.selection.ties import ranked
+from svmbands.selection.training_set import TrainingSet
 from tests.gas.strangers import plumes, strange_release
 from tests.workflow.helpers import ROOT
 

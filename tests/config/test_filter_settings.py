@@ -5,7 +5,7 @@ import pytest
 
 from svmbands.config.settings import GivenFilterSettings
 from svmbands.core.bands import Bands, gaussian
-from svmbands.core.sensor_errors import Needs
+from svmbands.core.sensor_errors import SensorRequirements
 from svmbands.errors import InputError
 from svmbands.report.order import Order
 from svmbands.study.given_filters import GivenFilter, on_bands, read_filter
@@ -148,6 +148,6 @@ def test_a_makers_centre_lies_midway_between_the_edges_in_wavelength(tmp_path):
     bands = Bands(26, np.arange(760, 1261, 20.0), "cm-1")
     given = read_filter(GivenFilterSettings(centre="10 um", width="2 um"), bands, tmp_path)
     filters = on_bands("", [given], bands, np.arange(26))[0]
-    (row,) = Order(filters, [0], [], Needs(1, 1, 1, 1)).rows(bands)
+    (row,) = Order(filters, [0], [], SensorRequirements(1, 1, 1, 1)).rows(bands)
     edges = [row[f"{key}_nm"] for key in ("low_edge", "centre", "high_edge")]
     assert edges == pytest.approx([9000, 10_000, 11_000])

@@ -9,7 +9,7 @@ from svmbands.gas.detection.release_gas import ReleaseGas
 from svmbands.gas.frames.background import from_plume_free
 from svmbands.gas.frames.own_frames import from_own_frames
 from svmbands.gas.physics.radiance import RadianceModel
-from svmbands.sources.gases.plume_pixels import SurveyedFrame, changes_of
+from svmbands.sources.gases.robust_frames import FrameChanges, changes_of
 
 
 def field(rng, size, sigma):
@@ -89,15 +89,15 @@ def outlined(clear, frames):
     else:
         background = from_own_frames(
             images,
-            lambda own, rough: agree([changes_of(each, rough, unknown) for each in own]).to_seek(
+            lambda own, rough: agree([changes_of(each, rough, unknown) for each in own]).as_target(
                 unknown
             ),
         )
-    surveyed = [SurveyedFrame.of(image, background, unknown) for image in images]
+    surveyed = [FrameChanges.of(image, background, unknown) for image in images]
     gas = agree([each.changes for each in surveyed])
     pairs = zip(surveyed, images, strict=True)
     return [
-        each.outline(image, background, gas.to_seek(unknown, each.changes), None)
+        each.outline(image, background, gas.as_target(unknown, each.changes), None)
         for each, image in pairs
     ]
 

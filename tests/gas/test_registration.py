@@ -42,7 +42,7 @@ def test_planted_shifts_are_found_to_a_twentieth_of_a_pixel(trouble):
     shaken = release(jitter=2.5, **trouble)
     for cube, shift in zip([*shaken.clear, *shaken.frames], shaken.shifts, strict=True):
         found = motion(cube, shaken.clear[0])
-        assert found.undone
+        assert found.is_undone
         np.testing.assert_allclose(found.shift, shift - shaken.shifts[0], atol=0.05)
 
 
@@ -58,7 +58,7 @@ def test_a_still_cameras_reference_is_the_plain_mean_whatever_drifts_past():
 @pytest.mark.parametrize("seed", range(10))
 def test_frames_of_plain_noise_have_not_moved(seed):
     found = motion(*np.random.default_rng(seed).standard_normal((2, 64, 64, 3)))
-    assert found.undone
+    assert found.is_undone
     assert not found.shift.any()
 
 
@@ -74,5 +74,5 @@ def test_the_fixed_pattern_stays_with_the_detector():
 
 def test_a_turn_and_another_scene_are_not_undone():
     cube = release(intruder="cloud").clear[0]
-    assert not motion(ndimage.rotate(cube, 3, reshape=False, mode="reflect"), cube).undone
-    assert not motion(cube.swapaxes(0, 1), cube).undone
+    assert not motion(ndimage.rotate(cube, 3, reshape=False, mode="reflect"), cube).is_undone
+    assert not motion(cube.swapaxes(0, 1), cube).is_undone

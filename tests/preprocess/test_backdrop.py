@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from svmbands.core.image import Image
-from svmbands.preprocess.backdrop import outline
+from svmbands.preprocess.backdrop import outline_specimen
 from tests.laboratory import disc
 
 SHAPE, RED = (40, 50), np.linspace(0.2, 0.7, 30)
@@ -55,7 +55,7 @@ KINDS = (
 def test_the_mask_is_the_specimen(kind):
     for seed in range(3):
         cube, mask = scene(kind, np.random.default_rng(seed))
-        found = outline(Image.of(cube * 10.0 ** (3 * seed - 3)))
+        found = outline_specimen(Image.of(cube * 10.0 ** (3 * seed - 3)))
         assert (found.specimen != mask).sum() <= 0.02 * mask.sum()
         assert not (found.backdrop & mask).any()
 
@@ -65,12 +65,12 @@ def test_the_mask_is_the_specimen(kind):
 def test_a_bare_backdrop_has_no_specimen(shape, n_bands):
     for seed in range(3):
         cube = np.random.default_rng(seed).normal(0.05, 0.01, (*shape, n_bands))
-        assert not outline(Image.of(cube)).specimen.any()
+        assert not outline_specimen(Image.of(cube)).specimen.any()
 
 
 def test_pixels_that_are_half_backdrop_are_left_out():
     mask, rim = disc(SHAPE, 12), disc(SHAPE, 13) & ~disc(SHAPE, 12)
     cube = 0.05 + (mask + 0.5 * rim)[..., None] * RED
-    found = outline(Image.of(cube + np.random.default_rng(0).normal(0, 0.01, cube.shape)))
+    found = outline_specimen(Image.of(cube + np.random.default_rng(0).normal(0, 0.01, cube.shape)))
     assert (found.specimen & rim).sum() < 0.1 * rim.sum()
     assert found.specimen[mask].mean() > 0.98

@@ -10,8 +10,8 @@ from svmbands.gas.selection.detection_score import DetectionScore
 from svmbands.selection.bands.search import BandSearch
 from svmbands.selection.constraints import Candidates
 from svmbands.selection.criteria.classes import SvmCriterion
-from svmbands.selection.sample import QUICK, SearchData
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import QUICK, SearchData
+from svmbands.selection.training_set import TrainingSet
 
 
 def allowed_sets(candidates, count):

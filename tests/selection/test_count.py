@@ -18,8 +18,8 @@ from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.svm import SparseFamily
 from svmbands.selection.features import FeatureSets, band_by_band
 from svmbands.selection.metrics import Accuracy
-from svmbands.selection.sample import SearchData
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import SearchData
+from svmbands.selection.training_set import TrainingSet
 
 
 @pytest.fixture(scope="module")
@@ -54,7 +54,7 @@ def kept_of(scores, error=0.0, tolerance=0.005, limits=None, others=()):
     cv = scoring(scores, error, tolerance)
     cv.peers = [cv, *others]
     criterion = SimpleNamespace(limit_loss=lambda search, n: limits and limits[COUNTS.index(n)])
-    return count.fewest_that_hold(cv, criterion)
+    return count.choose_band_count(cv, criterion)
 
 
 RISING = (0.7, 0.9, 0.98, 0.9949, 0.995, 0.998, 0.999, 1)

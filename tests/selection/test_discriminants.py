@@ -8,7 +8,7 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from svmbands import BandSelector
 from svmbands.selection.criteria.discriminant_score import DiscriminantScore, is_collinear
 from svmbands.selection.families.discriminants import LdaFamily, PlsFamily
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.training_set import TrainingSet
 from tests.laboratory import collinear
 
 

@@ -22,8 +22,8 @@ from svmbands.selection.criteria.rbf_score import FOR_BANDS, LeaveOneOut
 from svmbands.selection.filters.equal_bins import equal_bins
 from svmbands.selection.filters.search import FilterSearch
 from svmbands.selection.filters.space import FilterSpace
-from svmbands.selection.sample import QUICK, SearchData
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import QUICK, SearchData
+from svmbands.selection.training_set import TrainingSet
 from tests.gas.field import bump
 
 NM = np.arange(400.0, 900, 5)

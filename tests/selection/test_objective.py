@@ -16,8 +16,8 @@ from svmbands.selection.families.base import Family
 from svmbands.selection.features import FeatureSets, band_by_band
 from svmbands.selection.metrics import Rmse
 from svmbands.selection.objective import Objective
-from svmbands.selection.sample import SearchData
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import SearchData
+from svmbands.selection.training_set import TrainingSet
 
 
 @dataclass(frozen=True)
@@ -35,7 +35,9 @@ class Residuals(Criterion):
         return 1 - LinearRegression().fit(X, y).score(X, y)
 
     def losses_with_each_band(self, bands):
-        return np.array([self.loss([*bands, band]) for band in range(len(self.sample.useful))])
+        return np.array(
+            [self.loss([*bands, band]) for band in range(len(self.sample.distinct_bands))]
+        )
 
     def score(self, count):
         return self
@@ -52,7 +54,7 @@ class Explained(Objective):
     is_closed_form = True
     criterion = Residuals
 
-    def contenders(self, full, full_is_best):
+    def families_to_try(self, full, full_is_best):
         return [full]
 
 

@@ -6,7 +6,7 @@ from sklearn.svm import SVC
 from svmbands import BandSelector, InputError
 from svmbands.selection.criteria import rbf_score
 from svmbands.selection.families.svm import DenseFamily, SparseFamily
-from svmbands.selection.sampling import TrainingSet, first_of_each_class
+from svmbands.selection.training_set import TrainingSet, first_of_each_class
 
 
 def planted(n_pixels, n_bands, bands, seed=0, shift=4.0):

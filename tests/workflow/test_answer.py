@@ -11,7 +11,7 @@ from bs4 import BeautifulSoup
 
 from svmbands.report import fonts
 from svmbands.report.answer.console import closing_lines
-from svmbands.report.answer.words import percent
+from svmbands.report.answer.number_text import percent
 from svmbands.report.figures.font import legible
 from tests.workflow.helpers import run_rules, save_release, save_scene, save_table, summary_of
 

@@ -14,8 +14,8 @@ from svmbands.core.bands import Bands
 from svmbands.core.filters import Filters
 from svmbands.core.sensor_errors import SensorErrors
 from svmbands.report.answer.console import closing_lines
-from svmbands.selection.built_sensor import BuiltSensor
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.simulated_sensor import SimulatedSensor
+from svmbands.selection.training_set import TrainingSet
 from svmbands.study.load import load_study
 from tests import studies
 from tests.studies import NM, bump, stored_for, write_rows
@@ -57,7 +57,7 @@ def test_stated_errors_move_the_choice_and_give_the_closed_form(tmp_path, sensor
 
 def test_errors_follow_each_band_where_only_some_hold_logarithms():
     light, count = np.array([1000.0, 1000.0]), 20_000
-    sensor = BuiltSensor(
+    sensor = SimulatedSensor(
         SensorErrors(snr=100),
         Bands(2),
         np.arange(2),

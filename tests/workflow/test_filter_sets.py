@@ -130,10 +130,10 @@ def test_nothing_of_a_design_is_learned_from_test_pixels(tmp_path):
         config = {"bands": {"shared": 1, "keep": 1}, "filters": {"design": 1, "tolerance": 3}}
         output = run_rules(tmp_path, "train_filters", scene=scene, split=HOLD_OUT, **config)
         result = load(output / "work" / "filters.h5")[0]
-        everything = [read_model(output / "model.h5"), result.curve, result.in_use.stored.costs]
+        everything = [read_model(output / "model.h5"), result.curve, result.stored_set.stored.costs]
         return (
             encode(everything),
-            result.in_use.evaluations["sensor"].scores.overall.value,
+            result.stored_set.evaluations["sensor"].scores.overall.value,
             pixels_of(output),
         )
 

@@ -86,7 +86,7 @@ def test_folds_that_judge_specimens_otherwise_are_counted_as_the_stored_model(
 ):
     choices = iter([by_mean, True, False, True, False, True])
     monkeypatch.setattr(
-        "svmbands.tasks.specimens.wholes._mean_beats_vote", lambda *_: next(choices)
+        "svmbands.tasks.specimens.whole_specimens._mean_beats_vote", lambda *_: next(choices)
     )
     config = studies.specimens(tmp_path, np.random.default_rng(0), 20, 1, effect=0.3)
     data, _, study = dataset_of(tmp_path, config)

@@ -6,9 +6,9 @@ from matplotlib import rc_context
 from matplotlib.font_manager import FontProperties, findfont, get_font
 from PIL import Image
 
+from svmbands.report.colours import map_colours
 from svmbands.report.figures.font import font_families
 from svmbands.report.figures.style import new_figure, save_figure, styled
-from svmbands.report.look import map_colours
 from svmbands.report.maps.picture import map_picture
 
 

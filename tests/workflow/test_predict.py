@@ -9,7 +9,7 @@ from spectral import envi
 
 from svmbands import InputError, predict, prediction
 from svmbands.core.bands import Bands
-from svmbands.sensor.likeness import resampling
+from svmbands.sensor.input_compatibility import resampling
 from svmbands.sensor.model_file import read_model
 from tests.gas.strangers import strange_release
 from tests.workflow.helpers import (

@@ -12,9 +12,9 @@ from scipy.stats import norm
 from svmbands import InputError, load_model, predict, read_cube
 from svmbands.cli.init import write_config
 from svmbands.cli.main import main
-from svmbands.selection.intervals import Units
 from svmbands.selection.metrics import Rmse
 from svmbands.selection.prediction_intervals import PredictionIntervals
+from svmbands.selection.standard_errors import ErrorClusters
 from svmbands.study.load import load_study
 from svmbands.tasks.quantity.checks import check_decimal_points
 from tests import quantities, studies
@@ -173,7 +173,7 @@ def test_init_and_label_both_point_to_value(tmp_path):
 @pytest.mark.parametrize(("count", "scans"), [(10, 1), (60, 1), (15, 3)])
 def test_the_interval_of_the_error_holds_it(count, scans):
     rng, hits = np.random.default_rng(0), []
-    units = Units(np.repeat(np.arange(count), scans))
+    units = ErrorClusters(np.repeat(np.arange(count), scans))
     for _ in range(600):
         errors = rng.normal(0, 0.96, count)[units.number] + rng.normal(0, 0.28, count * scans)
         low, high = Rmse(0, 1).scores(0 * errors, errors, errors**2, units).overall.interval

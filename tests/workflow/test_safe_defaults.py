@@ -7,6 +7,7 @@ import pytest
 
 from svmbands import InputError, predict, read_cube
 from svmbands.files.refs import stamps
+from svmbands.runner.folder import OutputFolder
 from svmbands.sources.spelling import Spelling
 from tests import studies
 from tests.studies import NM, bump, dataset_of
@@ -142,4 +143,4 @@ def test_a_rerun_keeps_a_copy_of_a_result_that_was_edited(tmp_path):
     assert [path.read_text() for path in (output / "edited").iterdir()] == ["my notes"]
     (output / ".svmbands" / "checksums.json").write_text('{"tables/ba')
     with pytest.raises(InputError, match=r"checksums\.json is damaged"):
-        run_rules(tmp_path, **config, bands={"shared": 2})
+        OutputFolder(output, set(), set())

@@ -119,7 +119,9 @@ def test_a_tables_backdrop_rows_are_background_as_a_cubes_pixels_are(study, tmp_
 )
 def test_the_sensor_ignores_the_dropped_bands_of_cubes_and_references(tmp_path, monkeypatch, steps):
     # Like the choice of bands, that between vote and mean is made on all bands.
-    monkeypatch.setattr("svmbands.tasks.specimens.wholes._mean_beats_vote", lambda *_: False)
+    monkeypatch.setattr(
+        "svmbands.tasks.specimens.whole_specimens._mean_beats_vote", lambda *_: False
+    )
     specimens, masks = save_specimens(tmp_path, count=3)
     (tmp_path / "masks").mkdir()
     for name, mask in masks.items():

@@ -9,7 +9,7 @@ from bs4 import BeautifulSoup
 from svmbands.analysis.steps import _merged
 from svmbands.core.steps import StepRecord
 from svmbands.report.answer.console import closing_lines
-from svmbands.report.answer.words import percent
+from svmbands.report.answer.number_text import percent
 from svmbands.selection.bands.substitutes import bands_alike
 from tests import studies
 from tests.workflow.helpers import HOLD_OUT, run_rules, save_scene, save_table, summary_of

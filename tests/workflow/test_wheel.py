@@ -15,7 +15,7 @@ from ruamel.yaml import YAML
 
 from svmbands import read_cube
 from svmbands.report.answer.console import closing_lines
-from svmbands.report.answer.words import percent
+from svmbands.report.answer.number_text import percent
 from svmbands.simulate.release import release_frames
 from svmbands.study.load import load_study
 from tests.workflow.helpers import ROOT, command, pixels_of, save_config, summary_of

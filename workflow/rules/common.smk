@@ -93,12 +93,12 @@ def figures(*names):
 
 def planned_files():
     """Every file that the rules write for this study."""
-    own = [rule for rule in workflow.rules if rule not in PARENT_RULES]
+    our_rules = [rule for rule in workflow.rules if rule not in PARENT_RULES]
     jobs = [{"source": source} for source in SOURCES] + [{"batch": n} for n in STUDY.batches]
     jobs += [{"part": n} for n in STUDY.split_batches] + [{}]
     return [
         str(path.apply_wildcards(wildcards))
-        for rule in own
+        for rule in our_rules
         for wildcards in [job for job in jobs if set(job) == set(rule.wildcard_names)]
         for path in rule.products()
     ]

@@ -7,7 +7,7 @@ from svmbands.config.settings import SplitSettings
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.seeds import uniform_hash
 from svmbands.errors import InputError
-from svmbands.selection.sampling import NEARLY_HALF, rarest_first
+from svmbands.selection.training_set import NEARLY_HALF, rarest_first
 
 # With this many independent samples, a hold-out is precise enough, and folds cost too much.
 _ENOUGH_FOR_HOLD_OUT = 1000

@@ -25,7 +25,7 @@ from svmbands.io.limits import listing
 from svmbands.io.metadata.centres import look_like_band_numbers
 from svmbands.io.sheet import Sheet, sheet_in
 from svmbands.io.stored.table import DATASET, Table
-from svmbands.io.table import holds_table, outline
+from svmbands.io.table import holds_table, read_layout
 from svmbands.io.worksheets import worksheets
 
 _SUFFIXES = (*usual_suffixes("table"), ".txt", ".mat", ".npz")
@@ -76,12 +76,12 @@ def guess_table(root: Path, folder: Path, guess: Guess) -> None:
 
 def _tables_in(path: Path) -> list[_Found]:
     try:
-        return [_Found(path, "", outline(path))]
+        return [_Found(path, "", read_layout(path))]
     except SeveralTables as error:
         found = []
         for name in error.names:
             with suppress(InputError):  # a matrix or worksheet that only looked like spectra
-                found.append(_Found(path, name, outline(path, [name])))
+                found.append(_Found(path, name, read_layout(path, [name])))
         if not found:
             raise
         return found
@@ -99,7 +99,9 @@ def _propose(
     datasets = [training.dataset] if training.dataset else []
     if is_joined := bool(test and test.path == training.path):
         datasets += [test.dataset] if test else []
-    table_sheet = outline(training.path, datasets).others if is_joined else training.table.others
+    table_sheet = (
+        read_layout(training.path, datasets).others if is_joined else training.table.others
+    )
     columns, file_of_column = filled_columns(table_sheet), dict[str, Path]()
     spectra = {each.path for each in tables if each.promise[0] or each is training}
     sources = [path for path in paths if path == training.path or path not in spectra]
@@ -184,7 +186,7 @@ def _sheets_beside(table: Sheet, side: str, paths: list[Path]) -> Iterator[tuple
 
 def _has_spectra(path: Path, worksheet: str) -> bool:
     with suppress(InputError):
-        return _has_wavelengths(outline(path, [worksheet]))
+        return _has_wavelengths(read_layout(path, [worksheet]))
     return False
 
 

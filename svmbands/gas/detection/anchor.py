@@ -72,7 +72,7 @@ class ClearSpectrum:
         The spectrum's difference from the mean must score above `threshold` for some variant of a
         gas. After whitening, it must also point along that variant with at least this `cosine`.
         """
-        variation = self._doubt(targets)
+        variation = self._non_gas_variation(targets)
         axes, whitened = (
             variation.directions(targets.variants),
             variation.whiten(spectrum - self.mean),
@@ -89,11 +89,11 @@ class ClearSpectrum:
         The gas that the `weights` read is taken out first. Of the rest, only the part that is
         likely to be drift or a null is kept.
         """
-        variation, change = self._doubt(targets), spectrum - self.mean
+        variation, change = self._non_gas_variation(targets), spectrum - self.mean
         rest = change - (change @ weights) * (variation.covariance @ weights)
         drifts = variation.covariance - self.covariance
         return np.asarray(self.mean + drifts @ variation.whitener @ variation.whiten(rest))
 
-    def _doubt(self, targets: Targets) -> Gaussian:
+    def _non_gas_variation(self, targets: Targets) -> Gaussian:
         """Return the distribution of all differences from the mean that are not gas."""
         return Gaussian(targets.clutter(self.covariance + self.drift))

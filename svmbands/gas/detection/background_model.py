@@ -32,7 +32,7 @@ class BackgroundModel:
 
     sample: FrameSample
     clear: Bools  # the cells to which it was fitted
-    ground: Drift | Floats  # how the reference drifted, or without one each column's mean
+    zero: Drift | Floats  # how the reference drifted, or without one each column's mean
     cells: Floats  # the residuals of all cells, as rows × columns × bands
     residuals: Floats  # pixels × bands: the residuals of some clear pixels
     signal: Floats  # the same pixels, before the background was subtracted
@@ -48,33 +48,31 @@ class BackgroundModel:
         places = np.flatnonzero(clutter.thinned(chosen, clutter.SAMPLE))
         signal = clutter.at(sample.pixels, places)
         rows, columns = np.divmod(places, chosen.shape[1])
-        ground: Drift | Floats
+        zero: Drift | Floats
         residuals: Floats
         if sample.reference_pixels is None:
-            ground = column_means(sample.pixels, chosen)
-            residuals = signal - ground[columns]
+            zero = column_means(sample.pixels, chosen)
+            residuals = signal - zero[columns]
         else:
-            ground = Drift.fit(sample.pixels, sample.reference_pixels, chosen, sample.step)
+            zero = Drift.fit(sample.pixels, sample.reference_pixels, chosen, sample.step)
             before = clutter.at(sample.reference_pixels, places)
-            residuals = ground.remove_at(signal, before, sample.step * rows, columns)
+            residuals = zero.remove_at(signal, before, sample.step * rows, columns)
         if not len(places):  # a blank frame
             residuals = signal = np.zeros((1, signal.shape[1]))
         stands_alone = sample.reference_pixels is None
-        cells, pixel = _cell_residuals(sample, ground), covariance_of(residuals, stands_alone)
+        cells, pixel = _cell_residuals(sample, zero), covariance_of(residuals, stands_alone)
         pooled = pooled_covariance(clutter.sample(cells, clear & sample.valid), pixel, stands_alone)
-        return cls(
-            sample, clear, ground, cells, residuals, signal, Gaussian(pixel), Gaussian(pooled)
-        )
+        return cls(sample, clear, zero, cells, residuals, signal, Gaussian(pixel), Gaussian(pooled))
 
-    def moved_to(self, ground: Drift | Floats) -> "BackgroundModel":
+    def moved_to(self, zero: Drift | Floats) -> "BackgroundModel":
         """Return the model with another zero, for a frame without a clear pixel.
 
         With a reference image, the covariances become those of the noise alone, since that is all
         that such a frame shows of its background.
         """
-        cells = _cell_residuals(self.sample, ground)
+        cells = _cell_residuals(self.sample, zero)
         model = replace(
-            self, ground=ground, cells=cells, signal=self.signal - median(cells[self.clear])
+            self, zero=zero, cells=cells, signal=self.signal - median(cells[self.clear])
         )
         if self.stands_alone:
             return model
@@ -86,10 +84,10 @@ class BackgroundModel:
     @property
     def stands_alone(self) -> bool:
         """Return whether the frame has no reference image."""
-        return not isinstance(self.ground, Drift)
+        return not isinstance(self.zero, Drift)
 
     @cached_property
-    def near(self) -> Gaussian:
+    def neighbourhood(self) -> Gaussian:
         """Return the distribution of the mean of 3 × 3 clear residuals."""
         return self.pooled.plus(self.pixel.covariance * (1 / NEIGHBOURHOOD - 1 / POOLED_PIXELS))
 
@@ -100,14 +98,14 @@ class BackgroundModel:
         `unseen`, the covariance of clutter that the clear cells do not show. Each gas's filter
         allows for the largest share of it that leaves `_LEAST_KEPT` of the gas's signal.
         """
-        ground = clutter.pooled_ground(self.pixel.covariance, self.pooled.covariance)
-        weights = Gaussian(ground).matched_filter(targets.signatures, targets.nulls)
+        zero = clutter.pooled_ground(self.pixel.covariance, self.pooled.covariance)
+        weights = Gaussian(zero).matched_filter(targets.signatures, targets.nulls)
         enough = _LEAST_KEPT * np.abs((targets.signatures.T * weights).sum(axis=0))
         if np.any(unseen):
             for share in _UNSEEN_SHARES:
-                with_unseen = Gaussian(ground + share * unseen)
+                with_unseen = Gaussian(zero + share * unseen)
                 trial = with_unseen.matched_filter(targets.signatures, targets.nulls)
-                trial /= np.sqrt((trial * (ground @ trial)).sum(axis=0)) + 1e-150
+                trial /= np.sqrt((trial * (zero @ trial)).sum(axis=0)) + 1e-150
                 keeps_enough = np.abs((targets.signatures.T * trial).sum(axis=0)) > enough
                 weights = np.where(keeps_enough, trial, weights)
 
@@ -119,11 +117,11 @@ class BackgroundModel:
         chosen = clutter.thinned(pixels & sample.valid_pixels, most)
         rows, columns = np.nonzero(chosen)
         rows, signal = sample.step * rows, sample.pixels[chosen]
-        if isinstance(self.ground, Drift):
+        if isinstance(self.zero, Drift):
             assert sample.reference_pixels is not None
-            residual = self.ground.remove_at(signal, sample.reference_pixels[chosen], rows, columns)
+            residual = self.zero.remove_at(signal, sample.reference_pixels[chosen], rows, columns)
         else:
-            residual = signal - self.ground[columns]
+            residual = signal - self.zero[columns]
         cells = np.where(self.clear[..., None], self.cells, np.nan)
         return BackgroundSample(
             file=file,
@@ -141,17 +139,17 @@ class BackgroundModel:
         """Return the frame less its drifted reference, or without one less its columns' means."""
 
         def read(rows: slice) -> Floats:
-            if isinstance(self.ground, Drift):
+            if isinstance(self.zero, Drift):
                 assert reference is not None
-                return self.ground.remove(frame.read(rows), reference.read(rows), rows.start or 0)
-            return frame.read(rows) - self.ground
+                return self.zero.remove(frame.read(rows), reference.read(rows), rows.start or 0)
+            return frame.read(rows) - self.zero
 
         return Image(frame.shape, read)
 
 
-def _cell_residuals(sample: FrameSample, ground: Drift | Floats) -> Floats:
-    if not isinstance(ground, Drift):
-        return sample.cells - sample.across(ground)
+def _cell_residuals(sample: FrameSample, zero: Drift | Floats) -> Floats:
+    if not isinstance(zero, Drift):
+        return sample.cells - sample.across(zero)
     assert sample.reference_cells is not None
     rows, columns = sample.stride * np.indices(sample.valid.shape) + sample.stride // 2
-    return ground.remove_at(sample.cells, sample.reference_cells, rows, columns)
+    return zero.remove_at(sample.cells, sample.reference_cells, rows, columns)

@@ -52,7 +52,7 @@ class Changes:
         """Return the changes that were found, with what the frame's model knows of its scene."""
         brightness = model.signal.mean(axis=0)
         scene = clutter.covariance(model.signal - brightness)
-        return cls(found, model.sample.noise, brightness, scene, model.near.covariance)
+        return cls(found, model.sample.noise, brightness, scene, model.neighbourhood.covariance)
 
     def blind_to(self, nulls: Floats) -> "Changes":
         """Return a copy in which these rows, such as shade, count as clutter.

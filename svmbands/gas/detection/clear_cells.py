@@ -70,7 +70,7 @@ class PooledFilters(NamedTuple):
     pixel_spreads: Floats  # for each gas, the standard deviation of a single pixel's reading
 
 
-class Fitted(NamedTuple):
+class FittedBackground(NamedTuple):
     """A frame's background model, and what stood out of it."""
 
     model: BackgroundModel
@@ -82,9 +82,9 @@ class Fitted(NamedTuple):
 def fit_background(
     sample: FrameSample,
     background: Background | None,
-    sought: DetectorSettings,
+    settings: DetectorSettings,
     known_clear: Bools | None = None,
-) -> Fitted:
+) -> FittedBackground:
     """Return a frame's background model, with the changes and plumes that stand out of it.
 
     The model must be fitted to clear cells, but only a model can tell which cells are clear. So a
@@ -100,7 +100,7 @@ def fit_background(
 
     Raises `NoZero` if neither can give it, or if `known_clear` marks no pixel with data.
     """
-    search = _Search(sample, background, sought, sought.thresholds(sample.shape))
+    search = _Search(sample, background, settings, settings.thresholds(sample.shape))
     if known_clear is not None:
         share = sample.share_of(known_clear) * sample.valid
         if sample.valid.any() and not share.any():
@@ -108,11 +108,11 @@ def fit_background(
 
         return search.from_cells(share > share.max() / 2, stay_clear=True)
     fitted = search.from_cells(None)
-    model, targets = fitted.model, sought.targets
+    model, targets = fitted.model, settings.targets
     if model.stands_alone:
-        anchor = sought.training and sought.training.with_ground_of(model)
+        anchor = settings.training and settings.training.with_ground_of(model)
     else:
-        anchor = ClearSpectrum.of_reference(model, sought.radiance_model)
+        anchor = ClearSpectrum.of_reference(model, settings.radiance_model)
     if anchor is None or targets is None or not model.clear.any():
         return fitted
     level = median(sample.change[model.clear])
@@ -128,10 +128,10 @@ def fit_background(
         if anchor.gas_in(new_level, targets, search.thresholds.edge) is None:
             return fitted
     zero = anchor.without_gas(level, weights, targets)
-    if isinstance(model.ground, Drift):
+    if isinstance(model.zero, Drift):
         model = model.moved_to(Drift(np.outer([1, 0, 0, 0], zero)))
-    elif not sought.moving and sought.training and sought.training.has_ground_of(model):
-        model = model.moved_to(model.ground + zero - level)
+    elif not settings.moving and settings.training and settings.training.has_ground_of(model):
+        model = model.moved_to(model.zero + zero - level)
     else:
         raise NoZero(
             "reads as gas all over beside the training data, but other ground or light may do "
@@ -141,7 +141,7 @@ def fit_background(
     weights, spreads = model.pooled_filters(targets)
     scale = np.sqrt((weights * (model.pooled.covariance @ weights)).sum(axis=0))
 
-    return Fitted(
+    return FittedBackground(
         model, [], PooledFilters(weights / scale, 0 * scale, spreads / scale), sample.valid
     )
 
@@ -164,16 +164,16 @@ class _Search:
 
     sample: FrameSample
     background: Background | None
-    sought: DetectorSettings
+    settings: DetectorSettings
     thresholds: Thresholds
 
-    def from_cells(self, anchored: Bools | None, *, stay_clear: bool = False) -> Fitted:
+    def from_cells(self, anchored: Bools | None, *, stay_clear: bool = False) -> FittedBackground:
         """Fit the model and leave out what stands out of it, in turn, until the cells settle.
 
         The `anchored` cells give the zero, or else the most usual ones do. With `stay_clear`, the
         anchored cells count as clear whatever they show.
         """
-        sample, targets = self.sample, self.sought.targets
+        sample, targets = self.sample, self.settings.targets
         always_clear = anchored if anchored is not None and stay_clear else False
         clear = self._first_guess(anchored) | always_clear
         for _ in range(_ROUNDS):
@@ -190,7 +190,7 @@ class _Search:
             was_left_in = scipy.ndimage.minimum_filter(changed | plume, 2) & model.clear & ~clear
             if (clear != model.clear).mean() <= _FEW and not was_left_in.any():
                 break
-        return Fitted(model, changes, filters, plume)
+        return FittedBackground(model, changes, filters, plume)
 
     @property
     def _unseen(self) -> Floats | float:
@@ -198,7 +198,7 @@ class _Search:
 
         Their size is the peak threshold, since any that is stronger is found as an intruder.
         """
-        shapes = self.sought.shapes
+        shapes = self.settings.shapes
         return self.thresholds.peak**2 * shapes.intruder if shapes and self.background else 0.0
 
     def _first_guess(self, anchored: Bools | None) -> Bools:
@@ -209,7 +209,7 @@ class _Search:
         theirs, and only cells near it are kept. Otherwise each large patch far from the zero is
         left out if its spectrum is that of a gas.
         """
-        sample, targets = self.sample, self.sought.targets
+        sample, targets = self.sample, self.settings.targets
         clear, change = sample.valid.copy(), sample.change
 
         if self.background and clear.any():
@@ -218,8 +218,8 @@ class _Search:
         if targets is None or not len(steps := steps[has_data(steps)]):
             return clear
         local = sample.noise + ground_covariance(steps)
-        if self.sought.training and not self.background:
-            local += self.sought.training.covariance
+        if self.settings.training and not self.background:
+            local += self.settings.training.covariance
         weights = Gaussian(local).matched_filter(targets.signatures, targets.nulls)
         noise = (weights * (sample.noise @ weights)).sum(axis=0)
         reach = self.thresholds.edge * np.sqrt(noise + clutter.robust_spread(steps @ weights) ** 2)
@@ -252,13 +252,13 @@ def _plumes(
     cells, found = zero_filled(model.cells), np.zeros_like(model.clear)
     scores = (cells @ filters.weights - filters.zeros) * model.sample.valid[..., None]
     for gas, weights in enumerate(filters.weights.T):
-        credit = RegionJudge(model, targets, weights, cells)
+        region_weight = RegionJudge(model, targets, weights, cells)
         found |= regions(
             scores[..., gas],
             thresholds,
             filters.pixel_spreads[gas],
             targets.two_sided,
-            credit,
+            region_weight,
         )
     return found
 

@@ -1,4 +1,4 @@
-"""The one detector: it outlines releases, gives the stated figures, and maps new frames."""
+"""The plume detector, which training, the evaluation and `predict` all use."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from svmbands.gas.detection.changes import Changes
 from svmbands.gas.detection.clear_cells import DetectorSettings, PooledFilters, fit_background
 from svmbands.gas.detection.intruders import Footprint, IntruderCovariance, Intruders
 from svmbands.gas.detection.matched import MatchedFilters, Targets
-from svmbands.gas.detection.pooling import MARGIN_ROWS, Thresholds, outline
+from svmbands.gas.detection.pooling import MARGIN_ROWS, Thresholds, outline_plumes
 from svmbands.gas.detection.region_judge import RegionJudge
 from svmbands.gas.frames.background import Background
 from svmbands.gas.frames.frame_sample import FrameSample, steady
@@ -53,7 +53,7 @@ class Detector:
         cls,
         frame: Image,
         background: Background | None,
-        sought: DetectorSettings,
+        settings: DetectorSettings,
         known_clear: Bools | None = None,
     ) -> "Detector":
         """Return the detector for a frame, against a `background` that is aligned with it, or none.
@@ -67,21 +67,21 @@ class Detector:
            into gases and `Intruders`. The gases' spectra, as this frame shows them, join the
            targets' variants.
 
-        `strip` then scores the pixels and outlines the plumes. `sought` must have targets.
+        `strip` then scores the pixels and outlines the plumes. `settings` must have targets.
         `known_clear` marks pixels that are known to hold no gas. Raises `NoZero` if nothing tells
         which level is free of gas.
         """
         sample = FrameSample.of(frame, background.reference if background else None)
-        model, found, filters, _ = fit_background(sample, background, sought, known_clear)
-        targets, thresholds = sought.targets, sought.thresholds(frame.shape)
+        model, found, filters, _ = fit_background(sample, background, settings, known_clear)
+        targets, thresholds = settings.targets, settings.thresholds(frame.shape)
         assert targets is not None
         assert filters is not None
         residual = model.residual(frame, background.reference if background else None).cached()
         intruders: Intruders | None = None
-        if sought.shapes and found:
+        if settings.shapes and found:
             changes = Changes.of(found, model)
-            intruders = Intruders.beside(
-                sought.shapes, targets, changes, residual, model, thresholds
+            intruders = Intruders.among(
+                settings.shapes, targets, changes, residual, model, thresholds
             )
             targets = replace(targets, variants=np.vstack([targets.variants, intruders.gases]))
             intruders = intruders if len(intruders.spectra) else None
@@ -109,8 +109,8 @@ class Detector:
 
         Flickering pixels are dropped, and the intruders' likeliest part is taken out of the
         residual. Each gas's filter then reads each pixel, and a pixel that is odd in other ways too
-        counts for less. Last, `outline` pools the readings and finds the regions that pass the
-        thresholds.
+        counts for less. Last, `outline_plumes` pools the readings and finds the regions that pass
+        the thresholds.
         """
         wide, inner = self.residual.padded(rows, MARGIN_ROWS)
         cleaned = residual = self.residual.read(wide)
@@ -123,26 +123,26 @@ class Detector:
         shares: Floats = np.broadcast_to(1.0, (*residual.shape[:2], len(self.targets.signatures)))
         if self.intruders and self.intruder_covariance:
             intruder = self.intruders.footprint(wide)
-            cleaned, shares = self.intruder_covariance.lift(
+            cleaned, shares = self.intruder_covariance.remove_from(
                 cleaned, intruder.strength, self.targets.signatures
             )
-        trust = self.filters.trust(cleaned)
+        score_weights = self.filters.score_weights(cleaned)
         if self.intruders:
-            trust = trust / np.sqrt(shares)
+            score_weights = score_weights / np.sqrt(shares)
 
         weights, zeros, pixel_spreads = self.pooled_filters
 
-        readings = (project(cleaned, weights) - zeros) * trust
+        readings = (project(cleaned, weights) - zeros) * score_weights
         readings[~is_steady] = 0
         judges = [
             RegionJudge(self.model, self.targets, gas_weights, cleaned, wide.start)
             for gas_weights in weights.T
         ]
-        pooled, plume = outline(
+        pooled, plume = outline_plumes(
             readings, pixel_spreads, self.thresholds, self.targets.two_sided, judges
         )
         pooled[~is_steady], plume[~is_steady] = np.nan, False
-        signed = self.filters.signed(cleaned, trust)
+        signed = self.filters.signed(cleaned, score_weights)
         return Strip(
             wide, inner, residual, cleaned, shares, signed, pooled, intruder, plume, is_steady
         )

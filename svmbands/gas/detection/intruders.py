@@ -13,7 +13,7 @@ from svmbands.core.numerics import local_mean, zero_filled
 from svmbands.gas.detection.background_model import BackgroundModel
 from svmbands.gas.detection.changes import Changes
 from svmbands.gas.detection.matched import Targets
-from svmbands.gas.detection.pooling import MARGIN_ROWS, OBVIOUS, Thresholds, outline
+from svmbands.gas.detection.pooling import MARGIN_ROWS, OBVIOUS, Thresholds, outline_plumes
 from svmbands.gas.detection.shapes import SAME_COSINE, GasShapes
 from svmbands.preprocess.quality import blank_spikes, has_data
 
@@ -43,7 +43,7 @@ class Intruders:
     smooth: Bools  # which intruders have no narrow features
 
     @classmethod
-    def beside(
+    def among(
         cls,
         shapes: GasShapes,
         targets: Targets,
@@ -156,7 +156,7 @@ class Intruders:
             pixel_spread = float(np.sqrt(weights @ self.model.pixel.covariance @ weights))
             pooled_spread = float(np.sqrt(weights @ self.model.pooled.covariance @ weights))
             spread = np.array([pixel_spread / pooled_spread])
-            found = outline(
+            found = outline_plumes(
                 reading[..., None] / pooled_spread, spread, self.thresholds, True, [lambda *_: 1.0]
             )[1]
             amount = np.maximum(amount, np.abs(local_mean(score)) * found / (spectrum @ weights))
@@ -167,7 +167,7 @@ class Intruders:
 
         It is scaled to unit spread in the mean of 3 × 3 clear pixels.
         """
-        return self.model.near.matched_filter(spectrum, others)
+        return self.model.neighbourhood.matched_filter(spectrum, others)
 
 
 def _positive_part(moment: Floats, noise: Gaussian) -> Floats:
@@ -196,7 +196,9 @@ class IntruderCovariance:
         """Return the covariance that the intruders add to the mean of pixels of these strengths."""
         return self.axes.moment(np.median(strength) ** 2 * self.growth)
 
-    def lift(self, residual: Floats, strength: Floats, signatures: Floats) -> tuple[Floats, Floats]:
+    def remove_from(
+        self, residual: Floats, strength: Floats, signatures: Floats
+    ) -> tuple[Floats, Floats]:
         """Return the residuals less the intruders' likeliest part, and each gas's share left.
 
         This is a Wiener filter, which passes 1 / (1 + strength² × growth) along each axis. A

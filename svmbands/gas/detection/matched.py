@@ -103,7 +103,7 @@ class MatchedFilters:
             spreads=np.where(spreads > 0, spreads, 1),
         )
 
-    def trust(self, residual: Floats) -> Floats:
+    def score_weights(self, residual: Floats) -> Floats:
         """Return the factor on each pixel's outputs, with the gases along the last axis.
 
         It is 1 for a usual pixel, less for one that is odd in other ways, and 0 for one that
@@ -112,23 +112,25 @@ class MatchedFilters:
         if not self.damping.any() and not self.lookalikes.size:
             return np.ones(len(self.damping))
         whitened = self.background.whiten(residual)
-        trust = (self.usual_distances / _off_axis_distances(whitened, self.axes)) ** self.damping
+        score_weights = (
+            self.usual_distances / _off_axis_distances(whitened, self.axes)
+        ) ** self.damping
         if self.lookalikes.size:
             gas = self._best_fit(whitened, self.variants)
             interferent = self._best_fit(whitened, self.lookalikes)
             # A fainter interferent is left to the filters, which are blind to it.
             stands_out = interferent > -scipy.special.ndtri(CHANCE / 2 / self.lookalikes.shape[1])
             # Too few bands cannot tell the two apart, and such a tie must not go by rounding.
-            trust[stands_out & (interferent > gas * (1 - 1e-6))] = 0
-        return np.asarray(trust)
+            score_weights[stands_out & (interferent > gas * (1 - 1e-6))] = 0
+        return np.asarray(score_weights)
 
-    def signed(self, residual: Floats, trust: Floats | None = None) -> Floats:
+    def signed(self, residual: Floats, score_weights: Floats | None = None) -> Floats:
         """Return each pixel's score for each gas, in standard deviations of clear pixels.
 
         It is positive where the change is like the signature, and negative where it is opposite.
         """
         outputs = project(residual, self.weights)
-        outputs *= self.trust(residual) if trust is None else trust
+        outputs *= self.score_weights(residual) if score_weights is None else score_weights
         outputs -= self.levels
         outputs /= self.spreads
         return outputs

@@ -77,7 +77,7 @@ class GasIdentifier:
         averaged over 3 × 3 pixels. `unobscured` marks the pixels that no intruder hides. If they
         are too few, the mean is of all pixels, and `intruder_covariance` is added to its error.
         """
-        near = self.model.near
+        near = self.model.neighbourhood
         scores: Floats = smooth @ near.matched_filter(self.shapes.signatures, self.targets.nulls)
         if self.targets.two_sided:  # gases that share a pixel both absorb there, or both emit
             best = np.take_along_axis(scores, np.abs(scores).argmax(axis=1)[:, None], axis=1)
@@ -150,7 +150,7 @@ class GasIdentifier:
 
     def _stands_out(self, smooth: Floats, gas: int, others: list[int]) -> Bools:
         """Return the pixels where a gas passes the peak threshold, beyond what `others` leak."""
-        weights = blind_filter(self.model.near, self.targets, gas, others)
+        weights = blind_filter(self.model.neighbourhood, self.targets, gas, others)
         return np.asarray(
             smooth @ weights - self._leak(smooth, weights, others) > self.thresholds.peak
         )
@@ -165,7 +165,7 @@ class GasIdentifier:
         noise = self.model.pixel.unexplained_spread
         for gas in gases:
             signature = self.shapes.signatures[gas]
-            gas_filter = blind_filter(self.model.near, self.targets, gas, gases)
+            gas_filter = blind_filter(self.model.neighbourhood, self.targets, gas, gases)
             amount = (smooth @ gas_filter / (signature @ gas_filter + 1e-300)).clip(0)
             variants = self.shapes.of([gas])[0]
             reads = (

@@ -30,7 +30,7 @@ OBVIOUS = 12
 class Thresholds(NamedTuple):
     """The two thresholds that outline a plume, in standard deviations of plume-free scores."""
 
-    edge: float  # a plume-free pixel reaches it at the false-alarm rate
+    edge: float  # a plume-free pixel's pooled score reaches it at the false-alarm rate
     peak: float  # a plume-free frame reaches it, anywhere, at the false-alarm rate
 
     @classmethod
@@ -52,7 +52,7 @@ class Thresholds(NamedTuple):
 
 # Takes a region, as a bounding box and a mask within that box. Returns the share of the region's
 # peak score, from 0 to 1, that counts as evidence of gas.
-Credit: TypeAlias = Callable[[tuple[slice, ...], Bools], float]
+RegionWeight: TypeAlias = Callable[[tuple[slice, ...], Bools], float]
 
 
 def pooled(scores: Floats) -> Floats:
@@ -68,7 +68,7 @@ def regions(
     thresholds: Thresholds,
     pixel_spread: float,
     two_sided: bool,
-    credit: Credit = lambda box, inside: 1.0,
+    region_weight: RegionWeight = lambda box, inside: 1.0,
     heights: Floats | None = None,
 ) -> Bools:
     """Return a mask of the regions that stand out of these pooled scores.
@@ -77,8 +77,9 @@ def regions(
     somewhere passes `thresholds.peak`. Neither is taken lower than `pixel_spread`, the standard
     deviation of a single pixel's reading, so a patch ends where it sinks into that.
 
-    A region is kept if its greatest height, times its `credit`, still passes the peak threshold.
-    The `heights` are by default the scores. If `two_sided`, negative regions count too.
+    A region is kept if its greatest height, times its `region_weight`, still passes
+    `thresholds.peak` itself. The `heights` are by default the scores. If `two_sided`, negative
+    regions count too.
     """
     found, heights = np.zeros(scores.shape, dtype=bool), scores if heights is None else heights
     sides = [scores, -scores] if two_sided else [scores]
@@ -91,17 +92,17 @@ def regions(
         boxes = scipy.ndimage.find_objects(labels)
         for label in np.unique(labels[peaks]):
             inside = labels[box := boxes[label - 1]] == label
-            if np.abs(heights[box][inside]).max() * credit(box, inside) > thresholds.peak:
+            if np.abs(heights[box][inside]).max() * region_weight(box, inside) > thresholds.peak:
                 found[box] |= inside
     return found
 
 
-def outline(
+def outline_plumes(
     readings: Floats,
     pixel_spreads: Floats,
     thresholds: Thresholds,
     two_sided: bool,
-    credits: Sequence[Credit],
+    region_weights: Sequence[RegionWeight],
 ) -> tuple[Floats, Bools]:
     """Return the pooled scores, and a mask of the pixels in which any of them has a region.
 
@@ -111,10 +112,17 @@ def outline(
     """
     layers, loudest = np.moveaxis(readings, -1, 0), _loudest_reading(thresholds.peak)
     scores, found = np.array(list(map(pooled, layers))), np.zeros(readings.shape[:2], dtype=bool)
-    for layer, score, spread, credit in zip(layers, scores, pixel_spreads, credits, strict=True):
+    for layer, score, spread, region_weight in zip(
+        layers, scores, pixel_spreads, region_weights, strict=True
+    ):
         if max(score.max(), -score.min() * two_sided) > max(thresholds.peak, spread):
             found |= regions(
-                pooled(layer.clip(-loudest, loudest)), thresholds, spread, two_sided, credit, score
+                pooled(layer.clip(-loudest, loudest)),
+                thresholds,
+                spread,
+                two_sided,
+                region_weight,
+                score,
             )
     # At a horizon, absorption and emission cancel when they are pooled. So a pixel beside a region
     # joins it if it passes the edge threshold by itself.

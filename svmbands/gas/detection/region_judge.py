@@ -14,12 +14,12 @@ from svmbands.gas.detection.smooth import SCENE_DIRECTIONS
 
 # The least share of its peak that a region keeps. A thick plume changes the ground's spectrum too,
 # and so seems to follow the ground's edges.
-_LEAST_CREDIT = 0.3
+_LEAST_WEIGHT = 0.3
 
 
 @dataclass(frozen=True, eq=False)
 class RegionJudge:
-    """A `Credit` for one gas's regions in a residual, of the cells or of some rows of pixels."""
+    """A `RegionWeight` for one gas's regions, in the residual of the cells or of some rows."""
 
     model: BackgroundModel
     targets: Targets
@@ -41,7 +41,7 @@ class RegionJudge:
             rows, columns = np.array([rows + self.first_row, columns]) // self.model.sample.stride
         cells = np.zeros_like(self.model.clear)
         cells[rows, columns] = True
-        return max(_LEAST_CREDIT, self._share_unlike_the_ground(cells))
+        return max(_LEAST_WEIGHT, self._share_unlike_the_ground(cells))
 
     def _points_along_a_gas(self, mean: Floats) -> bool:
         """Return whether a whitened spectrum lies within `MIN_COSINE` of a variant of some gas.

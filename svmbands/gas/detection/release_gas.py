@@ -62,7 +62,9 @@ class ReleaseGas:
         )
         return cls(gas, shapes_of(variants, smooth), positions, any(f.has_plume for f in frames))
 
-    def to_seek(self, sought: DetectorSettings, frame: Changes | None = None) -> DetectorSettings:
+    def as_target(
+        self, settings: DetectorSettings, frame: Changes | None = None
+    ) -> DetectorSettings:
         """Return the detector's settings with this gas as their target.
 
         The signature is the gas as the `frame` shows it, so that a test cube cannot move the
@@ -70,12 +72,12 @@ class ReleaseGas:
         reflected light, a known spectrum that found a plume stays the target.
         """
         if self.gas is None or self.shapes is None:
-            return sought
+            return settings
         intruder = frame.smooth(self.positions) if frame else self.shapes.intruder
-        if self.is_as_expected and (known := sought.targets) and not known.two_sided:
+        if self.is_as_expected and (known := settings.targets) and not known.two_sided:
             # In sunlight a gas looks the same over any ground, so its known spectrum holds
             # everywhere. The spectrum that was seen includes the plume's haze.
-            return replace(sought, shapes=shapes_of(known.variants, intruder))
+            return replace(settings, shapes=shapes_of(known.variants, intruder))
         variants, shapes = self.shapes.thin[0], replace(self.shapes, intruder=intruder)
         signature = variants[0]
         if frame:
@@ -86,7 +88,7 @@ class ReleaseGas:
             )
             signature = next(alike, signature)
         targets = replace(Targets.plain(signature[None]), variants=variants)
-        return replace(sought, targets=targets, shapes=shapes)
+        return replace(settings, targets=targets, shapes=shapes)
 
     def shows_another(self, changes: Changes) -> bool:
         """Return whether a frame lacks the gas, and shows something else with narrow features."""

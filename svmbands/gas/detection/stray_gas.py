@@ -29,8 +29,8 @@ class StrayPlume(NamedTuple):
     gas: int
 
 
-def feigned_score(
-    model: BackgroundModel, sought: DetectorSettings, trained_on: ClearSpectrum | None
+def highest_clear_score(
+    model: BackgroundModel, settings: DetectorSettings, trained_on: ClearSpectrum | None
 ) -> float:
     """Return the highest score that a plume-free pixel of this cube may reach.
 
@@ -39,25 +39,25 @@ def feigned_score(
     that the model was `trained_on`. There, a lens that darkens its corners counts as ground.
     """
     if not model.stands_alone:
-        return sought.thresholds(model.sample.shape).edge
-    if trained_on is None or sought.targets is None:
-        return ground_threshold(sought.rate)
+        return settings.thresholds(model.sample.shape).edge
+    if trained_on is None or settings.targets is None:
+        return ground_threshold(settings.rate)
     here, in_training = (
-        Gaussian(sought.targets.clutter(each)).squared_distance(sought.targets.signatures)
+        Gaussian(settings.targets.clutter(each)).squared_distance(settings.targets.signatures)
         for each in (model.pixel.covariance, trained_on.covariance)
     )
-    return ground_threshold(sought.rate) * float(np.sqrt(here / in_training).max(initial=1))
+    return ground_threshold(settings.rate) * float(np.sqrt(here / in_training).max(initial=1))
 
 
 def thickest_plume(
     sample: FrameSample,
     background: Background | None,
-    sought: DetectorSettings,
+    settings: DetectorSettings,
     known_clear: Bools | None = None,
     trained_on: ClearSpectrum | None = None,
 ) -> StrayPlume:
     """Return the thickest plume outside the `known_clear` pixels, against any `background`."""
-    model, _, filters, plume = fit_background(sample, background, sought, known_clear)
+    model, _, filters, plume = fit_background(sample, background, settings, known_clear)
     if known_clear is not None:
         plume = plume & (sample.share_of(known_clear) < 0.5)
     if filters is None or not plume.any():
@@ -65,7 +65,7 @@ def thickest_plume(
     readings = np.abs(zero_filled(model.cells) @ filters.weights) / filters.pixel_spreads
     in_patches = scipy.ndimage.minimum_filter(readings * plume[..., None], 2, axes=(0, 1))
     by_gas = in_patches.max(axis=(0, 1))
-    allowed = feigned_score(model, sought, trained_on)
+    allowed = highest_clear_score(model, settings, trained_on)
     return StrayPlume(float(by_gas.max() / allowed), int(by_gas.argmax()))
 
 

@@ -34,7 +34,7 @@ class Background:
 
         The reference is moved, so that the frame stays as it is, and so does its map.
         """
-        background = replace(self, aligned=self.aligned and motion.undone)
+        background = replace(self, aligned=self.aligned and motion.is_undone)
         if not motion.shift.any():
             return background
         pattern = self.pattern or guessed_pattern(self.reference)
@@ -72,7 +72,7 @@ def from_plume_free(cubes: Sequence[Image]) -> Background:
         residual = Drift.fit(frame, view, valid).remove(frame, view)
         changes.append(clutter.sample(residual, valid))
     covariance = clutter.covariance(np.concatenate(changes))
-    return Background(reference, covariance, registered.pattern, registered.undone)
+    return Background(reference, covariance, registered.pattern, registered.is_undone)
 
 
 def from_masked_frames(frames: Sequence[Image], masks: Sequence[Callable[[], Bools]]) -> Background:
@@ -94,7 +94,7 @@ def from_masked_frames(frames: Sequence[Image], masks: Sequence[Callable[[], Boo
         return masked_mean(len(chosen), lambda k: (registered.frames[k].read(rows), clear[k][rows]))
 
     return Background(
-        Image(frames[0].shape, mean).cached(), None, registered.pattern, registered.undone
+        Image(frames[0].shape, mean).cached(), None, registered.pattern, registered.is_undone
     )
 
 

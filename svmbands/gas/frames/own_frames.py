@@ -29,7 +29,7 @@ from svmbands.gas.frames.registered import MAX_OWN_FRAMES, RegisteredFrames
 from svmbands.preprocess.quality import has_data
 
 # Takes the registered frames and a rough background, and returns what to look for in them.
-Seek: TypeAlias = Callable[[list[Image], Background], DetectorSettings]
+SettingsFinder: TypeAlias = Callable[[list[Image], Background], DetectorSettings]
 
 
 # The fewest frames that can give their own reference. With two, a change could belong to either.
@@ -75,11 +75,12 @@ class _GasMeter:
         return np.asarray(mean - (is_gas * sign * left)[..., None] * self.signature)
 
 
-def from_own_frames(frames: Sequence[Image], seek: Seek) -> Background:
+def from_own_frames(frames: Sequence[Image], find_settings: SettingsFinder) -> Background:
     """Return a background for a release that has no plume-free cubes, from its own frames.
 
     1. Up to `MAX_OWN_FRAMES` frames are registered, and their median is a rough background.
-    2. `seek` tells from that which gas to look for. Pixels that smooth intruders hide are blanked.
+    2. `find_settings` tells from that which gas to look for. Pixels that smooth intruders hide are
+       blanked.
     3. A detector is run on a view of each frame, which gives the frame's drift. The largest plume
        gives the gas's signature, and from that comes a `_GasMeter`.
     4. With the drift removed, each pixel is averaged over the frames in which it shows the least
@@ -91,10 +92,10 @@ def from_own_frames(frames: Sequence[Image], seek: Seek) -> Background:
     registered = RegisteredFrames.of(frames, stack_median)
     frames = registered.frames
     rough = Background(_median_image(frames))
-    sought = seek(frames, rough)
-    if sought.shapes:
-        frames = [_without_intruders(frame, rough, sought) for frame in frames]
-    drifts, meter = _survey(frames, replace(sought, shapes=None))
+    settings = find_settings(frames, rough)
+    if settings.shapes:
+        frames = [_without_intruders(frame, rough, settings) for frame in frames]
+    drifts, meter = _survey(frames, replace(settings, shapes=None))
 
     def estimate(rows: slice) -> Floats:
         wide, inner = frames[0].padded(rows, 4)
@@ -107,7 +108,7 @@ def from_own_frames(frames: Sequence[Image], seek: Seek) -> Background:
         return meter.least_gas(stack, median)[inner]
 
     reference = frames[0].in_pieces(estimate, share=len(frames), least_rows=16).cached()
-    return Background(reference, None, registered.pattern, registered.undone)
+    return Background(reference, None, registered.pattern, registered.is_undone)
 
 
 def _median_image(frames: Sequence[Image]) -> Image:
@@ -117,12 +118,12 @@ def _median_image(frames: Sequence[Image]) -> Image:
     return frames[0].in_pieces(median, share=len(frames), least_rows=1).cached()
 
 
-def _without_intruders(frame: Image, rough: Background, sought: DetectorSettings) -> Image:
+def _without_intruders(frame: Image, rough: Background, settings: DetectorSettings) -> Image:
     """Return the frame with NaN where a smooth intruder hides it.
 
     Other intruders stay, since the rough background feigns other gases where it holds plume.
     """
-    intruders = Detector.fit(frame, rough, sought).intruders
+    intruders = Detector.fit(frame, rough, settings).intruders
     if intruders is None:
         return frame
     hidden = np.vstack(list(map(intruders.smooth_ones().hidden, frame.strips(share=2))))
@@ -132,7 +133,7 @@ def _without_intruders(frame: Image, rough: Background, sought: DetectorSettings
 
 
 def _survey(
-    frames: Sequence[Image], sought: DetectorSettings
+    frames: Sequence[Image], settings: DetectorSettings
 ) -> tuple[list[Drift], _GasMeter | None]:
     """Return each frame's drift from the median, and a meter for the gas if there is any."""
     views = np.array([frame.view().astype(np.float32) for frame in frames])
@@ -141,19 +142,19 @@ def _survey(
     drifts, visited, most, gas = [], np.zeros(median.shape[:2], dtype=bool), 0, None
     for view in views:
         frame = Image.of(view.astype(float))
-        if sought.targets is None:
-            model = fit_background(FrameSample.of(frame, rough.reference), rough, sought).model
+        if settings.targets is None:
+            model = fit_background(FrameSample.of(frame, rough.reference), rough, settings).model
         else:
-            detector = Detector.fit(frame, rough, sought)
+            detector = Detector.fit(frame, rough, settings)
             model, strip = detector.model, detector.strip(slice(0, len(view)))
             view[:], visited = strip.residual, visited | strip.plume
             if strip.plume.sum() > most:
                 most, signed = strip.plume.sum(), strip.signed[strip.plume]
                 strongest = np.take_along_axis(signed, np.abs(signed).argmax(axis=1)[:, None], 1)
                 gas = (np.sign(strongest) * strip.residual[strip.plume]).mean(axis=0), model.pixel
-        assert isinstance(model.ground, Drift)
-        drifts.append(Drift(model.ground.terms / per_pixel))
-    threshold = sought.thresholds(median.shape).edge
+        assert isinstance(model.zero, Drift)
+        drifts.append(Drift(model.zero.terms / per_pixel))
+    threshold = settings.thresholds(median.shape).edge
     return drifts, gas and _gas_meter(gas[0], gas[1].covariance, views, median, visited, threshold)
 
 

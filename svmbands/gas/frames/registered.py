@@ -33,7 +33,7 @@ class RegisteredFrames:
     frames: list[Image]
     shifts: Floats  # frames × (rows, columns)
     pattern: Image | None  # the detector's fixed pattern; None for a still camera
-    undone: bool  # the shifts undid all of the motion
+    is_undone: bool  # the shifts undid all of the motion
 
     @classmethod
     def of(cls, frames: Sequence[Image], average: Callable[[Floats], Floats]) -> "RegisteredFrames":
@@ -51,15 +51,15 @@ class RegisteredFrames:
                 break
         motions = [Motion.between(BandPassImage.of(frame), anchor) for frame in frames]
         shifts = np.array([motion.shift for motion in motions])
-        undone = all(motion.undone for motion in motions)
+        is_undone = all(motion.is_undone for motion in motions)
         if not shifts.any():
-            return cls(list(frames), shifts, None, undone)
+            return cls(list(frames), shifts, None, is_undone)
         # Two frames are always equally near their mean, so distances count to a tenth of a pixel.
         shifts -= shifts[np.argmin(np.linalg.norm(shifts - shifts.mean(axis=0), axis=1).round(1))]
         chosen = spread_out(range(len(frames)), MAX_OWN_FRAMES)
         pattern = _solved_pattern([frames[n] for n in chosen], shifts[chosen], average).cached()
         registered = [moved(f, -shift, pattern) for f, shift in zip(frames, shifts, strict=True)]
-        return cls(registered, shifts, pattern, undone)
+        return cls(registered, shifts, pattern, is_undone)
 
 
 def moved(image: Image, shift: Floats, pattern: Image) -> Image:

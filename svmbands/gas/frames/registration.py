@@ -75,8 +75,8 @@ class Motion:
     """A frame shows at each place what its reference shows at that place plus `shift`."""
 
     shift: Floats  # rows and columns; exactly zero for a still camera
-    undone: bool  # False if the camera also turned, zoomed or lost the scene
-    # Whether most tiles are in place after the shift. This is stricter than `undone`, since one
+    is_undone: bool  # False if the camera also turned, zoomed or lost the scene
+    # Whether most tiles are in place after the shift. This is stricter than `is_undone`, since one
     # shared horizon does not make one scene.
     is_mostly_in_place: bool = True
 

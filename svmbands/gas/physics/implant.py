@@ -120,7 +120,7 @@ class Puffs:
         chosen = np.argsort(uniform_hash(identify(rows, columns), seed))[:count]
         return cls(absorber, np.column_stack([rows[chosen], columns[chosen]]), radius)
 
-    def reach(self, rows: Ints, columns: Ints) -> Floats:
+    def squared_distances(self, rows: Ints, columns: Ints) -> Floats:
         """Return each pixel's squared distance to the nearest centre, in squared radii."""
         nearest = np.full(np.broadcast_shapes(rows.shape, columns.shape), np.inf)
         for row, column in self.centres:
@@ -135,7 +135,9 @@ class Puffs:
 
         def read(rows: slice) -> Floats:
             strip = frame.read(rows).copy()
-            reach = self.reach(np.arange(frame.shape[0])[rows, None], np.arange(frame.shape[1]))
+            reach = self.squared_distances(
+                np.arange(frame.shape[0])[rows, None], np.arange(frame.shape[1])
+            )
             near = reach[inside := reach < 4]  # at two radii, a thousandth of the foot is left
             amount = np.where(near < 1, high * (low / high) ** near, low * 10 ** (1 - near))
             strip[inside] += radiance_model.change(

@@ -10,7 +10,7 @@ from svmbands.core.filters import Filters
 from svmbands.gas.selection.detection_score import DetectionScore
 from svmbands.selection.criteria.base import Criterion, FilterLoss, RoughDesign, Search
 from svmbands.selection.moves import MAX_FORWARD, RememberingScore, Score
-from svmbands.selection.sample import SearchData
+from svmbands.selection.search_data import SearchData
 
 # The loss of score that a detection limit counts as, if it is twice that with all bands. Every band
 # averages some noise away, so no few bands have the limit of all. The default tolerance then allows
@@ -29,7 +29,7 @@ class DetectionCriterion(Criterion):
 
     def score(self, count: int) -> Score:
         """Return the detection score for sets of `count` of the sample's useful bands."""
-        return RememberingScore(self._among_useful.for_count(count))
+        return RememberingScore(self._among_distinct.for_count(count))
 
     def best_columns(self, count: int) -> list[int]:
         """Return the best set of `count` bands that forward selection and swaps find.
@@ -69,8 +69,8 @@ class DetectionCriterion(Criterion):
         return self.detection.shares_of(filters)
 
     @cached_property
-    def _among_useful(self) -> DetectionScore:
-        return self.detection.among(self.sample.useful)
+    def _among_distinct(self) -> DetectionScore:
+        return self.detection.among(self.sample.distinct_bands)
 
 
 @dataclass(frozen=True, eq=False)
@@ -91,7 +91,7 @@ class DetectionLoss:
 
     def screen(self, matrices: Floats) -> DetectionScore:
         """Return the detection score with the mean of these filters in the place of the bands."""
-        return self.score.through(matrices.mean(axis=0) * self.gains)
+        return self.score.with_filters(matrices.mean(axis=0) * self.gains)
 
     def __call__(self, matrices: Floats, *, gradient: bool) -> tuple[float, Floats]:
         """Return the loss of these filters, and its gradient in their weights.

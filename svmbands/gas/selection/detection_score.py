@@ -74,7 +74,7 @@ class DetectionScore:
         score.spread = score.spread * self.spread
         return score
 
-    def through(self, matrix: Floats) -> "DetectionScore":
+    def with_filters(self, matrix: Floats) -> "DetectionScore":
         """Return the score with these filters × bands in the place of the bands.
 
         Its shares are still measured against all of the original bands.
@@ -92,7 +92,7 @@ class DetectionScore:
         """Return each gas's signal-to-clutter ratio with the filters, over that with all bands."""
         if filters.response is None:
             return self.shares(filters.support.tolist())
-        return self.through(filters.matrix(len(self.spread))).shares(list(range(len(filters))))
+        return self.with_filters(filters.matrix(len(self.spread))).shares(list(range(len(filters))))
 
     def loss_and_gradient(self, matrix: Floats) -> tuple[float, Floats]:
         """Return the loss of filters × bands, and its gradient in their weights.

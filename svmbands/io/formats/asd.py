@@ -10,13 +10,13 @@ import numpy as np
 
 from svmbands.core.arrays import Floats
 from svmbands.io.metadata.centres import Centres
-from svmbands.io.metadata.quantities import Quantity
+from svmbands.io.metadata.quantities import OpticalQuantity
 from svmbands.io.stored.binary import Binary
 from svmbands.io.stored.spectrum import Spectrum, checked_spectrum, choose_block
 
 _HEADER_BYTES = 484
 _TYPES = {0: "f4", 1: "i2", 2: "f8"}
-_RATIOS: dict[int, Quantity] = {1: "reflectance", 6: "transmittance", 8: "reflectance"}
+_RATIOS: dict[int, OpticalQuantity] = {1: "reflectance", 6: "transmittance", 8: "reflectance"}
 _RAW, _UNIT_GAIN = 0, 2048
 _FIRST_WITH_COUNTS = 6  # from this version on, a ratio is stored as its two signals
 

@@ -13,11 +13,11 @@ from pathlib import Path
 from svmbands.core.notice import Notice
 from svmbands.core.provenance import PassedOver
 from svmbands.errors import InputError
-from svmbands.io.folders import ARRAYS, sorted_out, spectrum_files
+from svmbands.io.folders import ARRAYS, classified_files, spectrum_files
 from svmbands.io.formats.no_samples import REFERENCE_SCAN, exports, kind_of, reference_scans
 from svmbands.io.formats.registry import likely_contents
 from svmbands.io.formats.unread import UnreadFormat
-from svmbands.io.joining import joined_tables, on_one_footing
+from svmbands.io.joining import joined_tables, on_common_axis
 from svmbands.io.label_file import identifier
 from svmbands.io.limits import MAX_FRAMES, listing
 from svmbands.io.sheet import Sheet, read_sheet
@@ -36,7 +36,7 @@ def read_folder(folder: Path, request: TableRequest) -> Table:
     """Return the folder's spectra, with a list of all else that it holds."""
     if request.bands:
         raise InputError(f"{folder} has no headings for 'table.bands' to name. Use bands.exclude.")
-    entries = dict(islice(sorted_out(folder), MAX_FRAMES + 1))
+    entries = dict(islice(classified_files(folder), MAX_FRAMES + 1))
     if len(entries) > MAX_FRAMES:
         raise InputError(f"{folder} holds over the limit of {MAX_FRAMES:,} files. Use a sample.")
     sheets = sheets_among([file for file, reason in entries.items() if not reason])
@@ -147,7 +147,7 @@ def sheet_with(heading: str, folder: Path) -> Path | None:
 
 def table_of(path: Path, spectra: dict[Path, Spectrum]) -> Table:
     """Return a table with a row for each of these files, which lie in the folder at `path`."""
-    usual, values, notices = on_one_footing({str(file): each for file, each in spectra.items()})
+    usual, values, notices = on_common_axis({str(file): each for file, each in spectra.items()})
     columns = _columns(
         [file.relative_to(path if path.is_dir() else path.parent) for file in spectra]
     )

@@ -6,9 +6,9 @@ from typing import Literal, TypeAlias
 from svmbands.io.metadata.absorption_units import absorption_unit
 from svmbands.io.metadata.centres import fold
 
-Quantity: TypeAlias = Literal["absorbance", "transmittance", "reflectance"]
+OpticalQuantity: TypeAlias = Literal["absorbance", "transmittance", "reflectance"]
 
-_QUANTITIES: dict[Quantity, str] = {
+_QUANTITIES: dict[OpticalQuantity, str] = {
     "absorbance": r"absorb|absorption|\babs\b|^a$|optical de|log ?\(1/[rt]\)|mol/mol\)-1",
     "transmittance": r"transmi|\btrans\b|% ?t\b|^t ?(?:\(?%\)?)?$",
     "reflectance": r"reflect|tgt\.?/ref|\brefl\b|% ?r\b|^r ?(?:\(?%\)?)?$",
@@ -24,7 +24,7 @@ _SIGNALS = re.compile(
 )
 
 
-def find_quantity(text: str) -> Quantity | None:
+def find_quantity(text: str) -> OpticalQuantity | None:
     """Return the quantity that a heading names, or None if it names none or several.
 
     A heading with only a unit of absorption, such as cm²/molecule, counts as absorbance.

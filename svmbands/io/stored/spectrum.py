@@ -12,7 +12,7 @@ from svmbands.core.bands import Unit
 from svmbands.errors import InputError
 from svmbands.io.limits import listing
 from svmbands.io.metadata.centres import Centres, fold
-from svmbands.io.metadata.quantities import Quantity, states_percent
+from svmbands.io.metadata.quantities import OpticalQuantity, states_percent
 
 # The USGS library marks deleted channels with -1.23e34.
 _DELETED = -1e34
@@ -54,7 +54,7 @@ class Spectrum:
     wavelengths: Floats
     values: Floats
     unit: Unit | None
-    quantity: Quantity | None
+    quantity: OpticalQuantity | None
     files: tuple[Path, ...]
     headings: tuple[str, str] = ("", "")
     is_percent: bool | None = None
@@ -91,7 +91,7 @@ def checked_spectrum(
     files: tuple[Path, ...],
     centres: Centres,
     values: Floats,
-    quantity: Quantity | None,
+    quantity: OpticalQuantity | None,
     headings: tuple[str, str],
     is_percent: bool | None = None,
 ) -> Spectrum:

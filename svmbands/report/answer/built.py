@@ -1,9 +1,9 @@
 """What the answer says of the sensor that gets built, which is another instrument."""
 
 from svmbands.core.arrays import Tree
+from svmbands.report.answer.number_text import Axis
 from svmbands.report.answer.wording import wording_of
-from svmbands.report.answer.words import Axis
-from svmbands.report.stored import Stored
+from svmbands.report.stored import StoredSet
 
 
 def what_it_needs(summary: Tree, needs: Tree | None = None) -> str:
@@ -12,7 +12,7 @@ def what_it_needs(summary: Tree, needs: Tree | None = None) -> str:
     It is empty if the model does not clearly beat guessing. A study of several quantities passes
     the strictest of their `needs`.
     """
-    stored = Stored.of(summary)
+    stored = StoredSet.of(summary)
     if not stored.beats_guessing:
         return ""
     subject = "On the recorded data, the stored model" if stored.built else "The stored model"
@@ -27,7 +27,7 @@ def what_it_needs(summary: Tree, needs: Tree | None = None) -> str:
 
 def what_a_built_sensor_gets(summary: Tree) -> str:
     """Return the figure of a unit that was not corrected, and how to correct it."""
-    stored, words = Stored.of(summary), wording_of(summary)
+    stored, words = StoredSet.of(summary), wording_of(summary)
     sentences = []
     if "after_transfer" in (stored.built or {}):
         sentences.append(

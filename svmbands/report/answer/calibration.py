@@ -2,9 +2,9 @@
 
 from svmbands.core.arrays import Tree
 from svmbands.core.steps import READ, step_title
+from svmbands.report.answer.number_text import Axis
 from svmbands.report.answer.wording import wording_of
-from svmbands.report.answer.words import Axis
-from svmbands.report.stored import Stored
+from svmbands.report.stored import StoredSet
 
 _STEPS = {"absorbance": "A({})", "snv": "snv({})", "msc": "msc({})"}
 
@@ -13,7 +13,7 @@ def equation(summary: Tree) -> str:
     """Return the linear model's equation, with many digits since its terms nearly cancel."""
     if "quantity" not in summary:
         return ""
-    stored = Stored.of(summary)
+    stored = StoredSet.of(summary)
     linear = stored.entry["equation"]
     names = [f"x[{Axis(summary).position(number)}]" for number in summary["shared"]["kept"]]
     if stored.is_filters:
@@ -35,7 +35,7 @@ def equation_note(summary: Tree) -> str:
     """Return the meaning of every symbol in the equation, which is enough to evaluate it."""
     if "quantity" not in summary:
         return ""
-    stored = Stored.of(summary)
+    stored = StoredSet.of(summary)
     linear, noun = stored.entry["equation"], f"the {stored.size} kept {stored.noun}s"
     sentences = ["x is the value at a band."]
     if stored.is_filters:
@@ -80,7 +80,7 @@ def intervals_sentence(summary: Tree) -> str:
     """Return how wide the stored model's 90 % intervals are, and how many values they hold."""
     if "quantity" not in summary:
         return ""
-    stored, words = Stored.of(summary), wording_of(summary)
+    stored, words = StoredSet.of(summary), wording_of(summary)
     half_widths = stored.entry["intervals"]["half_widths"]
     coverage = (stored.built or stored.entry)["coverage"]
     return (

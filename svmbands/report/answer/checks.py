@@ -3,9 +3,9 @@
 from typing import Literal, NamedTuple, TypeAlias
 
 from svmbands.core.arrays import Tree
+from svmbands.report.answer.number_text import counted_noun
 from svmbands.report.answer.wording import wording_of
-from svmbands.report.answer.words import counted_noun
-from svmbands.report.stored import Stored
+from svmbands.report.stored import StoredSet
 
 STEADY = 0.5  # the least share of the repeated choices that must hold each band's region
 _AT_CHANCE = "The model is not clearly better than guessing, so this tells nothing."
@@ -35,7 +35,7 @@ def loss_state(interval: list[float], allowed: float, *, beats_guessing: bool) -
 
 def loss_check(summary: Tree) -> Check:
     """Return the check that the stored model loses little against the best on all bands."""
-    shared, stored, words = summary["shared"], Stored.of(summary), wording_of(summary)
+    shared, stored, words = summary["shared"], StoredSet.of(summary), wording_of(summary)
     against = stored.built or (stored.entry if stored.is_filters else shared["best_full"])
     (low, high), allowed = against["loss_interval"], words.small_loss(summary)
     verdict = words.loss_verdict(words.stated(stored.entry)[0], words.best_full(shared))
@@ -77,7 +77,7 @@ def _why_all_bands_differ(summary: Tree) -> str:
 
 def precision_check(summary: Tree) -> Check:
     """Return the check that the stored model's test is large enough, and clear of guessing."""
-    stored, words = Stored.of(summary), wording_of(summary)
+    stored, words = StoredSet.of(summary), wording_of(summary)
     count, noun = words.spectra(summary, "test"), "spectra"
     if summary["shared"].get("judged_by") == "mean":
         count, noun = summary["shared"]["test_specimens"], "specimens"
@@ -115,7 +115,7 @@ def stability_check(summary: Tree) -> Check:
     """Return the check that the same bands are chosen on other parts of the data."""
     shared = summary["shared"]
     choices = f"{shared['stability']['resamples']} {shared['stability']['source']}"
-    choice = "choice of single bands" if Stored.of(summary).is_filters else "choice"
+    choice = "choice of single bands" if StoredSet.of(summary).is_filters else "choice"
     if rare := seldom_chosen(shared):
         detail = (
             f"For {len(rare)} of the {counted_noun(len(shared['kept']), 'band')}, fewer than half "
@@ -124,7 +124,7 @@ def stability_check(summary: Tree) -> Check:
         )
         return Check("failed", f"Unstable {choice}", detail)
     detail = f"At least half of {choices} chose each band, a substitute or a neighbour."
-    if not Stored.of(summary).beats_guessing:
+    if not StoredSet.of(summary).beats_guessing:
         return Check("undecided", "Stability undecided", f"{detail} {_AT_CHANCE}")
     return Check("passed", f"Stable {choice}", detail)
 

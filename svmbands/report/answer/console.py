@@ -18,6 +18,7 @@ from svmbands.report.answer.headline import (
     what_to_keep,
     why_sets_differ,
 )
+from svmbands.report.answer.number_text import Axis, listed, percent
 from svmbands.report.answer.other_sets import what_to_order
 from svmbands.report.answer.pairs import (
     pair_checks,
@@ -28,9 +29,8 @@ from svmbands.report.answer.pairs import (
 )
 from svmbands.report.answer.rebuilt import rebuilt_answer
 from svmbands.report.answer.several import SeveralAnswer
-from svmbands.report.answer.words import Axis, listed, percent
 from svmbands.report.several_keys import has_several
-from svmbands.report.stored import Stored
+from svmbands.report.stored import StoredSet
 
 _MARKS = {"passed": "ok", "failed": "!!", "undecided": "??"}
 _TO_COME = "The checks are to come."
@@ -55,7 +55,7 @@ def closing_lines(output: Path) -> str:
 def early_lines(summary: Tree) -> str:
     """Return the stored model's headline and what it keeps, from the little that is known."""
     headline = SeveralAnswer(summary).headline if has_several(summary) else sensor_headline(summary)
-    stored = Stored.of(summary)
+    stored = StoredSet.of(summary)
     kept = f"It keeps {named_bands(Axis(summary), summary['shared']['kept'])}."
     if stored.is_filters:
         kept = what_to_order(summary, stored.entry)
@@ -87,7 +87,7 @@ def _answer(summary: Tree) -> list[str]:
     else:
         lines = _sensor_answer(summary) + _pair_lines(summary, _MOST_OTHER_PAIRS)
     # The equation is plain enough without its note, unless it has steps.
-    has_steps = "quantity" in summary and Stored.of(summary).entry["equation"]["preprocess"]
+    has_steps = "quantity" in summary and StoredSet.of(summary).entry["equation"]["preprocess"]
     lines.append(
         f"{equation(summary)}. {equation_note(summary)}" if has_steps else equation(summary)
     )

@@ -3,8 +3,8 @@
 from svmbands.core.arrays import Tree
 from svmbands.core.names import rounded
 from svmbands.report.answer.checks import Check, State
-from svmbands.report.answer.words import counted_noun, percent
-from svmbands.report.stored import Stored
+from svmbands.report.answer.number_text import counted_noun, percent
+from svmbands.report.stored import StoredSet
 
 _MOST_NAMED = 0.9  # the least share of each gas's plume that must be named for the check to pass
 
@@ -93,7 +93,7 @@ def mixtures_sentence(summary: Tree) -> str:
     It is empty unless there are gases to mix.
     """
     mixtures = summary.get("detection", {}).get("mixtures")
-    stored = Stored.of(summary)
+    stored = StoredSet.of(summary)
     count, noun = stored.size, stored.noun
     if not mixtures:
         return ""

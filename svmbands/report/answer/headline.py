@@ -11,11 +11,17 @@ from svmbands.report.answer.checks import (
 )
 from svmbands.report.answer.gases import found_checks, goal, missed_plumes, naming_checks
 from svmbands.report.answer.inputs import preprocessing_sentence
-from svmbands.report.answer.other_sets import comparisons, filters_in_words, what_to_order
+from svmbands.report.answer.number_text import (
+    MOST_BANDS,
+    Axis,
+    bands_on_offer,
+    counted_noun,
+    listed,
+)
+from svmbands.report.answer.other_sets import filters_in_words, problems, what_to_order
 from svmbands.report.answer.pairs import pairs_lead
 from svmbands.report.answer.wording import wording_of
-from svmbands.report.answer.words import MOST_BANDS, Axis, bands_on_offer, counted_noun, listed
-from svmbands.report.stored import Stored
+from svmbands.report.stored import StoredSet
 
 
 def page_headline(summary: Tree) -> str:
@@ -32,7 +38,7 @@ def page_headline(summary: Tree) -> str:
 
 def sensor_headline(summary: Tree) -> str:
     """Return the sentences that set the stored model's test figure beside that of all bands."""
-    stored, words = Stored.of(summary), wording_of(summary)
+    stored, words = StoredSet.of(summary), wording_of(summary)
     all_bands = f"all bands give {words.on_all_bands(summary['shared'])}"
     kept = f"{stored.size} of {bands_on_offer(summary)}"
     if stored.is_filters:
@@ -56,7 +62,7 @@ def _follows_pairs(summary: Tree) -> bool:
 
 def _choice(summary: Tree) -> str:
     """Return the test figures of the smaller set and the kept one, if a reader has that choice."""
-    stored, words, fewest = Stored.of(summary), wording_of(summary), summary["shared"]["fewest"]
+    stored, words, fewest = StoredSet.of(summary), wording_of(summary), summary["shared"]["fewest"]
     if not fewest or stored.is_filters or stored.built or not stored.beats_guessing:
         return ""
     count = len(fewest["kept"])
@@ -83,7 +89,7 @@ def fewer_bands(summary: Tree, *, is_in_headline: bool = False) -> str:
 
 def what_to_keep(summary: Tree) -> str:
     """Return the bands or filters to keep, in a sentence."""
-    stored = Stored.of(summary)
+    stored = StoredSet.of(summary)
     if not stored.beats_guessing:
         return f"No {stored.noun}s can be recommended from these data."
     return _recommendation(summary, stored.entry if stored.is_filters else None)
@@ -115,7 +121,7 @@ def named_bands(axis: Axis, kept: list[int]) -> str:
 def other_sets(summary: Tree) -> list[str]:
     """Return sentences that set our filters or bands beside a free design and the given sets."""
     words = wording_of(summary)
-    return comparisons(summary.get("filters"), lambda entry: words.amount(words.stated(entry)[0]))
+    return problems(summary.get("filters"), lambda entry: words.amount(words.stated(entry)[0]))
 
 
 def checks(summary: Tree) -> list[Check]:
@@ -146,7 +152,7 @@ def folds_sentence(summary: Tree) -> str:
         return ""
     stability = summary["shared"]["stability"]
     bands = _sizes(stability["sets"]) if stability["source"] == "folds" else "bands"
-    if Stored.of(summary).is_filters:
+    if StoredSet.of(summary).is_filters:
         bands = "settings, and any filters that are designed"
     elif _choice(summary):
         bands += " and its own smaller set"
@@ -174,7 +180,7 @@ def _specimens_sentence(summary: Tree) -> str:
     count = shared.get("test_specimens", 0)
     if not 0 < count < wording_of(summary).spectra(summary, "test"):
         return ""
-    stored = Stored.of(summary)
+    stored = StoredSet.of(summary)
     ours = round(count * stored.entry["specimen_accuracy"]["sensor"])
     on_all = round(count * shared["specimen_accuracy"]["best_full"])
     subject = f"the stored {stored.noun}s{', as recorded,' if stored.built else ''}"

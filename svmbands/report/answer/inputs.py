@@ -2,8 +2,8 @@
 
 from svmbands.core.arrays import Tree
 from svmbands.core.steps import step_title
-from svmbands.report.answer.words import listed
-from svmbands.report.stored import Stored
+from svmbands.report.answer.number_text import listed
+from svmbands.report.stored import StoredSet
 
 
 def preprocessing_sentence(summary: Tree) -> str:
@@ -14,7 +14,7 @@ def preprocessing_sentence(summary: Tree) -> str:
     asked = [_name(step) for step in summary["config"]["preprocess"]]
     if not asked or "shared" not in summary:
         return ""
-    stored, on_all = Stored.of(summary).entry["input"], summary["shared"]["input"]
+    stored, on_all = StoredSet.of(summary).entry["input"], summary["shared"]["input"]
     models = {"the stored model": stored["sensor"]}
     if "pls" in on_all:
         models["PLS"] = on_all["pls"]

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from svmbands.core.arrays import Tree
-from svmbands.report.answer.words import Axis, counted_noun, listed
+from svmbands.report.answer.number_text import Axis, counted_noun, listed
 
 _MOST_IN_HEADLINE = 6  # parts; the next sentence names them all
 _MOST_PARTS = 40
@@ -38,7 +38,7 @@ def what_to_order(summary: Tree, entry: Tree) -> str:
     return f"Order {listed(parts, most=_MOST_PARTS)}.{total}"
 
 
-def comparisons(filters: Tree | None, figure: Callable[[Tree], str]) -> list[str]:
+def problems(filters: Tree | None, figure: Callable[[Tree], str]) -> list[str]:
     """Return a sentence on a free design beside a catalogue's parts, and one on the given sets.
 
     `figure` tells a set's test figure, with its unit.

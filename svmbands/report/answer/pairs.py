@@ -5,8 +5,8 @@ from collections.abc import Iterable
 from svmbands.core.arrays import Tree
 from svmbands.report.answer.checks import Check, loss_state, sample_size_check
 from svmbands.report.answer.gases import found_checks, has_only_given_masks, missed_plumes
+from svmbands.report.answer.number_text import bands_on_offer, listed, percent
 from svmbands.report.answer.wording import wording_of
-from svmbands.report.answer.words import bands_on_offer, listed, percent
 
 
 def pairs_lead(target: str, config: Tree) -> bool:

@@ -6,11 +6,11 @@ from svmbands.core.arrays import Tree
 from svmbands.report.answer.built import what_it_needs
 from svmbands.report.answer.checks import Check, loss_check, precision_check, stability_check
 from svmbands.report.answer.headline import folds_sentence, what_to_keep
-from svmbands.report.answer.other_sets import comparisons, filters_in_words
+from svmbands.report.answer.number_text import bands_on_offer, listed
+from svmbands.report.answer.other_sets import filters_in_words, problems
 from svmbands.report.answer.wording import Wording, wording_of
-from svmbands.report.answer.words import bands_on_offer, listed
 from svmbands.report.several_keys import summaries_alone
-from svmbands.report.stored import Stored, titled_sets
+from svmbands.report.stored import StoredSet, titled_sets
 
 _MOST_NAMED = 5  # quantities in the headline
 _WORST_FIRST = ("failed", "undecided", "passed")
@@ -44,7 +44,7 @@ class SeveralAnswer:
 
     def __init__(self, summary: Tree) -> None:
         self._alone = summaries_alone(summary)
-        self._stored = {name: Stored.of(each) for name, each in self._alone.items()}
+        self._stored = {name: StoredSet.of(each) for name, each in self._alone.items()}
         self._at_chance = [name for name, each in self._stored.items() if not each.beats_guessing]
         # Sentences about the bands need one quantity's summary. Prefer one that beats guessing.
         name = min(self._alone, key=lambda each: each in self._at_chance)
@@ -69,7 +69,7 @@ class SeveralAnswer:
         """Return what the rows' `uncorrected` errors stand for, if they have any."""
         return self._uncorrected(self._set)[0]
 
-    def _uncorrected(self, stored: Stored) -> tuple[str, float | None]:
+    def _uncorrected(self, stored: StoredSet) -> tuple[str, float | None]:
         if "after_transfer" in (stored.built or {}):
             return "without a transfer", stored.entry["built"]["rmse"]
         if "filters" in self._joint and (with_gains := stored.entry.get("with_gain_error")):
@@ -112,7 +112,7 @@ class SeveralAnswer:
                 row.words.stated(titled_sets(alone)[place][1])[0] / (row.best_full or 1)
                 for row, alone in zip(self.rows, self._alone.values(), strict=True)
             ]
-        return comparisons(
+        return problems(
             joint,
             lambda entry: (
                 f"{min(ratios[id(entry)]):.2f} to {max(ratios[id(entry)]):.2f} times "

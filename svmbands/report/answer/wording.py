@@ -9,7 +9,7 @@ from typing import ClassVar
 from svmbands.core.arrays import Tree
 from svmbands.core.names import rounded
 from svmbands.core.quantity import Quantity
-from svmbands.report.answer.words import listed, percent
+from svmbands.report.answer.number_text import listed, percent
 from svmbands.report.stored import built_units
 
 _MOST_NAMES = 4  # of classes in the headline
@@ -36,7 +36,7 @@ class Wording(ABC):
     truth: ClassVar[str]  # what the user gave for each sample
     rejected: ClassVar[str]  # what a stored model calls a strange spectrum
     bearable: ClassVar[str]  # what one error of a built sensor may cost
-    yardstick: ClassVar[str] = ""  # a model on all bands that is always shown beside the best
+    against_pls: ClassVar[str] = ""  # a model on all bands that is always shown beside the best
     axis_scale: ClassVar[float] = 1
     kinds: ClassVar[dict[str, str]]  # the models' names
     unit: str
@@ -196,7 +196,7 @@ class _RmseWording(Wording):
     spectra_caption = "The mean spectra of low, middle and high values"
     guess, truth, rejected = "the mean value", "values", "outside"
     bearable = "raises the RMSEP by at most a tenth"
-    yardstick = "PLS"
+    against_pls = "PLS"
     kinds: ClassVar = {
         "linear": "a linear model",
         "curved": "kernel ridge regression",

@@ -9,9 +9,9 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from svmbands.core.arrays import Floats
-from svmbands.report.answer.words import counted_noun
+from svmbands.report.answer.number_text import counted_noun
+from svmbands.report.colours import ACCENT, GREY, PALE
 from svmbands.report.figures.style import new_figure, pair_name, styled
-from svmbands.report.look import ACCENT, GREY, PALE
 from svmbands.report.pair_view import PairView
 from svmbands.report.stored import MODEL_TITLES
 

@@ -7,8 +7,8 @@ from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 
 from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.core.names import rounded
+from svmbands.report.colours import GREY, INK, colour
 from svmbands.report.figures.style import class_name, count_axis, new_figure, styled
-from svmbands.report.look import GREY, INK, colour
 from svmbands.tasks.gases.results import Detection, Limits
 
 

@@ -8,9 +8,9 @@ from matplotlib.patches import Patch
 from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.provenance import PlumePreview
+from svmbands.report.colours import INK, PALE, colour, map_colours, shorten
 from svmbands.report.figures.font import legible
 from svmbands.report.figures.style import class_name, new_figure, styled
-from svmbands.report.look import INK, PALE, colour, map_colours, shorten
 from svmbands.tasks.scene_map import SceneMap
 
 

@@ -5,7 +5,7 @@ from typing import Any
 
 from matplotlib.axes import Axes
 
-from svmbands.report.look import GREY
+from svmbands.report.colours import GREY
 
 
 def drawn_on(axes: Axes | None, draw: Callable[[Axes], None], note: str) -> Axes:

@@ -13,6 +13,7 @@ from matplotlib.lines import Line2D
 from matplotlib.transforms import offset_copy
 
 from svmbands.core.arrays import Floats
+from svmbands.report.colours import GREY, INK, colour, shorten
 from svmbands.report.figures.style import (
     HALF_WIDTH,
     WIDTH,
@@ -23,7 +24,6 @@ from svmbands.report.figures.style import (
     overlap,
     styled,
 )
-from svmbands.report.look import GREY, INK, colour, shorten
 from svmbands.report.pair_view import PairView
 
 _HEIGHT = 2.9  # inches

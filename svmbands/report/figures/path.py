@@ -7,9 +7,9 @@ from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 
 from svmbands.analysis.results import PathAlongC
 from svmbands.core.bands import Bands
+from svmbands.report.colours import ACCENT, GREY, INK, PALE
 from svmbands.report.figures.pairs import WEIGHT_AXIS
 from svmbands.report.figures.style import HALF_WIDTH, new_figure, styled
-from svmbands.report.look import ACCENT, GREY, INK, PALE
 
 _MOST_NAMED = 6  # bands, in the order in which they get a weight
 _HEIGHT = 4.2  # inches

@@ -10,6 +10,7 @@ from matplotlib.figure import Figure
 from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.quantity import Quantity
+from svmbands.report.colours import ACCENT, GREY, INK, shorten
 from svmbands.report.figures.font import legible
 from svmbands.report.figures.images import place_image
 from svmbands.report.figures.style import (
@@ -20,7 +21,6 @@ from svmbands.report.figures.style import (
     save_figure,
     styled,
 )
-from svmbands.report.look import ACCENT, GREY, INK, shorten
 from svmbands.selection.prediction_intervals import PredictionIntervals
 from svmbands.tasks.quantity.details import QuantityDetails, SampleErrors
 

@@ -7,18 +7,18 @@ from matplotlib.lines import Line2D
 
 from svmbands.core.arrays import Floats
 from svmbands.core.bands import Bands
-from svmbands.core.look import Look
+from svmbands.core.file_preview import FilePreview
+from svmbands.report.colours import GREY, INK, PALE, colour, shorten
 from svmbands.report.figures.font import legible
 from svmbands.report.figures.images import place_image, show_values, value_range
 from svmbands.report.figures.style import axis_label, new_figure, styled
-from svmbands.report.look import GREY, INK, PALE, colour, shorten
 
 _MOST_LINES = 200  # of a table's spectra
 _MOST_NAMED = 16  # classes of drawn features in the legend
 
 
 @styled
-def quick_look(looks: list[Look]) -> Figure:
+def quick_look(looks: list[FilePreview]) -> Figure:
     """Return a row for each file, with its picture, its spectra, or both."""
     note = "Simulated data" if any(look.simulated for look in looks) else ""
     names = list(dict.fromkeys(name for look in looks for name in look.outlines))

@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 
 from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.core.arrays import Floats
+from svmbands.report.colours import ACCENT, GREY, INK, PALE, colour
 from svmbands.report.figures.images import show_values, value_range
 from svmbands.report.figures.style import (
     HALF_WIDTH,
@@ -16,7 +17,6 @@ from svmbands.report.figures.style import (
     spectral_axis,
     styled,
 )
-from svmbands.report.look import ACCENT, GREY, INK, PALE, colour
 from svmbands.tasks.spectrum.results import ErrorMap, RebuiltResult
 
 _EXAMPLES = ("A good fit", "The median fit", "A poor fit", "The worst fit")
@@ -55,9 +55,9 @@ def examples_figure(data: DatasetSummary, result: RebuiltResult) -> Figure:
         panels[key].set(title=title, ylabel=data.signal if key in "AC" else "")
     errors = panels["E"]
     draw(errors, result.evenly_spaced.by_band, GREY, "Evenly spaced")
-    draw(errors, result.in_use.by_band, ACCENT, "What is kept")
+    draw(errors, result.stored_set.by_band, ACCENT, "What is kept")
     draw(errors, result.noise, colour(2), "Noise")
-    shade_filters(errors, result.in_use.filters.channels(data.bands))
+    shade_filters(errors, result.stored_set.filters.channels(data.bands))
     spectral_axis(errors, data.bands)
     errors.set(title="The error in each band", ylabel="RMSE (the data's unit)", ylim=(0, None))
     for key in "AE":

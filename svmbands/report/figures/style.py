@@ -22,8 +22,8 @@ from svmbands.core.bands import Bands, unit_symbol
 from svmbands.core.class_spectra import ClassSpectra
 from svmbands.core.coverage import unbroken_runs
 from svmbands.core.filters import Filters
+from svmbands.report.colours import GREY, PALE, colour, shorten
 from svmbands.report.figures.font import font_families, legible, offer_other_scripts
-from svmbands.report.look import GREY, PALE, colour, shorten
 from svmbands.storage.atomic import write_bytes
 
 P = ParamSpec("P")

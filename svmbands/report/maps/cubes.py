@@ -13,8 +13,8 @@ from svmbands.io.cube import CubeFile
 from svmbands.io.formats.envi.map_info import map_fields
 from svmbands.io.formats.envi.write import write_classification, writing_layers
 from svmbands.io.metadata.grid import Grid
+from svmbands.report.colours import map_colours
 from svmbands.report.csv_text import csv_text
-from svmbands.report.look import map_colours
 from svmbands.report.maps.picture import map_picture
 from svmbands.sensor.heads.base import FoundObject, Layer, MapStrip
 from svmbands.sensor.heads.quantity.several import quantity_heads

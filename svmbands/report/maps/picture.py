@@ -11,8 +11,8 @@ import numpy as np
 from PIL import Image, ImageColor, ImageDraw, ImageFont
 
 from svmbands.core.arrays import Bools, Floats, Ints
+from svmbands.report.colours import INK, PALE, shorten
 from svmbands.report.fonts import escaped, font_for, usual_font
-from svmbands.report.look import INK, PALE, shorten
 
 # These sizes are in the picture's pixels. They match the width and type size of the other figures.
 _WIDTH, _TALLEST, _LEFT, _RIGHT, _TOP, _LINE = 1380, 930, 130, 40, 60, 36

@@ -17,6 +17,7 @@ from svmbands.report.answer.headline import (
     what_to_keep,
 )
 from svmbands.report.answer.wording import Wording
+from svmbands.report.colours import ACCENT, GREY, INK, PALE
 from svmbands.report.figures.font import legible
 from svmbands.report.figures.style import (
     HALF_WIDTH,
@@ -28,7 +29,6 @@ from svmbands.report.figures.style import (
     spectral_axis,
     styled,
 )
-from svmbands.report.look import ACCENT, GREY, INK, PALE
 from svmbands.report.order import Order
 from svmbands.report.results import Results
 from svmbands.report.section import Drawings, Section
@@ -65,13 +65,13 @@ class AnswerSection(Section):
 
     def notices(self) -> list[Notice]:
         """Return a warning if the stored model takes many test spectra for the backdrop."""
-        return _backdrop_notices(self.results.in_use)
+        return _backdrop_notices(self.results.stored_set)
 
     def figures(self) -> Drawings:
         """Return the drawings of the kept bands on the spectra, and of the curve."""
         results = self.results
         return {
-            "spectra": lambda: spectra_overview(results.drawn, results.order),
+            "spectra": lambda: spectra_overview(results.data_to_draw, results.order),
             "curve": lambda: curve_figure(
                 self.data,
                 results.shared.curve,
@@ -95,8 +95,8 @@ class AnswerSection(Section):
         }
 
 
-def _backdrop_notices(in_use: Assessment) -> list[Notice]:
-    lost = in_use.stored.backdrop
+def _backdrop_notices(stored_set: Assessment) -> list[Notice]:
+    lost = stored_set.stored.backdrop
     message = (
         f"In these bands, {100 * lost:.0f} % of the test spectra look like the backdrop, and are "
         "left out of a map. Keep more bands, or use a backdrop of another colour."
@@ -179,8 +179,10 @@ def curve_figure(
     if filters:
         axes.set_xlabel("Number of bands or filters")
     axes.set_ylabel(legible(words.label(f"Cross-validated {words.measure}")))
-    if words.yardstick:
-        axes.axhline(curve.all_bands, c=INK, lw=0.8, ls="-.", label=f"{words.yardstick}, all bands")
+    if words.against_pls:
+        axes.axhline(
+            curve.all_bands, c=INK, lw=0.8, ls="-.", label=f"{words.against_pls}, all bands"
+        )
         axes.set_ylim(bottom=0)
     figure.legend(loc="outside lower center", ncols=3, columnspacing=1, fontsize=8)
     return figure

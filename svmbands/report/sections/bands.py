@@ -6,8 +6,8 @@ from matplotlib.figure import Figure
 from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.results import BandSet, PairResult, SharedResult, Stability
 from svmbands.core.arrays import Ints, Tree
+from svmbands.report.colours import ACCENT, INK, PALE
 from svmbands.report.figures.style import new_figure, spectral_axis, styled
-from svmbands.report.look import ACCENT, INK, PALE
 from svmbands.report.section import Drawings, Section
 from svmbands.report.tables import band_cells, marked_csv, pair_names
 

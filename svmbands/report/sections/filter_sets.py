@@ -28,7 +28,7 @@ class FilterSetsSection(Section):
         curve = result.curve
         curves = {"counts": curve.counts, "designed": curve.designed or None, "even": curve.even}
         return {
-            "filters": sets_keys(bands, result.sets, result.in_use, entries) | {"curve": curves}
+            "filters": sets_keys(bands, result.sets, result.stored_set, entries) | {"curve": curves}
         }
 
     def notices(self) -> list[Notice]:

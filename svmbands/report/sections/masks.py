@@ -11,9 +11,9 @@ from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.results import SharedResult
 from svmbands.core.arrays import Floats
 from svmbands.core.provenance import MaskPreview
+from svmbands.report.colours import colour, shorten
 from svmbands.report.figures.font import legible
 from svmbands.report.figures.style import WIDTH, class_name, new_figure, styled
-from svmbands.report.look import colour, shorten
 from svmbands.report.section import Drawings, Section
 from svmbands.report.tables import marked_csv
 

@@ -6,9 +6,9 @@ from matplotlib.figure import Figure
 from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.results import PairResult, SharedResult
 from svmbands.core.arrays import Tree
+from svmbands.report.colours import INK
 from svmbands.report.figures.accuracy import accuracy_figure
 from svmbands.report.figures.style import class_name, new_figure, styled
-from svmbands.report.look import INK
 from svmbands.report.section import Drawings, Section
 from svmbands.report.tables import marked_csv, scopes
 

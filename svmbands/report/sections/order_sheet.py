@@ -12,6 +12,7 @@ from svmbands.core.arrays import Floats, Ints, Tree
 from svmbands.core.bands import gaussian
 from svmbands.core.coverage import segments
 from svmbands.core.filters import Filters
+from svmbands.report.colours import ACCENT, shorten
 from svmbands.report.figures.font import legible
 from svmbands.report.figures.style import (
     broken_line,
@@ -21,7 +22,6 @@ from svmbands.report.figures.style import (
     spectral_axis,
     styled,
 )
-from svmbands.report.look import ACCENT, shorten
 from svmbands.report.order import Order, set_title
 from svmbands.report.section import Drawings, Section
 from svmbands.report.tables import band_cells, marked_csv
@@ -58,8 +58,8 @@ class OrderSheetSection(Section):
         """Return the drawings of the stored filters, and of the compared sets' passbands."""
         results = self.results
         return {
-            "filters": lambda: filters_figure(results.drawn, results.order),
-            "passbands": lambda: passbands_figure(results.drawn, results.compared_sets),
+            "filters": lambda: filters_figure(results.data_to_draw, results.order),
+            "passbands": lambda: passbands_figure(results.data_to_draw, results.compared_sets),
         }
 
     def context(self, summary: Tree) -> Tree:

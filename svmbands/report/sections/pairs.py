@@ -12,11 +12,11 @@ from svmbands.core.names import figure_stem, safe_ids
 from svmbands.core.notice import Notice
 from svmbands.report.answer.headline import why_sets_differ
 from svmbands.report.answer.pairs import what_reduced_means
+from svmbands.report.colours import ACCENT, GREY, PALE
 from svmbands.report.figures.accuracy import full_vs_reduced_figure
 from svmbands.report.figures.pairs import pairs_figure, spectra_figure, weights_figure
 from svmbands.report.figures.path import path_figure
 from svmbands.report.figures.style import class_name, new_figure, pair_name, spectral_axis, styled
-from svmbands.report.look import ACCENT, GREY, PALE
 from svmbands.report.pair_view import PairView
 from svmbands.report.section import Drawings, Section
 from svmbands.report.tables import band_cells, marked_csv, pair_names

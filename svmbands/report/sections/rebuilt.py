@@ -56,7 +56,7 @@ class RebuiltSection(Section):
                 passband_keys(self.data.bands, each) | _figures(each) for each in result.sets
             ]
             entries[0] |= {"difference": None, "difference_interval": None}
-            keys["filters"] = sets_keys(self.data.bands, result.sets, result.in_use, entries)
+            keys["filters"] = sets_keys(self.data.bands, result.sets, result.stored_set, entries)
         return keys
 
     def notices(self) -> list[Notice]:
@@ -66,7 +66,7 @@ class RebuiltSection(Section):
     def tables(self) -> dict[str, str]:
         """Return the table of each used band's error, beside that of even spacing and the noise."""
         result = self.results.rebuilt
-        columns = result.in_use.by_band, result.evenly_spaced.by_band, result.noise
+        columns = result.stored_set.by_band, result.evenly_spaced.by_band, result.noise
         rows = [
             [*band_cells(self.data, band), *figures]
             for band, *figures in zip(self.data.provenance.used.tolist(), *columns, strict=True)

@@ -10,9 +10,9 @@ from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.results import Assessment
 from svmbands.core.arrays import Ints, Tree
 from svmbands.report.answer.wording import Wording
+from svmbands.report.colours import ACCENT, GREY, INK, PALE
 from svmbands.report.figures.font import legible
 from svmbands.report.figures.style import new_figure, spectral_axis, styled
-from svmbands.report.look import ACCENT, GREY, INK, PALE
 from svmbands.report.section import Drawings, Section
 from svmbands.report.tables import marked_csv
 

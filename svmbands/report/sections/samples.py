@@ -15,9 +15,9 @@ from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.analysis.sample_views import MOST_NAMED, SampleViews
 from svmbands.core.arrays import Floats, Tree
 from svmbands.core.coverage import unbroken_runs
+from svmbands.report.colours import GREY, INK, colour, shorten
 from svmbands.report.figures.font import legible
 from svmbands.report.figures.style import class_name, new_figure, spectral_axis, styled
-from svmbands.report.look import GREY, INK, colour, shorten
 from svmbands.report.section import Drawings, Section
 from svmbands.report.tables import marked_csv
 

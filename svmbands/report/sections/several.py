@@ -13,10 +13,10 @@ from svmbands.core.arrays import Tree
 from svmbands.core.notice import Notice
 from svmbands.core.quantity import quantity_names
 from svmbands.report.answer.several import SeveralAnswer
+from svmbands.report.colours import INK, PALE, colour, shorten
 from svmbands.report.csv_text import csv_text
 from svmbands.report.figures.font import legible
 from svmbands.report.figures.style import HALF_WIDTH, count_axis, new_figure, styled
-from svmbands.report.look import INK, PALE, colour, shorten
 from svmbands.report.page import render_part
 from svmbands.report.results import Results
 from svmbands.report.section import Drawings, Section

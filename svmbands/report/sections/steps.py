@@ -6,6 +6,7 @@ from matplotlib.figure import Figure
 from svmbands.analysis.dataset_summary import DatasetSummary
 from svmbands.core.arrays import Tree
 from svmbands.core.steps import StepRecord, step_title
+from svmbands.report.colours import colour
 from svmbands.report.figures.style import (
     class_name,
     draw_spectrum,
@@ -13,7 +14,6 @@ from svmbands.report.figures.style import (
     spectral_axis,
     styled,
 )
-from svmbands.report.look import colour
 from svmbands.report.section import Drawings, Section
 
 _COLUMNS = 3
@@ -49,7 +49,7 @@ class StepsSection(Section):
         steps = self.data.steps
         if self.data.has_classes:
             return steps.loading + steps.fitted
-        models = (each.in_use.evaluations["sensor"].model for each in self.results.parts)
+        models = (each.stored_set.evaluations["sensor"].model for each in self.results.parts)
         taken = [name for model in models for name in model.input]
         # `standardize: pixel` is the same as SNV, and a quantity's model takes it as that.
         taken = [*taken, "standardize-pixel"] if "snv" in taken else taken

@@ -20,7 +20,7 @@ class BandSearch:
     @property
     def counts(self) -> range:
         """Return the numbers of bands that meet the constraints and that the sample supports."""
-        most = len(self.sample.original) if self.candidates.are_free else self.candidates.most
+        most = len(self.sample.duplicate_of) if self.candidates.are_free else self.candidates.most
         most = min(most, max(self.candidates.fewest, self.criterion.most_bands()))
         return range(self.candidates.fewest, most + 1)
 
@@ -41,18 +41,20 @@ class BandSearch:
         if band in self.candidates.included:
             return []
         sample, kept = self.sample, filters.support.tolist()
-        found = np.flatnonzero(sample.original == sample.original[band]).tolist()  # its copies
-        if len(sample.useful):
+        found = np.flatnonzero(
+            sample.duplicate_of == sample.duplicate_of[band]
+        ).tolist()  # its copies
+        if len(sample.distinct_bands):
             taken = sample.columns(kept)
             others = sample.columns([each for each in kept if each != band])
             moves = Moves(self.criterion.score(len(kept)), self.candidates, len(taken))
             if among is not None:
-                taken += np.flatnonzero(~np.isin(sample.useful, among)).tolist()
-            found += sample.useful[moves.promising(others, taken)].tolist()
+                taken += np.flatnonzero(~np.isin(sample.distinct_bands, among)).tolist()
+            found += sample.distinct_bands[moves.promising(others, taken)].tolist()
         return [each for each in dict.fromkeys(found) if each not in kept][:count]
 
     def _search(self, count: int) -> Filters:
-        useful = self.sample.useful
-        if count >= len(useful):
-            return Filters.of_bands(np.append(useful, self.sample.spare)[:count])
-        return Filters.of_bands(useful[self.criterion.best_columns(count)])
+        distinct_bands = self.sample.distinct_bands
+        if count >= len(distinct_bands):
+            return Filters.of_bands(np.append(distinct_bands, self.sample.redundant_bands)[:count])
+        return Filters.of_bands(distinct_bands[self.criterion.best_columns(count)])

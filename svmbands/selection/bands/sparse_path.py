@@ -14,7 +14,7 @@ from svmbands.core.filters import Filters
 from svmbands.selection.count import first_within
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.svm import balanced_sides
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.training_set import TrainingSet
 from svmbands.solver.linear.l1 import l1_path
 from svmbands.solver.solution import Solution
 

@@ -47,7 +47,8 @@ def find_substitutes(
     alike_by_band = bands_alike(cv.search.sample.measured.X, filters.support)
     for band, cost, alike in zip(filters.support.tolist(), losses, alike_by_band, strict=True):
         costs = {
-            other: sensor.score - cv.retry(filters.exchanged(band, other), sensor).score
+            other: sensor.score
+            - cv.score_with_settings(filters.exchanged(band, other), sensor).score
             for other in cv.search.substitutes(filters, band, count, alike)
         }
         by_cost = dict(sorted(costs.items(), key=lambda item: (item[1], item[0])))
@@ -84,4 +85,7 @@ def costs_without(cv: CrossValidation[BandSearch], filters: Filters, sensor: Tun
     if len(filters) == 1:
         return [sensor.score - guess]
     fewer = map(filters.without_filter, range(len(filters)))
-    return [sensor.score - max(guess, cv.retry(each, sensor, rescale=True).score) for each in fewer]
+    return [
+        sensor.score - max(guess, cv.score_with_settings(each, sensor, rescale=True).score)
+        for each in fewer
+    ]

@@ -6,7 +6,7 @@ from typing import Protocol, TypeAlias
 from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
 from svmbands.selection.moves import Moves, Score
-from svmbands.selection.sample import SearchData
+from svmbands.selection.search_data import SearchData
 
 
 class Search(Protocol):
@@ -67,7 +67,7 @@ class Criterion(Protocol):
 
     def most_bands(self) -> int:
         """Return the largest number of bands that the sample can support."""
-        return len(self.sample.original)
+        return len(self.sample.duplicate_of)
 
     def moves(self, count: int) -> Moves:
         """Return the moves of a search for `count` columns under this criterion's score."""

@@ -13,8 +13,15 @@ from svmbands.selection.criteria.linear_score import LinearScore
 from svmbands.selection.criteria.pixel_losses import DiscriminantLoss, LinearLoss, RbfLoss
 from svmbands.selection.criteria.rbf_score import SCREEN_FOLDS, RbfScore
 from svmbands.selection.moves import MAX_FORWARD, Moves, RememberingScore, Score
-from svmbands.selection.sample import MANY_CLASSES, MODERATE, QUICK, THOROUGH, Effort, SearchData
-from svmbands.selection.sampling import TrainingSet, balancing_weights
+from svmbands.selection.search_data import (
+    MANY_CLASSES,
+    MODERATE,
+    QUICK,
+    THOROUGH,
+    Effort,
+    SearchData,
+)
+from svmbands.selection.training_set import TrainingSet, balancing_weights
 
 _CURVE_PIXELS = 400  # enough to show whether a curved boundary halves the loss
 
@@ -67,7 +74,9 @@ class SvmCriterion(Criterion):
         # Elimination solves an SVM for every pair, and among many classes gains next to nothing.
         if self._has_many_classes and moves.count <= MAX_FORWARD:
             return self._swapped(moves, moves.forward([]))
-        starts = [moves.candidates.taken(each.tolist(), moves.count) for each in self._rankings]
+        starts = [
+            moves.candidates.first_admitted(each.tolist(), moves.count) for each in self._rankings
+        ]
         if moves.count > MAX_FORWARD:
             return self._swapped(moves, starts[0])
         starts.append(moves.forward([]))
@@ -104,7 +113,7 @@ class SvmCriterion(Criterion):
 
     @cached_property
     def _rankings(self) -> list[Ints]:
-        pixels = self.sample.standardized.subsample(self.sample.effort.lp_pixels)
+        pixels = self.sample.standardized.subsample(self.sample.effort.search_pixels)
         return rank_bands(pixels.X, pixels.y, self.solver)
 
     @cached_property
@@ -146,7 +155,7 @@ class DiscriminantCriterion(Criterion):
         if count <= MAX_FORWARD:
             # Errors leave fewer good sets, which are harder to find.
             tries = effort.starts * (4 if self.sample.has_errors else 1)
-            firsts = (np.arange(tries) + 0.5) * len(self.sample.useful) / tries
+            firsts = (np.arange(tries) + 0.5) * len(self.sample.distinct_bands) / tries
             starts += [moves.forward([int(first)]) for first in firsts]
         elif effort == QUICK:  # with so many bands, swaps are slow and gain little
             return starts[0]

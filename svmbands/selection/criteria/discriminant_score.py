@@ -7,7 +7,7 @@ spread, which the other scores smooth away. This one whitens by the scatter with
 import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.training_set import TrainingSet
 
 # The ridges are shares of a band's variance. The first sees the finest differences. The second
 # favours sets that also work with a noisier sensor, and with models that do not whiten. It is left

@@ -88,8 +88,10 @@ def _eliminate(models: _PairModels, ranking: Ints, start: int, stop: int, *, sha
         order = np.argsort(ranking[:count])
         order = order[ranked(-usage[order], _USAGE_TIE)]
         ranking[:count] = ranking[order]
-        in_use = int((usage > 1e-8).sum())
-        count = min(int(count * (0.72 if count > _SHARED_BELOW else 0.85)), max(in_use, count // 3))
+        n_weighted = int((usage > 1e-8).sum())
+        count = min(
+            int(count * (0.72 if count > _SHARED_BELOW else 0.85)), max(n_weighted, count // 3)
+        )
         count = max(stop, count)
         if shared:
             kept = usage[order[:count]]

@@ -8,12 +8,12 @@ import numpy as np
 
 from svmbands.core.arrays import Bools, Floats, Ints, Truth
 from svmbands.core.seeds import uniform_hash
-from svmbands.selection.built_sensor import copied, copies_for, normal_draws
 from svmbands.selection.criteria.discriminant_score import DiscriminantScore
 from svmbands.selection.criteria.linear_score import LinearScore
 from svmbands.selection.criteria.rbf_score import FOR_FILTERS, SCREEN_FOLDS, LeaveOneOut, RbfScore
 from svmbands.selection.moves import Score
-from svmbands.selection.sampling import TrainingSet, balancing_weights
+from svmbands.selection.simulated_sensor import copied, copies_for, normal_draws
+from svmbands.selection.training_set import TrainingSet, balancing_weights
 
 # Groups of up to this many rows, on average, are repeats of a sample, and are left out together.
 # Larger ones are blocks or cubes: so few that leaving them out only makes the loss noisy.

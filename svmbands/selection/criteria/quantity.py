@@ -6,15 +6,15 @@ from functools import cached_property
 import numpy as np
 
 from svmbands.core.arrays import Floats, Truth
-from svmbands.selection.built_sensor import copies_for
 from svmbands.selection.criteria.base import Criterion, FilterLoss, RoughDesign
 from svmbands.selection.criteria.pixel_losses import PixelLoss
 from svmbands.selection.criteria.ridge_score import RidgeScore, geometric_mean
 from svmbands.selection.families.regression import TUNING_ROWS, RidgeFit, curved_fit
 from svmbands.selection.moves import MAX_FORWARD, Moves, Score
-from svmbands.selection.sample import THOROUGH, SearchData
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import THOROUGH, SearchData
+from svmbands.selection.simulated_sensor import copies_for
 from svmbands.selection.ties import ranked
+from svmbands.selection.training_set import TrainingSet
 from svmbands.solver.linear.svr import least_C, svr_path
 
 EPSILON = 0.02  # of the quantity's spread, for the L1 regression
@@ -105,7 +105,7 @@ class RidgeCriterion(Criterion):
 
         Fewer bands must each weigh more, so they get only their share of the penalty on all bands.
         """
-        share = count / max(1, len(self.sample.useful))
+        share = count / max(1, len(self.sample.distinct_bands))
         return np.asarray(np.maximum(share * self._penalties_on_all, _LEAST_PENALTY))
 
     @cached_property

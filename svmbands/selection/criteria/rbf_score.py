@@ -18,7 +18,7 @@ from svmbands.selection.criteria.gaussian_score import LOSS_FLOOR, GaussianScore
 SCREEN_FOLDS = 5  # the Gaussian screen refits nothing, so folds are cheap
 
 
-class Kernel(NamedTuple):
+class RbfSettings(NamedTuple):
     """The settings of the SVM and of its softmax."""
 
     gamma: float  # divided by the number of bands, so that the kernel's reach does not change
@@ -27,7 +27,7 @@ class Kernel(NamedTuple):
 
 
 # These lie where tuned SVMs usually end up. Filters have less noise, and bear a larger C.
-FOR_BANDS, FOR_FILTERS = Kernel(0.8, 0.03, 0.15), Kernel(0.9, 0.006, 0.17)
+FOR_BANDS, FOR_FILTERS = RbfSettings(0.8, 0.03, 0.15), RbfSettings(0.9, 0.006, 0.17)
 
 
 class RbfScore:
@@ -56,7 +56,7 @@ class LeaveOneOut:
     """
 
     def __init__(
-        self, X: Floats, y: Ints, weights: Floats, kernel: Kernel, groups: Ints | None = None
+        self, X: Floats, y: Ints, weights: Floats, kernel: RbfSettings, groups: Ints | None = None
     ) -> None:
         """Fit the SVM and find its loss. The pixels of a group are left out together."""
         self.weights = weights

@@ -17,7 +17,7 @@ from svmbands.selection.criteria.quantity import RidgeLoss, standardized
 from svmbands.selection.criteria.ridge_score import RidgeScore
 from svmbands.selection.families.ridge import Ridge
 from svmbands.selection.moves import Moves
-from svmbands.selection.sample import SearchData
+from svmbands.selection.search_data import SearchData
 
 _LEAST_NOISE = 1e-4  # of a band's spread; interpolated or computed bands seem to have none
 _MOST_COMPONENTS = 40  # as many as the largest set that `auto` tries
@@ -68,7 +68,7 @@ class SpectrumCriterion(Criterion):
         """Return the same regression's error as a loss of filters."""
         components, importance = self._components
         pixels = replace(self.sample.measured, y=components)
-        loss = RidgeLoss.of(pixels.subsample(self.sample.effort.lp_pixels))
+        loss = RidgeLoss.of(pixels.subsample(self.sample.effort.search_pixels))
         return replace(loss, penalties=_PENALTY, importance=importance)
 
     @cached_property

@@ -7,7 +7,7 @@ import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.selection.families.base import Family
-from svmbands.selection.sampling import first_of_each_class
+from svmbands.selection.training_set import first_of_each_class
 from svmbands.solver.classifier import Classifier
 
 # From noisy pixels down to a laboratory spectrometer. Ledoit and Wolf's rule would shrink away the

@@ -8,7 +8,7 @@ import numpy as np
 
 from svmbands.core.arrays import Floats, Ints
 from svmbands.selection.families.base import Family
-from svmbands.selection.sampling import first_of_each_class
+from svmbands.selection.training_set import first_of_each_class
 from svmbands.solver.classifier import Classifier
 from svmbands.solver.kernel.functions import Kernel, exponential
 from svmbands.solver.linear.l1 import l1_path

@@ -19,7 +19,7 @@ from svmbands.selection.criteria.base import FilterLoss
 from svmbands.selection.filters.cost import NO_LOSS, TIE, filter_cost
 from svmbands.selection.filters.space import FilterSpace
 from svmbands.selection.moves import Moves
-from svmbands.selection.sample import THOROUGH
+from svmbands.selection.search_data import THOROUGH
 from svmbands.selection.ties import ranked
 
 # In each place, this many of the most promising parts are tried, and as many of the most alike.

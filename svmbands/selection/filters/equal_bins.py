@@ -4,7 +4,7 @@ import numpy as np
 
 from svmbands.core.coverage import Segment
 from svmbands.core.filters import Filters
-from svmbands.selection.sampling import NEARLY_HALF
+from svmbands.selection.training_set import NEARLY_HALF
 
 
 def equal_bins(segments: list[Segment], count: int) -> Filters:

@@ -9,13 +9,13 @@ import numpy as np
 from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
 from svmbands.selection.bands.search import BandSearch
-from svmbands.selection.count import fewest_that_hold
+from svmbands.selection.count import choose_band_count
 from svmbands.selection.criteria.base import FilterLoss
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.filters.cost import NO_LOSS, TIE, filter_cost, overlap_charge
 from svmbands.selection.filters.space import Design, FilterSpace
 from svmbands.selection.moves import Moves
-from svmbands.selection.sample import THOROUGH
+from svmbands.selection.search_data import THOROUGH
 from svmbands.selection.ties import ranked
 
 
@@ -90,7 +90,7 @@ class FilterSearch:
 
 def choose_filters(cv: CrossValidation[Any], count: int | None) -> Filters:
     """Return `count` designed filters or parts, or else the fewest whose loss is allowed."""
-    filters: Filters = cv.search.best(count or fewest_that_hold(cv, cv.search.bands.criterion))
+    filters: Filters = cv.search.best(count or choose_band_count(cv, cv.search.bands.criterion))
     return filters
 
 

@@ -62,7 +62,7 @@ def unknown_name(names: list[str]) -> str:
     return unknown
 
 
-class View(NamedTuple):
+class FilteredInput(NamedTuple):
     """A cube, or a table as an image of one column, as the sensor sees it."""
 
     path: Path
@@ -76,7 +76,7 @@ class View(NamedTuple):
 
 # A mapper yields the strips of a view's map. It also adds its warnings, objects and limits to the
 # view, at the latest after the last strip.
-Mapper: TypeAlias = Callable[[View], Iterator[MapStrip]]
+Mapper: TypeAlias = Callable[[FilteredInput], Iterator[MapStrip]]
 
 
 class Head(Protocol):
@@ -118,5 +118,5 @@ class Head(Protocol):
         class of clear pixels has the index after the gas's, though a map never shows it.
         """
 
-    def mapper(self, views: list[View], backgrounds: list[View]) -> Mapper:
+    def mapper(self, views: list[FilteredInput], backgrounds: list[FilteredInput]) -> Mapper:
         """Return the function that maps any one of these views."""

@@ -36,8 +36,8 @@ def gas_in_background(
     targets = Targets(
         signatures[:, 0], np.vstack(list(signatures)), shade, shade[:0], radiance_model.two_sided
     )
-    sought = DetectorSettings(targets, radiance_model, physics.false_alarm_rate)
-    thickness, gas = thickest_plume(sample, background, sought)
+    detector_settings = DetectorSettings(targets, radiance_model, physics.false_alarm_rate)
+    thickness, gas = thickest_plume(sample, background, detector_settings)
     return thickness, list(expected)[gas]
 
 

@@ -11,7 +11,7 @@ from svmbands.errors import InputError
 from svmbands.gas.physics.gases import Physics
 from svmbands.gas.physics.radiance import RadianceModel
 from svmbands.sources.base import Input, TaskChoice
-from svmbands.sources.gases.spectra import Gas, cut_bands, gas_spectra, gas_spectrum
+from svmbands.sources.gases.spectra import Gas, gas_spectra, gas_spectrum, uncovered_absorbing_bands
 
 CLEAR = "clear"
 _PLAIN = TaskChoice("plain", "plain", {})
@@ -50,7 +50,8 @@ class GasInput:
             task=TaskChoice("releases", "gases", {}),
             takes=("interferents", "detection", *self.takes),
             splits=self.splits,
-            scaling="pixel" if len(self.gases) > 1 else "band",  # size alone tells gas from none
+            # A lone gas differs from clear air only in amplitude, which scaling each pixel removes.
+            scaling="pixel" if len(self.gases) > 1 else "band",
             classes=gas_classes(self.key, list(self.gases), mistakes),
             bands=self.bands,
             computed=self.computed,
@@ -94,7 +95,11 @@ class GasInput:
             task=_PLAIN if is_plain else TaskChoice("releases", "gases", {"physics": physics}),
             job_settings={"physics": physics},
             references={name: gas.reference for name, gas in self.gases.items() if gas},
-            unknown=[int(band) for gas in with_spectra for band in cut_bands(gas, self.bands)],
+            unknown=[
+                int(band)
+                for gas in with_spectra
+                for band in uncovered_absorbing_bands(gas, self.bands)
+            ],
             other_files=[file for gas in with_spectra for file in gas.files],
             notices=[notice for gas in with_spectra for notice in gas.notices],
         )

@@ -40,7 +40,7 @@ from svmbands.preprocess.quality import has_data, live_bands
 from svmbands.selection.holdout import split_background
 from svmbands.sources.base import Input, Source
 from svmbands.sources.gases.background_checks import gas_in_background, lit_bands, refuse_gas
-from svmbands.sources.gases.held_out import HeldOutFrame, Signal, Subtract
+from svmbands.sources.gases.gas_source import HeldOutFrame, Signal, Subtract
 from svmbands.sources.gases.input import GasInput
 from svmbands.sources.gases.spectra import Gas, gas_spectra
 from svmbands.sources.gases.traverse import TraverseSource, check_enough
@@ -116,7 +116,7 @@ class LibrarySource:
         provenance = replace(surveyed, notices=notices, files=counts)
         return implanted_pixels(samples, physics, provenance, seed)
 
-    def held_out(
+    def test_frames(
         self, files: list[int], signal: Signal, subtract: Subtract
     ) -> Iterator[HeldOutFrame]:
         """Yield these frames through the filters. A still camera's come with a reference image."""

@@ -69,7 +69,7 @@ def plume_pixels(
 def _require_still(release: str, name: str, background: Background, cube: Image) -> None:
     """Refuse a cube whose pixels show other ground than the background's pixels do."""
     motion = background.motion(cube)
-    if not motion.undone or np.abs(motion.shift).max() >= 1:
+    if not motion.is_undone or np.abs(motion.shift).max() >= 1:
         raise InputError(
             f"releases.{release}: the camera moved by a pixel or more before {name}, so edges "
             "would pass for gas. 'recipe: plain' needs a still camera. Use 'recipe: robust', "

@@ -23,9 +23,10 @@ _CLOSER = 0.6  # another gas's spectrum fits clearly better at this share of the
 
 
 def check_light(name: str, cube: Floats, bands: Bands, used: Ints) -> None:
-    """Refuse a cube whose bands are too often zero or negative for logarithms to be taken.
+    """Refuse a cube with a band that is never positive, or with none that mostly is.
 
-    A few bands may be lost in their noise, as where the air is opaque.
+    Logarithms need positive light. But single bands may be lost in their noise, as where the air is
+    opaque.
     """
     pixels = cube[has_data(cube)]
     if not len(pixels):

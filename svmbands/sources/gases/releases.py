@@ -18,7 +18,7 @@ from svmbands.files.survey import survey
 from svmbands.gas.frames.own_frames import MIN_OWN_FRAMES
 from svmbands.io.cube import CubeFile
 from svmbands.sources.base import Input
-from svmbands.sources.gases.held_out import HeldOutFrame, Signal, Subtract
+from svmbands.sources.gases.gas_source import HeldOutFrame, Signal, Subtract
 from svmbands.sources.gases.input import GasInput
 from svmbands.sources.given_split import cubes_to_test
 
@@ -50,7 +50,7 @@ class ReleaseSource:
         cubes = self.cubes + self.background
         return survey(cubes, self.masks, bands, exclude, f"releases.{self.name}")
 
-    def held_out(
+    def test_frames(
         self, files: list[int], signal: Signal, subtract: Subtract
     ) -> Iterator[HeldOutFrame]:
         """Return these frames through the filters, each with the background `predict` would use."""

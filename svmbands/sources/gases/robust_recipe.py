@@ -30,7 +30,6 @@ from svmbands.gas.physics.gases import Physics
 from svmbands.io.limits import listing
 from svmbands.preprocess.quality import has_data
 from svmbands.sources.gases.gathering import MASKS_STEP, FoundPlume, Gatherer, ShownPixels
-from svmbands.sources.gases.plume_pixels import OutlinedFrame, SurveyedFrame, changes_of
 from svmbands.sources.gases.release_checks import (
     check_light,
     check_masks,
@@ -38,6 +37,7 @@ from svmbands.sources.gases.release_checks import (
     reference_notices,
 )
 from svmbands.sources.gases.releases import ReleaseSource
+from svmbands.sources.gases.robust_frames import FrameChanges, OutlinedFrame, changes_of
 
 _ALIGN = StepRecord("align", "The background was shifted to follow the camera's motion.")
 _DRIFT = (
@@ -86,24 +86,24 @@ class RobustRecipe:
         if release.masks:
             return from_masked_frames(images, [partial(release.mask, n) for n in range(len(refs))])
         references = self._references(images[0])
-        sought = self._expected(references)
+        detector_settings = self._expected(references)
 
         def seek(frames: list[Image], rough: Background) -> DetectorSettings:
-            changes = [changes_of(frame, rough, sought) for frame in frames]
-            return self._release_gas(references, changes).to_seek(sought)
+            changes = [changes_of(frame, rough, detector_settings) for frame in frames]
+            return self._release_gas(references, changes).as_target(detector_settings)
 
         return from_own_frames(images, seek)
 
     def first_look(self, background: Background) -> "FirstLook":
         """Return how each frame has moved and changed, and the gas that most of them show."""
         release, references = self.release, self._references(background.reference)
-        sought = self._expected(references)
+        detector_settings = self._expected(references)
         frames = [
-            SurveyedFrame.of(self._signal(ref), background, sought)
+            FrameChanges.of(self._signal(ref), background, detector_settings)
             for ref in counted(release.cubes, f"{release.name}: looking for changes in cube")
         ]
         motions = zip(release.cubes, frames, strict=True)
-        moved = [ref.name for ref, each in motions if not each.motion.undone]
+        moved = [ref.name for ref, each in motions if not each.motion.is_undone]
         if moved or not background.aligned:
             raise InputError(
                 f"releases.{release.name}: the camera turned, zoomed or lost the scene in "
@@ -111,7 +111,7 @@ class RobustRecipe:
                 "cubes, and give a background from the same place."
             )
         gas = self._release_gas(references, [frame.changes for frame in frames])
-        return FirstLook(background, frames, gas, sought, references)
+        return FirstLook(background, frames, gas, detector_settings, references)
 
     def outlined_frames(self, look: "FirstLook") -> Iterator[tuple[OutlinedFrame, FoundPlume]]:
         """Yield each frame with its model of the background, and with the plume marked."""
@@ -119,8 +119,8 @@ class RobustRecipe:
         cubes = counted(release.cubes, f"{release.name}: finding the plume in cube")
         for index, (ref, frame) in enumerate(zip(cubes, look.frames, strict=True)):
             mask = release.mask(index) if release.masks else None
-            sought = look.gas.to_seek(look.sought, frame.changes)
-            outlined = frame.outline(self._signal(ref), look.background, sought, mask)
+            detector_settings = look.gas.as_target(look.detector_settings, frame.changes)
+            outlined = frame.outline(self._signal(ref), look.background, detector_settings, mask)
             yield outlined, outlined.found(ref.name)
 
     def plume_pixels(
@@ -211,7 +211,7 @@ class FirstLook:
     """What a first pass through a release's frames has shown."""
 
     background: Background
-    frames: list[SurveyedFrame]
+    frames: list[FrameChanges]
     gas: ReleaseGas
-    sought: DetectorSettings  # before the frames have shown their gas
+    detector_settings: DetectorSettings  # before the frames have shown their gas
     references: dict[str, Floats]

@@ -143,7 +143,7 @@ def gas_spectrum(
     return replace(spectrum, span=entry.amount, notices=notices)
 
 
-def cut_bands(gas: Gas, bands: Bands) -> Ints:
+def uncovered_absorbing_bands(gas: Gas, bands: Bands) -> Ints:
     """Return the bands that lie beyond a point where the spectrum stops while it still absorbs."""
     order, depths = np.argsort(bands.positions), gas.absorber.depths[0]
     absorbs = np.pad(depths[order] > _STILL_ABSORBS * depths.max(), 1)

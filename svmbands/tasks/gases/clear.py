@@ -1,4 +1,4 @@
-"""The plume-free pixels of a study: their sides, and the class that a lone gas is told from."""
+"""Splitting the plume-free pixels, and making the class of clear air for a study of one gas."""
 
 from dataclasses import replace
 

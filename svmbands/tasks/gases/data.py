@@ -49,7 +49,7 @@ class GasData:
         covariance = self.covariance[np.ix_(bands, bands)]
         return GasData(physics, targets, self.shapes.take(bands), clear, covariance, self.block)
 
-    def through(self, filters: Filters) -> "GasData":
+    def with_filters(self, filters: Filters) -> "GasData":
         """Return the data as a sensor with these filters measures them."""
         read = self.in_bands(filters.support)
         if filters.response is None:
@@ -60,7 +60,7 @@ class GasData:
             channels.targets(read.targets),
             channels.shapes(read.shapes),
             list(map(channels.clear, read.clear)),
-            self.on_changes(filters).covariance(self.covariance),
+            self.linearised_filters(filters).covariance(self.covariance),
             self.block,
         )
 
@@ -78,7 +78,7 @@ class GasData:
         ]
         return replace(self, clear=clear, covariance=self.covariance + added)
 
-    def on_changes(self, filters: Filters) -> Filters:
+    def linearised_filters(self, filters: Filters) -> Filters:
         """Return the filters as they act on residuals.
 
         Where the residuals are logarithms, this holds to first order.
@@ -122,7 +122,7 @@ class GasData:
         covariance = _pooled_ground(covariance, cells, clear[0].stands_alone)
         threshold = gaussian_threshold(self.physics.false_alarm_rate, len(self.physics.gases))
         hindrance = self.targets.clutter(covariance) + mean_intruders(clear) + np.diag(errors)
-        # Without a reference image, the scene itself is such clutter already.
+        # Without a reference image, the scene's covariance already holds smooth changes.
         unseen = None if clear[0].stands_alone else _INTRUDER_SIGMAS**2 * self.shapes.intruder
         return DetectionScore(self.targets.signatures, hindrance, threshold, unseen)
 

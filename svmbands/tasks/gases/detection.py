@@ -20,10 +20,10 @@ from svmbands.gas.physics.absorber import Absorber
 from svmbands.gas.physics.implant import Puffs
 from svmbands.sensor.heads.gases.head import GasHead
 from svmbands.sensor.heads.gases.plume_map import PlumeMap
-from svmbands.sensor.heads.gases.reference import reference_for
+from svmbands.sensor.heads.gases.reference import estimate_reference
 from svmbands.sensor.heads.gases.row_map import RowMap
 from svmbands.sensor.model import SensorModel
-from svmbands.sources.gases.held_out import GasSource
+from svmbands.sources.gases.gas_source import GasSource
 from svmbands.tasks.gases.data import GasData
 from svmbands.tasks.gases.limits import held_out_limits
 from svmbands.tasks.gases.mixtures import assess_mixtures
@@ -61,7 +61,7 @@ def _detection(
     """Return what one model finds in the held-out cubes, or in a table's held-out rows."""
     head = model.head
     assert isinstance(head, GasHead)
-    kept = data.background.through(model.filters.within(data.used))
+    kept = data.task_data.with_filters(model.filters.within(data.used))
     pixels = data.pixels
     physics, n_gases = kept.physics, len(kept.physics.gases)
     tested = {sample.file: sample for sample in kept.clear if sample.is_test.any()}
@@ -96,7 +96,7 @@ def _detection(
         threshold=head.alarms.threshold(not head.alarms.moving),
         false_pixels=float(alarms.mean()),
         clear_pixels=len(alarms),
-        training_clear_pixels=sum(int((~sample.is_test).sum()) for sample in data.background.clear),
+        training_clear_pixels=sum(int((~sample.is_test).sum()) for sample in data.task_data.clear),
         found=[float((each > 0).mean()) for each in plume_classes],
         named=[float((each == gas + 1).mean()) for gas, each in enumerate(plume_classes[:n_gases])],
         plume_pixels=[len(each) for each in plume_classes],
@@ -143,11 +143,11 @@ def _frames(
         return head.radiance_model.signal(open_through(cube, model.bands, model.filters))
 
     def subtract(frames: list[Image], plume_free: list[Image]) -> Background | None:
-        return None if head.alarms.moving else reference_for(head, frames, plume_free)
+        return None if head.alarms.moving else estimate_reference(head, frames, plume_free)
 
     for source in sources:
         frame_numbers = [file - first for file in files if 0 <= file - first < len(source.frames)]
-        held = source.held_out(frame_numbers, signal, subtract)
+        held = source.test_frames(frame_numbers, signal, subtract)
         for file, (frame, background) in zip(frame_numbers, held, strict=True):
             frame = frame.cached()
             yield first + file, frame, background and background.aligned_with(frame)
@@ -185,5 +185,5 @@ def _under_puffs(
         classes = _classes(
             head, puffs.over(frame, radiance_model, radiance_model.usual(sample.signal)), background
         )
-        found.append(classes[rows, columns][puffs.reach(rows, columns) <= 1])
+        found.append(classes[rows, columns][puffs.squared_distances(rows, columns) <= 1])
     return found

@@ -1,4 +1,7 @@
-"""Detection limits and ROC curves. Thresholds come from training pixels, and all else from test."""
+"""Detection limits and ROC curves, on the test pixels.
+
+The limits use a threshold that was set on the training pixels.
+"""
 
 from functools import cached_property
 
@@ -29,7 +32,7 @@ def held_out_limits(data: Dataset[GasData], curve: Curve, sets: list[Filters]) -
         Limits(
             by_count=dict(sorted(by_count.items())),
             sensor=trials[each.key].limits,
-            built=_Trial(data, each.within(data.used), is_built=True).limits
+            built=_Trial(data, each.within(data.used), with_sensor_noise=True).limits
             if data.plan.errors
             else None,
             full_count=len(data.used),
@@ -45,12 +48,14 @@ def held_out_limits(data: Dataset[GasData], curve: Curve, sets: list[Filters]) -
 class _Trial:
     """Matched filters on some channels, fitted to each test cube as `predict` fits them."""
 
-    def __init__(self, data: Dataset[GasData], filters: Filters, *, is_built: bool = False) -> None:
+    def __init__(
+        self, data: Dataset[GasData], filters: Filters, *, with_sensor_noise: bool = False
+    ) -> None:
         self.data = data
-        self.on_changes = data.background.on_changes(filters)
-        gas = data.background.through(filters)
-        if is_built:
-            gas = gas.with_noise(data.built_sensor.noise(filters))
+        self.linearised_filters = data.task_data.linearised_filters(filters)
+        gas = data.task_data.with_filters(filters)
+        if with_sensor_noise:
+            gas = gas.with_noise(data.simulated_sensor.noise(filters))
         self.physics = gas.physics
         self.targets = gas.targets
         samples = gas.clear
@@ -89,7 +94,9 @@ class _Trial:
             scores = []
             for file in np.unique(pixels.file[is_plume]).tolist():
                 filters = self.by_file.get(file, self.clear[0]).filters
-                residual = self.on_changes.apply(pixels.spectra[is_plume & (pixels.file == file)])
+                residual = self.linearised_filters.apply(
+                    pixels.spectra[is_plume & (pixels.file == file)]
+                )
                 scores.append(filters.scores(residual)[:, gas])
             thresholds = np.quantile(clear[:, gas], 1 - rates)
             curves.append((np.concatenate(scores) > thresholds[:, None]).mean(axis=1))

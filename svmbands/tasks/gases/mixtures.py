@@ -27,11 +27,11 @@ def assess_mixtures(data: Dataset[GasData], curve: Curve, kept: Filters) -> Mixt
 
     It is judged on the training pixels alone.
     """
-    gas = data.background
+    gas = data.task_data
     if len(gas.physics.gases) < 2:
         return None
     sets = [kept, *(each for each in curve.filters if len(each) > len(kept))]
-    enough = (len(each) for each in sets if _tells_apart(gas.through(each.within(data.used))))
+    enough = (len(each) for each in sets if _tells_apart(gas.with_filters(each.within(data.used))))
     needed = next(enough, None)
     return Mixtures(needed == len(kept), needed)
 

@@ -38,7 +38,7 @@ class PlainReleases(Sampling[None]):
             pixels=pixels,
             split=split,
             preprocessing=Preprocessing([Scaling.fit(training.spectra, plan.standardize)]),
-            background=None,
+            task_data=None,
             signal="Change from the background",
             steps=[],
             notices=scene_notices(

@@ -25,7 +25,7 @@ from svmbands.gas.frames.scenery import scenes_differ
 from svmbands.gas.physics.gases import Physics
 from svmbands.preprocess.chain import Preprocessing
 from svmbands.preprocess.scaling import Scaling
-from svmbands.selection.built_sensor import BuiltSensor
+from svmbands.selection.simulated_sensor import SimulatedSensor
 from svmbands.study.plans import DatasetPlan
 from svmbands.tasks.gases.clear import with_clear_class, with_sides
 from svmbands.tasks.gases.data import GasData, mean_covariance
@@ -34,7 +34,7 @@ _BY_GROUND = np.radians(25)  # one gas over two simulated scenes gave up to 24°
 
 
 @dataclass(frozen=True, eq=False)
-class Releases(Sampling[GasData]):
+class GasSampling(Sampling[GasData]):
     """Measured or computed plumes. Their spectra are what a gas changes against the background."""
 
     physics: Physics  # on all bands
@@ -71,9 +71,7 @@ class Releases(Sampling[GasData]):
             pixels=pixels,
             split=split,
             preprocessing=Preprocessing([signatures, scaling]),
-            background=GasData(
-                physics, targets, shapes, pixels.clear, covariance, plan.split.block
-            ),
+            task_data=GasData(physics, targets, shapes, pixels.clear, covariance, plan.split.block),
             signal="Plume signal, clutter damped",
             steps=_implant_steps(clear[0], physics),
             notices=scene_notices(
@@ -84,9 +82,9 @@ class Releases(Sampling[GasData]):
             clear_class=len(gases) if is_lone else None,
         )
 
-    def built_sensor(self, data: Dataset[GasData], plain: BuiltSensor) -> BuiltSensor:
+    def simulated_sensor(self, data: Dataset[GasData], plain: SimulatedSensor) -> SimulatedSensor:
         """Return the sensor with its noise set by the background's radiance."""
-        gas = data.background
+        gas = data.task_data
         return replace(
             plain, light=gas.radiance, logarithmic=gas.physics.radiance_model.logarithmic
         )

@@ -25,9 +25,9 @@ from svmbands.selection.families.svm import SparseFamily, rbf_family
 from svmbands.selection.features import SENSOR_SCALINGS, FeatureSets, after_all_bands
 from svmbands.selection.metrics import Accuracy
 from svmbands.selection.objective import Objective
-from svmbands.selection.sample import Effort
-from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.tuning import Fitted, Fold
+from svmbands.selection.search_data import Effort
+from svmbands.selection.training_set import TrainingSet
+from svmbands.selection.tuning import FittedModel, Fold
 from svmbands.sensor.heads.base import Head
 from svmbands.sensor.heads.gases.alarms import AlarmRule
 from svmbands.sensor.heads.gases.head import GasHead
@@ -42,7 +42,7 @@ _THIN_SHARE = 0.4  # the share of the pixels, the weakest, that count as thin pl
 
 
 @dataclass(frozen=True, eq=False)
-class Gases(Classifying):
+class GasTarget(Classifying):
     """The target of gases, whose spectra are residuals: what a plume changes in the background."""
 
     name: ClassVar[str] = "plume"
@@ -50,10 +50,10 @@ class Gases(Classifying):
 
     def features(self, data: Dataset[GasData], classes: Sequence[int]) -> FeatureSets:
         """Return the preprocessings that turn the sign, damp clutter and scale the residuals."""
-        gas = data.background
+        gas = data.task_data
 
         def on_kept_bands(scaling: str, training: TrainingSet, filters: Filters) -> Preprocessing:
-            filters = gas.on_changes(filters)
+            filters = gas.linearised_filters(filters)
             steps = fit_gas_steps(
                 filters.apply(training.X),
                 np.asarray(classes)[training.y],
@@ -66,7 +66,7 @@ class Gases(Classifying):
         sensor = [partial(on_kept_bands, scaling) for scaling in SENSOR_SCALINGS]
         return FeatureSets(sensor, after_all_bands(data.preprocessing), always_preprocesses=True)
 
-    def as_searched(self, data: Dataset[GasData], pixels: TrainingSet) -> TrainingSet:
+    def transform_for_search(self, data: Dataset[GasData], pixels: TrainingSet) -> TrainingSet:
         """Return the pixels with their signs turned, and thick plume scaled down to thin.
 
         Thick plume is easy with any bands. Unchecked, its range would drown the thin edges.
@@ -74,12 +74,12 @@ class Gases(Classifying):
         signatures = data.preprocessing.step(GasSignatures)
         assert signatures is not None
         X = pixels.X * signatures.signs(pixels.X)
-        strength = data.background.distribution.signal_to_clutter(X)[:, None]
+        strength = data.task_data.distribution.signal_to_clutter(X)[:, None]
         return replace(pixels, X=X / np.maximum(strength, np.quantile(strength, _THIN_SHARE)))
 
-    def as_applied(self, data: Dataset[GasData], filters: Filters) -> Filters:
+    def filters_for_dataset(self, data: Dataset[GasData], filters: Filters) -> Filters:
         """Return the filters as they act on residuals."""
-        return data.background.on_changes(filters)
+        return data.task_data.linearised_filters(filters)
 
     def objective(
         self, data: Dataset[GasData], training: TrainingSet, svm: SvmSettings
@@ -88,7 +88,7 @@ class Gases(Classifying):
 
         LDA is only a baseline, since a plume ranges from thin to thick.
         """
-        gas = data.background
+        gas = data.task_data
         gains = gas.physics.radiance_model.gains(gas.radiance)
 
         def criterion(pixels: TrainingSet, effort: Effort) -> Criterion:
@@ -102,11 +102,11 @@ class Gases(Classifying):
         return ClassObjective(Accuracy(n_classes), families, criterion, BASELINES)
 
     def head(
-        self, data: Dataset[GasData], filters: Filters, sensor: Fitted, folds: Sequence[Fold]
+        self, data: Dataset[GasData], filters: Filters, sensor: FittedModel, folds: Sequence[Fold]
     ) -> Head:
         """Return the classifier with all that it takes to find plumes and to raise alarms."""
         assert isinstance(sensor.model, Classifier)
-        gas = data.background.through(filters)
+        gas = data.task_data.with_filters(filters)
         clear = training_part(gas.clear)
         radiance = gas.physics.radiance_model.radiance(
             np.vstack([sample.signal for sample in clear])
@@ -130,7 +130,7 @@ def _error_variances(data: Dataset[GasData], pixels: TrainingSet) -> Floats:
     if not data.plan.errors:
         return np.zeros(len(data.used))
     some = pixels.subsample(_ERROR_PIXELS)
-    strength = data.background.distribution.signal_to_clutter(some.X)
+    strength = data.task_data.distribution.signal_to_clutter(some.X)
     some = some.take(strength <= np.quantile(strength, _THIN_SHARE))
-    read = data.built_sensor.readings(some, Filters.of_bands(np.arange(len(data.used))))
+    read = data.simulated_sensor.readings(some, Filters.of_bands(np.arange(len(data.used))))
     return np.asarray(((read.X.reshape(-1, *some.X.shape) - some.X) ** 2).mean(axis=(0, 1)))

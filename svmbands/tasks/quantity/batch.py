@@ -6,8 +6,8 @@ from svmbands.core.arrays import Bools, Floats
 from svmbands.core.notice import Notice
 from svmbands.io.stored.table import Table
 from svmbands.preprocess.quality import has_data
+from svmbands.sensor.heads.quantity.batch_test import MOST_SAMPLES
 from svmbands.sensor.heads.quantity.head import QuantityHead
-from svmbands.sensor.heads.quantity.home import MOST_SAMPLES
 
 _MOST_ROWS = 600  # they show a batch's mean, and its repeats, as well as more would
 
@@ -17,12 +17,12 @@ def batch_differs(
 ) -> bool:
     """Return whether the table comes from elsewhere. The arrays have an entry for each row."""
     rows = np.flatnonzero(np.isfinite(values))
-    if head.home is None or head.novelty is None or len(rows) < 2:
+    if head.batch_test is None or head.novelty is None or len(rows) < 2:
         return False
     outputs, values = outputs - head.offsets, values.clip(*head.value_range)
-    rows = rows[head.home.of_one_kind(outputs[rows], values[rows], ~is_outside[rows])]
+    rows = rows[head.batch_test.of_one_kind(outputs[rows], values[rows], ~is_outside[rows])]
     rows = rows[:: -(-len(rows) // _MOST_ROWS)]
-    if not head.home.differs(outputs[rows], values[rows]):
+    if not head.batch_test.differs(outputs[rows], values[rows]):
         return False
 
     # Repeats matter only if the rows seem to differ, and finding them takes slow imports.
@@ -34,7 +34,7 @@ def batch_differs(
     spectra = table.spectra[rows][:, has_data(table.spectra[rows].T)]
     sample = samples_among(spectra, values[rows], names, MOST_SAMPLES)
     means = means_by(np.column_stack([outputs[rows], values[rows]]), sample)[0]
-    return head.home.differs(means[:, :-1], means[:, -1])
+    return head.batch_test.differs(means[:, :-1], means[:, -1])
 
 
 def batch_notice(name: str) -> Notice:

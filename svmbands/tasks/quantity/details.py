@@ -14,7 +14,7 @@ from svmbands.preprocess.scaling import Scaling
 from svmbands.selection.bands.search import BandSearch
 from svmbands.selection.criteria.quantity import EPSILON, standardized
 from svmbands.selection.crossval import CrossValidation
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.training_set import TrainingSet
 from svmbands.selection.tuning import Fold
 from svmbands.sensor.heads.quantity.head import OUTSIDE, QuantityHead
 from svmbands.solver.linear.svr import least_C, svr_path
@@ -75,7 +75,7 @@ def _sparse_fit(
 
     It is the fit at `svm.C`, or else the first along rising C that uses twice `count` bands.
     """
-    pixels = data.target.as_searched(data, training.subsample(_L1_ROWS))
+    pixels = data.target.transform_for_search(data, training.subsample(_L1_ROWS))
     X = Scaling.fit(pixels.X, "band").apply(pixels.X)
     y, weights = standardized(pixels.y), np.ones(len(pixels.y))
     Cs = [svm.C] if svm.C else (_L1_STEPS * least_C(X, y, weights)).tolist()

@@ -24,27 +24,27 @@ from svmbands.selection.features import FeatureSets, after_all_bands
 from svmbands.selection.objective import Objective
 from svmbands.selection.prediction_intervals import PredictionIntervals
 from svmbands.selection.quantity_objective import QuantityObjective
-from svmbands.selection.sample import Effort
-from svmbands.selection.sampling import TrainingSet
-from svmbands.selection.tuning import Fitted, Fold, Tuning
+from svmbands.selection.search_data import Effort
+from svmbands.selection.training_set import TrainingSet
+from svmbands.selection.tuning import FittedModel, Fold, Tuning
 from svmbands.sensor.heads.base import Head
+from svmbands.sensor.heads.quantity.batch_test import BatchShiftTest
 from svmbands.sensor.heads.quantity.head import QuantityHead
-from svmbands.sensor.heads.quantity.home import Home
 from svmbands.sensor.training_range import TrainingRange
 from svmbands.solver.regressor import Regressor
 from svmbands.tasks.class_head import fitted_novelty
+from svmbands.tasks.pls_preprocessing import usual_for_pls
 from svmbands.tasks.quantity.checks import check_decimal_points, check_enough_samples
 from svmbands.tasks.quantity.details import QuantityDetails, quantity_details
 from svmbands.tasks.sensor_steps import band_alone, on_kept_bands
-from svmbands.tasks.yardstick import usual_for_pls
 
 
 @dataclass(frozen=True)
-class Measuring(Target):
+class QuantityTarget(Target):
     """The target of scenes, tables and specimens that have values."""
 
     name: ClassVar[str] = "quantity"
-    yardstick: ClassVar[str] = "pls"
+    curve_baseline: ClassVar[str] = "pls"
 
     def check(self, data: Dataset[Any]) -> None:
         """Refuse a quantity with too few samples, or with a misplaced decimal point."""
@@ -74,7 +74,7 @@ class Measuring(Target):
         # The first of the usual ways has no steps, like the sensor's own.
         return FeatureSets(sensor, reduced, usual_for_pls=cache(lambda: usual_for_pls(data)[1:]))
 
-    def as_searched(self, data: Dataset[Any], pixels: TrainingSet) -> TrainingSet:
+    def transform_for_search(self, data: Dataset[Any], pixels: TrainingSet) -> TrainingSet:
         """Return the pixels as absorbance if the config asks for that, and else unchanged."""
         return band_alone(data, pixels)
 
@@ -88,7 +88,7 @@ class Measuring(Target):
 
         return QuantityObjective(criterion)
 
-    def rivals(
+    def comparison_models(
         self, cv: CrossValidation[Any], filters: Filters
     ) -> dict[str, tuple[Filters, Tuning]]:
         """Return no models, since PLS and the best model on all bands are baselines already."""
@@ -99,13 +99,13 @@ class Measuring(Target):
         return {"linear": replace(sensor, family=RidgeFamily())}
 
     def predictions(
-        self, fitted: Fitted, spectra: Floats, specimen: Ints | None
+        self, fitted: FittedModel, spectra: Floats, specimen: Ints | None
     ) -> tuple[Truth, Ints | None]:
         """Return each spectrum's predicted value. A specimen gets no separate verdict."""
         return fitted.predict(spectra), None
 
     def head(
-        self, data: Dataset[Any], filters: Filters, sensor: Fitted, folds: Sequence[Fold]
+        self, data: Dataset[Any], filters: Filters, sensor: FittedModel, folds: Sequence[Fold]
     ) -> Head:
         """Return the regressor with its prediction intervals, and its checks of new spectra."""
         assert isinstance(sensor.model, Regressor)
@@ -120,7 +120,9 @@ class Measuring(Target):
             spread=float(read.y.std()),
             trend=np.linalg.lstsq(np.vander(read.y - read.y.min(), 2), read.X)[0],
             offsets=np.zeros(len(filters)),
-            home=Home.of(read.X, preprocessing.apply(read.X), read.y, sample_count(read)),
+            batch_test=BatchShiftTest.of(
+                read.X, preprocessing.apply(read.X), read.y, sample_count(read)
+            ),
             training_range=TrainingRange.of(read.X),
             novelty=fitted_novelty(read, preprocessing, folds, weights, data.plan.unknown_rate),
         )

@@ -8,11 +8,11 @@ from typing import Any
 import numpy as np
 
 from svmbands.analysis.dataset import Dataset
+from svmbands.analysis.mixed_units import check_one_unit
 from svmbands.analysis.prepared import Prepared
 from svmbands.analysis.search_samples import sensor_sample
 from svmbands.analysis.splitting.samples import SplitCandidates, split_samples
 from svmbands.analysis.splitting.split import Split, given_sides, require_pixels
-from svmbands.analysis.units import check_one_unit
 from svmbands.core.arrays import Bools
 from svmbands.core.filters import Filters
 from svmbands.core.pixels import BACKDROP, PixelSet
@@ -23,27 +23,27 @@ from svmbands.preprocess.scaling import Scaling
 from svmbands.preprocess.spectral import fit_steps
 from svmbands.selection.bands.choice import choose_bands
 from svmbands.selection.bands.search import BandSearch
-from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.class_objective import ClassObjective
 from svmbands.selection.criteria.base import Criterion
 from svmbands.selection.criteria.classes import DiscriminantCriterion
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.families.discriminants import LdaFamily
 from svmbands.selection.objective import Objective
-from svmbands.selection.sample import Effort
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.search_data import Effort
+from svmbands.selection.simulated_sensor import SimulatedSensor
 from svmbands.selection.ties import ranked
+from svmbands.selection.training_set import TrainingSet
 from svmbands.selection.tuning import Fold
 from svmbands.sensor.heads.base import Head
 from svmbands.sensor.heads.surfaces.surface import SurfaceHead
 from svmbands.study.plans import DatasetPlan
 from svmbands.tasks.specimens.backdrops import check_backdrops, without_trays
 from svmbands.tasks.specimens.bands import on_common_bands
-from svmbands.tasks.specimens.wholes import (
+from svmbands.tasks.specimens.whole_specimens import (
     SpecimenData,
     backdrop_of,
     mean_spectra,
-    wholes_of,
+    specimen_data_of,
     with_objects,
 )
 from svmbands.tasks.surfaces import Scenes
@@ -84,20 +84,20 @@ class Specimens(Scenes):
         kept = split.kept & _equal_shares(pixels, split.is_test)
         split = replace(split, kept=kept, is_thinned=True)
         prepared = super().prepare(pixels, split, plan, seed)
-        wholes = wholes_of(
+        specimens = specimen_data_of(
             pixels, split, around, prepared.preprocessing, named_seed(seed, "wholes")
         )
         return replace(
             prepared,
             steps=[*prepared.steps, _PIXELS_STEP if pixels.value is None else _MEAN_STEP],
-            background=wholes,
+            task_data=specimens,
             specimen=pixels.file,
-            by_mean=wholes.by_mean,
+            by_mean=specimens.by_mean,
         )
 
-    def as_judged(self, data: Dataset[SpecimenData]) -> Dataset[SpecimenData]:
+    def at_decision_level(self, data: Dataset[SpecimenData]) -> Dataset[SpecimenData]:
         """Return the dataset of mean spectra if specimens are judged by those, else `data`."""
-        if not data.background.by_mean:
+        if not data.task_data.by_mean:
             return data
         files, first = np.unique(data.pixels.file, return_index=True)
         means, _ = self.samples(data)
@@ -120,15 +120,17 @@ class Specimens(Scenes):
         means = replace(data.pixels.take(first), spectra=mean_spectra(data.pixels, files))
         return means, [means.provenance.files[file].name for file in files]
 
-    def built_sensor(self, data: Dataset[SpecimenData], plain: BuiltSensor) -> BuiltSensor:
+    def simulated_sensor(
+        self, data: Dataset[SpecimenData], plain: SimulatedSensor
+    ) -> SimulatedSensor:
         """Return the sensor, whose noise is averaged if specimens are judged by their means.
 
         It is averaged over as many pixels as the median specimen has.
         """
-        wholes = data.background
-        return replace(plain, averaged=float(wholes.areas[1])) if wholes.by_mean else plain
+        specimens = data.task_data
+        return replace(plain, averaged=float(specimens.areas[1])) if specimens.by_mean else plain
 
-    def completed(
+    def adjust_bands(
         self,
         data: Dataset[SpecimenData],
         cv: CrossValidation[BandSearch],
@@ -141,19 +143,19 @@ class Specimens(Scenes):
         they are unless the new one at least halves the share of the specimens' pixels that are
         taken for the backdrop.
         """
-        wholes, sensor = data.background, replace(data.built_sensor, averaged=1.0)
-        wholes = replace(wholes, pixels=wholes.pixels.subsample(_BACKDROP_PIXELS))
+        specimens, sensor = data.task_data, replace(data.simulated_sensor, averaged=1.0)
+        specimens = replace(specimens, pixels=specimens.pixels.subsample(_BACKDROP_PIXELS))
 
         def lost(bands: list[int]) -> float:
             """Return the share of the specimens' pixels that these bands take for the backdrop."""
             tried = Filters.of_bands(bands)
-            backdrop = backdrop_of(wholes, sensor, tried)
+            backdrop = backdrop_of(specimens, sensor, tried)
             if not backdrop:
                 return 0.0
-            return float(backdrop.holds(sensor.readings(wholes.pixels, tried).X).mean())
+            return float(backdrop.holds(sensor.readings(specimens.pixels, tried).X).mean())
 
         def nearness(bands: list[int]) -> float:
-            backdrop = backdrop_of(wholes, sensor, Filters.of_bands(bands))
+            backdrop = backdrop_of(specimens, sensor, Filters.of_bands(bands))
             return 1 / (1 + backdrop.gap) if backdrop else 0.0
 
         kept = filters.support.tolist()
@@ -163,7 +165,7 @@ class Specimens(Scenes):
             if count - 1 not in cv.search.counts:
                 return filters
             fewer = choose_bands(cv, count - 1)
-            kept = data.target.completed(data, cv, fewer, count - 1).support.tolist()
+            kept = data.target.adjust_bands(data, cv, fewer, count - 1).support.tolist()
         others = [band for band in range(len(data.used)) if band not in kept]
         others = list(data.candidates.admitted(others, kept, len(kept) + 1))
         if not others:
@@ -174,7 +176,7 @@ class Specimens(Scenes):
         tied = np.array(others)[losses == losses.min()].tolist()
         return Filters.of_bands([*kept, tied[ranked([nearness([*kept, n]) for n in tied])[0]]])
 
-    def in_frames(
+    def add_object_finding(
         self, data: Dataset[SpecimenData], filters: Filters, head: Head, folds: Sequence[Fold]
     ) -> Head:
         """Return the head with the backdrop, and its rule for judging each object in a frame."""

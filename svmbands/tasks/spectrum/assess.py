@@ -7,18 +7,18 @@ from typing import Any, ClassVar
 import numpy as np
 
 from svmbands.analysis.assess import FEWEST_CHOICES
-from svmbands.analysis.contenders import Contenders, NamedSet
 from svmbands.analysis.dataset import Dataset, Target
 from svmbands.analysis.results import Stability
+from svmbands.analysis.sets_to_compare import NamedSet, SetsToCompare
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import named_seed
 from svmbands.files.images import open_image
 from svmbands.selection.count import ladder
-from svmbands.selection.intervals import FOLD_INFLATION
 from svmbands.selection.metrics import Rmse
 from svmbands.selection.rebuilding import Rebuilder, Rebuilding
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.standard_errors import FOLD_INFLATION
+from svmbands.selection.training_set import TrainingSet
 from svmbands.sources.base import SPECTRUM
 from svmbands.sources.scene import SceneSource
 from svmbands.study.constraints import band_conflicts, refuse
@@ -45,7 +45,11 @@ class _Choice:
     """All sets that one training side leads to, each with its regression."""
 
     def __init__(
-        self, data: Dataset[Any], plan: TrainingPlan, count: int | None, rivals: Contenders | None
+        self,
+        data: Dataset[Any],
+        plan: TrainingPlan,
+        count: int | None,
+        rivals: SetsToCompare | None,
     ) -> None:
         pixels, seed = data.pixels.take(~data.is_test), named_seed(plan.seed, "shared")
         group = data.group[~data.is_test]
@@ -77,12 +81,12 @@ def assess_rebuilding(
 ) -> RebuiltResult:
     """Return all that is reported of a study without labels. Each fold repeats every choice."""
     refuse(band_conflicts(data.plan.constraints, data.bands, data.used, {"bands.shared": count}))
-    rivals = Contenders(data, filter_plan) if filter_plan else None
+    rivals = SetsToCompare(data, filter_plan) if filter_plan else None
     _log.info("Bands without labels: searching")
     whole = _Choice(data, plan, count, rivals)
     folds = (_Choice(data.of_fold(n + 1), plan, count, rivals) for n in range(data.n_folds))
-    in_use = 2 + rivals.place_in_use(whole.sets[2:]) if rivals else 0
-    tests = [_Test.of(each, rivals, in_use) for each in (folds if data.n_folds else [whole])]
+    stored_set = 2 + rivals.place_in_use(whole.sets[2:]) if rivals else 0
+    tests = [_Test.of(each, rivals, stored_set) for each in (folds if data.n_folds else [whole])]
     sets = [_assessed(whole, tests, place) for place in range(len(whole.sets))]
 
     rebuilding, chosen, source = whole.rebuilding, [test.bands for test in tests], "folds"
@@ -96,9 +100,9 @@ def assess_rebuilding(
         bands=sets[0],
         evenly_spaced=sets[1],
         sets=sets[2:],
-        in_use=sets[in_use],
-        rebuilder=whole.rebuilders[in_use],
-        costs=_costs_without(rebuilding.search.sample.measured.X, whole.sets[in_use].filters),
+        stored_set=sets[stored_set],
+        rebuilder=whole.rebuilders[stored_set],
+        costs=_costs_without(rebuilding.search.sample.measured.X, whole.sets[stored_set].filters),
         noise=rebuilding.noise,
         spread=_root_mean(rebuilding.training.X.var(axis=0)),
         curve=_curve(whole, plan),
@@ -120,7 +124,7 @@ class _Test:
     examples: Floats
 
     @classmethod
-    def of(cls, choice: _Choice, rivals: Contenders | None, in_use: int) -> "_Test":
+    def of(cls, choice: _Choice, rivals: SetsToCompare | None, stored_set: int) -> "_Test":
         """Return the errors with which each of the choice's sets rebuilds its test spectra."""
         spectra, by_spectrum, by_band, shifted = choice.test_spectra, [], [], []
         for rebuilder in choice.rebuilders:
@@ -131,7 +135,7 @@ class _Test:
                 sensors = rivals.space.shifted_sensors(rebuilder.filters)
                 errors = (rebuilder.squared_errors(spectra, each).mean(axis=1) for each in sensors)
                 shifted.append(np.mean(list(errors), axis=0))
-        pairs = np.stack([spectra, choice.rebuilders[in_use].rebuilt(spectra)], axis=1)
+        pairs = np.stack([spectra, choice.rebuilders[stored_set].rebuilt(spectra)], axis=1)
         units = choice.data.units.number[choice.data.is_test]
         examples = _by_error(pairs, np.linspace(0, 1, 51).tolist())
         return cls(choice.sets[0].filters, units, by_spectrum, by_band, shifted, examples)

@@ -7,8 +7,8 @@ from svmbands.core.arrays import Floats
 from svmbands.core.filters import Filters
 from svmbands.core.notice import Notice
 from svmbands.selection.filters.catalogue import Part
-from svmbands.selection.intervals import Estimate
 from svmbands.selection.rebuilding import Rebuilder
+from svmbands.selection.standard_errors import Estimate
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,7 +42,7 @@ class RebuiltResult:
     bands: RebuiltSet
     evenly_spaced: RebuiltSet
     sets: list[RebuiltSet]
-    in_use: RebuiltSet  # which goes on the order sheet
+    stored_set: RebuiltSet  # which goes on the order sheet
     rebuilder: Rebuilder  # of that set, on the used bands
     costs: list[float]  # the rise of its training error without each filter
     noise: Floats  # of each used band

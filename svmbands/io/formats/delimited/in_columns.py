@@ -15,7 +15,7 @@ from svmbands.errors import InputError
 from svmbands.io.formats.delimited.header import NoTable
 from svmbands.io.formats.delimited.headings import SET_BANDS, are_wavelengths, centres_of, families
 from svmbands.io.formats.text import axis_of_each, only_result
-from svmbands.io.joining import on_one_footing
+from svmbands.io.joining import on_common_axis
 from svmbands.io.metadata.centres import (
     Centres,
     find_unit,
@@ -181,7 +181,7 @@ def read_in_columns(
         spectra[f"{path}, column {place + 1}"] = checked_spectrum(
             (path,), centres, values[has_point, place], find_quantity(words[1]), words
         )
-    usual, matrix, notices = on_one_footing(spectra)
+    usual, matrix, notices = on_common_axis(spectra)
 
     columns = ["sample", *(each[axis.place] or each[0] for each in text_columns[1:])]
     cells = text_columns or [[str(place + 1) for place in range(width)]]

@@ -15,7 +15,7 @@ class AlarmRule:
 
     false_alarm_rate: float
     single_pixels: bool  # single pixels raise alarms, and not only clusters
-    moving: bool  # the rule was set on cubes that each stood alone, as a moving camera's do
+    moving: bool  # the gases were computed, on cubes or rows that had no reference image
     on_table: bool  # the rule was set on a point spectrometer's rows
     threshold_alone: float
     threshold_with_reference: float

@@ -54,7 +54,7 @@ class FittedGases:
         return signatures
 
     @property
-    def sought(self) -> DetectorSettings:
+    def detector_settings(self) -> DetectorSettings:
         """Return the settings with which a detector looks for these gases."""
         rate = self.alarms.false_alarm_rate
         return DetectorSettings(
@@ -67,14 +67,14 @@ class FittedGases:
         )
 
     @property
-    def sees_shapes(self) -> bool:
-        """Return whether some change in the channels is unlike both the gas and its opposite.
+    def can_reject_other_changes(self) -> bool:
+        """Return whether the channels are enough to tell a gas from other changes.
 
         With two bands of reflected light there is none, since one direction goes to the shade.
         """
         return len(self.targets.signatures.T) - int(self.radiance_model.logarithmic.any()) > 1
 
-    def fills(self, frame: Image) -> bool:
+    def is_filled_with_gas(self, frame: Image) -> bool:
         """Return whether the frame's median spectrum reads as gas.
 
         Gas then fills most of the frame, and a reference image made of it would hold some.

@@ -17,10 +17,10 @@ from svmbands.gas.detection.clear_cells import NoZero
 from svmbands.gas.detection.stray_gas import thickest_plume
 from svmbands.gas.frames.registration import camera_moved
 from svmbands.preprocess.quality import has_data
-from svmbands.sensor.heads.base import Layer, Mapper, MapStrip, View, unknown_name
+from svmbands.sensor.heads.base import FilteredInput, Layer, Mapper, MapStrip, unknown_name
 from svmbands.sensor.heads.gases.fitted import FittedGases
 from svmbands.sensor.heads.gases.plume_map import PlumeMap
-from svmbands.sensor.heads.gases.reference import Reference, reference_image
+from svmbands.sensor.heads.gases.reference import FrameReference, checked_reference
 from svmbands.sensor.heads.gases.row_map import RowMap, refuse_gas_in_rows
 from svmbands.sensor.inputs import Inputs
 from svmbands.sensor.training_range import TrainingRange
@@ -89,16 +89,16 @@ class GasHead(FittedGases):
         """Return the class, counted from 1, that the classifier gives each residual spectrum."""
         return 1 + self.classifier.predict(self.preprocessing.apply(outputs))
 
-    def mapper(self, views: list[View], backgrounds: list[View]) -> Mapper:
+    def mapper(self, views: list[FilteredInput], backgrounds: list[FilteredInput]) -> Mapper:
         """Return a mapper for frames against their reference image, or for tables if no frames."""
         if not views:
             return partial(self._rows, backgrounds)
-        return partial(self._strips, reference_image(self, views, backgrounds))
+        return partial(self._strips, checked_reference(self, views, backgrounds))
 
-    def _rows(self, backgrounds: list[View], view: View) -> Iterator[MapStrip]:
+    def _rows(self, backgrounds: list[FilteredInput], view: FilteredInput) -> Iterator[MapStrip]:
         """Yield the verdicts on a table's rows as one strip, after checking the plume-free rows."""
 
-        def signal(of: View) -> Floats:
+        def signal(of: FilteredInput) -> Floats:
             return self.radiance_model.signal(of.image).view(1)[:, 0]
 
         for each in backgrounds:
@@ -115,7 +115,7 @@ class GasHead(FittedGases):
         view.limits.update(rows.limits())
         yield rows.layers(signal(view))
 
-    def _strips(self, reference: Reference, view: View) -> Iterator[MapStrip]:
+    def _strips(self, reference: FrameReference, view: FilteredInput) -> Iterator[MapStrip]:
         """Yield the strips of a frame's map, and add its limits and notices to the view."""
         view.notices.extend(reference.notices)
         background, steady_limits = reference.background, reference.steady_limits or {}
@@ -126,7 +126,7 @@ class GasHead(FittedGases):
         try:
             plume_map, least_score = PlumeMap.fit(self, frame, background, view.clear), 0.0
         except NoZero as error:
-            if self.sees_shapes or not self.alarms.moving or view.clear is not None:
+            if self.can_reject_other_changes or not self.alarms.moving or view.clear is not None:
                 raise InputError(f"{view.path} {error}") from None
             plume_map, least_score = self._against_own_level(view, frame, error)
         for gas, limit in plume_map.limits(least_score).items():
@@ -149,7 +149,9 @@ class GasHead(FittedGases):
         if negative >= max(positive, _FEWEST_SURE):
             view.notices.append(self._other_contrast(view.path))
 
-    def _against_own_level(self, view: View, frame: Image, error: NoZero) -> tuple[PlumeMap, float]:
+    def _against_own_level(
+        self, view: FilteredInput, frame: Image, error: NoZero
+    ) -> tuple[PlumeMap, float]:
         """Return the map of a frame against its own usual level, which may be gas or other ground.
 
         The frame is refused unless a plume stands out of that level. The second result is the score
@@ -159,7 +161,7 @@ class GasHead(FittedGases):
         unanchored = replace(self, training=None)
         plume_map = PlumeMap.fit(unanchored, frame, None)
         model = plume_map.detector.model
-        if not thickest_plume(model.sample, None, unanchored.sought).thickness:
+        if not thickest_plume(model.sample, None, unanchored.detector_settings).thickness:
             raise InputError(f"{view.path} {error}")
         level = median(model.signal) - self.training.mean
         reading = float(np.abs(level @ plume_map.detector.filters.weights).max())

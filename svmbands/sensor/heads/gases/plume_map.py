@@ -56,7 +56,7 @@ class PlumeMap:
         must already be aligned with each other.
         """
         frame = frame.cached()
-        return cls(fitted, frame, Detector.fit(frame, background, fitted.sought, clear))
+        return cls(fitted, frame, Detector.fit(frame, background, fitted.detector_settings, clear))
 
     @cached_property
     def _clear(self) -> ScoredSample:

@@ -14,23 +14,23 @@ from svmbands.core.numerics import zero_filled
 from svmbands.errors import InputError
 from svmbands.gas.detection.clear_cells import NoZero
 from svmbands.gas.detection.detector import Detector
-from svmbands.gas.detection.stray_gas import feigned_score, thickest_plume
+from svmbands.gas.detection.stray_gas import highest_clear_score, thickest_plume
 from svmbands.gas.frames.background import Background, from_plume_free
 from svmbands.gas.frames.frame_sample import FrameSample
 from svmbands.gas.frames.own_frames import MIN_OWN_FRAMES, from_own_frames
 from svmbands.gas.frames.registered import MAX_OWN_FRAMES
 from svmbands.gas.frames.scenery import one_scene
-from svmbands.sensor.heads.base import View
+from svmbands.sensor.heads.base import FilteredInput
 from svmbands.sensor.heads.gases.fitted import FittedGases
 from svmbands.sensor.heads.gases.plume_map import PlumeMap
 
 
-class Reference(NamedTuple):
+class FrameReference(NamedTuple):
     """What is subtracted from each frame, and what follows from that for its map."""
 
     background: Background | None  # None where each cube stands alone
     notices: list[Notice]
-    # The frames' own reference hides a plume that never moves, unless that is thicker than these.
+    # Detection limits for a plume that never moves, which a reference made of the frames hides.
     steady_limits: dict[str, float] | None = None
 
 
@@ -40,29 +40,31 @@ class _NamedPlume(NamedTuple):
     marked: Bools  # rows × columns
 
 
-def reference_image(fitted: FittedGases, views: list[View], backgrounds: list[View]) -> Reference:
+def checked_reference(
+    fitted: FittedGases, views: list[FilteredInput], backgrounds: list[FilteredInput]
+) -> FrameReference:
     """Return the reference for these frames. One that holds gas is cleared of it, or refused."""
     if fitted.alarms.moving and not backgrounds:
-        return Reference(None, [])
+        return FrameReference(None, [])
     images = [each.image for each in (*backgrounds[:1], *views)]
     # A wide plume changes the spectra, but not the layout.
     if fitted.alarms.moving and not one_scene(images, by_layout=True):
         message = "The background shows another scene, so it was not used: each cube stands alone."
-        return Reference(None, [Notice("background-unused", message)])
+        return FrameReference(None, [Notice("background-unused", message)])
     if not backgrounds and len(views) < MIN_OWN_FRAMES:
         message = (
             "With no reference image, each cube stands alone, and far less gas is found than the "
             f"report says. Give a plume-free cube with --background, or {MIN_OWN_FRAMES} or more "
             "frames of the release."
         )
-        return Reference(None, [Notice("no-reference", message)])
+        return FrameReference(None, [Notice("no-reference", message)])
     _check_sizes([*views, *backgrounds])
     if backgrounds:
         return _given_reference(fitted, backgrounds, views)
     return _own_reference(fitted, views)
 
 
-def reference_for(
+def estimate_reference(
     fitted: FittedGases, frames: list[Image], plume_free: list[Image]
 ) -> Background | None:
     """Return the mean of the plume-free cubes, or else the frames' own background, if any."""
@@ -70,10 +72,12 @@ def reference_for(
         return from_plume_free(plume_free)
     if len(frames) < MIN_OWN_FRAMES:
         return None
-    return from_own_frames(frames, lambda frames, rough: fitted.sought)
+    return from_own_frames(frames, lambda frames, rough: fitted.detector_settings)
 
 
-def _given_reference(fitted: FittedGases, backgrounds: list[View], views: list[View]) -> Reference:
+def _given_reference(
+    fitted: FittedGases, backgrounds: list[FilteredInput], views: list[FilteredInput]
+) -> FrameReference:
     """Return the mean of the user's plume-free cubes as the reference, unless they show gas."""
     signals = [fitted.radiance_model.signal(each.image) for each in backgrounds]
     background, known_clear = from_plume_free(signals), views[0].clear
@@ -94,31 +98,37 @@ def _given_reference(fitted: FittedGases, backgrounds: list[View], views: list[V
             found[backgrounds[index].path] = _plume_in(fitted, frame, moved, known_clear)
     # A real camera of two bands shows its lens's dark corners as a plume. For such a model the mean
     # is not checked, and the user is trusted that it holds no gas.
-    if fitted.sees_shapes and not any(found.values()):
+    if fitted.can_reject_other_changes and not any(found.values()):
         found = {backgrounds[0].path: _plume_in(fitted, background.reference, None, known_clear)}
     _refuse_gas({path: plume for path, plume in found.items() if plume})
-    return Reference(background, [notice for each in backgrounds for notice in each.notices])
+    return FrameReference(background, [notice for each in backgrounds for notice in each.notices])
 
 
-def _own_reference(fitted: FittedGases, views: list[View]) -> Reference:
+def _own_reference(fitted: FittedGases, views: list[FilteredInput]) -> FrameReference:
     """Return a reference made of the frames themselves, cleared of any plume that shows in it.
 
     There is none if gas fills a frame, or if no plume-free level can be found.
     """
     signals = [fitted.radiance_model.signal(each.image) for each in views]
-    background = None if any(map(fitted.fills, signals)) else reference_for(fitted, signals, [])
+    background = (
+        None
+        if any(map(fitted.is_filled_with_gas, signals))
+        else estimate_reference(fitted, signals, [])
+    )
     if background is None:
-        return Reference(None, [])
+        return FrameReference(None, [])
     known_clear, reference = views[0].clear, background.reference
     try:
         alone = PlumeMap.fit(fitted, reference, None, known_clear)
     except NoZero:
-        return Reference(None, [])
-    limits = alone.limits(feigned_score(alone.detector.model, fitted.sought, fitted.training))
+        return FrameReference(None, [])
+    limits = alone.limits(
+        highest_clear_score(alone.detector.model, fitted.detector_settings, fitted.training)
+    )
     if plume := _plume_in(fitted, reference, None, known_clear):
         cleared = _without_gas(reference, alone.detector, plume.marked)
         background = replace(background, reference=cleared)
-    return Reference(background, [], limits)
+    return FrameReference(background, [], limits)
 
 
 def _plume_in(
@@ -129,11 +139,15 @@ def _plume_in(
     Sky or a new kind of ground can fail that check in a few bands, but its map says `unknown`.
     """
     trained_on = fitted.training
-    if not fitted.sees_shapes:  # any other light would then read as gas beside the training data
+    if (
+        not fitted.can_reject_other_changes
+    ):  # any other light would then read as gas beside the training data
         fitted = replace(fitted, training=None)
     sample = FrameSample.of(cube, background.reference if background else None)
     try:
-        stray = thickest_plume(sample, background, fitted.sought, known_clear, trained_on)
+        stray = thickest_plume(
+            sample, background, fitted.detector_settings, known_clear, trained_on
+        )
     except NoZero:
         return None
     if stray.thickness <= 1:
@@ -147,7 +161,7 @@ def _plume_in(
         marked[known_clear] = False
     in_patches = scipy.ndimage.minimum_filter(np.where(marked, scores, 0), 3, axes=(0, 1))
     by_gas = in_patches.max(axis=(0, 1))
-    if by_gas.max() <= fitted.sought.thresholds(cube.shape).edge:
+    if by_gas.max() <= fitted.detector_settings.thresholds(cube.shape).edge:
         return None
     return _NamedPlume(stray.thickness, fitted.gases[int(by_gas.argmax())], marked.max(axis=2))
 
@@ -178,7 +192,7 @@ def _without_gas(reference: Image, alone: Detector, marked: Bools) -> Image:
     return Image(reference.shape, read).cached()
 
 
-def _check_sizes(views: list[View]) -> None:
+def _check_sizes(views: list[FilteredInput]) -> None:
     rows, columns, _ = views[0].image.shape
     for path, image, *_ in views:
         if image.shape[:2] != (rows, columns):

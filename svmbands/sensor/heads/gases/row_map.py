@@ -138,7 +138,7 @@ def refuse_gas_in_rows(fitted: FittedGases, path: Path, signal: Floats) -> None:
                 f"Spectrum {rows[row] + 1} of the background {path} shows {name}, which would hide "
                 "that gas. Leave out the rows near the plume."
             )
-    if fitted.sees_shapes and fitted.reads_as_gas(signal[rows].mean(axis=0)):
+    if fitted.can_reject_other_changes and fitted.reads_as_gas(signal[rows].mean(axis=0)):
         raise InputError(
             f"The background {path} reads as gas beside the training spectra, which would hide "
             "that gas. Give spectra from outside the plume. If these are, train again on them."

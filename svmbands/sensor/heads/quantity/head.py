@@ -9,7 +9,7 @@ from svmbands.core.arrays import Bools, Floats
 from svmbands.preprocess.quality import has_data
 from svmbands.selection.prediction_intervals import PredictionIntervals
 from svmbands.sensor.heads.base import FoundObject, Layer, MapStrip
-from svmbands.sensor.heads.quantity.home import Home
+from svmbands.sensor.heads.quantity.batch_test import BatchShiftTest
 from svmbands.sensor.heads.surfaces.surface import SurfaceHead
 from svmbands.solver.regressor import Regressor
 
@@ -31,10 +31,10 @@ class QuantityHead(SurfaceHead):
     spread: float  # the standard deviation of the training values
     trend: Floats  # 2 × channels: the slope with the value, and the output at the least value
     offsets: Floats  # how much more this instrument's channels read than the calibrated one's
-    home: Home | None  # None before format 10
+    batch_test: BatchShiftTest | None  # None before format 10
 
     @property
-    def flags_strangers(self) -> bool:
+    def has_novelty_test(self) -> bool:
         """Return whether it has a novelty test, by which it marks spectra as `outside`."""
         return self.novelty is not None
 

@@ -5,13 +5,21 @@ from svmbands.preprocess.chain import Preprocessing
 from svmbands.selection.prediction_intervals import PredictionIntervals
 from svmbands.sensor.heads.base import Head
 from svmbands.sensor.heads.keys import range_keys
+from svmbands.sensor.heads.quantity.batch_test import BatchShiftTest
 from svmbands.sensor.heads.quantity.head import QuantityHead
-from svmbands.sensor.heads.quantity.home import Home
 from svmbands.sensor.heads.quantity.several import QuantitiesHead, joined_heads
 from svmbands.sensor.heads.surfaces.keys import steps_in, surface_keys, surface_parts_in
 from svmbands.solver.regressor import CurvedTerm, Regressor
 
-_HOME_KEYS = ("centre", "parabola", "doubt", "scatter", "n_samples", "feature_covariance")
+# The keys of the file, with the fields of `BatchShiftTest` that they hold.
+_BATCH_TEST_KEYS = {
+    "centre": "centre",
+    "parabola": "parabola",
+    "doubt": "parabola_covariance",
+    "scatter": "scatter",
+    "n_samples": "n_samples",
+    "feature_covariance": "feature_covariance",
+}
 
 
 def quantity_keys(head: QuantityHead) -> Tree:
@@ -34,7 +42,8 @@ def quantity_keys(head: QuantityHead) -> Tree:
         "spread": head.spread,
         "trend": head.trend,
         "offsets": head.offsets,
-        "home": head.home and {key: getattr(head.home, key) for key in _HOME_KEYS},
+        "home": head.batch_test
+        and {key: getattr(head.batch_test, name) for key, name in _BATCH_TEST_KEYS.items()},
     }
     shared = surface_keys(head.preprocessing, head.novelty, head.backdrop, head.objects)
     return shared | {"quantity": quantity}
@@ -59,7 +68,8 @@ def quantity_head_in(tree: Tree) -> QuantityHead:
         spread=quantity["spread"],
         trend=quantity["trend"],
         offsets=quantity["offsets"],
-        home=quantity["home"] and Home(*(quantity["home"][key] for key in _HOME_KEYS)),
+        batch_test=quantity["home"]
+        and BatchShiftTest(*(quantity["home"][key] for key in _BATCH_TEST_KEYS)),
         **surface_parts_in(tree),
     )
 

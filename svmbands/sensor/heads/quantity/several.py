@@ -22,9 +22,9 @@ class QuantitiesHead(SurfaceHead):
     heads: list[QuantityHead]
 
     @property
-    def flags_strangers(self) -> bool:
+    def has_novelty_test(self) -> bool:
         """Return whether the first quantity's head marks unfamiliar spectra."""
-        return self.heads[0].flags_strangers
+        return self.heads[0].has_novelty_test
 
     @property
     def legend(self) -> list[str]:

@@ -10,10 +10,10 @@ from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.image import Image
 from svmbands.preprocess.quality import has_data
 from svmbands.sensor.heads.base import (
+    FilteredInput,
     FoundObject,
     Layer,
     MapStrip,
-    View,
     unknown_name,
 )
 from svmbands.sensor.heads.surfaces.objects import ObjectRule, found_objects
@@ -40,7 +40,7 @@ class ClassHead(SurfaceHead):
         return self.odds is not None
 
     @property
-    def flags_strangers(self) -> bool:
+    def has_novelty_test(self) -> bool:
         """Return whether it has a novelty test, by which it calls spectra `unknown`."""
         return self.novelty is not None
 
@@ -104,10 +104,10 @@ class ClassHead(SurfaceHead):
     def _strips(self, image: Image) -> Iterator[slice]:
         return image.strips(share=2 + len(self.classes) // image.shape[2])
 
-    def _by_object(self, view: View, rule: ObjectRule) -> Iterator[MapStrip]:
+    def _by_object(self, view: FilteredInput, rule: ObjectRule) -> Iterator[MapStrip]:
         return super()._by_object(view, rule) if rule.by_mean else self._by_vote(view, rule)
 
-    def _by_vote(self, view: View, rule: ObjectRule) -> Iterator[MapStrip]:
+    def _by_vote(self, view: FilteredInput, rule: ObjectRule) -> Iterator[MapStrip]:
         """Yield the map of single pixels, then add each object to the view by its pixels' votes."""
         parts = []
         for strip in self._by_pixel(view.image):

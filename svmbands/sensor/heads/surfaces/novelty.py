@@ -10,7 +10,7 @@ from svmbands.core.arrays import Floats
 from svmbands.core.gaussian import Gaussian
 from svmbands.preprocess.chain import Preprocessing, Step
 from svmbands.preprocess.spectral import Absorbance, Shape, ignores_brightness
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.training_set import TrainingSet
 
 _RIDGE = 1e-9  # a share of each channel's variance; classes may have no spread of their own
 _SINGLE = 1e4  # terms up to this size leave three digits of a distance in single precision

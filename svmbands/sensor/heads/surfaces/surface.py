@@ -10,7 +10,7 @@ import numpy as np
 from svmbands.core.arrays import Floats, Ints
 from svmbands.core.image import Image
 from svmbands.preprocess.chain import Preprocessing
-from svmbands.sensor.heads.base import FoundObject, Layer, Mapper, MapStrip, View, by_pixel
+from svmbands.sensor.heads.base import FilteredInput, FoundObject, Layer, Mapper, MapStrip, by_pixel
 from svmbands.sensor.heads.surfaces.backdrop import Backdrop
 from svmbands.sensor.heads.surfaces.novelty import Novelty
 from svmbands.sensor.heads.surfaces.objects import ObjectMeans, ObjectRule, found_objects
@@ -48,7 +48,7 @@ class SurfaceHead(ABC):
 
     @property
     @abstractmethod
-    def flags_strangers(self) -> bool:
+    def has_novelty_test(self) -> bool:
         """Return whether it marks a spectrum that is unlike the training spectra."""
 
     @abstractmethod
@@ -75,16 +75,18 @@ class SurfaceHead(ABC):
     def is_unlike_training(self, spectra: Floats, *, is_table: bool) -> bool:
         """Return whether the training range refuses these spectra, once offsets are removed."""
         known, spectra = self.training_range, self._as_trained(spectra)
-        return bool(known and known.refuses(spectra, is_table=is_table, flags=self.flags_strangers))
+        return bool(
+            known and known.refuses(spectra, is_table=is_table, flags=self.has_novelty_test)
+        )
 
     def decide(self, outputs: Floats) -> Ints:
         """Return the classes of the `verdicts` on these spectra."""
         return self.verdicts(outputs).classes
 
-    def mapper(self, views: list[View], backgrounds: list[View]) -> Mapper:
+    def mapper(self, views: list[FilteredInput], backgrounds: list[FilteredInput]) -> Mapper:
         """Return a mapper that judges a frame's objects if it has a rule, or else each pixel."""
 
-        def strips(view: View) -> Iterator[MapStrip]:
+        def strips(view: FilteredInput) -> Iterator[MapStrip]:
             if self.objects is None or view.is_table:
                 return self._by_pixel(view.image)
             return self._by_object(view, self.objects)
@@ -105,7 +107,7 @@ class SurfaceHead(ABC):
     def _by_pixel(self, image: Image) -> Iterator[MapStrip]:
         return by_pixel(image, self._strips(image), self.verdicts)
 
-    def _by_object(self, view: View, rule: ObjectRule) -> Iterator[MapStrip]:
+    def _by_object(self, view: FilteredInput, rule: ObjectRule) -> Iterator[MapStrip]:
         """Give each object's pixels the verdict on its mean spectrum."""
         image = Image(view.image.shape, lambda rows: self._as_trained(view.image.read(rows)))
         image = image.cached()

@@ -20,7 +20,7 @@ class GasSource(Protocol):
     def frames(self) -> list[CubeRef]:
         """Return the cubes that give pixels, in the order in which they are numbered."""
 
-    def held_out(
+    def test_frames(
         self, files: list[int], signal: Signal, subtract: Subtract
     ) -> Iterator[HeldOutFrame]:
         """Yield the frames that `files` numbers, each with the background to subtract, if any."""

@@ -12,10 +12,10 @@ from svmbands.core.filters import Filters
 from svmbands.core.pixels import PixelSet
 from svmbands.core.seeds import file_of
 from svmbands.preprocess.chain import Preprocessing
-from svmbands.selection.built_sensor import BuiltSensor
 from svmbands.selection.families.discriminants import N_SHRINKAGES, LdaFamily
 from svmbands.selection.metrics import Accuracy
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.simulated_sensor import SimulatedSensor
+from svmbands.selection.training_set import TrainingSet
 from svmbands.selection.tuning import Fold
 from svmbands.sensor.heads.surfaces.backdrop import Backdrop
 from svmbands.sensor.heads.surfaces.novelty import Novelty
@@ -47,7 +47,7 @@ def mean_spectra(pixels: PixelSet, files: Ints) -> Floats:
     return np.array([origin.specimens[file].mean[origin.used] for file in files])
 
 
-def wholes_of(
+def specimen_data_of(
     pixels: PixelSet, split: Split, around: PixelSet, preprocessing: Preprocessing, seed: int
 ) -> SpecimenData:
     """Return what is kept of the training specimens, and whether their means are to judge them.
@@ -98,41 +98,43 @@ def with_objects(
     head: SurfaceHead, data: Dataset[SpecimenData], filters: Filters, folds: Sequence[Fold]
 ) -> SurfaceHead:
     """Return the head with what it needs in order to find the specimens in a frame."""
-    wholes, novelty = data.background, None
-    sensor = replace(data.built_sensor, averaged=1.0)
-    pixels = sensor.readings(wholes.pixels, filters)
-    if wholes.by_mean:
+    specimens, novelty = data.task_data, None
+    sensor = replace(data.simulated_sensor, averaged=1.0)
+    pixels = sensor.readings(specimens.pixels, filters)
+    if specimens.by_mean:
         novelty = Novelty.fit(pixels, head.preprocessing)
         novelty = replace(
             novelty, threshold=2 * float(np.quantile(novelty.ratios(pixels.X), 1 - _GROSS))
         )
-    everything = np.vstack([pixels.X, *map(filters.apply, wholes.backdrops)])
-    vote_odds = None if wholes.by_mean else _vote_odds(folds, len(data.classes))
-    backdrop = backdrop_of(wholes, sensor, filters)
+    everything = np.vstack([pixels.X, *map(filters.apply, specimens.backdrops)])
+    vote_odds = None if specimens.by_mean else _vote_odds(folds, len(data.classes))
+    backdrop = backdrop_of(specimens, sensor, filters)
     if backdrop and not head.novelty:
         backdrop = replace(backdrop, reach=None)
     return replace(
         head,
         training_range=TrainingRange.of(everything),
         backdrop=backdrop,
-        objects=ObjectRule(wholes.areas[[0, -1]], vote_odds, novelty),
+        objects=ObjectRule(specimens.areas[[0, -1]], vote_odds, novelty),
     )
 
 
-def backdrop_of(wholes: SpecimenData, sensor: BuiltSensor, filters: Filters) -> Backdrop | None:
+def backdrop_of(
+    specimens: SpecimenData, sensor: SimulatedSensor, filters: Filters
+) -> Backdrop | None:
     """Return the model that tells the backdrop from the specimens through these filters.
 
     It is None if no backdrop was seen.
     """
-    if not wholes.backdrops:
+    if not specimens.backdrops:
         return None
     materials = []
-    for spectra in wholes.backdrops:
+    for spectra in specimens.backdrops:
         places = np.arange(len(spectra))
         materials.append(
             sensor.readings(TrainingSet(spectra, places, places, places, places), filters).X
         )
-    pixels = sensor.readings(wholes.pixels, filters)
+    pixels = sensor.readings(specimens.pixels, filters)
     return Backdrop.fit(materials, pixels.X, pixels.y)
 
 

@@ -7,7 +7,7 @@ from svmbands.core.bands import Bands
 
 
 @dataclass(frozen=True, eq=False)
-class Look:
+class FilePreview:
     """What is drawn of one file.
 
     A cube has a picture and spectra, labels have a picture or outlines, and a table has only

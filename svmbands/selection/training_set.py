@@ -10,8 +10,8 @@ import numpy as np
 from svmbands.core.arrays import Bools, Floats, Ints, Truth
 from svmbands.core.seeds import uniform_hash
 
-# A group goes where its middle falls. Groups of equal size would put the exact middle on a cut,
-# and then one pixel more or less would move the whole group.
+# A group joins the fold that holds its middle. Groups of equal size would put the exact middle on a
+# cut, and then one pixel more or less would move the whole group.
 NEARLY_HALF = 0.47
 
 

@@ -9,14 +9,14 @@ from svmbands.core.filters import Filters
 from svmbands.errors import InputError
 from svmbands.gas.detection import clutter
 from svmbands.preprocess.quality import has_data, stuck_bands
-from svmbands.sensor.heads.base import View
+from svmbands.sensor.heads.base import FilteredInput
 from svmbands.sensor.model import SensorModel
 
 OFF_CENTRE = 0.04  # in band widths; a line on the band's flank then changes by a tenth
 OTHER_WIDTH = 1.15  # as a ratio; a narrow line's depth changes by as much
 
 
-def check_values(model: SensorModel, view: View) -> None:
+def check_values(model: SensorModel, view: FilteredInput) -> None:
     """Refuse a cube or table that has a stuck channel, or another unit than the training data."""
     known = model.head.training_range
     slabs = view.image.slabs()

@@ -16,7 +16,7 @@ from svmbands.core.coverage import Segment, segments, shifted
 from svmbands.core.filters import Filters
 from svmbands.core.seeds import uniform_hash
 from svmbands.core.sensor_errors import SensorErrors
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.training_set import TrainingSet
 
 _DRAWS = 1400  # readings of a small study; they fix a covariance to a few per cent
 _QUANTITY_DRAWS = 300  # the curved model is slow, and more did no better on real tables
@@ -25,7 +25,7 @@ _SHIFTS = np.linspace(-4, 4, 33)  # in standard deviations
 
 
 @dataclass(frozen=True, eq=False)
-class BuiltSensor:
+class SimulatedSensor:
     """A sensor's errors, as the searches, the cross-validation and the stored model see them."""
 
     errors: SensorErrors
@@ -41,7 +41,7 @@ class BuiltSensor:
     draws: int | None = None  # readings of a small study to train on, if fewer than usual
     _shifts: dict[tuple[bytes, bytes], tuple[Filters, Floats]] = field(default_factory=dict)
 
-    def for_quantity(self) -> "BuiltSensor":
+    def for_quantity(self) -> "SimulatedSensor":
         """Return this sensor as it measures a quantity, for which every unit gets a transfer.
 
         A unit's gains and centres are constant, and so most of their effect is a mere bias. Bands
@@ -49,11 +49,11 @@ class BuiltSensor:
         """
         return replace(self, is_transferred=True, draws=_QUANTITY_DRAWS)
 
-    def as_delivered(self, errors: SensorErrors) -> "BuiltSensor":
+    def as_delivered(self, errors: SensorErrors) -> "SimulatedSensor":
         """Return a sensor with these errors, which no known samples have corrected."""
         return replace(self.with_errors(errors), is_transferred=False)
 
-    def with_errors(self, errors: SensorErrors) -> "BuiltSensor":
+    def with_errors(self, errors: SensorErrors) -> "SimulatedSensor":
         """Return this sensor with other errors."""
         return replace(self, errors=errors, _shifts={})
 

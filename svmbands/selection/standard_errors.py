@@ -1,4 +1,6 @@
-"""The one standard error of a mean loss, where the spectra of a unit may fail together.
+"""The cluster-robust standard error of a mean loss.
+
+A *unit* is a cluster of spectra whose errors go together, such as the scans of one sample.
 
 Every confidence interval of an accuracy or an RMSE rests on `standard_error`. `selection.metrics`
 decides the intervals' ends from it, and from the effective sample sizes that are found here.
@@ -17,7 +19,7 @@ NORMAL_QUANTILE = 1.959964  # a 95 % interval reaches this many standard errors 
 # not independent. That can double the variance. In simulations of 40 samples, the intervals need
 # this factor on it.
 FOLD_INFLATION = 1.8
-# A unit's residuals are taken to be fully correlated, as if so many units had shown that.
+# The weight, in units, of the prior belief that the residuals within a unit are fully correlated.
 _PRIOR_UNITS = 2
 
 
@@ -35,14 +37,15 @@ class Estimate:
 
 
 @dataclass(frozen=True, eq=False)
-class Units:
+class ErrorClusters:
     """The cube, region, block, stretch, group or row that each tested spectrum belongs to.
 
     Different units are taken to be independent of each other, up to `inflation`.
     """
 
     number: Ints
-    # A sample may fail as a whole, as a block or a frame seldom does.
+    # True if all spectra of a unit tend to be wrong together, as a sample's do and a block's do
+    # not.
     are_whole: bool = True
     are_stretches: bool = False  # of samples that were listed in an order that matters
     inflation: float = 1.0  # the factor on every variance
@@ -54,7 +57,7 @@ class Units:
         """Return the correlation of a unit's errors, for where their signs are not at hand."""
         return 1.0 if self.are_whole else 0.0
 
-    def take(self, rows: Ints) -> "Units":
+    def take(self, rows: Ints) -> "ErrorClusters":
         """Return the units of these spectra."""
         return replace(self, number=self.number[rows])
 
@@ -67,7 +70,7 @@ class StandardError(NamedTuple):
     units: float  # Kish's effective number: so many units of one size would weigh as these do
 
     @property
-    def reach(self) -> float:
+    def margin_of_error(self) -> float:
         """Return how far Student's 95 % interval extends to either side."""
         return float(scipy.special.stdtrit(self.freedom, 0.975) * self.value)
 
@@ -119,7 +122,7 @@ def standard_error(values: Floats, strata: Ints, unit: Ints) -> StandardError | 
     )
 
 
-def between_units(values: Floats, strata: Ints, units: Units) -> StandardError | None:
+def between_units(values: Floats, strata: Ints, units: ErrorClusters) -> StandardError | None:
     """Return the standard error between these units, with their inflation."""
     error = standard_error(values, strata, units.number)
     return error and error._replace(value=error.value * units.inflation**0.5)

@@ -18,18 +18,22 @@ _RIDGE = 1e-10  # a share of each channel's variance, since filters may overlap 
 
 
 @dataclass(frozen=True, eq=False)
-class Home:
+class BatchShiftTest:
     """A model of the training spectra: each channel is a parabola in the value, plus scatter."""
 
     centre: float  # the mean training value; the parabola is in the distance from it
     parabola: Floats  # 3 × channels: the quadratic, linear and constant coefficients
-    doubt: Floats  # 3 × 3: the covariance of those coefficients, in units of the scatter
+    parabola_covariance: (
+        Floats  # 3 × 3: the covariance of those coefficients, in units of the scatter
+    )
     scatter: Floats  # channels × channels: the covariance of the residuals
     n_samples: int  # the number of independent training samples
     feature_covariance: Floats  # of the spectra after the model's preprocessing
 
     @classmethod
-    def of(cls, outputs: Floats, features: Floats, values: Floats, n_samples: int) -> "Home":
+    def of(
+        cls, outputs: Floats, features: Floats, values: Floats, n_samples: int
+    ) -> "BatchShiftTest":
         """Return the least-squares fit to these spectra, which come from `n_samples` samples."""
         centre = float(values.mean())
         design = np.vander(values - centre, 3)
@@ -39,7 +43,7 @@ class Home:
         return cls(
             centre=centre,
             parabola=parabola,
-            doubt=inverse @ inverse.T * len(values) / n_samples,
+            parabola_covariance=inverse @ inverse.T * len(values) / n_samples,
             scatter=scatter + np.diag(_RIDGE * outputs.var(axis=0) + 1e-200),
             n_samples=n_samples,
             feature_covariance=_covariance(features),
@@ -92,13 +96,17 @@ class Home:
         # their error, which averaging does not reduce.
         least_usual = scipy.special.chdtri(count - 1, 1 - _CHANCE) / (count - 1)
         shared = (1 - departures.var(axis=0, ddof=1) / least_usual).clip(0)
-        variances = shared + (1 - shared) / min(count, MOST_SAMPLES) + terms @ self.doubt @ terms
+        variances = (
+            shared
+            + (1 - shared) / min(count, MOST_SAMPLES)
+            + terms @ self.parabola_covariance @ terms
+        )
         t_squared = float((departures.mean(axis=0) ** 2 / variances).sum())
         within = self.n_samples - 3
         ratio = t_squared * (within - freedom + 1) / (within * freedom)
         return bool(scipy.special.fdtrc(freedom, within - freedom + 1, ratio) < _CHANCE)
 
-    def widened_by(self, outputs: Floats, values: Floats, n_samples: int) -> "Home":
+    def widened_by(self, outputs: Floats, values: Floats, n_samples: int) -> "BatchShiftTest":
         """Return this model adapted to another instrument, from a few of its samples.
 
         The `outputs` already have that instrument's offsets removed. Its spectra may scatter more,
@@ -107,10 +115,13 @@ class Home:
         residuals = outputs - self.expected(values)
         observed = _covariance(residuals) * n_samples / (n_samples - 1)
         growth = max(1.0, float(np.trace(np.linalg.solve(self.scatter, observed))) / len(observed))
-        covariance = self.doubt + np.diag([0, 0, 1 / n_samples])
+        covariance = self.parabola_covariance + np.diag([0, 0, 1 / n_samples])
         parabola = self.parabola + np.outer([0, 0, 1], residuals.mean(axis=0))
         return replace(
-            self, parabola=parabola, scatter=growth * self.scatter + observed, doubt=covariance
+            self,
+            parabola=parabola,
+            scatter=growth * self.scatter + observed,
+            parabola_covariance=covariance,
         )
 
 

@@ -31,7 +31,7 @@ class NamedSet(NamedTuple):
     parts: list[Part] | None = None  # if they come from a catalogue
 
 
-class Contenders:
+class SetsToCompare:
     """The sets of filters that a study's `filters` ask for, on the bands that hold data."""
 
     def __init__(self, data: Dataset[Any], plan: FilterPlan) -> None:

@@ -16,7 +16,7 @@ from svmbands.selection.count import curve_counts
 from svmbands.selection.crossval import CrossValidation
 from svmbands.selection.objective import Objective
 from svmbands.selection.quantity_crossval import check_each_trainable, for_each_quantity
-from svmbands.selection.sampling import TrainingSet
+from svmbands.selection.training_set import TrainingSet
 from svmbands.study.constraints import band_conflicts, refuse
 from svmbands.study.plans import TrainingPlan
 
@@ -26,12 +26,12 @@ BALANCE = 0.5
 Chooser: TypeAlias = Callable[[TrainingSet], Filters]
 
 
-class Comparison:
+class SelectionProblem:
     """One problem to choose bands for: some classes of a dataset, or its quantities.
 
     `classes` are numbered from 0 in the order given, and bands are columns of the dataset. The
-    cross-validation is given the training pixels alone. `is_built` says that the model is meant for
-    a sensor, as that of the shared bands is and that of a pair is not.
+    cross-validation is given the training pixels alone. `is_for_sensor` says that the model is
+    meant for a sensor, as that of the shared bands is and that of a pair is not.
     """
 
     def __init__(
@@ -43,12 +43,12 @@ class Comparison:
         *,
         seed: int,
         threads: int = 1,
-        is_built: bool = False,
+        is_for_sensor: bool = False,
     ) -> None:
         self.classes = classes
         self.plan = plan
-        self.is_built = is_built
-        self._peers = list[Comparison]()
+        self.is_for_sensor = is_for_sensor
+        self._peers = list[SelectionProblem]()
         self._take(data)
         pixels = data.pixels
         rows = np.flatnonzero((self.y >= 0) & ~data.is_test)
@@ -61,10 +61,12 @@ class Comparison:
             self.y[rows],
         )
         features = data.target.features(data, classes)
-        if not is_built:  # a pair's model describes the recording, and is not meant for a sensor
+        if (
+            not is_for_sensor
+        ):  # a pair's model describes the recording, and is not meant for a sensor
             features = replace(features, shape=None, usual_for_pls=list)
         elif data.plan.errors:
-            features = replace(features, built=data.built_sensor)
+            features = replace(features, built=data.simulated_sensor)
         self.cv = CrossValidation(
             training,
             objective(training),
@@ -76,7 +78,7 @@ class Comparison:
         )
 
     @property
-    def peers(self) -> list["Comparison"]:
+    def peers(self) -> list["SelectionProblem"]:
         """Return the comparisons that share these bands, one for each quantity.
 
         This comparison is among them, and for classes it is the only one.
@@ -91,11 +93,11 @@ class Comparison:
         self.truth: Truth = self.y if data.pixels.value is None else data.pixels.value
         self.test_rows = np.flatnonzero((self.y >= 0) & data.is_test)
 
-    def by_quantity(self) -> list["Comparison"]:
+    def by_quantity(self) -> list["SelectionProblem"]:
         """Return a comparison for each quantity, or for classes just this one."""
         if not self.data.plan.quantities:
             return [self]
-        peers = list[Comparison]()
+        peers = list[SelectionProblem]()
         for column, cv in enumerate(for_each_quantity(self.cv)):
             peer = copy(self)
             peer.cv, peer._peers = cv, peers

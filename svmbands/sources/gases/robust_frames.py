@@ -19,32 +19,44 @@ from svmbands.gas.frames.registration import Motion
 from svmbands.sources.gases.gathering import FoundPlume, Outline
 
 
-def changes_of(frame: Image, background: Background, sought: DetectorSettings) -> Changes:
+def changes_of(
+    frame: Image, background: Background, detector_settings: DetectorSettings
+) -> Changes:
     """Return what has changed in a frame against its background.
 
     Where a gas is sought, changes that its nulls explain, such as shade, are left out.
     """
-    fitted = fit_background(FrameSample.of(frame, background.reference), background, sought)
+    fitted = fit_background(
+        FrameSample.of(frame, background.reference), background, detector_settings
+    )
     changes = replace(Changes.of(fitted.changes, fitted.model), has_plume=bool(fitted.plume.any()))
-    return changes.blind_to(sought.targets.nulls) if sought.targets else changes
+    return (
+        changes.blind_to(detector_settings.targets.nulls) if detector_settings.targets else changes
+    )
 
 
 @dataclass(frozen=True)
-class SurveyedFrame:
+class FrameChanges:
     """What a first look at a frame showed. It holds no image, since a release may have many."""
 
     motion: Motion
     changes: Changes
 
     @classmethod
-    def of(cls, frame: Image, background: Background, sought: DetectorSettings) -> "SurveyedFrame":
+    def of(
+        cls, frame: Image, background: Background, detector_settings: DetectorSettings
+    ) -> "FrameChanges":
         """Return how the frame has moved against the background, and what has changed in it."""
         frame = frame.cached()
         motion = background.motion(frame)
-        return cls(motion, changes_of(frame, background.after(motion), sought))
+        return cls(motion, changes_of(frame, background.after(motion), detector_settings))
 
     def outline(
-        self, frame: Image, background: Background, sought: DetectorSettings, mask: Bools | None
+        self,
+        frame: Image,
+        background: Background,
+        detector_settings: DetectorSettings,
+        mask: Bools | None,
     ) -> "OutlinedFrame":
         """Return the frame with its model of the background, and its plume.
 
@@ -53,12 +65,12 @@ class SurveyedFrame:
         """
         frame, background = frame.cached(), background.after(self.motion)
         reference = background.reference
-        if mask is None and sought.targets:
-            detector = Detector.fit(frame, background, sought)
+        if mask is None and detector_settings.targets:
+            detector = Detector.fit(frame, background, detector_settings)
             return OutlinedFrame(frame, reference, detector.residual, detector.model, detector)
         sample = FrameSample.of(frame, background.reference)
         if mask is None:
-            model = fit_background(sample, background, sought).model
+            model = fit_background(sample, background, detector_settings).model
             mask = np.zeros(frame.shape[:2], dtype=bool)
         else:
             clear = sample.valid & ~sample.cells_near(mask[:: sample.step])

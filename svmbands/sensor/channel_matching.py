@@ -6,7 +6,7 @@ from svmbands.core.arrays import Floats, Ints
 from svmbands.core.bands import Bands, convert
 from svmbands.core.notice import Notice
 from svmbands.errors import InputError
-from svmbands.sensor.likeness import OFF_CENTRE, OTHER_WIDTH
+from svmbands.sensor.input_compatibility import OFF_CENTRE, OTHER_WIDTH
 from svmbands.sensor.model import SensorModel
 
 _FARTHEST = 0.5  # in filter widths; a channel centred past a filter's edge is another filter
