@@ -74,7 +74,7 @@ RULES = {
     "even-mixtures": (f"{DETECTION}.naming.GasIdentifier._even_mixture", always([])),
     "depth-error": (f"{DETECTION}.shapes.DEPTH_ERROR", 0),
     "mixture-odds": (f"{DETECTION}.shapes._ODDS_MIXED", 1.0),
-    "clipped-spread": (f"{DETECTION}.clutter.OBVIOUS", NEVER),
+    "clipped-spread": (f"{DETECTION}.clutter.CHANCE", 0),
     "pooled-ground": (f"{DETECTION}.clutter._GROUND_WEIGHT", 0),
     "widespread-clutter": (f"{DETECTION}.clutter.widespread_clutter", no_clutter),
     "heavy-tails": (f"{FRAMES}.alone._FREEDOM", NEVER),

@@ -17,28 +17,17 @@ from threadpoolctl import threadpool_limits
 from benchmarks import bands, quantities, regression_peers, tables
 from benchmarks.commands import header, row
 from svmbands import BandRegressor
-from svmbands.selection.criteria.classes import SvmCriterion
-from svmbands.selection.criteria.elimination import rank_bands
 
 SELECTION = "svmbands.selection"
 CLASSES, QUANTITY = f"{SELECTION}.criteria.classes", f"{SELECTION}.criteria.quantity"
-refined = SvmCriterion._refined
 
 
 def unchanged(moves, start, *_, **__):
     return list(start)
 
 
-def forward_only(criterion, moves, **_):
+def forward_only(criterion, moves):
     return criterion._swapped(moves, moves.forward([]))
-
-
-def best_start_only(criterion, moves, **_):
-    return refined(criterion, moves, every_start=False)
-
-
-def first_ranking_only(*arguments):
-    return rank_bands(*arguments)[:1]
 
 
 # Each part, with what to put in its place to switch it off.
@@ -46,17 +35,12 @@ PARTS = {
     "Swaps": (f"{SELECTION}.moves.Moves.swapped", unchanged),
     "Elimination": (f"{CLASSES}.SvmCriterion._refined", forward_only),
     "Forward selection": (f"{CLASSES}.MAX_FORWARD", 0),
-    "A second elimination, in which pairs share bands": (
-        f"{CLASSES}.rank_bands",
-        first_ranking_only,
-    ),
-    "Swaps from every start": (f"{CLASSES}.SvmCriterion._refined", best_start_only),
     "Many first bands": (f"{CLASSES}.MAX_FORWARD", 0),
     "Swaps for a quantity": (f"{QUANTITY}.RidgeScore.swapped", unchanged),
     "Starts from L1 regression": (f"{QUANTITY}.RidgeCriterion._heaviest", []),
     "The final model ranks the best sets": (f"{QUANTITY}._FINALISTS", 1),
 }
-SWAPS, ELIMINATION, FORWARD, SHARING, EVERY_START, FIRST_BANDS, *FOR_QUANTITIES = PARTS
+SWAPS, ELIMINATION, FORWARD, FIRST_BANDS, *FOR_QUANTITIES = PARTS
 
 
 def accuracies(task, seed):
@@ -93,14 +77,10 @@ def main():
     parser.add_argument("--quantities", type=Path, metavar="FOLDER")
     parser.add_argument("--seeds", type=int, default=10)
     options = parser.parse_args()
-    parts_by_task = {
-        "pines": [SWAPS, ELIMINATION, FORWARD],
-        "four": [SWAPS, ELIMINATION, FORWARD, SHARING],
-        "pairs": [SWAPS, ELIMINATION, FORWARD, EVERY_START],
-    }
+    for_classes = [SWAPS, ELIMINATION, FORWARD]
     cases = [
-        (bands.TASKS[task][0], bands.TASKS[task][2], partial(accuracies, task), parts)
-        for task, parts in parts_by_task.items()
+        (bands.TASKS[task][0], bands.TASKS[task][2], partial(accuracies, task), for_classes)
+        for task in ("pines", "four", "pairs")
     ]
     if options.table:
         trial = partial(table_accuracies, options.table)

@@ -3,12 +3,14 @@
 from functools import lru_cache
 
 import numpy as np
+import scipy
 
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.gaussian import Gaussian
 from svmbands.core.numerics import median, quantile
 from svmbands.core.seeds import uniform_hash
-from svmbands.gas.detection.pooling import OBVIOUS, POOLED_PIXELS
+from svmbands.gas.detection.pooling import POOLED_PIXELS
+from svmbands.gas.detection.shapes import CHANCE
 
 # The number of pixels from which statistics are taken. They fix a standard deviation to 0.6 %, and
 # a drift that is fitted to them adds no noise.
@@ -74,9 +76,10 @@ def robust_spread(scores: Floats) -> Floats:
 def clipped_spread(scores: Floats) -> Floats:
     """Return the root mean square along the first axis, with far outliers clipped.
 
-    The ground's heavy tails should raise a spread, but an obvious plume or a flare should not.
+    Scores are clipped where Gaussian noise would put any of them only by `CHANCE`, which is at
+    about five robust standard deviations. A plume or a flare then cannot inflate the spread.
     """
-    limit = OBVIOUS * robust_spread(scores)
+    limit = -scipy.special.ndtri(CHANCE / len(scores)) * robust_spread(scores)
     return np.asarray(np.sqrt((np.clip(scores, -limit, limit) ** 2).mean(axis=0)))
 
 

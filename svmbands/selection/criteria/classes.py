@@ -48,15 +48,13 @@ class SvmCriterion(Criterion):
         Two classes get the best set by the linear score, unless forward selection by the RBF score
         does far better. The search is then repeated with that score.
         """
-        if not self._is_pair:
-            return self._refined(self.moves(count), every_start=False)
-        flat = self._refined(self.moves(count), every_start=True)
-        if self.may_curve and count <= MAX_FORWARD:
+        best = self._refined(self.moves(count))
+        if self._is_pair and self.may_curve and count <= MAX_FORWARD:
             moves = Moves(self._rbf, self.sample.candidates, count)
             curved = self._rbf.loss(moves.forward([]))
-            if _far_better(curved, self._rbf.loss(flat), len(self._rbf_pixels.y)):
-                return self._refined(moves, every_start=False)
-        return flat
+            if _far_better(curved, self._rbf.loss(best), len(self._rbf_pixels.y)):
+                return self._refined(moves)
+        return best
 
     def filter_loss(self, count: int, rough_design: RoughDesign) -> FilterLoss:
         """Return the linear loss for two classes that a plane parts, and else the RBF loss."""
@@ -65,23 +63,14 @@ class SvmCriterion(Criterion):
             return LinearLoss.of(pixels, errors=errors)
         return RbfLoss.of(pixels, self.balance, self.sample.effort.rbf_pixels, errors)
 
-    def _refined(self, moves: Moves, *, every_start: bool) -> list[int]:
-        """Return the best set that swaps reach from elimination and forward selection.
-
-        With `every_start`, all starts are refined and not only the best. Only the linear score is
-        cheap enough for that.
-        """
+    def _refined(self, moves: Moves) -> list[int]:
+        """Return the set that swaps reach from the better of elimination and forward selection."""
+        starts = []
         # Elimination solves an SVM for every pair, and among many classes gains next to nothing.
-        if self._has_many_classes and moves.count <= MAX_FORWARD:
-            return self._swapped(moves, moves.forward([]))
-        starts = [
-            moves.candidates.first_admitted(each.tolist(), moves.count) for each in self._rankings
-        ]
-        if moves.count > MAX_FORWARD:
-            return self._swapped(moves, starts[0])
-        starts.append(moves.forward([]))
-        if every_start:
-            return moves.least([self._swapped(moves, start) for start in starts])
+        if not self._has_many_classes or moves.count > MAX_FORWARD:
+            starts.append(moves.candidates.first_admitted(self._ranking.tolist(), moves.count))
+        if moves.count <= MAX_FORWARD:
+            starts.append(moves.forward([]))
         return self._swapped(moves, moves.least(starts))
 
     def _swapped(self, moves: Moves, start: list[int]) -> list[int]:
@@ -112,7 +101,7 @@ class SvmCriterion(Criterion):
         return bool(self.sample.measured.y.max() == 1)
 
     @cached_property
-    def _rankings(self) -> list[Ints]:
+    def _ranking(self) -> Ints:
         pixels = self.sample.standardized.subsample(self.sample.effort.search_pixels)
         return rank_bands(pixels.X, pixels.y, self.solver)
 
