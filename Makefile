@@ -5,12 +5,14 @@ INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constr
 # Compiling every installed module takes minutes. The few that get imported are cached instead.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test pytest test-demo test-libraries test-windows lint pines parts no-labels specimens sugar etna methane gallery slurm
+.PHONY: install run test pytest test-demo test-libraries test-windows lint pines parts no-labels specimens sugar etna methane gallery slurm
 .PHONY: bench bench-ablation bench-bands bench-folders bench-grounds bench-instruments bench-intervals bench-laboratory bench-library bench-nulls bench-plumes bench-properties bench-quantities bench-recipes bench-scenes bench-search bench-sensor bench-small bench-steadiness bench-workflow
 
 run: .venv/run.stamp
 	$(BIN)/svmbands run "$$CONFIG"
 run: export CONFIG := $(value CONFIG)
+
+install: .venv/dev.stamp
 
 test: .venv/dev.stamp
 	$(MAKE) --jobs 2 --output-sync lint pytest

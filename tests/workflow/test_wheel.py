@@ -133,7 +133,10 @@ def test_no_band_is_a_substitute_for_two_kept_ones(demo):
         assert [each["band"] for each in result["substitutes"]] == result["kept"]
         options = [option["band"] for each in result["substitutes"] for option in each["options"]]
         assert 0 < len(options) == len(set(options))
-    assert "only the plume pixels that all bands had found" in (demo / "report.html").read_text()
+    assert (
+        "only the plume pixels that were detected with all bands"
+        in (demo / "report.html").read_text()
+    )
 
 
 def test_the_wheel_holds_the_files_that_its_environment_names(demo):

@@ -31,8 +31,8 @@ def what_a_built_sensor_gets(summary: Tree) -> str:
     sentences = []
     if "after_transfer" in (stored.built or {}):
         sentences.append(
-            "That is after 'svmbands transfer' with five known samples on each unit. Without, its "
-            f"error is {words.amount(stored.entry['built']['rmse'])}."
+            "That is after 'svmbands transfer' with five known samples on each sensor. Without "
+            f"it, the error is {words.amount(stored.entry['built']['rmse'])}."
         )
     if "filters" in summary:
         if with_gains := stored.entry.get("with_gain_error"):

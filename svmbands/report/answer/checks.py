@@ -52,7 +52,7 @@ def loss_check(summary: Tree) -> Check:
         )
     remedy = f"To lose less, read a larger number of {stored.noun}s off the curve."
     if stored.keeps_every_band:
-        remedy = "More bands cannot mend that."
+        remedy = "More bands would not help."
         if verdict and not stored.built:
             verdict = "No band dropped, but the models differ"
             detail += f". {_why_all_bands_differ(summary)}"
@@ -106,7 +106,9 @@ def sample_size_check(
             "failed", f"Small test: {reach}", f"{detail} Add independent samples or cubes."
         )
     if summary["split"]["optimistic"]:
-        fault = "As split.by asks, spectra were split one by one, which flatters."
+        fault = (
+            "As split.by asks, spectra were split one by one, which makes the result look too good."
+        )
         return Check("failed", "Test may hold repeats", f"{detail} {fault}")
     return Check("passed", f"Large test: {reach}", detail)
 
@@ -119,8 +121,8 @@ def stability_check(summary: Tree) -> Check:
     if rare := seldom_chosen(shared):
         detail = (
             f"For {len(rare)} of the {counted_noun(len(shared['kept']), 'band')}, fewer than half "
-            f"of {choices} chose the band, a substitute or a neighbour. Read no chemistry into "
-            "those bands."
+            f"of {choices} chose the band, a substitute or a neighbour. Do not interpret "
+            "those bands chemically."
         )
         return Check("failed", f"Unstable {choice}", detail)
     detail = f"At least half of {choices} chose each band, a substitute or a neighbour."

@@ -38,9 +38,9 @@ def found_checks(summary: Tree) -> list[Check]:
     if has_only_given_masks(summary):
         detail = "The accuracies cover the pixels in the given masks."
         return [Check(state, f"Masks give plume in {cubes}", detail)]
-    detail = "The accuracies cover only the plume pixels that all bands had found."
+    detail = "The accuracies cover only the plume pixels that were detected with all bands."
     if found < given:
-        detail += " Fainter plumes are lost whole. A cube without gas belongs in 'background'."
+        detail += " Fainter plumes are missed entirely. A cube without gas belongs in 'background'."
     return [Check(state, f"Plume found in {cubes}", detail)]
 
 

@@ -221,4 +221,6 @@ def why_sets_differ(summary: Tree) -> str:
         return ""
     if pairs[0]["kept"] == summary["shared"]["kept"]:
         return ""
-    return "The pair's bands explain the difference. The shared ones must work alone, as a sensor."
+    return (
+        "The pair's bands show where the classes differ. The shared ones work alone, in a sensor."
+    )

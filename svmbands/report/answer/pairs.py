@@ -58,8 +58,8 @@ def what_reduced_means(summary: Tree) -> str:
     how = "preprocessed over all bands"
     if "standardize-pixel" in reduced["input"]:
         how = "standardized over all bands"
-        how += ", as in the study that we follow" if summary["target"] == "plume" else ""
-    return f"Reduced is {how}. Alone, the kept bands give {_accuracies(pairs, 'sensor')}."
+    alone = _accuracies(pairs, "sensor")
+    return f"Reduced is {how}. A sensor with the kept bands alone would give {alone}."
 
 
 def what_plain_leaves(summary: Tree) -> str:
