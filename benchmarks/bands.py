@@ -63,14 +63,14 @@ def _qda_hits(X, y, X_test, y_test, chosen, ridge=0.01):
     classes, densities = np.unique(y), []
     for label in classes:
         mean = X[y == label].mean(axis=0)
-        own, test = X[y == label] - mean, X_test - mean
-        cross = own[:, chosen].T @ own / len(own)
+        members, test = X[y == label] - mean, X_test - mean
+        cross = members[:, chosen].T @ members / len(members)
         root = np.linalg.cholesky(cross[:, chosen] + ridge * np.eye(len(chosen)))
         slopes, known = np.linalg.solve(root, cross), np.linalg.solve(root, test[:, chosen].T).T
-        variance = own.var(axis=0) + ridge - (slopes**2).sum(axis=0)
+        variance = members.var(axis=0) + ridge - (slopes**2).sum(axis=0)
         distance = (known**2).sum(axis=1)[:, None] + (test - known @ slopes) ** 2 / variance
         log_det = 2 * np.log(root.diagonal()).sum() + np.log(variance)
-        densities.append(np.log(len(own)) - (distance + log_det) / 2)
+        densities.append(np.log(len(members)) - (distance + log_det) / 2)
     return (classes[np.argmax(densities, axis=0)] == y_test[:, None]).sum(axis=0)
 
 

@@ -58,9 +58,9 @@ def _best(sets, X, y, groups):
 
 
 def _errors(X, y, train, test):
-    classes, own = np.unique(y[train], return_inverse=True)
-    means = np.array([X[train][own == label].mean(axis=0) for label in range(len(classes))])
-    within = X[train] - means[own]
+    classes, class_index = np.unique(y[train], return_inverse=True)
+    means = np.array([X[train][class_index == label].mean(axis=0) for label in range(len(classes))])
+    within = X[train] - means[class_index]
     weights = np.linalg.solve(within.T @ within / len(train) + 1e-12 * np.eye(X.shape[1]), means.T)
     scores = X[test] @ weights - 0.5 * (means * weights.T).sum(axis=1)
     odds = np.exp(scores - scores.max(axis=1, keepdims=True))

@@ -38,9 +38,9 @@ MODELS = [(8, "releases"), (8, "library"), (4, "releases"), (4, "library")]
 def training(folder, scene):
     """Each case's figures, as (row, column, share)."""
     for case, options in list(CASES.items())[:-1]:
-        (own := folder / case).mkdir()
-        releases, truths = releases_config(own, seed=scene, scene_seed=scene, **options)
-        output = run_rules(own, "split", releases=releases)
+        (place := folder / case).mkdir()
+        releases, truths = releases_config(place, seed=scene, scene_seed=scene, **options)
+        output = run_rules(place, "split", releases=releases)
         for gas, release in truths.items():
             kept = kept_pixels(output, gas, release)
             yield case, "Kept that is plume", (release.snr[kept] >= 0.5).mean()

@@ -121,8 +121,8 @@ def main():
             delayed(trial)(list(grounds.values()), absorption, options.first_seed + seed)
             for seed in range(options.seeds)
         )
-        for ground, own in zip(grounds, 100 * np.concatenate(shares, axis=1), strict=True):
-            false, *found = own.T
+        for ground, by_scene in zip(grounds, 100 * np.concatenate(shares, axis=1), strict=True):
+            false, *found = by_scene.T
             cells = (f"{each.mean():.1f} ({each.min():.1f})" for each in found)
             row(f"{gas}, {ground}", f"{false.mean():.2f} ({false.max():.2f})", *cells)
 

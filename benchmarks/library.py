@@ -48,10 +48,10 @@ def from_releases(folder, scene, count, strength):
     releases = releases_config(folder, seed=scene, **options)[0]
     output = run_rules(folder, releases=releases, bands={"shared": count, "keep": 2})
     rows = []
-    for gas, own in summary_of(output)["detection"]["gases"].items():
+    for gas, stated in summary_of(output)["detection"]["gases"].items():
         release = field.render(gas, scene + 1, **options)
         results = mapped(output / "model.h5", folder / gas, release)
-        rows.append([100 * own["found"], 100 * named_as(GASES, results, release)])
+        rows.append([100 * stated["found"], 100 * named_as(GASES, results, release)])
     return rows
 
 
@@ -71,8 +71,8 @@ def main():
     options = parser.parse_args()
     scenes = range(options.first_seed, options.first_seed + options.seeds)
     print("| Gas | Named, % | Limit | False alarms | Amount |\n" + "| --- " * 5 + "|")
-    for gas, own in zip(GASES, over(scenes, from_spectra).transpose(1, 2, 0), strict=True):
-        digits = zip(own, (1, 2, 2, 2), strict=True)
+    for gas, columns in zip(GASES, over(scenes, from_spectra).transpose(1, 2, 0), strict=True):
+        digits = zip(columns, (1, 2, 2, 2), strict=True)
         cells = [f"{v.mean():.{d}f} ({v.min():.{d}f} to {v.max():.{d}f})" for v, d in digits]
         print(f"| {gas} | {' | '.join(cells)} |", flush=True)
     print("\n| Bands | Strength | Reported, % | New release, % | Largest gap |")

@@ -77,7 +77,10 @@ def main():
         )
     header("AUC (average precision), mean of the seeds", *(f"{count} bands" for count in COUNTS))
     for name, by_count in rows.items():
-        row(name, *("{:.3f} ({:.3f})".format(*np.mean(own, axis=0)) for own in by_count.values()))
+        row(
+            name,
+            *("{:.3f} ({:.3f})".format(*np.mean(by_seed, axis=0)) for by_seed in by_count.values()),
+        )
     print("", *notes, sep="\n")
 
 

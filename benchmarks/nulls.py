@@ -94,8 +94,8 @@ def scores(make, seed, by="auto"):
             data, summary, study = studies.dataset_of(folder, config)
             shared = studies.shared_result(data, study, 3)
             repeats = summary.repeats
-        own = [shared.evaluations[model].scores for model in ("sensor", "best_full")]
-        return own, shared, repeats
+        model_scores = [shared.evaluations[model].scores for model in ("sensor", "best_full")]
+        return model_scores, shared, repeats
 
 
 def null_draw(make, seed, without):
@@ -145,16 +145,16 @@ def main():
             ours, theirs = (
                 run(delayed(scores)(make, s, way) for s in seeds) for way in ("auto", by)
             )
-            own, other = (
+            ours, other = (
                 100 * np.array([each[0][0].overall.value for each in side])
                 for side in (ours, theirs)
             )
-            gap = f"{(own - other).mean():.1f} ± {(own - other).std() / np.sqrt(len(own)):.1f}"
+            gap = f"{(ours - other).mean():.1f} ± {(ours - other).std() / np.sqrt(len(ours)):.1f}"
             row(
                 title,
-                f"{own.mean():.1f}",
+                f"{ours.mean():.1f}",
                 gap,
-                f"{own.std():.1f}",
+                f"{ours.std():.1f}",
                 f"{np.mean([each[2] for each in ours]):.0f}",
             )
 

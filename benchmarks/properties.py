@@ -88,12 +88,12 @@ def trial(X, values, groups, seed, fold):
     threadpool_limits(1)
     order = np.random.RandomState(seed).permutation(len(X))
     X, groups = X[order], np.unique(groups, return_inverse=True)[1][order]
-    values = {name: own[order] for name, own in values.items()}
+    values = {name: column[order] for name, column in values.items()}
     is_test, found = peers.ranks(groups, seed) % FOLDS == fold, {}
     with tempfile.TemporaryDirectory() as place:
         save(folder := Path(place), X, values, groups, is_test)
         for (name, y), shared in zip(values.items(), ours(folder, [*values], SHARED), strict=True):
-            own = ours(folder, name, SHARED)[0] if len(values) > 1 else shared
+            alone = ours(folder, name, SHARED)[0] if len(values) > 1 else shared
             (few,) = ours(folder, name, FEW)
             training, rows = ~is_test & np.isfinite(y), few.places[:, 1] - 2
             other = independent_pls(X[training], y[training], groups[training], X[rows])
@@ -101,7 +101,7 @@ def trial(X, values, groups, seed, fold):
                 key: (outcome.predicted[model] - outcome.truth) ** 2
                 for key, outcome, model in (
                     ("shared", shared, "sensor"),
-                    ("own", own, "sensor"),
+                    ("own", alone, "sensor"),
                     ("few", few, "sensor"),
                     ("few, linear", few, "linear"),
                     ("pls", few, "pls"),
@@ -129,18 +129,18 @@ def accuracy(sets, seeds):
             found = [
                 job.result() for job in [pool.submit(trial, X, values, groups, *s) for s in splits]
             ]
-            own = []
+            by_property = []
             for each in values:
                 means = {
                     key: np.concatenate([split[each][key] for split in found]).mean()
                     for key in found[0][each]
                 }
-                own.append(
+                by_property.append(
                     [*(np.log(means[a] / means[b]) / 2 for a, b in ratios.values()), means["held"]]
                 )
-                show(f"{name}, {each}", own[-1])
-            logs += own
-            shared_sets += [np.mean(own, axis=0)] * (len(values) > 1)
+                show(f"{name}, {each}", by_property[-1])
+            logs += by_property
+            shared_sets += [np.mean(by_property, axis=0)] * (len(values) > 1)
     show("Mean over the sets with several properties", np.mean(shared_sets, axis=0))
     show("Mean over all properties", np.mean(logs, axis=0))
 

@@ -37,10 +37,10 @@ def trial(X, y, groups, test, count):
     """Each method's errors on the test rows, and which of them our intervals hold."""
     training, errors = (X[~test], y[~test], groups[~test]), {}
     for name, model in (("svmbands", "auto"), ("svmbands, linear", "linear")):
-        own = BandRegressor(count, model, random_state=0).fit(*training)
-        errors[name] = own.predict(X[test]) - y[test]
+        regressor = BandRegressor(count, model, random_state=0).fit(*training)
+        errors[name] = regressor.predict(X[test]) - y[test]
         if model == "auto":
-            low, high = own.predict_interval(X[test])
+            low, high = regressor.predict_interval(X[test])
     for name, select in peers.SELECTORS.items():
         bands = np.sort(select(*training, count))
         for title, model in ((name, peers.pls), (f"{name}, curved", curved)):
@@ -66,11 +66,13 @@ def main():
     by_count = [Parallel(-1)(delayed(figures)(path, k) for path in paths) for k in COUNTS]
     header("RMSE over PLS, for 3 / 5 / 10 bands", *(path.stem for path in paths), "Geometric mean")
     for name in by_count[0][0][0]:
-        ratios = np.array([[own[name] for own, _ in tables] for tables in by_count]).T
+        ratios = np.array([[by_method[name] for by_method, _ in tables] for tables in by_count]).T
         ratios = [*ratios, np.exp(np.log(ratios).mean(axis=0))]
-        row(name, *(" / ".join(f"{each:.2f}" for each in own) for own in ratios))
+        row(name, *(" / ".join(f"{each:.2f}" for each in by_size) for by_size in ratios))
     held = 100 * np.array([[share for _, share in tables] for tables in by_count]).T
-    cells = (" / ".join(f"{each:.0f}" for each in own) for own in [*held, held.mean(axis=0)])
+    cells = (
+        " / ".join(f"{each:.0f}" for each in by_size) for by_size in [*held, held.mean(axis=0)]
+    )
     row("Within the 90 % intervals, % (mean)", *cells)
 
 

@@ -79,7 +79,7 @@ def print_row(case, recipe, runs, n_seeds):
         row(case, name, *["–"] * 5)
         return
     shares, counts, by_run = zip(*runs, strict=True)
-    pairs = [pair for own in by_run for pair in own]
+    pairs = [pair for run_pairs in by_run for pair in run_pairs]
     sizes = [len(pair["kept"]) for pair in pairs]
     reduced = [100 * pair["accuracy"]["reduced"] for pair in pairs]
     row(

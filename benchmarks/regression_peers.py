@@ -8,8 +8,8 @@ SPA_STARTS, CARS_RUNS, CARS_STEPS, CARS_SHARE, CARS_COMPONENTS = 200, 20, 30, 0.
 
 def ranks(groups, seed):
     """Each row's group's place in a seeded shuffle. RandomState's stream is frozen."""
-    ids, own = np.unique(groups, return_inverse=True)
-    return np.random.RandomState(seed).permutation(len(ids))[own]
+    ids, group_index = np.unique(groups, return_inverse=True)
+    return np.random.RandomState(seed).permutation(len(ids))[group_index]
 
 
 def folds(groups, count=FOLDS):

@@ -114,8 +114,10 @@ def large_scene(folder, side=5000, n_bands=40):
     spectra = (1 + 0.3 * rng.standard_normal((4, n_bands))).astype(np.float32)
     noise = 0.2 * rng.standard_normal((field + 100, side, n_bands), dtype=np.float32)
     with (folder / "cube.img").open("wb") as file:
-        for number, own in enumerate(classes):
-            file.write((spectra[own.repeat(field)] + noise[number : number + field]).tobytes())
+        for number, row_classes in enumerate(classes):
+            file.write(
+                (spectra[row_classes.repeat(field)] + noise[number : number + field]).tobytes()
+            )
     fields = {"lines": side, "samples": side, "bands": n_bands, "data type": 4, "byte order": 0}
     fields |= {"interleave": "bip", "wavelength": list(range(400, 400 + 10 * n_bands, 10))}
     fields["map info"] = ["UTM", 1, 1, 500000, 5000000, 1, 1, 32, "North", "WGS-84"]
@@ -142,8 +144,11 @@ def main():
     if "unlabelled" in options.parts:
         scores = np.array(Parallel(2)(map(delayed(without_labels), seeds)))
         header("Accuracy, %", "Ours", "Linear prediction", "Evenly spaced", "Ours less even")
-        for count, own in zip(COUNTS, scores.swapaxes(0, 1), strict=True):
-            row(f"{count} bands", bands.cells(np.column_stack([own, own[:, 0] - own[:, 2]])))
+        for count, by_method in zip(COUNTS, scores.swapaxes(0, 1), strict=True):
+            row(
+                f"{count} bands",
+                bands.cells(np.column_stack([by_method, by_method[:, 0] - by_method[:, 2]])),
+            )
     if "catalogue" in options.parts:
         found = np.array(Parallel(2)(map(delayed(from_catalogues), seeds)))
         header("Five filters", "Accuracy, %", "Less a free design", "Time over a free design's")

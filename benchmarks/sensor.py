@@ -73,7 +73,9 @@ def left_out(config, seed):
     """
     with tempfile.TemporaryDirectory() as folder:
         whole = dataset_of(Path(folder), config)[0]
-    ((kind, section),) = ((key, own) for key, own in config.items() if key != "preprocess")
+    ((kind, section),) = (
+        (key, settings) for key, settings in config.items() if key != "preprocess"
+    )
     label = seed % len(whole.classes)
     fewer = config | {
         kind: section | {"ignore": [whole.classes[label]]},
@@ -127,9 +129,9 @@ def main():
     options = parser.parse_args()
     seeds, run = range(options.first_seed, options.first_seed + options.seeds), Parallel(-1)
     tables = {
-        Path(own[0]).stem: table(*own)
-        | {"preprocess": ["absorbance"] * (own[0] in options.absorbance)}
-        for own in options.table
+        Path(entry[0]).stem: table(*entry)
+        | {"preprocess": ["absorbance"] * (arguments[0] in options.absorbance)}
+        for arguments in options.table
     }
 
     def mean(trial, *arguments, seeds=seeds):

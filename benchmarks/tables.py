@@ -67,8 +67,8 @@ def trial(X, y, groups, seed):
             sets = method(X[~test], y[~test], groups[~test], seed, COUNTS)
             training = [(X[~test][:, bands], y[~test], groups[~test]) for bands in sets]
             scores = [
-                judges(*own, X[test][:, bands], y[test])
-                for own, bands in zip(training, sets, strict=True)
+                judges(*in_bands, X[test][:, bands], y[test])
+                for in_bands, bands in zip(training, sets, strict=True)
             ]
             results.append(np.transpose(scores))
     return results
@@ -85,7 +85,10 @@ def main():
     seeds, everything = range(options.first_seed, options.first_seed + options.seeds), []
     print("| RBF / LDA | |", " | ".join(f"K = {count}" for count in COUNTS), "|")
     print("| --- " * (len(COUNTS) + 2) + "|")
-    tables = [*shipped_tables(options.packages), *(own_table(*own) for own in options.table)]
+    tables = [
+        *shipped_tables(options.packages),
+        *(own_table(*arguments) for arguments in options.table),
+    ]
     for title, *data in tables:
         everything.append(Parallel(options.jobs)(delayed(trial)(*data, seed) for seed in seeds))
         show(title, np.mean(everything[-1], axis=0))

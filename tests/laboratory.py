@@ -23,10 +23,12 @@ def light(label, columns=24):
 
 def specimen(rng, label, rows=24, radius=7):
     """Raw counts on a dark tray, and the true mask."""
-    own = np.linspace(0.5, 0.7, 12) * rng.normal(1, 0.004, 12)
-    own[PLANTED - 1] -= 0.06 * label
+    specimen_spectrum = np.linspace(0.5, 0.7, 12) * rng.normal(1, 0.004, 12)
+    specimen_spectrum[PLANTED - 1] -= 0.06 * label
     mask = disc((rows, 24), radius)
-    reflectance = np.where(mask[..., None], own, 0.06) + rng.normal(0, 0.012, (rows, 24, 12))
+    reflectance = np.where(mask[..., None], specimen_spectrum, 0.06) + rng.normal(
+        0, 0.012, (rows, 24, 12)
+    )
     return 100 + reflectance * light(label), mask
 
 

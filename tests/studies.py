@@ -85,12 +85,14 @@ def specimens(folder, rng, specimens, repeats, name=None, **sizes):
 def plots(folder, rng, across=6, side=24, dates=1, effect=0, between=0.02):
     plot = np.kron(np.arange(across**2).reshape(across, -1), np.ones((side, side), int))
     label = rng.permutation(np.arange(across**2) % 2)
-    own = 0.4 + smooth(rng, across**2, between) - effect * label[:, None] * bump(620, 20)
+    plot_spectra = 0.4 + smooth(rng, across**2, between) - effect * label[:, None] * bump(620, 20)
     labels, is_path = 1 + label[plot], np.arange(len(plot)) % side == 0
     labels[is_path] = labels[:, is_path] = 0
     np.save(folder / "labels.npy", labels)
     for date in range(dates):
-        cube = own[plot] + smooth(rng, 1, 0.003) + rng.normal(0, 0.01, (*plot.shape, len(NM)))
+        cube = (
+            plot_spectra[plot] + smooth(rng, 1, 0.003) + rng.normal(0, 0.01, (*plot.shape, len(NM)))
+        )
         save_envi(folder / f"day{date}.hdr", cube.astype("f4"), NM, "nm")
     return {"scene": [{"cube": f"day{n}.hdr", "labels": "labels.npy"} for n in range(dates)]}
 

@@ -15,14 +15,14 @@ from tests.workflow.helpers import save_envi
 
 def assert_whole(data, whole):
     for each in np.unique(whole):
-        own = whole == each
+        is_member = whole == each
         assert (
-            len(set(data.is_test[own]))
-            == len(set(data.fold[own]))
-            == len(set(data.group[own]))
+            len(set(data.is_test[is_member]))
+            == len(set(data.fold[is_member]))
+            == len(set(data.group[is_member]))
             == 1
         )
-        assert len(set(data.units.number[own])) == 1
+        assert len(set(data.units.number[is_member])) == 1
 
 
 def planted(specimens, repeats):
@@ -140,9 +140,11 @@ def test_repeats_are_found_in_a_table_too_long_to_cluster():
 @pytest.mark.parametrize("tightness", [1, 1000])
 def test_tight_classes_and_idle_names_are_no_repeats(tmp_path, seed, tightness):
     rng, label = np.random.default_rng(seed), np.arange(90) // 30
-    own = studies.smooth(rng, 90, 0.02) + rng.normal(0, 0.002, (90, 20))
+    sample_spectra = studies.smooth(rng, 90, 0.02) + rng.normal(0, 0.002, (90, 20))
     spectra = (
-        0.5 + studies.smooth(rng, 3, 0.1)[label] + own / np.where(label, 1, tightness)[:, None]
+        0.5
+        + studies.smooth(rng, 3, 0.1)[label]
+        + sample_spectra / np.where(label, 1, tightness)[:, None]
     )
     ids = [f"{'abc'[each]}_{row}" for row, each in enumerate(label)]
     config = studies.write_rows(

@@ -41,7 +41,7 @@ def test_a_gas_model_undoes_motion(tmp_path):
     save_envi(tmp_path / "moved.hdr", np.roll(read_cube(tmp_path / "gas_1.hdr").data, 2, axis=1))
     cubes = [tmp_path / "gas_1.hdr", tmp_path / "moved.hdr"]
     results = predict(STORED / "model.h5", cubes, background=tmp_path / "clear_1.hdr")
-    assert [own.warnings for own in results] == [[], []]
+    assert [result.warnings for result in results] == [[], []]
     moved = np.roll(signals[0], 2, axis=1)
     assert (results[1].classes[moved > 10] == 2).mean() > 0.95
 

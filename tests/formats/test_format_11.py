@@ -14,7 +14,12 @@ STORED = Path(__file__).parent / "11"
 def predictions(folder):
     write_rows(folder / "new.csv", three_properties(20, 1)[0])
     (result,) = predict(STORED / "quantities_model.h5", folder / "new.csv")
-    return np.array([[own.values, own.low, own.high] for own in result.quantities.values()])
+    return np.array(
+        [
+            [predicted.values, predicted.low, predicted.high]
+            for predicted in result.quantities.values()
+        ]
+    )
 
 
 def test_several_quantities(tmp_path):

@@ -89,9 +89,9 @@ def outlined(clear, frames):
     else:
         background = from_own_frames(
             images,
-            lambda own, rough: agree([changes_of(each, rough, unknown) for each in own]).as_target(
-                unknown
-            ),
+            lambda registered, rough: agree(
+                [changes_of(each, rough, unknown) for each in registered]
+            ).as_target(unknown),
         )
     surveyed = [FrameChanges.of(image, background, unknown) for image in images]
     gas = agree([each.changes for each in surveyed])

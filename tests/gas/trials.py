@@ -52,9 +52,11 @@ def releases_config(folder, gases=GASES, seed=0, **options):
 def kept_pixels(output, gas, release):
     """Frames × rows × columns: which pixels of that release were trained or tested on."""
     pixels, kept = pixels_of(output), np.zeros(release.snr.shape, dtype=bool)
-    own = pixels["label"] == gas
-    frames = [int(name.removesuffix(".hdr").split("_")[-1]) - 1 for name in pixels["source"][own]]
-    kept[frames, pixels["row"][own], pixels["column"][own]] = True
+    is_gas = pixels["label"] == gas
+    frames = [
+        int(name.removesuffix(".hdr").split("_")[-1]) - 1 for name in pixels["source"][is_gas]
+    ]
+    kept[frames, pixels["row"][is_gas], pixels["column"][is_gas]] = True
     return kept
 
 

@@ -69,11 +69,11 @@ def test_labels_land_where_gdal_would_warp_them(tmp_path, plain, seed):
         shift = Affine.translation(*rng.integers(-3, -1, 2))
         return NORTH_UP @ Affine.scale(*flips) @ turn @ shift
 
-    theirs, own = moved(cube_suffix), moved(suffix)
+    theirs, of_labels = moved(cube_suffix), moved(suffix)
     (cube,) = open_cubes(save(tmp_path / f"cube{cube_suffix}", plain, theirs))
-    laid = read_labels(save(tmp_path / f"labels{suffix}", LABELS, own)).on(cube)
+    laid = read_labels(save(tmp_path / f"labels{suffix}", LABELS, of_labels)).on(cube)
     right, systems = np.zeros_like(LABELS), {"src_crs": "EPSG:32616", "dst_crs": "EPSG:32616"}
-    reproject(LABELS, right, src_transform=own, dst_transform=theirs, **systems)
+    reproject(LABELS, right, src_transform=of_labels, dst_transform=theirs, **systems)
     assert_array_equal(laid.values, right)
     assert [notice.code for notice in laid.notices] == ["other-grid"] * 2 * (not right.all())
 

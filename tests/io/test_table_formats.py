@@ -112,7 +112,7 @@ def test_a_matlab_file_with_two_sets_of_spectra_is_refused(tmp_path):
 @pytest.mark.parametrize("traits", [list("abcdefgh"), [f"trait{n}" for n in range(1, 9)]])
 def test_five_bands_beside_eight_traits(tmp_path, traits):
     values = np.random.default_rng(1).uniform(10, 90, (12, 8)).round(1).tolist()
-    rows = [[*own, *row] for own, row in zip([traits, *values], ROWS, strict=True)]
+    rows = [[*first_cells, *row] for first_cells, row in zip([traits, *values], ROWS, strict=True)]
     assert_is_the_table(read_table(save_text(tmp_path / "t.csv", rows)))
 
 

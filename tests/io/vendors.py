@@ -30,8 +30,8 @@ def spc(*spectra, dtype="f4", exponent=-128, axis=b""):
     flags = (dtype == "i2") + 4 * (len(spectra) > 1) + 0x80 * bool(axis)
     header = struct.pack("<BcxbIddIBB", flags, b"K", exponent, 6, 4000, 3990, len(spectra), 1, 2)
     scale = 1 if dtype == "f4" else 2.0 ** (8 * int(dtype[1]) - exponent)
-    own = struct.pack("<xb30x", exponent)
-    parts = (own + (scale * values).astype(f"<{dtype}").tobytes() for values in spectra)
+    subheader = struct.pack("<xb30x", exponent)
+    parts = (subheader + (scale * values).astype(f"<{dtype}").tobytes() for values in spectra)
     return header.ljust(512, b"\0") + axis + b"".join(parts)
 
 

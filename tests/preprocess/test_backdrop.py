@@ -11,13 +11,18 @@ SHAPE, RED = (40, 50), np.linspace(0.2, 0.7, 30)
 
 
 def scene(kind, rng):
-    mask, backdrop, own, noise = disc(SHAPE, 12), np.full((*SHAPE, 30), 0.05), RED, 0.01
+    mask, backdrop, specimen_spectrum, noise = (
+        disc(SHAPE, 12),
+        np.full((*SHAPE, 30), 0.05),
+        RED,
+        0.01,
+    )
     if kind in ("white", "shadow", "grey on white"):
         backdrop += 0.85
     if kind == "shadow":
         backdrop[disc(SHAPE, 12, (23, 30))] *= 0.6
     if kind == "grey on white":
-        own = np.full(30, 0.3)
+        specimen_spectrum = np.full(30, 0.3)
     if kind == "uneven light":
         backdrop = (0.3 + 0 * backdrop) * np.linspace(0.5, 1.2, 50)[:, None]
     if kind == "dim sides":
@@ -33,7 +38,7 @@ def scene(kind, rng):
         mask = disc(SHAPE, 2.5)
     if kind == "several":
         mask = disc(SHAPE, 6, (10, 10)) | disc(SHAPE, 8, (27, 35))
-    cube = np.where(mask[..., None], own, backdrop)
+    cube = np.where(mask[..., None], specimen_spectrum, backdrop)
     if kind == "with a dark bruise":
         cube[disc(SHAPE, 7)] *= 0.3
     if kind == "dust":

@@ -188,8 +188,8 @@ def test_a_gradient_equals_the_differences(kind, versions):
         loss = DetectionLoss(DetectionScore(signatures, covariance, 3), rng.uniform(1, 2, 12))
     else:
         groups = np.arange(120) // (3 if kind == "repeats" else 1)
-        own = {"linear": LinearLoss, "discriminant": DiscriminantLoss}.get(kind, RbfLoss)
-        loss = own.of(TrainingSet(X, y, groups, np.arange(120), y))
+        loss_class = {"linear": LinearLoss, "discriminant": DiscriminantLoss}.get(kind, RbfLoss)
+        loss = loss_class.of(TrainingSet(X, y, groups, np.arange(120), y))
     matrices = rng.standard_normal((3, 12)) + 0.1 * rng.standard_normal((versions, 3, 12))
     gradient = loss(matrices, gradient=True)[1]
     step = 0.01 * gradient / np.linalg.norm(gradient)

@@ -32,15 +32,15 @@ def test_the_screen_equals_gaussian_classes_fitted_to_each_set():
     X = rng.standard_normal((120, 5)) + rng.standard_normal((3, 5))[y]
     screened = GaussianScore(X, y, np.ones(120), folds).losses_with_each_band([3, 1])
     for band in (0, 2, 4):
-        own, loss = X[:, [3, 1, band]], 0
+        in_bands, loss = X[:, [3, 1, band]], 0
         for held in (folds == 0, folds == 1):
-            members = [own[~held & (y == label)] for label in range(3)]
+            members = [in_bands[~held & (y == label)] for label in range(3)]
             scatters = [20 * np.cov(each.T, bias=True) for each in members]
             shrunk = [(each + sum(scatters) / 2) / 50 + 0.005 * np.eye(3) for each in scatters]
             models = [
                 multivariate_normal(each.mean(axis=0), covariance)
                 for each, covariance in zip(members, shrunk, strict=True)
             ]
-            beliefs = softmax([model.logpdf(own[held]) for model in models], axis=0)
+            beliefs = softmax([model.logpdf(in_bands[held]) for model in models], axis=0)
             loss -= np.log(beliefs[y[held], np.arange(60)] + LOSS_FLOOR).sum()
         assert screened[band] == pytest.approx(loss, rel=1e-4)

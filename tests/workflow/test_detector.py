@@ -104,6 +104,12 @@ def test_a_background_that_holds_the_gas_is_refused_by_name(tmp_path):
         run_rules(tmp_path, "split", library=library_of(tmp_path, cubes))
 
 
+def test_a_lone_background_with_gas_is_refused_however_low_the_false_alarm_rate(tmp_path):
+    library = library_of(tmp_path, [released(landscape(0, 64), "narrow", 20 * patch(0.05, 64))])
+    with pytest.raises(InputError, match="shows a plume of G"):
+        run_rules(tmp_path, "split", library=library, detection={"false_alarm_rate": 1e-9})
+
+
 def save_rows(path, spectra):
     header = ",".join(["time", *(f"{nm:.1f} nm" for nm in NM)])
     rows = np.c_[np.arange(len(spectra)), spectra]

@@ -35,7 +35,9 @@ LAYOUTS = {
 
 def specimens_of(folder):
     study = load_study(folder / "config.yaml")
-    return study.classes, [each for own in study.input.sources.values() for each in own.specimens]
+    return study.classes, [
+        each for source in study.input.sources.values() for each in source.specimens
+    ]
 
 
 @pytest.mark.parametrize("layout", LAYOUTS)

@@ -145,7 +145,7 @@ def test_masks_replace_clustering_even_without_a_background(tmp_path, n_cubes):
         releases[name] = {"cubes": cubes, "masks": f"{name}/mask_*.png"}
         wanted += (signals > 60).sum()
     summary = summary_of(run_rules(tmp_path, releases=releases, bands={"keep": 5, "shared": 5}))
-    assert sum(own["pixels"] for own in summary["classes"].values()) == wanted
+    assert sum(counts["pixels"] for counts in summary["classes"].values()) == wanted
     assert summary["pairs"][0]["accuracy"]["full"] > 0.95
 
 

@@ -29,9 +29,9 @@ def test_the_kept_bands_are_the_weights_that_highs_does_not_put_to_zero(tmp_path
     with (output / "tables/paper.csv").open() as file:
         rows = list(csv.DictReader(file))
     for pair, row in zip(summary["pairs"], rows, strict=True):
-        own = ~pixels["is_test"] & np.isin(pixels["label"], pair["classes"])
-        d = np.where(pixels["label"][own] == pair["classes"][0], 1, -1)
-        expected = highs_weights(X[own], d, pair["l1"]["C"])
+        in_pair = ~pixels["is_test"] & np.isin(pixels["label"], pair["classes"])
+        d = np.where(pixels["label"][in_pair] == pair["classes"][0], 1, -1)
+        expected = highs_weights(X[in_pair], d, pair["l1"]["C"])
         assert pair["l1"]["weights"] == pytest.approx(expected, abs=1e-5)
         assert pair["kept"] == (np.flatnonzero(np.abs(expected) > 1e-7) + 1).tolist()
         assert row["kept"] == "; ".join(map(str, pair["kept"]))

@@ -72,9 +72,9 @@ def test_the_report_says_that_it_is_computed_and_holds_whole_cubes_out(thermal):
     assert set(pixels["source"][pixels["is_test"]]) == {"empty_4.hdr"}
     assert "empty_4.hdr" not in pixels["source"][~pixels["is_test"]]
     assert 1e-3 / 3 < detection["false_pixels"] < 3e-3
-    for own in detection["gases"].values():
-        assert own["found"] >= own["named"] > 0.8
-        assert own["limit"]["full"] < own["limit"]["sensor"]
+    for gas_entry in detection["gases"].values():
+        assert gas_entry["found"] >= gas_entry["named"] > 0.8
+        assert gas_entry["limit"]["full"] < gas_entry["limit"]["sensor"]
 
 
 def test_bands_of_a_greater_width_are_refused(tmp_path, sunlit):
@@ -161,10 +161,12 @@ def test_a_lone_release_reports_what_predict_finds_of_a_new_one(tmp_path):
     output = run_rules(tmp_path, releases={"A": entry}, bands={"shared": 2, "keep": 2})
     summary, signals = summary_of(output), save_release(tmp_path / "B", 4, 0, take=1, **options)[1]
     results = predict(output / "model.h5", tmp_path / "B/gas*", background=tmp_path / "B/clear*")
-    own = summary["detection"]["gases"]["A"]
+    gas_entry = summary["detection"]["gases"]["A"]
     assert summary["pairs"][0]["classes"] == ["A", "clear"]
-    assert own["found"] == pytest.approx(stack(results, "classes")[signals > 5].mean(), abs=0.05)
-    assert own["limit"] == {"full": None, "sensor": None}
+    assert gas_entry["found"] == pytest.approx(
+        stack(results, "classes")[signals > 5].mean(), abs=0.05
+    )
+    assert gas_entry["limit"] == {"full": None, "sensor": None}
     assert results[0].amounts == {}
 
 

@@ -61,9 +61,9 @@ def test_the_config_in_the_summary_runs_again(plain):
 def test_find_plume_gives_the_workflows_pixels(plain):
     folder, pixels = plain[0].parent, pixels_of(plain[0])
     frames = find_plume(folder / "MeS/gas_*", background=folder / "MeS/clear_*", recipe="plain")
-    own = pixels["label"] == "MeS"
+    is_gas = pixels["label"] == "MeS"
     np.testing.assert_array_equal(
-        np.vstack([frame.change[frame.mask] for frame in frames]), pixels["spectra"][own]
+        np.vstack([frame.change[frame.mask] for frame in frames]), pixels["spectra"][is_gas]
     )
 
 

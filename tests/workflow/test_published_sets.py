@@ -21,7 +21,10 @@ TRAINING, TEST = slice(30), slice(30, None)
 
 def rows_with(part=slice(None), **columns):
     cells = zip(X.tolist(), *(np.array(each).tolist() for each in columns.values()), strict=True)
-    return [[*columns, *NM.tolist()], *[[*own, *values] for values, *own in cells][part]]
+    return [
+        [*columns, *NM.tolist()],
+        *[[*first_cells, *values] for values, *first_cells in cells][part],
+    ]
 
 
 def proposed(folder):

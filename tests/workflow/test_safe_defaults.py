@@ -18,9 +18,9 @@ CUBES = {"specimens": {"cubes": {name: f"{name}/*.hdr" for name in "ab"}}}
 
 def save_fruit(folder, change=lambda cube, label, rng: None, tray=None):
     rng = np.random.default_rng(0)
-    for number, own in enumerate(0.45 + studies.smooth(rng, 16, 0.01)):
+    for number, spectrum in enumerate(0.45 + studies.smooth(rng, 16, 0.01)):
         label = number % 2
-        cube, disc = studies.fruit(rng, own - 0.06 * label * bump(620, 20), tray, 28)
+        cube, disc = studies.fruit(rng, spectrum - 0.06 * label * bump(620, 20), tray, 28)
         change(cube, label, rng)
         save_envi(folder / "ab"[label] / f"{number}.hdr", cube * rng.normal(1, 0.02), NM, "nm")
     return disc

@@ -50,26 +50,33 @@ def test_the_fewest_bands_that_serve_all_are_kept(output):
     summary = summary_of(output)
     assert summary["shared"]["kept"] == KEPT and list(summary["quantities"]) == NAMES
     assert "quantity" not in summary and "rmse" not in summary["shared"]
-    for own, best in zip(summary["quantities"].values(), BEST_ERRORS, strict=True):
-        assert own["rmse"]["sensor"] == pytest.approx(best, rel=0.2)
-        assert 0.85 < own["coverage"] < 0.96 and own["beats_guessing"]
-    assert [own["test"] for own in summary["quantities"].values()] == [209, 209, 139]
+    for of_property, best in zip(summary["quantities"].values(), BEST_ERRORS, strict=True):
+        assert of_property["rmse"]["sensor"] == pytest.approx(best, rel=0.2)
+        assert 0.85 < of_property["coverage"] < 0.96 and of_property["beats_guessing"]
+    assert [of_property["test"] for of_property in summary["quantities"].values()] == [
+        209,
+        209,
+        139,
+    ]
     assert "values-missing" in warning_codes(output)
     assert load_run(output).pixels.value.shape == (209, 3)
 
 
 def test_each_property_has_the_figures_of_its_listed_samples(output):
     rows, summary = rows_of(output / "tables/samples.csv"), summary_of(output)
-    for name, own in summary["quantities"].items():
+    for name, of_property in summary["quantities"].items():
         pairs = [(row["predicted"], row["reference"]) for row in rows if row["quantity"] == name]
         predicted, reference = np.array(pairs, dtype=float).T
         errors, quartiles = predicted - reference, np.quantile(reference, [0.25, 0.75])
         rmse = np.sqrt(np.mean(errors**2))
         expected = rmse, errors.mean(), errors.std(ddof=1), np.ptp(quartiles) / rmse
-        assert (own["rmse"]["sensor"], own["bias"], own["sep"], own["rpiq"]) == pytest.approx(
-            expected
-        )
-        assert own["slope"] == pytest.approx(np.polyfit(reference, predicted, 1)[0])
+        assert (
+            of_property["rmse"]["sensor"],
+            of_property["bias"],
+            of_property["sep"],
+            of_property["rpiq"],
+        ) == pytest.approx(expected)
+        assert of_property["slope"] == pytest.approx(np.polyfit(reference, predicted, 1)[0])
 
 
 def test_the_answer_is_a_table_and_names_what_was_dropped(output):
@@ -95,13 +102,19 @@ def test_predict_load_model_and_export_agree(output, tmp_path):
     rows = rows_of(tmp_path / "out/new_values.csv")
 
     assert result.values is None and result.outside.mean() < 0.1
-    for column, (name, own) in enumerate(result.quantities.items()):
+    for column, (name, of_property) in enumerate(result.quantities.items()):
         best = BEST_ERRORS[column]
-        assert own.validation.rmse == pytest.approx(best, rel=0.2) and f"{name}: Against" in printed
-        assert np.mean((own.low <= truth[:, column]) & (truth[:, column] <= own.high)) > 0.82
+        assert (
+            of_property.validation.rmse == pytest.approx(best, rel=0.2)
+            and f"{name}: Against" in printed
+        )
+        assert (
+            np.mean((of_property.low <= truth[:, column]) & (truth[:, column] <= of_property.high))
+            > 0.82
+        )
         written = [float(row[f"predicted_{name}"]) for row in rows]
         for other in (loaded.quantities[name].values, exported[:, column], written):
-            np.testing.assert_allclose(other, own.values, atol=best / 100)
+            np.testing.assert_allclose(other, of_property.values, atol=best / 100)
 
 
 def test_another_instrument_is_flagged_and_then_transferred(output, tmp_path):
@@ -112,8 +125,8 @@ def test_another_instrument_is_flagged_and_then_transferred(output, tmp_path):
     run("transfer", output / "model.h5", tmp_path / "known.csv", "-o", tmp_path / "moved.h5")
     (after,) = predict(tmp_path / "moved.h5", tmp_path / "new.csv")
     (before,) = predict(output / "model.h5", tmp_path / "new.csv")
-    for own, best in zip(after.quantities.values(), BEST_ERRORS, strict=True):
-        assert own.validation.rmse < 2 * best
+    for of_property, best in zip(after.quantities.values(), BEST_ERRORS, strict=True):
+        assert of_property.validation.rmse < 2 * best
     assert before.quantities["Fat"].validation.rmse > 10 * BEST_ERRORS[0]
     assert before.outside.all() and after.outside.mean() < 0.2
 
@@ -131,8 +144,12 @@ def test_filters_and_errors_serve_all_and_a_fold_may_lack_a_property(tmp_path):
     filters = {"design": 4, "width": ["10 nm", "40 nm"], "tolerance": "1 nm"}
     summary = summary_of(run_rules(tmp_path, filters=filters, **config))
     assert summary["filters"]["designed"]["centres"] == pytest.approx(NM[np.array(KEPT) - 1], abs=8)
-    for own, best in zip(summary["quantities"].values(), BEST_ERRORS, strict=True):
-        assert 1.5 * best < own["filters"]["designed"]["built"]["after_transfer"]["rmse"] < 5 * best
+    for of_property, best in zip(summary["quantities"].values(), BEST_ERRORS, strict=True):
+        assert (
+            1.5 * best
+            < of_property["filters"]["designed"]["built"]["after_transfer"]["rmse"]
+            < 5 * best
+        )
     assert summary["quantities"]["salt"]["test"] == 80
 
 

@@ -59,10 +59,10 @@ def test_masked_specimens_stay_whole_and_weigh_the_same(study):
     _, output, _, masks = study
     pixels, counts = pixels_of(output), {True: set(), False: set()}
     for name, mask in masks.items():
-        own = pixels["source"] == name
-        (side,) = set(pixels["is_test"][own].tolist())
-        counts[side].add(own.sum())
-        assert mask[pixels["row"][own], pixels["column"][own]].all()
+        in_cube = pixels["source"] == name
+        (side,) = set(pixels["is_test"][in_cube].tolist())
+        counts[side].add(in_cube.sum())
+        assert mask[pixels["row"][in_cube], pixels["column"][in_cube]].all()
     assert [len(each) for each in counts.values()] == [1, 1]
 
 

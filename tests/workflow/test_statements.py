@@ -71,7 +71,7 @@ def test_the_methods_paragraph_has_every_step_and_each_c(gases):
     assert places == sorted(places)
     stated = list(map(float, re.findall(r"C = ([\d.e-]*\d)", methods)))
     fits = [(p["l1"], p["models"]["reduced"], p["models"]["full"]) for p in summary["pairs"]]
-    assert stated[:9] == pytest.approx([fit["C"] for own in fits for fit in own], rel=0.05)
+    assert stated[:9] == pytest.approx([fit["C"] for of_pair in fits for fit in of_pair], rel=0.05)
 
 
 def test_the_path_along_c_passes_through_the_pairs_fit(gases):
@@ -103,9 +103,13 @@ def test_a_substitute_carries_the_information_of_the_band_that_it_replaces(seed)
     rng = np.random.default_rng(seed)
     sources = rng.standard_normal((400, 4))[:, [0, 1, 2, 0, 1, 2, 3]]
     spectra = sources + 0.2 * rng.standard_normal((400, 7))
-    assert [own.tolist() for own in bands_alike(spectra, np.arange(3))] == [[0, 3], [1, 4], [2, 5]]
+    assert [similar.tolist() for similar in bands_alike(spectra, np.arange(3))] == [
+        [0, 3],
+        [1, 4],
+        [2, 5],
+    ]
     spectra += 20 * rng.standard_normal((400, 1))  # now every band is much like every other
-    alike = [set(own.tolist()) - {6} for own in bands_alike(spectra, np.arange(3))]
+    alike = [set(similar.tolist()) - {6} for similar in bands_alike(spectra, np.arange(3))]
     assert alike == [{0, 3}, {1, 4}, {2, 5}]
 
 

@@ -64,8 +64,10 @@ def test_the_plume_is_outlined_and_mapped_and_no_shadow_is(tmp_path, gases, back
     assert summary_of(output)["detection"]["cubes"] == {"given": len(depths), "found": len(depths)}
     assert not warning_codes(output)
     for name, depth in depths.items():
-        own = np.char.endswith(pixels["source"].astype(str), name) & (pixels["label"] == name[0])
-        kept = depth[pixels["row"][own], pixels["column"][own]]
+        in_frame = np.char.endswith(pixels["source"].astype(str), name) & (
+            pixels["label"] == name[0]
+        )
+        kept = depth[pixels["row"][in_frame], pixels["column"][in_frame]]
         assert (kept > 0.001).mean() > 0.97
         assert (kept > 0.05).sum() > 0.9 * (depth > 0.05).sum()
 

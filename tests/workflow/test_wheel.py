@@ -78,12 +78,14 @@ def test_the_scene_yields_as_many_true_plume_pixels_as_the_study(demo):
     pixels, study = pixels_of(demo), load_study(demo.parents[1] / "config.yaml")
     job = study.job_settings()
     for source, count in zip(job["sources"], (12_700, 13_200, 12_000), strict=True):
-        own = pixels["label"] == source.name
+        in_source = pixels["label"] == source.name
         frames = release_frames(source.gas, source.instrument, seed=job["seed"], turn=source.label)
         truth = np.array([frame.plume_signal for frame in frames][4:])
-        frame = np.unique(pixels["source"][own], return_inverse=True)[1]
-        assert own.sum() > 0.85 * count
-        assert (truth[frame, pixels["row"][own], pixels["column"][own]] > 1).mean() > 0.99
+        frame = np.unique(pixels["source"][in_source], return_inverse=True)[1]
+        assert in_source.sum() > 0.85 * count
+        assert (
+            truth[frame, pixels["row"][in_source], pixels["column"][in_source]] > 1
+        ).mean() > 0.99
 
 
 @whole_demo_only

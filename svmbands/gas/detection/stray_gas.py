@@ -16,7 +16,7 @@ from svmbands.gas.detection.clear_cells import DetectorSettings, fit_background
 from svmbands.gas.detection.clutter import robust_spread
 from svmbands.gas.detection.few_spectra import ROWS_A_FACTOR
 from svmbands.gas.detection.pooling import OBVIOUS
-from svmbands.gas.detection.shapes import MIN_COSINE
+from svmbands.gas.detection.shapes import CHANCE, MIN_COSINE
 from svmbands.gas.frames.alone import ground_threshold
 from svmbands.gas.frames.background import Background
 from svmbands.gas.frames.frame_sample import FrameSample
@@ -34,19 +34,19 @@ def highest_clear_score(
 ) -> float:
     """Return the highest score that a plume-free pixel of this cube may reach.
 
-    With a reference image, that is the edge threshold. Without one, the ground's heavy tails reach
-    further at the same rate. The ground may also vary along a gas as much as it did in the cubes
-    that the model was `trained_on`. There, a lens that darkens its corners counts as ground.
+    With a reference image, that is the edge threshold. Without one, it is the score that the
+    ground's heavy tails reach by `CHANCE`. The ground may also vary along a gas as much as it did
+    in the cubes that the model was `trained_on`. There, a lens's dark corners count as ground.
     """
     if not model.stands_alone:
         return settings.thresholds(model.sample.shape).edge
     if trained_on is None or settings.targets is None:
-        return ground_threshold(settings.rate)
+        return ground_threshold(CHANCE)
     here, in_training = (
         Gaussian(settings.targets.clutter(each)).squared_distance(settings.targets.signatures)
         for each in (model.pixel.covariance, trained_on.covariance)
     )
-    return ground_threshold(settings.rate) * float(np.sqrt(here / in_training).max(initial=1))
+    return ground_threshold(CHANCE) * float(np.sqrt(here / in_training).max(initial=1))
 
 
 def thickest_plume(
