@@ -130,8 +130,8 @@ def main():
     seeds, run = range(options.first_seed, options.first_seed + options.seeds), Parallel(-1)
     tables = {
         Path(entry[0]).stem: table(*entry)
-        | {"preprocess": ["absorbance"] * (arguments[0] in options.absorbance)}
-        for arguments in options.table
+        | {"preprocess": ["absorbance"] * (entry[0] in options.absorbance)}
+        for entry in options.table
     }
 
     def mean(trial, *arguments, seeds=seeds):

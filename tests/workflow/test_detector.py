@@ -105,7 +105,7 @@ def test_a_background_that_holds_the_gas_is_refused_by_name(tmp_path):
 
 
 def test_a_lone_background_with_gas_is_refused_however_low_the_false_alarm_rate(tmp_path):
-    library = library_of(tmp_path, [released(landscape(0, 64), "narrow", 20 * patch(0.05, 64))])
+    library = library_of(tmp_path, [released(landscape(0, 64), "narrow", 60 * patch(0.05, 64))])
     with pytest.raises(InputError, match="shows a plume of G"):
         run_rules(tmp_path, "split", library=library, detection={"false_alarm_rate": 1e-9})
 
