@@ -12,7 +12,7 @@ import numpy as np
 from joblib import Parallel, delayed
 
 from benchmarks.commands import header, row
-from svmbands.analysis.assess import assess, tested
+from svmbands.analysis.assess import assess, outcome_of_test
 from svmbands.analysis.other_splits import fold_outcomes
 from svmbands.analysis.shared_bands import choose_shared, shared_problems, train_shared
 from tests.studies import NM, bump, dataset_of, smooth, write_rows
@@ -64,7 +64,7 @@ def holds_truth(scans, target, seed):
     rng = np.random.default_rng(seed)
     data, plan, trained = trained_on(rng, SCANS[scans](rng), target)
     folds = [fold_outcomes(data, number + 1, plan, COUNT)[0] for number in range(data.n_folds)]
-    stated, metric = assess(trained, tested(trained, folds)), trained.problem.cv.metric
+    stated, metric = assess(trained, outcome_of_test(trained, folds)), trained.problem.cv.metric
 
     spectra, truth, _ = samples(rng, np.ones(4000, dtype=int), target)
     sensor, best_full = (

@@ -18,7 +18,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks import quantities
 from benchmarks import regression_peers as peers
 from benchmarks.commands import header, row, run
-from svmbands.analysis.assess import held_out
+from svmbands.analysis.assess import predict_test_set
 from svmbands.analysis.shared_bands import choose_shared, shared_problems, train_shared
 from tests.studies import dataset_of
 
@@ -57,7 +57,7 @@ def ours(folder, properties, count):
     )
     problems = shared_problems(data, study.training)
     filters = choose_shared(problems[0], count)
-    return [held_out(train_shared(each, filters).with_stored()) for each in problems]
+    return [predict_test_set(train_shared(each, filters).with_stored()) for each in problems]
 
 
 def independent_pls(X, y, groups, new):

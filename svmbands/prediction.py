@@ -5,7 +5,7 @@ import warnings
 from collections import defaultdict, deque
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import islice, zip_longest
 from os import PathLike
 from pathlib import Path
@@ -23,11 +23,11 @@ from svmbands.gas.frames.registered import MAX_OWN_FRAMES
 from svmbands.io.stored.table import Table
 from svmbands.io.table import read_samples
 from svmbands.preprocess.calibration import uncalibrated
-from svmbands.preprocess.quality import blank_dead_pixels
+from svmbands.preprocess.quality import blank_dead_pixels, has_data
 from svmbands.report.maps.cubes import MapFiles
 from svmbands.report.maps.rows import table_path, write_row_classes
 from svmbands.sensor.cubes import locate_bands, sensor_view
-from svmbands.sensor.heads.base import FilteredInput, FoundObject, Head, MapStrip
+from svmbands.sensor.heads.base import FilteredInput, FoundObject, Head, Mapper, MapStrip
 from svmbands.sensor.heads.quantity.head import QuantityHead
 from svmbands.sensor.heads.quantity.several import of_column, quantity_heads, side_by_side
 from svmbands.sensor.input_compatibility import check_values
@@ -68,7 +68,8 @@ class Prediction:
     classes : ndarray of shape (rows, columns)
         Indices into `names`; 0 is background or no data.
     names : list of str
-        The last is `unknown`, for what matches none of the others.
+        For classes and gases, the last is `unknown`, for what matches none of the others. For a
+        quantity, they say whether a spectrum lies within the calibration or `outside` it.
     source : Path
     scores : dict of name to ndarray of shape (rows, columns)
         Higher means more likely, and NaN no data. For a gas: each pixel's own evidence, in
@@ -220,9 +221,8 @@ def predictions(
         check_values(model, view)
 
         def mapped() -> Prediction:
-            strips = mapper(view)
-            if references := given.references[index]:
-                strips = _counting_holes(strips, view)
+            references = given.references[index]
+            strips = _counting_holes(mapper, view) if references else mapper(view)
             whole = whole_map(files[index].passing(strips) if files else strips, keep_layers)
             if files:
                 files[index].write_classes(whole, view.objects)
@@ -318,13 +318,17 @@ def table_view(
     return table, view
 
 
-def _counting_holes(strips: Iterator[MapStrip], view: FilteredInput) -> Iterator[MapStrip]:
-    """Yield the strips unchanged, then add a notice to the view if pixels had no reflectance."""
-    count = 0
-    for strip in strips:
-        count += int(np.isnan(next(iter(strip.layers.values()))[..., 0]).sum())
-        yield strip
-    if count:
+def _counting_holes(mapper: Mapper, view: FilteredInput) -> Iterator[MapStrip]:
+    """Yield the strips of a view's map, then add a notice if pixels had no reflectance."""
+    by_row = np.zeros(view.image.shape[0], dtype=int)
+
+    def read(rows: slice) -> Floats:
+        strip = view.image.read(rows)
+        by_row[rows] = (~has_data(strip)).sum(axis=1)
+        return strip
+
+    yield from mapper(view._replace(image=replace(view.image, read=read)))
+    if count := int(by_row.sum()):
         view.notices.append(uncalibrated(count, str(view.path)))
 
 

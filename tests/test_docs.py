@@ -1,10 +1,13 @@
 """The manual's examples run, and its links lead somewhere."""
 
+import ast
 import os
 import re
 import shutil
 import subprocess
 import sys
+from importlib import import_module
+from importlib.util import find_spec
 from pathlib import Path
 
 import pytest
@@ -128,3 +131,12 @@ def test_links_lead_to_files_and_their_headings(page):
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text().lower(), re.M)
             assert anchor in [re.sub(r"[^\w -]", "", each).replace(" ", "-") for each in headings]
+
+
+def test_every_benchmark_imports_only_names_that_exist():
+    for path in ROOT.glob("benchmarks/*.py"):
+        for node in ast.walk(ast.parse(path.read_text())):
+            if isinstance(node, ast.ImportFrom) and node.module.startswith("svmbands"):
+                module = import_module(node.module)
+                for name in (each.name for each in node.names):
+                    assert hasattr(module, name) or find_spec(f"{node.module}.{name}"), path

@@ -60,11 +60,14 @@ class Model:
         return prediction_of(head, view, MapStrip(classes.reshape(shape), layers))
 
     def _checked(self, array: ArrayLike) -> Floats:
-        values = (
-            np.where(array.mask, np.nan, array.data)
-            if isinstance(array, np.ma.MaskedArray)
-            else np.asarray(array)
-        )
+        if isinstance(array, np.ma.MaskedArray):
+            array = np.where(array.mask, np.nan, array.data)
+        try:
+            values = np.asarray(array)
+        except ValueError:
+            raise InputError(
+                f"The spectra differ in length. Give each the model's {len(self.centres)} channels."
+            ) from None
         if values.dtype.kind not in "iuf" or values.shape[-1:] != self.centres.shape:
             raise InputError(
                 f"The array has shape {values.shape} and type {values.dtype}. The model takes "

@@ -17,9 +17,12 @@ false-alarm rate, which is the config's `detection.false_alarm_rate`.
 
 - A plume's outline: `detection.pooling.Thresholds.at` turns that rate into two thresholds for the
   pooled (smoothed) score, `edge` and `peak`. `detection.pooling.regions` applies them, after
-  `detection.region_judge.RegionJudge` has discounted the regions that look like ground.
+  `detection.region_judge.RegionJudge` has discounted the regions that look like ground. Neither
+  threshold is taken lower than the noise of a single pixel. If the background is mostly white
+  noise, that floor is about seven pooled standard deviations, and so it decides the outline.
 - A single pixel's alarm, and with it the detection limits: `physics.limits.alarm_threshold`.
-  `svmbands.sensor.heads.gases.plume_map.PlumeMap.threshold` raises it for a frame that needs it.
+  In `svmbands.sensor.heads.gases`, `alarms.AlarmRule` stores it with the model, and
+  `plume_map.PlumeMap.threshold` raises it for a frame that needs it.
 
 - Which of a plume's pixels are trained on: those whose unpooled score passes `edge` too, in
   `svmbands.sources.gases.robust_frames`.

@@ -1,5 +1,6 @@
 """An empty map means that there is no gas above the stated limit."""
 
+import h5py
 import numpy as np
 import pytest
 from scipy.ndimage import gaussian_filter
@@ -52,6 +53,36 @@ def test_a_background_that_holds_the_gas_is_refused(output, tmp_path, amounts):
     frame = saved(tmp_path, "leak", [radiance(rng, 400 * PLUME)])
     with pytest.raises(InputError, match="shows a plume of gas"):
         predict(output / "model.h5", frame, background=background)
+
+
+def test_gas_in_an_early_step_of_a_background_series_is_refused(output, tmp_path):
+    rng = np.random.default_rng(2)
+    series = [radiance(rng, each * PLUME) for each in [0, 150, 0, 0, 0, 0, 0, 0]]
+    with h5py.File(tmp_path / "before.h5", "w") as file:
+        file["radiance"], file["wavelength"] = series, UM
+        file["wavelength"].attrs["units"] = "um"
+        for axis, name in zip(file["radiance"].dims, ["time", "y", "x", "wavelength"], strict=True):
+            axis.label = name
+    frame = saved(tmp_path, "leak", [radiance(rng, 400 * PLUME)])
+    with pytest.raises(InputError, match="shows a plume of gas"):
+        predict(output / "model.h5", frame, background=tmp_path / "before.h5")
+
+
+def test_a_background_without_data_cannot_hide_a_plume_in_silence(output, tmp_path):
+    rng = np.random.default_rng(2)
+    frame, before = saved(tmp_path, "leak", [radiance(rng, 400 * PLUME)]), radiance(rng)
+
+    def codes():
+        (result,) = predict(output / "model.h5", frame, background=saved(tmp_path, "b", [before]))
+        return [warning.code for warning in result.warnings]
+
+    before[:, 7] = np.nan
+    assert codes() == []
+    before[16:48, 16:48] = np.nan
+    assert codes() == ["background-incomplete"]
+    before[:] = np.nan
+    with pytest.raises(InputError, match="has no data"):
+        codes()
 
 
 def test_ground_that_looks_like_the_gas_can_be_marked_as_clear(output, tmp_path):

@@ -19,7 +19,14 @@ from svmbands.study.load import load_study
 from svmbands.tasks.quantity.checks import check_decimal_points
 from tests import quantities, studies
 from tests.quantities import BASELINE, SIGNAL, samples, table
-from tests.workflow.helpers import HOLD_OUT, run_rules, save_config, summary_of, warning_codes
+from tests.workflow.helpers import (
+    HOLD_OUT,
+    run_rules,
+    save_config,
+    save_envi,
+    summary_of,
+    warning_codes,
+)
 
 KEPT, BEST = [SIGNAL + 1, BASELINE + 1], 0.1 * 2**0.5
 
@@ -133,6 +140,21 @@ def test_a_specimen_gets_one_value(tmp_path):
     (result,) = predict(output / "model.h5", tmp_path / "3.hdr")
     assert [each.value for each in result.objects] == pytest.approx([values[3]], abs=0.5)
     assert np.isnan(result.values[0]).all()
+
+
+def test_a_quantitys_backdrop_is_not_counted_as_pixels_without_reflectance(tmp_path):
+    config, _ = quantities.specimens(tmp_path)
+    model = run_rules(tmp_path, "train_shared", bands={"shared": 2}, **config) / "model.h5"
+    cube = read_cube(tmp_path / "3.hdr")
+    white = np.ones(cube.data.shape, "f4")
+    save_envi(tmp_path / "white.hdr", white, cube.wavelengths, "nm")
+    assert predict(model, tmp_path / "3.hdr", white=tmp_path / "white.hdr")[0].warnings == []
+    white[0, :3] = 0
+    save_envi(tmp_path / "white.hdr", white, cube.wavelengths, "nm")
+    (warning,) = predict(model, tmp_path / "3.hdr", white=tmp_path / "white.hdr")[0].warnings
+    assert warning.message.startswith("3 pixels")
+    with pytest.raises(InputError, match="differ in length"):
+        load_model(model).predict([[1.0, 2.0], [1.0]])
 
 
 def test_a_scene_is_mapped_also_where_it_was_not_measured(tmp_path):

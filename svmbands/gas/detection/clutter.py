@@ -51,7 +51,8 @@ def covariance(residuals: Floats) -> Floats:
     """Return the second moment of pixels × bands, with outliers clipped, and never singular.
 
     Each band is clipped at five times the 98th percentile of its size, and a small ridge is added.
-    Each entry depends on its own two bands alone, so a sensor model may take a submatrix.
+    Apart from that ridge, each entry depends on its own two bands alone, so a sensor model may take
+    a submatrix.
     """
     if len(residuals) < 2:
         return np.eye(residuals.shape[1])

@@ -70,7 +70,7 @@ class FittedGases:
     def can_reject_other_changes(self) -> bool:
         """Return whether the channels are enough to tell a gas from other changes.
 
-        With two bands of reflected light there is none, since one direction goes to the shade.
+        Two bands of reflected light are not enough, since one of them is needed to cancel shade.
         """
         return len(self.targets.signatures.T) - int(self.radiance_model.logarithmic.any()) > 1
 

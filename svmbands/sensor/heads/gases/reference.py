@@ -20,6 +20,7 @@ from svmbands.gas.frames.frame_sample import FrameSample
 from svmbands.gas.frames.own_frames import MIN_OWN_FRAMES, from_own_frames
 from svmbands.gas.frames.registered import MAX_OWN_FRAMES
 from svmbands.gas.frames.scenery import one_scene
+from svmbands.preprocess.quality import has_data
 from svmbands.sensor.heads.base import FilteredInput
 from svmbands.sensor.heads.gases.fitted import FittedGases
 from svmbands.sensor.heads.gases.plume_map import PlumeMap
@@ -88,20 +89,42 @@ def _given_reference(
                 f"{backgrounds[0].path} is both a frame and the only background, so its map would "
                 "be empty whatever it shows. Give other cubes as the background."
             )
+    notices = _check_coverage(background.reference, backgrounds[0].path, views[0].image)
 
     # A plume in some of the cubes shows against their mean, and one in all shows in that mean.
-    found = {}
+    found: list[tuple[Path, _NamedPlume | None]] = []
     if len(signals) > 1:
         for index in spread_out(range(len(signals)), MAX_OWN_FRAMES):
             frame = signals[index].cached()
             moved = background.after(background.motion(frame))
-            found[backgrounds[index].path] = _plume_in(fitted, frame, moved, known_clear)
+            found.append((backgrounds[index].path, _plume_in(fitted, frame, moved, known_clear)))
     # A real camera of two bands shows its lens's dark corners as a plume. For such a model the mean
     # is not checked, and the user is trusted that it holds no gas.
-    if fitted.can_reject_other_changes and not any(found.values()):
-        found = {backgrounds[0].path: _plume_in(fitted, background.reference, None, known_clear)}
-    _refuse_gas({path: plume for path, plume in found.items() if plume})
-    return FrameReference(background, [notice for each in backgrounds for notice in each.notices])
+    if fitted.can_reject_other_changes and not any(plume for _, plume in found):
+        found = [(backgrounds[0].path, _plume_in(fitted, background.reference, None, known_clear))]
+    _refuse_gas([(path, plume) for path, plume in found if plume])
+    return FrameReference(
+        background, notices + [notice for each in backgrounds for notice in each.notices]
+    )
+
+
+def _check_coverage(reference: Image, path: Path, frame: Image) -> list[Notice]:
+    """Refuse a reference image without data, and warn of one whose gaps could hide a plume."""
+    is_missing = ~has_data(reference.view())
+    if is_missing.all():
+        raise InputError(
+            f"The background {path} has no data in the model's bands, so every map would be "
+            "empty. Give other cubes, or no --background."
+        )
+    # Single dead pixels and columns are too narrow to hide a plume.
+    in_gaps = scipy.ndimage.binary_opening(is_missing)
+    if not in_gaps.any() or not (share := (in_gaps & has_data(frame.view())).mean()):
+        return []
+    message = (
+        f"The background {path} has no data in {100 * share:.2g} % of the frame, so no gas can be "
+        "found there. Add a plume-free cube that covers that part."
+    )
+    return [Notice("background-incomplete", message)]
 
 
 def _own_reference(fitted: FittedGases, views: list[FilteredInput]) -> FrameReference:
@@ -166,15 +189,15 @@ def _plume_in(
     return _NamedPlume(stray.thickness, fitted.gases[int(by_gas.argmax())], marked.max(axis=2))
 
 
-def _refuse_gas(found: dict[Path, _NamedPlume]) -> None:
+def _refuse_gas(found: list[tuple[Path, _NamedPlume]]) -> None:
     """Raise `InputError` if any background cube shows a plume.
 
     Only the thickest plume is named, since the other cubes show its ghost against their mean.
     """
     if found:
-        path = max(found, key=lambda each: found[each].thickness)
+        path, plume = max(found, key=lambda each: each[1].thickness)
         raise InputError(
-            f"The background {path} shows a plume of {found[path].gas}, which would "
+            f"The background {path} shows a plume of {plume.gas}, which would "
             "hide that gas in every frame. Give cubes without the plume, or no --background. If "
             "it is ground that looks like the gas, mark it as free of gas with --clear."
         )

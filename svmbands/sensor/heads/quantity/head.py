@@ -57,7 +57,7 @@ class QuantityHead(SurfaceHead):
 
     @property
     def accepted_range(self) -> Floats:
-        """Return the predictions beyond which a spectrum is `outside`."""
+        """Return the predictions beyond which a spectrum is `outside`, if the head tests that."""
         return np.asarray(
             self.calibrated_range + self.intervals.mean_half_width * np.array([-1, 1])
         )
