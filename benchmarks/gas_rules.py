@@ -63,7 +63,7 @@ RULES = {
     "each-frames-signature": (f"{DETECTION}.release_gas.SAME_COSINE", 2),
     "region-direction": (f"{DETECTION}.region_judge.RegionJudge._points_along_a_gas", always(True)),
     "region-edges": (f"{DETECTION}.region_judge.RegionJudge._share_unlike_the_ground", always(1)),
-    "least-credit": (f"{DETECTION}.region_judge._LEAST_CREDIT", 0),
+    "least-weight": (f"{DETECTION}.region_judge._LEAST_WEIGHT", 0),
     "gas-outweighs": (f"{DETECTION}.intruders.SAME_COSINE", 1),
     "damping": (f"{DETECTION}.matched._damping", no_damping),
     "loudest-pixel": (f"{DETECTION}.pooling._loudest_reading", always(NEVER)),

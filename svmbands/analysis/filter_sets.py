@@ -181,6 +181,7 @@ def _shifted_losses(trained: SplitModels, space: FilterSpace) -> dict[str, Float
         predicted = trained.tuning.in_full().fit(cv.training, shifted).predict(test.X)
         return 1.0 * cv.metric.losses(test.y, predicted)
 
+    # Retraining is slow, so it is done for only four of the patterns.
     sensors = space.shifted_sensors(filters)
     losses = list(map(as_stored, sensors))
     return {

@@ -65,8 +65,10 @@ class SetsToCompare:
         if designed:
             parts = self._catalogue.parts_of(designed) if self._catalogue else None
             sets.append(NamedSet("designed", False, designed, parts))
-        if self._catalogue and not design_conflicts(self.space, count):
-            sets.append(NamedSet("free", False, FilterSearch(search, self.space).best(count)))
+        # Every fold must list the same sets, whatever its own count.
+        if self._catalogue and not design_conflicts(self.space, self.plan.count):
+            free = FilterSearch(search, self.space).best(min(count, self.space.counts[-1]))
+            sets.append(NamedSet("free", False, free))
         even = equal_bins(self.space.segments, count)
         return [*sets, NamedSet("bands", False, bands), NamedSet("even", False, even), *self._given]
 

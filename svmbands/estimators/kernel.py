@@ -25,7 +25,7 @@ class KernelSVM(OneVsOneSVM):
     kernel : {"linear", "rbf", "poly"}, default="linear"
         x·z, exp(-gamma |x - z|²) or (x·z + 1)^degree.
     gamma : float or "scale", default="scale"
-        For "rbf" only. "scale" is 1 / (n_bands × the variance of X).
+        For "rbf" only. "scale" is 1 / (n_bands × the weighted variance of X).
     degree : int, default=3
         For "poly" only.
     solver : {"smo", "interior-point"}, default="smo"

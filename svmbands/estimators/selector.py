@@ -34,7 +34,12 @@ def training_set(
     """Return the samples as a shuffled training set, and the seed for all later random steps."""
     if groups is not None and np.shape(groups) != (len(y),):
         raise InputError(f"groups has shape {np.shape(groups)}. Give one for each sample.")
-    units = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
+    try:
+        units = None if groups is None else np.unique(np.asarray(groups), return_inverse=True)[1]
+    except TypeError:
+        raise InputError(
+            "groups has missing values, or mixes kinds. Give each sample a name."
+        ) from None
     seed = int(check_random_state(random_state).randint(2**31))
     return TrainingSet.shuffled(X, y, units, np.arange(len(y)), seed, strata), seed
 

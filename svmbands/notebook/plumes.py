@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from svmbands.config.settings import Settings
 from svmbands.core.arrays import Bools, Floats, Ints
 from svmbands.core.bands import Bands, Unit
 from svmbands.core.provenance import FileCount
+from svmbands.core.text import natural_key
 from svmbands.errors import InputError
 from svmbands.files.headers import Headers
 from svmbands.gas.physics.gases import Physics
@@ -89,6 +90,8 @@ def find_plume(
 
 def _entries(paths: PathName | Sequence[PathName], hints: dict[str, Any]) -> list[dict[str, Any]]:
     paths = [paths] if isinstance(paths, str | os.PathLike) else paths
+    if isinstance(paths, Iterator):  # as from Path.glob, which gives the files in no order
+        paths = sorted(paths, key=natural_key)
     if not all(isinstance(path, str | os.PathLike) for path in paths):
         raise InputError(
             "find_plume reads files, and was given something that is no path. Save each array "

@@ -90,11 +90,16 @@ def refuse_values_as_classes(labels: list[str], name: str) -> None:
         )
 
 
-def chosen_classes(key: str, names: list[str], ignore: list[str], mistakes: Mistakes) -> list[str]:
-    """Return the names that are not ignored, and refuse too few or too many classes."""
+def check_ignored(key: str, names: list[str], ignore: list[str], mistakes: Mistakes) -> None:
+    """Note a mistake for each class to ignore that is not among these names."""
     for name in ignore:
         if name not in names:
             mistakes.add(f"{key}.ignore", f"no class is {name!r}. {suggest(name, names)}")
+
+
+def chosen_classes(key: str, names: list[str], ignore: list[str], mistakes: Mistakes) -> list[str]:
+    """Return the names that are not ignored, and refuse too few or too many classes."""
+    check_ignored(key, names, ignore, mistakes)
     classes = [name for name in names if name not in ignore]
     if len(classes) < 2:
         raise InputError(f"The classes are {classes}. At least two are needed.")

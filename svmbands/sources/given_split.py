@@ -22,6 +22,8 @@ def cubes_to_test(
         mistakes.add("split.test", "for this input, give a glob of the cubes to test on.")
     owners: dict[Path, list[str]] = {}
     for ref in cubes:
+        if Path(ref.path).is_dir():  # a folder of band images
+            owners.setdefault(Path(ref.path).resolve(), []).append(ref.name)
         for stamp in ref.stamps:
             if Path(stamp.path).stem.startswith(Path(ref.path).stem):  # not its references
                 owners.setdefault(Path(stamp.path).resolve(), []).append(ref.name)

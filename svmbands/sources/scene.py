@@ -265,18 +265,19 @@ def _first_of_copies(labels: list[_Labels], headers: Headers) -> list[int]:
     """Return the indices of the scenes to use, leaving out those that repeat another.
 
     A copy of a cube stays if its labels mark other pixels, since it then shares none with its
-    original.
+    original or with the other copies.
     """
     cubes = [(ref, cube) for _, ref, cube in headers.opened]
     copies, kept = originals(cubes), []
-    numbers = {ref.name: number for number, (ref, _) in enumerate(cubes)}
-
+    # By original: the pixels that it, or a copy of it that stays, has labelled.
+    marked = {ref.name: each.marked for (ref, _), each in zip(cubes, labels, strict=True)}
     for number, (ref, cube) in enumerate(cubes):
-        original = copies.get(cube)
-        if original and (labels[number].marked & labels[numbers[original.name]].marked).any():
-            headers.leave_out(ref, cube, original)
-        else:
-            kept.append(number)
+        if original := copies.get(cube):
+            if (labels[number].marked & marked[original.name]).any():
+                headers.leave_out(ref, cube, original)
+                continue
+            marked[original.name] = marked[original.name] | labels[number].marked
+        kept.append(number)
     return kept
 
 

@@ -164,7 +164,7 @@ def _from_sheet(
     quantities = list[str]()
     values: Floats = np.zeros((len(files), 0))
     if sheet.value:
-        quantities, values = read_quantities(sheet.quantities, lambda _: rows)
+        quantities, values = read_quantities(sheet.quantities, lambda _: rows, sheet.no_data or ())
         labels = [as_one_class(quantities)] * len(files)
         notices = missing_value_notices(quantities, values, name)
     else:
@@ -239,6 +239,7 @@ def _without_repeats(entries: list[_Entry], mistakes: Mistakes) -> list[_Entry]:
 def _without_copies(entries: list[_Entry], headers: Headers) -> list[_Entry]:
     copies = originals([(entry.ref, entry.cube) for entry in entries])
     labels = {entry.ref.name: entry.label for entry in entries}
+    values = {entry.ref.name: entry.values for entry in entries}
     for entry in (each for each in entries if each.cube in copies):
         original = copies[entry.cube]
         headers.leave_out(entry.ref, entry.cube, original)
@@ -247,6 +248,12 @@ def _without_copies(entries: list[_Entry], headers: Headers) -> list[_Entry]:
                 entry.where,
                 f"{entry.ref.name}, in the class {entry.label!r}, is a copy of {original.name}, in "
                 f"{labels[original.name]!r}. A specimen has one class: remove one of the two.",
+            )
+        elif not np.array_equal(values[original.name], entry.values, equal_nan=True):
+            headers.mistakes.add(
+                entry.where,
+                f"{entry.ref.name} is a copy of {original.name}, but has another value. One of the "
+                "two has the wrong cube: correct or remove it.",
             )
     return [entry for entry in entries if entry.cube not in copies]
 

@@ -52,5 +52,6 @@ class Spelling:
 
 def _key(name: str) -> str:
     """Return a form that is equal for red_apple and Red apple, and for 1 and 1.0."""
-    words = re.sub(r"(?<=[^\W\d_])[ _-]+(?=[^\W_])", " ", folded(name))
+    signed = re.sub(r"(?<=[ _])-(?=\d)", "−", folded(name))  # "at -20" is not "at 20"
+    words = re.sub(r"(?<=[^\W\d_])[ _-]+(?=[^\W_]|−)", " ", signed)
     return re.sub(r"^(\d+)\.0+$", r"\1", words)

@@ -11,7 +11,7 @@ from svmbands.config.settings import GivenSplitSettings, Settings, TableSettings
 from svmbands.core.bands import Bands
 from svmbands.core.pixels import PixelSet
 from svmbands.core.provenance import FileCount, PassedOver, Provenance, Reading
-from svmbands.core.quantity import Quantity
+from svmbands.core.quantity import Quantity, check_values
 from svmbands.core.seeds import uniform_hash
 from svmbands.core.text import folded, natural_key
 from svmbands.errors import InputError
@@ -33,6 +33,7 @@ from svmbands.sources.base import (
     SPECTRUM,
     SURFACE_KEYS,
     Input,
+    check_ignored,
     chosen_classes,
     refuse_values_as_classes,
     require_every_class,
@@ -42,7 +43,7 @@ from svmbands.sources.dropped import dropped_notices
 from svmbands.sources.given_split import check_groups_stay_whole, rows_to_test
 from svmbands.sources.quantities import as_one_class, missing_value_notices, read_quantities
 from svmbands.sources.spelling import Spelling
-from svmbands.sources.table_drop import refuse_unknown_names, rows_named
+from svmbands.sources.table_drop import ids_named, refuse_unknown_names
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class TableSource:
     settings: TableSettings
     test: GivenSplitSettings | None
     is_test_file: bool = False
+    bad: tuple[int, ...] = ()  # for a test table: the bands that the training table cannot use
+    dropped_ids: tuple[str, ...] | None = None  # what `table.drop` means, if two tables share it
 
     @property
     def files(self) -> list[FileRef]:
@@ -137,7 +140,8 @@ class TableSource:
             raise InputError("'drop' names samples, so name their column with 'id'.")
         if ids is None or not section.drop:
             return replace(table, ids=ids), sheets
-        dropped = {row for rows in rows_named(section.drop, ids).values() for row in rows}
+        dropped_ids = ids_named(section.drop, ids) if self.dropped_ids is None else self.dropped_ids
+        dropped = {row for row, name in enumerate(ids) if name in dropped_ids}
         kept = [row for row in range(len(ids)) if row not in dropped]
         if not kept:
             raise InputError(f"'drop' leaves no sample of {self.ref.file}. Name fewer.")
@@ -196,7 +200,7 @@ class TableSource:
         # A test table may be too short to show that a band varies.
         is_short = self.is_test_file
         live = np.isfinite(spectra).any(axis=0) if is_short else live_bands(spectra[label >= 0])
-        used = usable_bands(np.asarray(live), exclude, name)
+        used = usable_bands(live & ~np.isin(np.arange(bands.count), self.bad), exclude, name)
         spectra = spectra[:, used]
         zeros = np.zeros(len(label), dtype=int)
         rows = np.flatnonzero((label >= 0) & has_data(spectra))
@@ -257,14 +261,14 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
             sorted(set(table.labels), key=natural_key),
             section.target or table.usual_target,
         )
+        ignore = list(map(spelling, section.ignore))
         if section.value:
             classes = [as_one_class(table.quantities)]
         elif section.is_unlabelled:
             classes = [SPECTRUM]
         else:
-            ignore = list(map(spelling, section.ignore))
             refuse_values_as_classes([n for n in table.labels if n not in ignore], heading)
-            classes = chosen_classes("table", names, ignore, mistakes)
+            classes = chosen_classes("table", names, [n for n in ignore if n in names], mistakes)
         bad = np.flatnonzero(~live_bands(table.spectra[np.isin(table.labels, classes)])).tolist()
         found = replace(
             found,
@@ -284,11 +288,17 @@ def check(settings: Settings, folder: Path, output: Path, mistakes: Mistakes) ->
             tested = [name for name, side in zip(table.labels, is_test, strict=True) if side]
         elif test:
             with mistakes.under("split.test"):
-                found.sources["test"], other = _test_table(source, table, test, folder, mistakes)
+                test_source, other = _test_table(source, table, test, folder, mistakes)
+                found.sources["test"] = replace(test_source, bad=tuple(bad))
                 tested, tables = other.labels, [table, other]
         with mistakes.under("table.drop"):
             ids = [name for each in tables for name in (*each.dropped, *(each.ids or ()))]
             refuse_unknown_names(section.drop, ids)
+            for key, each in found.sources.items():
+                assert isinstance(each, TableSource)
+                found.sources[key] = replace(each, dropped_ids=ids_named(section.drop, ids))
+        if not (section.value or section.is_unlabelled):
+            check_ignored("table", list(dict.fromkeys([*names, *tested])), ignore, mistakes)
         found.untested.extend(name for name in classes if name not in tested)
     return found
 
@@ -371,6 +381,7 @@ def _test_table(
             (name, ours), (_, theirs) = map(Quantity.of, headings)
             if ours and theirs and ours != theirs:
                 raise InputError(f"{ref.file} has {name!r} in {theirs}, not {ours}. Convert it.")
+        _refuse_codes(training, table, ref.file)
         table = replace(table, labels=[max(known)] * len(table.labels))
     table = replace(table, labels=list(map(Spelling.of(known, known), table.labels)))
     if strange := [repr(name) for name in dict.fromkeys(table.labels) if name not in known]:
@@ -382,3 +393,13 @@ def _test_table(
         sides = [False] * len(training.groups) + [True] * len(table.groups)
         check_groups_stay_whole(training.groups + table.groups, sides, mistakes)
     return test_source, table
+
+
+def _refuse_codes(training: Table, test: Table, file: str) -> None:
+    """Refuse a code such as -9999 among the test values, which may be too few to show it alone."""
+    assert training.values is not None and test.values is not None
+    places = [f"row {row}" for row in (*test.rows, *training.rows)]
+    for heading, values in zip(
+        test.quantities, np.vstack([test.values, training.values]).T, strict=True
+    ):
+        check_values(values, f"{file}, column {heading!r}", places.__getitem__)

@@ -85,8 +85,8 @@ def _check_unlabelled(settings: Settings, mistakes: Mistakes) -> None:
     for key in filter(is_set.get, is_set):
         mistakes.add(
             key,
-            "without labels, the spectra are rebuilt as they were recorded, in one test and with "
-            "no stored model. Remove the key.",
+            "without labels, the spectra are rebuilt as they were recorded, with no repeated "
+            "splits and no stored model. Remove the key.",
         )
 
 

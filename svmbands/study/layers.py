@@ -24,7 +24,12 @@ _NAMES = (
     "value",
     "dataset",
     "block",
+    "id",
+    "drop",
+    "bands",
 )
+# The keys within these sections are the user's own names, which may be any word.
+_BY_NAME = ("cubes", "releases", "gases", "interferents", "references", "given")
 
 
 def layered(paths: Sequence[Path], mistakes: Mistakes) -> dict[str, Any]:
@@ -59,17 +64,22 @@ def overlay(tree: Mapping[str, Any], overrides: Mapping[str, Any]) -> dict[str, 
     return merged
 
 
-def _moved(value: Any, folder: Path, way: str, key: str = "") -> Any:
+def _moved(value: Any, folder: Path, way: str, key: str = "", section: str = "") -> Any:
     """Return a config's value with `way`, the path to its `folder`, put before each path in it.
 
-    The paths are the `output`, and each text that names files in that folder.
+    The paths are the `output`, and each text that names files in that folder. `key` is the
+    value's own key, and `section` the key above that.
     """
-    if key in _NAMES:
+    is_heading = (section, key) == ("sheet", "cube")
+    is_sensor = section == "given" and isinstance(value, str)
+    # Under `releases.NAME.cubes`, the keys say how to read a file.
+    is_setting = section not in _BY_NAME or key == "dataset"
+    if is_heading or is_sensor or (key in _NAMES and is_setting):
         return value
     if isinstance(value, dict):
-        return {name: _moved(item, folder, way, name) for name, item in value.items()}
+        return {name: _moved(item, folder, way, name, key) for name, item in value.items()}
     if isinstance(value, list):
-        return [_moved(item, folder, way, key) for item in value]
+        return [_moved(item, folder, way, key, section) for item in value]
     if not isinstance(value, str) or value.lower().startswith(("~/", "{folder}/")):
         return value
     with suppress(InputError):

@@ -52,7 +52,11 @@ def load_study(*paths: Path, overrides: Mapping[str, Any] | None = None) -> Stud
     given: Input = _KINDS[kind].check(settings, folder, output.resolve(), mistakes)
     settings = _spelled_as(given.classes, settings)
     pairs = _pairs(settings, given.classes, mistakes)
-    pairs = [pair for pair in pairs if not {given.classes[c] for c in pair} <= {*given.untested}]
+    untested = [pair for pair in pairs if {given.classes[c] for c in pair} <= {*given.untested}]
+    for pair in untested if settings.pairs else []:
+        names = " nor ".join(repr(given.classes[c]) for c in pair)
+        mistakes.add("pairs", f"split.test has neither {names}. Add them there, or drop the pair.")
+    pairs = [pair for pair in pairs if pair not in untested]
     check_suits_input(settings, given, mistakes)
     references, files = _references(settings, given, folder, mistakes)
     files += [file for file in given.other_files if file not in files]

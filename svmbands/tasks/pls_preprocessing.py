@@ -15,7 +15,7 @@ _FEWEST_BANDS = 3  # with two bands, SNV leaves only a sign
 def usual_for_pls(data: Dataset[Any]) -> list[Features]:
     """Return the usual preprocessings that the bands allow. Each follows the user's absorbance.
 
-    None of them learns from the spectra, so one fit serves every fold.
+    Beyond the floor of any absorbance, none learns from the spectra, so one fit serves every fold.
     """
     first = list(filter(None, [data.preprocessing.step(Absorbance)]))
     preprocessings = []

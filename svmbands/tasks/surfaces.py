@@ -93,7 +93,7 @@ class Rows(Scenes):
             file, row = origin.files[pixels.file[place]], pixels.row[place]
             return file.name_of(row) if file.row_files else f"row {row} of {file.name}"
 
-        check_one_unit(pixels.spectra, pixels.label, name)
+        check_one_unit(pixels.spectra, pixels.label, name, pixels.values)
         given = given_sides(pixels, plan.classes, plan, tests_every_class=False)
         if plan.split.by == "pixel":
             split = split_images(

@@ -125,6 +125,10 @@ def test_find_plume_names_its_arguments_and_a_cube_without_a_plume(tmp_path):
     with pytest.warns(UserWarning, match=r"No plume was found in .*clear_4\.hdr"):
         frames = find_plume(cubes, background=tmp_path / "clear_[1-3].hdr", recipe="plain")
     assert [frame.mask.any() for frame in frames] == [True] * 4 + [False]
+    globbed = find_plume(
+        tmp_path.glob("gas_*.hdr"), background=tmp_path.glob("clear_[1-3].hdr"), recipe="plain"
+    )
+    assert [frame.source for frame in globbed] == [frame.source for frame in frames[:4]]
 
 
 def test_the_example_goes_from_cubes_to_the_three_results(run, tmp_path, capsys):

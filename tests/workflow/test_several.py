@@ -209,3 +209,11 @@ def test_a_property_without_enough_values_is_refused_by_name(tmp_path, salt, wor
     values[:, 2] = salt
     with pytest.raises(InputError, match=words):
         dataset_of(tmp_path, table(tmp_path / "t.csv", spectra, values))
+
+
+def test_the_methods_do_not_credit_cross_validation_with_a_count_that_was_given(tmp_path):
+    config = table(tmp_path / "t.csv", *three_properties(60))
+    config |= {"bands": {"keep": 4}, "split": {"folds": "none"}}
+    page = (run_rules(tmp_path, **config, filters={"design": 3}) / "report.html").read_text()
+    assert "4 were kept." in page
+    assert "3 Gaussian filters were fitted" in page

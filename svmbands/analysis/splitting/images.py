@@ -192,7 +192,7 @@ class _Images:
         A fold trains on no pixel that lies beside a test pixel of the same class.
         """
         pixels, folds = self.pixels, []
-        places = Places(identify(pixels.file, pixels.label), pixels.row, pixels.column)
+        places = Places(identify(self.cube, pixels.label), pixels.row, pixels.column)
         for is_test in (fold == number for number in np.unique(fold)):
             kept = is_test | ~near(places, is_test & ~by_cube[pixels.label], self.settings.gap)
             folds.append(Sides(kept, is_test, self._inner_groups(by_cube, blocks, kept & ~is_test)))
@@ -200,7 +200,7 @@ class _Images:
 
     def _blocks(self) -> Ints:
         """Return each pixel's block, numbered below 0 to differ from every region and cube."""
-        places = Places(self.pixels.file, self.pixels.row, self.pixels.column)
+        places = Places(self.cube, self.pixels.row, self.pixels.column)
         return -1 - cube_block_ids(places, self.settings.block)
 
     def _regions(self, blocks: Ints) -> Ints:
@@ -268,7 +268,7 @@ class _Images:
         A class that cannot be split by its regions is split by blocks instead.
         """
         pixels, settings = self.pixels.take(rows), self.settings
-        places = Places(pixels.file, pixels.row, pixels.column)
+        places = Places(self.cube[rows], pixels.row, pixels.column)
         by_region = self._has_regions(rows)
         while True:
             self._check_regions(by_region)

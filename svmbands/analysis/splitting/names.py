@@ -53,7 +53,7 @@ def is_batch(samples: Residuals, candidate: Ints, values: Floats | None) -> bool
         if values is None:
             by_chance = ((np.bincount(label) / len(label)) ** 2).sum()
             same_class = ((counts**2).sum() - len(label)) / (sizes * (sizes - 1)).sum()
-            likeness = (same_class - by_chance) / (1 - by_chance)
+            likeness = (same_class - by_chance) / (1 - by_chance) if by_chance < 1 else 0
         else:
             means, _, place = means_by(values[:, None], group)
             likeness = means[place].var() / values.var() if len(sizes) >= _FEWEST_LOTS else 0

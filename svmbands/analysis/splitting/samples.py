@@ -24,7 +24,7 @@ _SORTED = 0.9
 
 @dataclass(frozen=True, eq=False)
 class SplitCandidates:
-    """Rows or specimens in the order in which they were listed, each with one spectrum."""
+    """Rows in their table's order, or specimens in that of their names, with a spectrum each."""
 
     spectra: Floats
     label: Ints
@@ -286,7 +286,8 @@ def _repeats_of_training(samples: SplitCandidates, is_test: Bools) -> Bools:
     """
     copy = np.unique(samples.spectra, axis=0, return_inverse=True)[1]
     is_repeat = np.isin(copy, copy[~is_test])
-    truth = samples.label if samples.value is None else samples.value
+    # A missing value is NaN, and so is equal to no other.
+    truth = samples.label if samples.values is None else samples.values[:, 0]
     for group in samples.rescans():
         is_batch = np.isin(group, group[truth != truth[group]])
         is_repeat |= np.isin(group, group[~is_test]) & ~is_batch

@@ -6,7 +6,9 @@ from svmbands.report.answer.checks import Check, State
 from svmbands.report.answer.number_text import counted_noun, percent
 from svmbands.report.stored import StoredSet
 
-_MOST_NAMED = 0.9  # the least share of each gas's plume that must be named for the check to pass
+_LEAST_NAMED_SHARE = (
+    0.9  # the least share of each gas's plume that must be named for the check to pass
+)
 
 
 def goal(summary: Tree) -> str:
@@ -64,7 +66,7 @@ def naming_checks(summary: Tree) -> list[Check]:
     )
     if any(each["code"] == "false-alarms" for each in summary["warnings"]):
         return [Check("failed", "Too many false alarms", detail)]
-    state: State = "passed" if named >= _MOST_NAMED else "failed"
+    state: State = "passed" if named >= _LEAST_NAMED_SHARE else "failed"
     return [Check(state, f"{percent(named)} % of plume named", detail)]
 
 

@@ -18,7 +18,7 @@ from svmbands.report.answer.number_text import (
     counted_noun,
     listed,
 )
-from svmbands.report.answer.other_sets import filters_in_words, problems, what_to_order
+from svmbands.report.answer.other_sets import comparisons, filters_in_words, what_to_order
 from svmbands.report.answer.pairs import pairs_lead
 from svmbands.report.answer.wording import wording_of
 from svmbands.report.stored import StoredSet
@@ -121,7 +121,7 @@ def named_bands(axis: Axis, kept: list[int]) -> str:
 def other_sets(summary: Tree) -> list[str]:
     """Return sentences that set our filters or bands beside a free design and the given sets."""
     words = wording_of(summary)
-    return problems(summary.get("filters"), lambda entry: words.amount(words.stated(entry)[0]))
+    return comparisons(summary.get("filters"), lambda entry: words.amount(words.stated(entry)[0]))
 
 
 def checks(summary: Tree) -> list[Check]:

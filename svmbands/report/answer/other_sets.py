@@ -38,7 +38,7 @@ def what_to_order(summary: Tree, entry: Tree) -> str:
     return f"Order {listed(parts, most=_MOST_PARTS)}.{total}"
 
 
-def problems(filters: Tree | None, figure: Callable[[Tree], str]) -> list[str]:
+def comparisons(filters: Tree | None, figure: Callable[[Tree], str]) -> list[str]:
     """Return a sentence on a free design beside a catalogue's parts, and one on the given sets.
 
     `figure` tells a set's test figure, with its unit.

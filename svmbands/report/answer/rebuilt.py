@@ -4,7 +4,7 @@ from svmbands.core.arrays import Tree
 from svmbands.core.names import rounded
 from svmbands.report.answer.headline import named_bands
 from svmbands.report.answer.number_text import Axis, bands_on_offer
-from svmbands.report.answer.other_sets import filters_in_words, problems, what_to_order
+from svmbands.report.answer.other_sets import comparisons, filters_in_words, what_to_order
 from svmbands.report.stored import StoredSet
 
 
@@ -21,7 +21,7 @@ def rebuilt_answer(summary: Tree) -> list[str]:
         f"{rounded(stored.entry['rmse'])}, in the data's unit. {evenly} give "
         f"{rounded(shared['evenly_spaced']['rmse'])}, and the noise is {rounded(shared['noise'])}.",
         what_to_keep,
-        *problems(summary.get("filters"), lambda entry: rounded(entry["rmse"])),
+        *comparisons(summary.get("filters"), lambda entry: rounded(entry["rmse"])),
         f"The mean spectrum alone would be off by {rounded(shared['spread'])}. Without labels, a "
         "faint or rare feature may be missed, however much it matters to you.",
     ]

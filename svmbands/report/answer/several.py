@@ -7,7 +7,7 @@ from svmbands.report.answer.built import what_it_needs
 from svmbands.report.answer.checks import Check, loss_check, precision_check, stability_check
 from svmbands.report.answer.headline import folds_sentence, what_to_keep
 from svmbands.report.answer.number_text import bands_on_offer, listed
-from svmbands.report.answer.other_sets import filters_in_words, problems
+from svmbands.report.answer.other_sets import comparisons, filters_in_words
 from svmbands.report.answer.wording import Wording, wording_of
 from svmbands.report.several_keys import summaries_alone
 from svmbands.report.stored import StoredSet, titled_sets
@@ -112,7 +112,7 @@ class SeveralAnswer:
                 row.words.stated(titled_sets(alone)[place][1])[0] / (row.best_full or 1)
                 for row, alone in zip(self.rows, self._alone.values(), strict=True)
             ]
-        return problems(
+        return comparisons(
             joint,
             lambda entry: (
                 f"{min(ratios[id(entry)]):.2f} to {max(ratios[id(entry)]):.2f} times "

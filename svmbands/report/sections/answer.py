@@ -4,7 +4,7 @@ import numpy as np
 from matplotlib.figure import Figure
 
 from svmbands.analysis.dataset_summary import DatasetSummary
-from svmbands.analysis.results import Assessment, Curve, FilterCurve
+from svmbands.analysis.results import Assessment, Curve, FilterResult
 from svmbands.core.arrays import Tree
 from svmbands.core.bands import Bands
 from svmbands.core.notice import Notice
@@ -29,10 +29,9 @@ from svmbands.report.figures.style import (
     spectral_axis,
     styled,
 )
-from svmbands.report.order import Order
+from svmbands.report.order import Order, set_title
 from svmbands.report.results import Results
 from svmbands.report.section import Drawings, Section
-from svmbands.report.stored import PARTS_TITLE
 
 _WARM = "#bb5566"  # for filters
 _NOTABLE = 0.05  # the share of test spectra that may be taken for the backdrop without a warning
@@ -75,7 +74,7 @@ class AnswerSection(Section):
             "curve": lambda: curve_figure(
                 self.data,
                 results.shared.curve,
-                results.filters.curve if results.filters else None,
+                results.filters,
                 results.order,
                 results.wording,
             ),
@@ -145,7 +144,7 @@ def spectra_overview(data: DatasetSummary, order: Order) -> Figure:
 def curve_figure(
     data: DatasetSummary,
     curve: Curve,
-    filters: FilterCurve | None,
+    filter_result: FilterResult | None,
     order: Order,
     words: Wording,
 ) -> Figure:
@@ -163,14 +162,9 @@ def curve_figure(
     draw(curve.counts, curve.chosen, "o-", ACCENT, "Chosen bands")
     draw(curve.counts, curve.evenly_spaced, "s--", GREY, "Evenly spaced")
     counts = set(curve.counts)
-    if filters:
-        draw(
-            filters.counts,
-            filters.designed,
-            "D-",
-            _WARM,
-            PARTS_TITLE if order.parts else "Designed filters",
-        )
+    if filter_result:
+        filters, title = filter_result.curve, set_title(filter_result.sets[0])
+        draw(filters.counts, filters.designed, "D-", _WARM, title)
         draw(filters.counts, filters.even, "^--", _WARM, "Equal bins")
         counts.update(filters.counts)
     axes.axhline(scale * curve.best_full, c=INK, lw=0.8, ls=":", label="All bands")

@@ -212,7 +212,7 @@ def _split(pixels: PixelSet, plan: DatasetPlan, seed: int) -> Split:
     files, first = np.unique(pixels.file, return_index=True)
     means = mean_spectra(pixels, files)
     paths = [PurePath(origin.files[file].name) for file in files]
-    check_one_unit(means, pixels.label[first], lambda place: str(paths[place]))
+    check_one_unit(means, pixels.label[first], lambda n: str(paths[n]), pixels.take(first).values)
     names = {
         "their names": [path.stem for path in paths],
         "their folders": [str(path.parent) for path in paths],

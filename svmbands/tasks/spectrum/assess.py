@@ -35,7 +35,7 @@ _EXAMPLES = (0.1, 0.5, 0.9, 1.0)  # the quantiles of the error at which spectra 
 class WholeSpectrum(Target):
     """The target of a study without labels.
 
-    It stores no model, so a dataset asks it for nothing but its name.
+    It stores no model, so it is only asked for its name, and to check the samples.
     """
 
     name: ClassVar[str] = SPECTRUM
@@ -85,8 +85,8 @@ def assess_rebuilding(
     _log.info("Bands without labels: searching")
     whole = _Choice(data, plan, count, rivals)
     folds = (_Choice(data.of_fold(n + 1), plan, count, rivals) for n in range(data.n_folds))
-    stored_set = 2 + rivals.place_in_use(whole.sets[2:]) if rivals else 0
-    tests = [_Test.of(each, rivals, stored_set) for each in (folds if data.n_folds else [whole])]
+    stored_place = 2 + rivals.place_in_use(whole.sets[2:]) if rivals else 0
+    tests = [_Test.of(each, rivals, stored_place) for each in (folds if data.n_folds else [whole])]
     sets = [_assessed(whole, tests, place) for place in range(len(whole.sets))]
 
     rebuilding, chosen, source = whole.rebuilding, [test.bands for test in tests], "folds"
@@ -100,9 +100,9 @@ def assess_rebuilding(
         bands=sets[0],
         evenly_spaced=sets[1],
         sets=sets[2:],
-        stored_set=sets[stored_set],
-        rebuilder=whole.rebuilders[stored_set],
-        costs=_costs_without(rebuilding.search.sample.measured.X, whole.sets[stored_set].filters),
+        stored_set=sets[stored_place],
+        rebuilder=whole.rebuilders[stored_place],
+        costs=_costs_without(rebuilding.search.sample.measured.X, whole.sets[stored_place].filters),
         noise=rebuilding.noise,
         spread=_root_mean(rebuilding.training.X.var(axis=0)),
         curve=_curve(whole, plan),
@@ -124,7 +124,7 @@ class _Test:
     examples: Floats
 
     @classmethod
-    def of(cls, choice: _Choice, rivals: SetsToCompare | None, stored_set: int) -> "_Test":
+    def of(cls, choice: _Choice, rivals: SetsToCompare | None, stored_place: int) -> "_Test":
         """Return the errors with which each of the choice's sets rebuilds its test spectra."""
         spectra, by_spectrum, by_band, shifted = choice.test_spectra, [], [], []
         for rebuilder in choice.rebuilders:
@@ -135,7 +135,7 @@ class _Test:
                 sensors = rivals.space.shifted_sensors(rebuilder.filters)
                 errors = (rebuilder.squared_errors(spectra, each).mean(axis=1) for each in sensors)
                 shifted.append(np.mean(list(errors), axis=0))
-        pairs = np.stack([spectra, choice.rebuilders[stored_set].rebuilt(spectra)], axis=1)
+        pairs = np.stack([spectra, choice.rebuilders[stored_place].rebuilt(spectra)], axis=1)
         units = choice.data.units.number[choice.data.is_test]
         examples = _by_error(pairs, np.linspace(0, 1, 51).tolist())
         return cls(choice.sets[0].filters, units, by_spectrum, by_band, shifted, examples)
