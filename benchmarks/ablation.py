@@ -89,9 +89,9 @@ def field_maps(folder, models):
 
 @cache
 def even_mixture(scene):
-    """One plume that holds two gases in the same proportion throughout."""
+    """One plume that holds two gases throughout, of which the second absorbs about half as much."""
     first, second = (field.absorption(gas) for gas in trials.GASES[:2])
-    mixed = first + second * first.sum() / second.sum()
+    mixed = first + 0.45 * second * first.max() / second.max()
     with patch.object(field, "absorption", lambda _: mixed):
         return field.render(trials.GASES[0], scene + 1, scene_seed=scene, frames=2)
 

@@ -72,7 +72,7 @@ def holds_truth(scans, target, seed):
         for name in ("sensor", "best_full")
     )
     pairs = [
-        (metric.figure(sensor), stated.evaluations["sensor"].scores.overall.interval),
+        (metric.to_reported_value(sensor), stated.evaluations["sensor"].scores.overall.interval),
         (metric.scale * (best_full - sensor), stated.loss.interval),
     ]
     return [low <= value <= high for value, (low, high) in pairs]

@@ -170,7 +170,7 @@ def curve_figure(
     axes.axhline(scale * curve.best_full, c=INK, lw=0.8, ls=":", label="All bands")
     axes.axvline(len(order.filters), c=PALE, lw=5, zorder=0)
     count_axis(axes, sorted(counts), most_labels=17)
-    if filters:
+    if filter_result:
         axes.set_xlabel("Number of bands or filters")
     axes.set_ylabel(legible(words.label(f"Cross-validated {words.measure}")))
     if words.against_pls:
