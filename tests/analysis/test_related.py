@@ -30,7 +30,7 @@ def planted(specimens, repeats):
 
 
 @pytest.mark.parametrize(
-    ("wholes", "repeats", "name", "within"),
+    ("specimens", "repeats", "name", "within"),
     [
         (60, 3, None, 0.003),
         (12, 12, None, 0.006),

@@ -14,7 +14,7 @@ from numpy.testing import assert_array_equal
 
 from svmbands import InputError, read_cube, read_spectrum
 from svmbands.io.labels import read_labels
-from svmbands.io.table import outline, read_table
+from svmbands.io.table import read_layout, read_table
 
 seeded = settings(
     derandomize=True,
@@ -144,7 +144,7 @@ def test_a_table_round_trips_in_every_dialect(save, rows, dialect, quoting, enco
 @seeded
 @given(text=damaged('type,400,410,420\na,1,2.5,3\n"b",4,5,6\n'))
 def test_a_damaged_table_is_whole_or_refused(save, text):
-    result_or_none(outline, save(text))
+    result_or_none(read_layout, save(text))
     table = result_or_none(partial(read_table, label="type"), save(text))
     assert table is None or table.spectra.shape == (len(table.labels), len(table.wavelengths))
 
@@ -172,7 +172,7 @@ def test_a_truncated_cube_is_never_read_as_another(save, name):
             assert_array_equal(cube.data, whole.data)
 
 
-@pytest.mark.parametrize("read", [read_cube, read_labels, read_spectrum, outline])
+@pytest.mark.parametrize("read", [read_cube, read_labels, read_spectrum, read_layout])
 def test_missing_empty_and_foreign_files_are_refused(tmp_path, save, read):
     (tmp_path / "bare").mkdir()
     refusals = {

@@ -3,7 +3,7 @@ import pytest
 from numpy.testing import assert_array_equal
 
 from svmbands import InputError
-from svmbands.io.table import outline, read_table
+from svmbands.io.table import read_layout, read_table
 
 CLEAN = "type,450,550.5,650\nNA,0.25,1.5,-3\nmaïs,2,,1e-3\n"
 SEMICOLONS = CLEAN.replace(",", ";").replace(".", ",")
@@ -55,7 +55,7 @@ def test_rows_keep_their_group_and_line(save):
     path = save("Title\nid,type,400,410\n007,None,1,2\n\n8,1,3,4\n")
     table = read_table(path, label="type", group="id", unit="µm")
     assert (table.groups, table.rows.tolist(), table.unit) == (["007", "8"], [3, 5], "um")
-    assert outline(path).others == table.others
+    assert read_layout(path).others == table.others
     assert [row.cells for row in table.others.rows] == [["007", "None"], ["8", "1"]]
 
 

@@ -8,7 +8,7 @@ from scipy.stats import binomtest
 
 from svmbands import InputError, predict
 from svmbands.io.label_file import labels_beside
-from svmbands.io.table import outline
+from svmbands.io.table import read_layout
 from svmbands.storage.work import load
 from svmbands.study.load import load_study
 from tests.laboratory import collinear, save_rows
@@ -117,7 +117,7 @@ def test_a_later_table_is_the_test_set_unless_it_shares_a_sample(tmp_path):
 def paired(folder, labels, **columns):
     save_rows(folder / "spectra.csv", np.ones((4, 3)), **columns)
     (folder / "labels.csv").write_text(labels)
-    sheet = labels_beside(outline(folder / "spectra.csv").others, folder / "labels.csv", "kind")
+    sheet = labels_beside(read_layout(folder / "spectra.csv").others, folder / "labels.csv", "kind")
     return "".join(sheet.column("label", "kind"))
 
 
