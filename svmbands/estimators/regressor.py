@@ -106,11 +106,11 @@ class BandRegressor(RegressorMixin, BandChooser):  # type: ignore[misc]
         filters = choose_bands(cvs[0], count)
         self._keep(filters.support)
 
-        self._calibrations = [_Calibration.of(cv, filters) for cv in cvs]
+        self._quantity_models = [_QuantityModels.of(cv, filters) for cv in cvs]
         self._is_table = is_table
-        kinds = [each.stored.kind for each in self._calibrations]
-        weights = np.array([each.linear.weights for each in self._calibrations])
-        intercepts = np.array([each.linear.intercept for each in self._calibrations])
+        kinds = [each.stored.kind for each in self._quantity_models]
+        weights = np.array([each.linear.weights for each in self._quantity_models])
+        intercepts = np.array([each.linear.intercept for each in self._quantity_models])
         self.model_ = kinds if is_table else kinds[0]
         self.coef_ = weights if is_table else weights[0]
         self.intercept_ = intercepts if is_table else float(intercepts[0])
@@ -121,7 +121,7 @@ class BandRegressor(RegressorMixin, BandChooser):  # type: ignore[misc]
         check_is_fitted(self)
         with as_input_error():
             samples = validate_data(self, X, dtype=np.float64, reset=False)[:, self.support_]
-        values = np.column_stack([each.stored.predict(samples) for each in self._calibrations])
+        values = np.column_stack([each.stored.predict(samples) for each in self._quantity_models])
         return values if self._is_table else values[:, 0]
 
     def predict_interval(self, X: ArrayLike) -> tuple[Floats, Floats]:
@@ -130,9 +130,9 @@ class BandRegressor(RegressorMixin, BandChooser):  # type: ignore[misc]
         They are wider at the predicted values where the held-out errors were larger.
         """
         values = self.predict(X)
-        columns = zip(self._calibrations, values.reshape(len(values), -1).T, strict=True)
+        columns = zip(self._quantity_models, values.reshape(len(values), -1).T, strict=True)
         half_width = np.column_stack(
-            [calibration.intervals.half_width(column) for calibration, column in columns]
+            [models.intervals.half_width(column) for models, column in columns]
         )
         half_width = half_width.reshape(values.shape)
         return values - half_width, values + half_width
@@ -141,7 +141,7 @@ class BandRegressor(RegressorMixin, BandChooser):  # type: ignore[misc]
         """Return R², as the mean over the quantities. Missing values are left out."""
         predicted = self.predict(X)
         check_consistent_length(predicted, y, sample_weight)
-        shape = len(predicted), len(self._calibrations)
+        shape = len(predicted), len(self._quantity_models)
         truth, predicted = np.asarray(y, dtype=float).reshape(shape), predicted.reshape(shape)
         weights = np.ones(len(truth)) if sample_weight is None else np.asarray(sample_weight)
         scores = [
@@ -157,7 +157,7 @@ class BandRegressor(RegressorMixin, BandChooser):  # type: ignore[misc]
         return tags
 
 
-class _Calibration(NamedTuple):
+class _QuantityModels(NamedTuple):
     """One quantity's models on the chosen bands."""
 
     stored: Predictor
@@ -165,7 +165,7 @@ class _Calibration(NamedTuple):
     intervals: PredictionIntervals
 
     @classmethod
-    def of(cls, cv: CrossValidation[BandSearch], filters: Filters) -> "_Calibration":
+    def of(cls, cv: CrossValidation[BandSearch], filters: Filters) -> "_QuantityModels":
         tuning = cv.final_tuning(filters)
         linear = cv.tune(filters, [RidgeFamily()]).fit(cv.training, filters).model
         assert isinstance(linear, Regressor)

@@ -73,9 +73,11 @@ class _OfQuantity(CrossValidation[S]):
 
     @cached_property
     def search(self) -> S:
+        """Return the search that all quantities share."""
         return self._joint.search
 
     def with_wrapped_search(self, extend: Callable[[S], Other]) -> CrossValidation[Other]:
+        """Return this quantity's view of the joint cross-validation with an extended search."""
         others = for_each_quantity(self._joint.with_wrapped_search(extend))
         for other, peer in zip(others, self.peers, strict=True):
             other._tried = peer._tried
@@ -83,12 +85,15 @@ class _OfQuantity(CrossValidation[S]):
 
     @cached_property
     def held_out(self) -> list[Ints]:
+        """Return the rows that each fold holds out, among those that have this quantity."""
         return list(self._held_by_joint_fold.values())
 
     def resampled(self, choose: Callable[[TrainingSet], Filters], count: int) -> list[Filters]:
+        """Return the sets that are chosen on random subsets, which all quantities share."""
         return self._resampled(choose, count)
 
     def quick_search(self, pixels: TrainingSet) -> Any:
+        """Return the joint search on these pixels, with less effort."""
         return self._joint.quick_search(pixels)
 
     def _choices(self, count: int) -> list[Filters]:
@@ -97,6 +102,7 @@ class _OfQuantity(CrossValidation[S]):
         return self._chosen_by_fold[count]
 
     def typical(self, count: int) -> Filters:
+        """Return the set of `count` that is typical of the joint search's folds."""
         return self._joint.typical(count)
 
     @cached_property

@@ -55,6 +55,14 @@ def test_a_still_cameras_reference_is_the_plain_mean_whatever_drifts_past():
         np.testing.assert_allclose(facing.reference.view(), still.clear.mean(axis=0), rtol=1e-6)
 
 
+def test_a_reference_of_other_ground_is_not_used():
+    still = release()
+    background = from_plume_free([Image.of(cube.astype(float)) for cube in still.clear])
+    frame = still.frames[0].astype(float)
+    assert background.aligned_with(Image.of(frame)) is not None
+    assert background.aligned_with(Image.of(np.rot90(frame).copy())) is None
+
+
 @pytest.mark.parametrize("seed", range(10))
 def test_frames_of_plain_noise_have_not_moved(seed):
     found = motion(*np.random.default_rng(seed).standard_normal((2, 64, 64, 3)))
