@@ -20,6 +20,7 @@ Intervals are decided in:
 - `metrics.py`, for the 95 % confidence interval of an accuracy or an RMSE (`estimate`), and of the
   difference between two models (`shortfall`);
 - `standard_errors.py`, for the standard error and the effective sample size on which those rest;
+- `analysis.splitting`, for the units that are treated as independent (`Split.unit`);
 - `prediction_intervals.py`, for the 90 % interval around one predicted value. After a
   calibration transfer, `deploy.refit` replaces it.
 """

@@ -1,13 +1,15 @@
 """How many bands or filters to keep: the fewest whose cross-validated loss is small enough.
 
-The number is decided here, in `choose_band_count`. It tries the counts of `ladder` in rising order,
-and takes the first for which
+The number of shared bands or filters is decided here, in `choose_band_count`. It tries the counts
+of `ladder` in rising order, and takes the first for which
 
     score on all bands − nested score on K bands ≤ max(tolerance, standard error)
 
 The standard error is that of the score on all bands. This is the one-standard-error rule, with the
 tolerance as a floor. For gases, the rise of the detection limit must be within the tolerance too.
 If no count passes, it takes the first that is within one allowed loss of the best count.
+
+A pair's number of bands follows from its C instead, which `bands.sparse_path` chooses.
 """
 
 from collections.abc import Callable, Sequence

@@ -1,6 +1,8 @@
 """The cluster-robust standard error of a mean loss.
 
-A *unit* is a cluster of spectra whose errors go together, such as the scans of one sample.
+A *unit* is a cluster of spectra whose errors go together, such as the scans of one sample. The
+units are chosen with the split, by `_with_units` in `analysis.splitting.images` for images, and in
+`analysis.splitting.samples` for tables and specimens.
 
 Every confidence interval of an accuracy or an RMSE rests on `standard_error`. `selection.metrics`
 decides the intervals' ends from it, and from the effective sample sizes that are found here.

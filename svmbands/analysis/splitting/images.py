@@ -26,7 +26,8 @@ from svmbands.selection.holdout import (
     too_few_groups,
 )
 
-_ENOUGH_FRAMES = 4  # of each release in the test, for intervals that resample whole frames
+# With fewer test frames of each release, the spread between frames cannot be estimated.
+_ENOUGH_FRAMES = 4
 # This share of a class must lie outside its largest region, or its other regions are mere specks.
 _LEAST_BESIDE = 0.1
 
@@ -149,7 +150,7 @@ class _Images:
             by_region, cut = self._cut(~whole)
             kept[~whole], is_test[~whole], blocks[~whole] = cut.kept, cut.is_test, -1 - cut.blocks
         sides = Sides(kept, is_test, self._inner_groups(by_cube, blocks, kept & ~is_test))
-        split = self._described(by_cube, by_region, blocks, sides, is_test)
+        split = self._with_units(by_cube, by_region, blocks, sides, is_test)
         return split if given is None else replace(split, by=["given"] * len(self.classes))
 
     def _in_folds(self, by_cube: Bools) -> Split | None:
@@ -184,7 +185,7 @@ class _Images:
                 "leave it out with scene.ignore, or use 'auto'."
             )
         sides = Sides(everything, ~everything, self._inner_groups(by_cube, blocks, everything))
-        return replace(self._described(by_cube, by_region, blocks, sides, everything), folds=folds)
+        return replace(self._with_units(by_cube, by_region, blocks, sides, everything), folds=folds)
 
     def _with_gaps(self, fold: Ints, by_cube: Bools, blocks: Ints) -> list[Sides]:
         """Return each fold's sides, with a gap around its test pixels.
@@ -213,10 +214,15 @@ class _Images:
         group = np.where(self._has_regions(trained)[label], self._regions(blocks), blocks)
         return np.where((by_cube & (self.spans(self.cube, trained) > 1))[label], self.cube, group)
 
-    def _described(
+    def _with_units(
         self, by_cube: Bools, by_region: Bools, blocks: Ints, sides: Sides, tested: Bools
     ) -> Split:
-        """Return the split with its names, and with the units that its intervals count."""
+        """Return the split, with the units that its confidence intervals treat as independent.
+
+        In a labelled scene, a class's units are its cubes if several are tested, and else its
+        regions or blocks. A release's units are its frames if `_ENOUGH_FRAMES` of each release are
+        tested, and else the blocks of those frames.
+        """
         pixels, label = self.pixels, self.pixels.label
         by = np.where(by_cube, "cube", np.where(by_region, "region", "block"))
         cubes = self.spans(self.cube, tested)

@@ -32,7 +32,7 @@ class Split:
     kept: Bools  # False beside the test set, where related to it, or where pixels were thinned
     is_test: Bools
     group: Ints  # what cross-validation holds out together
-    unit: Ints  # what intervals resample
+    unit: Ints  # what confidence intervals treat as independent
     unit_name: str
     is_thinned: bool = False  # so that specimens weigh the same
     has_whole_units: bool = True  # a sample may fail as a whole, as a block or a frame seldom does
