@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 import psutil
+from platformdirs import user_cache_dir
 
 from svmbands.runner.package_paths import PACKAGE
 
@@ -23,7 +24,7 @@ def is_compiled() -> bool:
     """Return whether Numba's cache holds the loops. It does not import Numba, which is slow."""
     elsewhere = os.environ.get("NUMBA_CACHE_DIR")
     if not elsewhere and not os.access(PACKAGE, os.W_OK):
-        elsewhere = os.environ.get("XDG_CACHE_HOME", "~/.cache") + "/numba"
+        elsewhere = user_cache_dir("numba", appauthor=False)  # where Numba then keeps its cache
 
     def has_index(source: Path) -> bool:
         home = Path(elsewhere).expanduser() if elsewhere else source.parent
