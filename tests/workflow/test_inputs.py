@@ -149,6 +149,7 @@ def test_masks_replace_clustering_even_without_a_background(tmp_path, n_cubes):
     assert summary["pairs"][0]["accuracy"]["full"] > 0.95
 
 
+@pytest.mark.slow
 def test_indian_pines_example(tmp_path):
     script = command(tmp_path / "data", module="examples.write_indian_pines", cwd=ROOT)
     assert script.returncode == 0, script.stderr

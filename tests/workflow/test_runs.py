@@ -104,6 +104,7 @@ def test_a_dry_run_writes_no_file_of_ours_even_without_a_writable_home(fresh):
     assert [path.name for path in (fresh / "out {b}").iterdir()] == [".snakemake"]
 
 
+@pytest.mark.slow
 def test_snakemakes_report_has_captions_and_spares_ours(finished):
     output = finished[0] / "out {b}"
     ours = (output / "report.html").read_bytes()
@@ -113,6 +114,7 @@ def test_snakemakes_report_has_captions_and_spares_ours(finished):
     assert (output / "report.html").read_bytes() == ours
 
 
+@pytest.mark.slow
 def test_snakemakes_linter_is_content(finished, tmp_path):
     save_config(tmp_path, simulate={})
     for folder in (finished[0], tmp_path):

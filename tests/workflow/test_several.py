@@ -135,6 +135,7 @@ def test_another_instrument_is_flagged_and_then_transferred(output, tmp_path):
     assert "no column 'salt'" in CliRunner().invoke(main, list(map(str, arguments))).output
 
 
+@pytest.mark.slow
 def test_filters_and_errors_serve_all_and_a_fold_may_lack_a_property(tmp_path):
     spectra, values = three_properties(120)
     config = table(tmp_path / "t.csv", spectra, values)
