@@ -88,7 +88,7 @@ def scores(make, seed, by="auto"):
         }
         config["split"] = config.get("split", {}) | {"by": by}
         if {"releases", "library"} & config.keys():
-            shared = load(run_rules(folder, "train_shared", **config) / "work" / "shared.h5")
+            (shared,) = load(run_rules(folder, "train_shared", **config) / "work" / "shared.h5")
             repeats = 0
         else:  # without the workflow, whose start would take most of the time
             data, summary, study = studies.dataset_of(folder, config)
