@@ -95,14 +95,14 @@ def scores(make, seed, by="auto"):
             shared = studies.shared_result(data, study, 3)
             repeats = summary.repeats
         model_scores = [shared.evaluations[model].scores for model in ("sensor", "best_full")]
-        return model_scores, shared, repeats
+        return model_scores, repeats
 
 
 def null_draw(make, seed, without):
     """The figure on all bands, and whether the kept bands and all bands each pass for a guess."""
     try:
         with patch(*WITHOUT[without]) if without else nullcontext():
-            both, _, _ = scores(make, seed)
+            both, _ = scores(make, seed)
     except InputError:
         return None
     if "r2" in both[1].details:
@@ -142,20 +142,20 @@ def main():
     )
     for title, (make, by) in HONEST.items():
         if options.only in title:
-            ours, theirs = (
-                run(delayed(scores)(make, s, way) for s in seeds) for way in ("auto", by)
+            careful, careless = (
+                run(delayed(scores)(make, seed, way) for seed in seeds) for way in ("auto", by)
             )
-            ours, other = (
-                100 * np.array([each[0][0].overall.value for each in side])
-                for side in (ours, theirs)
+            accuracy, careless_accuracy = (
+                100 * np.array([kept_bands.overall.value for (kept_bands, _), _ in draws])
+                for draws in (careful, careless)
             )
-            gap = f"{(ours - other).mean():.1f} ± {(ours - other).std() / np.sqrt(len(ours)):.1f}"
+            gaps = accuracy - careless_accuracy
             row(
                 title,
-                f"{ours.mean():.1f}",
-                gap,
-                f"{ours.std():.1f}",
-                f"{np.mean([each[2] for each in ours]):.0f}",
+                f"{accuracy.mean():.1f}",
+                f"{gaps.mean():.1f} ± {gaps.std() / np.sqrt(len(gaps)):.1f}",
+                f"{accuracy.std():.1f}",
+                f"{np.mean([grouped for _, grouped in careful]):.0f}",
             )
 
 
