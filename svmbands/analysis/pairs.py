@@ -131,12 +131,11 @@ def assess_pairs(
     Every fold chooses the pair's bands for itself. With `in_brief`, a pair gets no substitutes, and
     none of the models that are only shown for comparison with the L1 SVM.
     """
-    outcomes: dict[tuple[int, int], list[Outcome]] = {pair: [] for pair in pairs}
-    for fold in map(data.of_fold, range(1, data.n_folds + 1)):
-        for pair in pairs:
-            if _is_tested(fold, pair):
-                trained = _train(choose_pair(fold, pair, keep, plan), in_brief=in_brief)
-                outcomes[pair].append(predict_test_set(trained))
+    by_fold = [
+        _fold_outcomes(data.of_fold(number), pairs, keep, plan, in_brief=in_brief)
+        for number in range(1, data.n_folds + 1)
+    ]
+    outcomes = {pair: [fold[pair] for fold in by_fold if pair in fold] for pair in pairs}
     for pair in pairs:
         if not (outcomes[pair] or _is_tested(data, pair)):
             first, second = (data.classes[label] for label in pair)
@@ -153,6 +152,25 @@ def assess_pairs(
         )
         for pair in pairs
     ]
+
+
+def _fold_outcomes(
+    fold: Dataset[Any],
+    pairs: Sequence[tuple[int, int]],
+    keep: int | None,
+    plan: TrainingPlan,
+    *,
+    in_brief: bool,
+) -> dict[tuple[int, int], Outcome]:
+    """Return this fold's test of each pair that has test pixels in it.
+
+    A pair's models hold several copies of its pixels, so none is kept while the next pair trains.
+    """
+    return {
+        pair: predict_test_set(_train(choose_pair(fold, pair, keep, plan), in_brief=in_brief))
+        for pair in pairs
+        if _is_tested(fold, pair)
+    }
 
 
 def _is_tested(data: Dataset[Any], pair: tuple[int, int]) -> bool:

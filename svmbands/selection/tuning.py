@@ -1,6 +1,7 @@
 """A model's settings as cross-validation found them, and the one way from those to a model."""
 
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import NamedTuple
 
 from svmbands.core.arrays import Floats, Ints, Losses, Truth
@@ -44,7 +45,15 @@ class FittedModel:
 
     reader: FeaturePipeline
     model: Predictor
-    training: TrainingSet  # as the filters' outputs, with any errors
+    recorded: TrainingSet  # the training pixels in all bands, which all models of a split share
+
+    @cached_property
+    def training(self) -> TrainingSet:
+        """Return the training pixels as the filters' outputs, with any errors of a built sensor.
+
+        They are made only when asked for, or each model on all bands would hold a copy of them.
+        """
+        return self.reader.outputs(self.recorded)
 
     def features(self, spectra: Floats) -> Floats:
         """Return what the model is given for these spectra, as they were recorded in all bands."""
@@ -69,10 +78,9 @@ class Tuning:
     def fit(self, training: TrainingSet, filters: Filters) -> FittedModel:
         """Return the model with these settings, trained on these filters' outputs."""
         reader = FeaturePipeline(self.features(training, filters), self.built)
-        read = reader.outputs(training)
-        X = reader.after_filters.apply(read.X)
-        (model,) = self.family.fit(X, read.y, self.setting, read.group)
-        return FittedModel(reader, model, read)
+        features = reader.features(training)
+        (model,) = self.family.fit(features.X, features.y, self.setting, features.group)
+        return FittedModel(reader, model, training)
 
     def in_full(self) -> "Tuning":
         """Return these settings for a final model, which may use more pixels than a fold's."""

@@ -1,9 +1,12 @@
 """Folds test every sample once, on choices that owe nothing to it."""
 
+import weakref
+
 import numpy as np
 import pytest
 
 from svmbands import InputError
+from svmbands.analysis import pairs
 from svmbands.analysis.other_splits import fold_outcomes
 from svmbands.analysis.splitting.folds import dealt
 from svmbands.report.answer.console import closing_lines
@@ -42,6 +45,21 @@ def test_every_figure_is_pooled_over_all_samples(classes):
     assert summary["shared"]["models"]["sensor"]["training_pixels"] == 180
     assert summary["shared"]["stability"]["resamples"] == 5
     assert "fitted on all samples" in (classes / "report.html").read_text()
+
+
+def test_a_pair_frees_each_folds_models_before_it_trains_the_next(tmp_path, monkeypatch):
+    data, _, study = dataset_of(tmp_path, {"table": save_table(tmp_path / "t.tsv", ("a", "b"))})
+    train, earlier, n_still_held = pairs.train, [], []
+
+    def watched_train(problem, lineup):
+        n_still_held.append(sum(reference() is not None for reference in earlier))
+        trained = train(problem, lineup)
+        earlier.append(weakref.ref(trained))
+        return trained
+
+    monkeypatch.setattr(pairs, "train", watched_train)
+    pairs.assess_pairs(data, [(0, 1)], None, study.training, in_brief=True)
+    assert n_still_held == [0] * (data.n_folds + 1)
 
 
 def test_the_printed_config_asks_for_the_same_folds(classes):
