@@ -12,11 +12,19 @@ ROOT = Path(__file__).parents[1]
 RELEASE, RELEASE_COMMIT = "0.2.0", "1eb22a4"
 
 # A process inherits the peak memory of the one that starts it, so a small one goes between.
+# The peak counts only processes that were waited for, and the command does not wait for the server
+# that forks its workers. So the process in between adopts all orphans, and waits for them itself.
 MEASURE = """
-import resource, subprocess, sys, time
+import contextlib, ctypes, os, resource, subprocess, sys, time
+PR_SET_CHILD_SUBREAPER = 36
+assert ctypes.CDLL(None).prctl(PR_SET_CHILD_SUBREAPER, 1, 0, 0, 0) == 0
 start = time.perf_counter()
 subprocess.run(sys.argv[1:], stdout=sys.stderr, check=True)
-print(time.perf_counter() - start, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024e-6)
+seconds = time.perf_counter() - start
+with contextlib.suppress(ChildProcessError):
+    while True:
+        os.wait()
+print(seconds, resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024e-6)
 """
 
 

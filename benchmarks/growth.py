@@ -158,7 +158,9 @@ def main():
     header("Ten times the", "From", "Before (s)", "After (s)", "Ratio", "Peak MB")
     for name, prepare, count in (GROWING[case] for case in chosen if case in GROWING):
         small, large = cost_of(prepare, count), cost_of(prepare, 10 * count)
-        times = (f"{each:.1f}" for each in (small.seconds, large.seconds, large[0] / small[0]))
+        times = (
+            f"{each:.1f}" for each in (small.seconds, large.seconds, large.seconds / small.seconds)
+        )
         row(name, f"{count:,}", *times, f"{large.megabytes:.0f}")
     if "quantity-rows" in chosen:
         cases = (quantity_rows, 200), (quantity_as_classes, 2), (quantity_as_classes, 3)
@@ -172,7 +174,8 @@ def main():
                 run(folder, **config),
                 svmbands(folder, "predict", "out/model.h5", *cubes, "-o", "maps"),
             )
-            row(name, *(f"{value:.0f}" for cost in costs for value in cost))
+            cells = (value for cost in costs for value in (cost.seconds, cost.megabytes))
+            row(name, *(f"{value:.0f}" for value in cells))
 
 
 if __name__ == "__main__":
