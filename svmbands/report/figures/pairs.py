@@ -105,39 +105,37 @@ def pairs_figure(pairs: Sequence[PairView]) -> Figure:
         for axes in (front, behind):
             axes.locator_params(axis="y", nbins=3)
             axes.tick_params(labelsize=7.5)
-            axes.yaxis.set_major_formatter("{x:.3g}")  # a common factor would hide band numbers
+            axes.yaxis.set_major_formatter("{x:.5g}")  # a common factor would hide band numbers
         if place < len(pairs) - n_columns:
             front.set_xlabel("")
             front.tick_params(labelbottom=False)
         right_labels.add(behind.get_ylabel().split(":\n")[0])
         behind.set_ylabel("")
-        _key_in_title(behind, pair, marks_means=has_references)
+        _add_keys(front, behind, pair, marks_means=has_references)
     figure.supylabel(f"{WEIGHT_AXIS} (stems)", x=0.03 / width, size=8.5)
     _label_right(figure, right_labels.pop() if len(right_labels) == 1 else "Spectrum")
     return figure
 
 
-def _key_in_title(axes: Axes, pair: PairView, *, marks_means: bool) -> None:
+def _add_keys(front: Axes, behind: Axes, pair: PairView, *, marks_means: bool) -> None:
     """Name the panel by its two classes, each with its colour, and say what else a curve shows."""
-    handles = list(axes.lines)
+    handles = list(behind.lines)
     names = [shorten(class_name(pair.study, label), 15) for label in pair.labels]
     if len(handles) < len(pair.labels):  # one curve serves both, so the stems give the key
-        stems = [Line2D([], [], c=colour(n), ls="", marker="o", ms=4) for n in pair.labels]
-        if pair.study.clear_class in pair.labels:
-            handles = stems
-        else:
-            handles = stems + handles
-            names.append("difference")
+        if pair.study.clear_class not in pair.labels:
+            # Inside the panel, since long names leave no room for it in the title.
+            behind.legend(handles, ["difference"], loc="best", fontsize=7, handlelength=1.2)
+        handles = [Line2D([], [], c=colour(n), ls="", marker="o", ms=4) for n in pair.labels]
     elif marks_means:
         names = [
             text if name in pair.references else f"{text} (mean)"
             for text, name in zip(names, pair.classes, strict=True)
         ]
-    above = offset_copy(axes.transAxes, axes.get_figure(root=True), y=14, units="points")
+    above = offset_copy(front.transAxes, front.get_figure(root=True), y=14, units="points")
     place: dict[str, Any] = {"bbox_to_anchor": (0, 1), "bbox_transform": above}
     spacing: dict[str, Any] = {"borderpad": 0, "borderaxespad": 0, "columnspacing": 0.6}
-    labels = [f"{names[0]}  vs", *names[1:]]
-    axes.legend(handles, labels, loc="lower left", ncols=3, handlelength=1.6, **place, **spacing)
+    labels = [f"{names[0]}  vs", names[1]]
+    front.legend(handles, labels, loc="lower left", ncols=2, handlelength=1.6, **place, **spacing)
 
 
 def _label_right(figure: Figure, text: str) -> None:
