@@ -19,7 +19,7 @@ from svmbands.selection.training_set import TrainingSet
 from svmbands.study.load import load_study
 from tests import studies
 from tests.studies import NM, bump, stored_for, write_rows
-from tests.workflow.helpers import ROOT, run_rules, save_config, save_envi, summary_of
+from tests.workflow.helpers import HOLD_OUT, ROOT, run_rules, save_config, save_envi, summary_of
 
 
 def fruit(count, seed):
@@ -165,7 +165,7 @@ def rings(count, seed):
     ],
 )
 def test_onnxruntime_decides_as_the_package_does(tmp_path, make, count, config):
-    _, shared, model = stored(tmp_path, make, count, **config)
+    _, shared, model = stored(tmp_path, make, count, split=HOLD_OUT, **config)
     assert (shared.evaluations["sensor"].model.kind == "rbf") == (make is rings)
     spectra = make(2000, 1)[0][:, shared.kept]
     spectra[::7] *= np.random.default_rng(0).uniform(0.5, 2, spectra[::7].shape)
@@ -206,7 +206,7 @@ def test_each_object_of_a_frame_gets_one_verdict(tmp_path, judged_by):
     for number in range(60):
         save_envi(tmp_path / "ab"[number % 2] / f"{number}.hdr", make(number % 2), NM, "nm")
     config = {"specimens": {"cubes": {name: f"{name}/*.hdr" for name in "ab"}}, "pairs": "none"}
-    output = run_rules(tmp_path, **config, bands={"shared": 2})
+    output = run_rules(tmp_path, **config, bands={"shared": 2}, split=HOLD_OUT)
     shared = summary_of(output)["shared"]
     assert (shared["judged_by"], shared["specimen_accuracy"]["sensor"] > 0.9) == (judged_by, True)
     stone = make(0) + grain(rng, 0, 0)[1][..., None]
@@ -250,7 +250,7 @@ def test_the_answer_leads_with_built_units_and_names_the_error_that_ruins_them(t
     assert f"{100 * shared['built']['accuracy']:.1f} % accuracy in a built sensor" in text
     assert f"added noise of 1 part in {shared['needs']['snr']:.0f} of the signal" in text
     assert "snr,gain_error,centre_error" in (output / "tables/filters.csv").read_text()
-    output = run_rules(tmp_path, **config, sensor={"snr": 1000, "gain_error": 0.8})
+    output = run_rules(tmp_path, **config, sensor={"snr": 1000, "gain_error": 0.8}, split=HOLD_OUT)
     assert "guessing. Of the sensor's errors, sensor.gain_error costs most" in closing_lines(output)
 
 

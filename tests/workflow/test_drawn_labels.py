@@ -17,7 +17,7 @@ from svmbands.io.cube import open_cubes
 from svmbands.sources.scene_labels import LabelsRef
 from svmbands.study.load import load_study
 from tests.studies import dataset_of
-from tests.workflow.helpers import run_rules, save_config, save_envi, summary_of
+from tests.workflow.helpers import HOLD_OUT, run_rules, save_config, save_envi, summary_of
 
 UTM, SIDE = "EPSG:32632", 60
 GRID = Affine(10, 0, 500000, 0, -10, 5000000)
@@ -304,6 +304,7 @@ def test_init_finds_the_polygons_and_inspect_draws_them_and_the_run_maps_them(tm
     assert (tmp_path / "look.png").stat().st_size
 
     config = {"cube": "cube.hdr", "labels": {"file": "fields.shp", "column": "crop"}}
-    summary = summary_of(run_rules(tmp_path, scene=config, pairs="none", bands={"shared": 3}))
+    output = run_rules(tmp_path, scene=config, pairs="none", bands={"shared": 3}, split=HOLD_OUT)
+    summary = summary_of(output)
     assert summary["shared"]["kept"] == [3, 5, 7]
     assert {"fields.shp", "fields.dbf", "fields.prj"} <= set(summary["checksums"])

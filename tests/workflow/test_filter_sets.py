@@ -156,7 +156,7 @@ def test_constraints_bind_every_set_of_bands_and_a_given_set_can_be_stored(tmp_p
         "shared": 3,
     }
     given = {"paper": [{"band": 29}, {"centre": 570}]}
-    config = ONE_PAIR | {"scene": ONE_PAIR["scene"] | {"ignore": [3]}}
+    config = ONE_PAIR | {"scene": ONE_PAIR["scene"] | {"ignore": [3]}, "split": HOLD_OUT}
     output = run_rules(
         tmp_path, **config, bands=bands, filters={"given": given, "use": "paper", "tolerance": 2}
     )

@@ -87,10 +87,10 @@ def test_a_copy_of_a_kept_band_is_reported_as_its_free_substitute(tmp_path):
 
 def test_a_title_and_empty_rows_in_a_table_change_no_result(tmp_path):
     table = save_table(tmp_path / "t.tsv") | {"group": None}
-    plain = summary_of(run_rules(tmp_path, table=table))
+    plain = summary_of(run_rules(tmp_path, table=table, split=HOLD_OUT))
     text = (tmp_path / "t.tsv").read_text()
     (tmp_path / "t.tsv").write_text("My spectra\n" + text.replace("\n", "\n\n", 30))
-    assert summary_of(run_rules(tmp_path, table=table))["pairs"] == plain["pairs"]
+    assert summary_of(run_rules(tmp_path, table=table, split=HOLD_OUT))["pairs"] == plain["pairs"]
 
 
 def test_too_many_pixels_are_sampled_and_the_pixel_split_is_labelled(tmp_path, monkeypatch):

@@ -7,7 +7,14 @@ import pytest
 from scipy.optimize import linprog
 
 from svmbands.report.answer.console import closing_lines
-from tests.workflow.helpers import pixels_of, run_rules, save_scene, summary_of, warning_codes
+from tests.workflow.helpers import (
+    HOLD_OUT,
+    pixels_of,
+    run_rules,
+    save_scene,
+    summary_of,
+    warning_codes,
+)
 
 
 def highs_weights(X, d, C):
@@ -21,9 +28,11 @@ def highs_weights(X, d, C):
     return x[:bands] - x[bands : 2 * bands]
 
 
-@pytest.mark.parametrize("C", ["auto", 0.3])
-def test_the_kept_bands_are_the_weights_that_highs_does_not_put_to_zero(tmp_path, C):
-    output = run_rules(tmp_path, scene=save_scene(tmp_path)[0], svm={"C": C}, bands={"shared": 2})
+@pytest.mark.parametrize(("C", "split"), [("auto", {}), (0.3, HOLD_OUT)])
+def test_the_kept_bands_are_the_weights_that_highs_does_not_put_to_zero(tmp_path, C, split):
+    output = run_rules(
+        tmp_path, scene=save_scene(tmp_path)[0], svm={"C": C}, bands={"shared": 2}, split=split
+    )
     summary, pixels = summary_of(output), pixels_of(output)
     X = (pixels["spectra"] - summary["standardize"]["centre"]) / summary["standardize"]["spread"]
     with (output / "tables/paper.csv").open() as file:
@@ -44,7 +53,9 @@ def test_the_kept_bands_are_the_weights_that_highs_does_not_put_to_zero(tmp_path
 
 
 def test_a_number_of_bands_still_searches(tmp_path):
-    output = run_rules(tmp_path, scene=save_scene(tmp_path)[0], bands={"keep": 4, "shared": 2})
+    output = run_rules(
+        tmp_path, scene=save_scene(tmp_path)[0], bands={"keep": 4, "shared": 2}, split=HOLD_OUT
+    )
     assert [len(pair["kept"]) for pair in summary_of(output)["pairs"]] == [4, 4, 4]
     assert "bands come from a search" in (output / "report.html").read_text()
 

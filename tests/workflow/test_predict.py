@@ -13,6 +13,7 @@ from svmbands.sensor.input_compatibility import resampling
 from svmbands.sensor.model_file import read_model
 from tests.gas.strangers import strange_release
 from tests.workflow.helpers import (
+    HOLD_OUT,
     MICRONS,
     ROOT,
     command,
@@ -36,7 +37,8 @@ def gas_model(tmp_path_factory):
 def scene_model(tmp_path_factory):
     folder = tmp_path_factory.mktemp("scene")
     scene = save_scene(folder)[0]
-    return run_rules(folder, "train_shared", scene=scene, bands={"shared": 3}) / "model.h5"
+    output = run_rules(folder, "train_shared", scene=scene, bands={"shared": 3}, split=HOLD_OUT)
+    return output / "model.h5"
 
 
 @pytest.mark.parametrize("gas", range(3))

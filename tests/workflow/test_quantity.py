@@ -100,7 +100,7 @@ def test_five_samples_move_it_to_another_instrument(output, tmp_path):
 def test_a_curved_model_is_exported(tmp_path, preprocess):
     spectra, values = samples()
     config = table(tmp_path / "t.csv", spectra, values**2) | {"preprocess": preprocess}
-    output = run_rules(tmp_path, bands={"shared": 4}, **config)
+    output = run_rules(tmp_path, bands={"shared": 4}, split=HOLD_OUT, **config)
     shared = summary_of(output)["shared"]
     assert shared["model"] == "curved" and shared["rmse"]["sensor"] < shared["rmse"]["linear"]
     run("export", output / "model.h5", tmp_path / "model.onnx")

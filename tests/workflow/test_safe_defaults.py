@@ -11,7 +11,7 @@ from svmbands.runner.folder import OutputFolder
 from svmbands.sources.spelling import Spelling
 from tests import studies
 from tests.studies import NM, bump, dataset_of
-from tests.workflow.helpers import run_rules, save_envi, save_scene, save_table
+from tests.workflow.helpers import HOLD_OUT, run_rules, save_envi, save_scene, save_table
 
 CUBES = {"specimens": {"cubes": {name: f"{name}/*.hdr" for name in "ab"}}}
 
@@ -109,10 +109,8 @@ def test_a_change_shows_even_with_the_old_size_and_date(tmp_path):
 def test_predict_replaces_only_its_own_untouched_result_for_the_same_file(tmp_path):
     scene, cube, _ = save_scene(tmp_path)
     nm = 400 + 50 * np.arange(8)
-    model = (
-        run_rules(tmp_path, "train_shared", scene=scene, pairs="none", bands={"shared": 3})
-        / "model.h5"
-    )
+    config = {"scene": scene, "pairs": "none", "bands": {"shared": 3}, "split": HOLD_OUT}
+    model = run_rules(tmp_path, "train_shared", **config) / "model.h5"
     for day in ("day1", "day2"):
         save_envi(tmp_path / day / "scan.hdr", cube, nm, "nm")
         np.savetxt(

@@ -15,7 +15,14 @@ from svmbands.io.cube import open_cubes
 from svmbands.preprocess.outliers import may_hold_outliers, valid_range
 from svmbands.study.load import load_study
 from tests.io.test_grids import NORTH_UP, save
-from tests.workflow.helpers import run_rules, save_config, save_envi, save_scene, summary_of
+from tests.workflow.helpers import (
+    HOLD_OUT,
+    run_rules,
+    save_config,
+    save_envi,
+    save_scene,
+    summary_of,
+)
 
 NM = 400 + 50 * np.arange(8)
 
@@ -100,7 +107,7 @@ def test_a_scene_with_outliers_trains_and_maps_without_them(tmp_path):
     assert (len(found.label), declared.provenance.notices) == (48 * 46 - 1, [])
     assert_array_equal(found.spectra, declared.spectra)
 
-    output = run_rules(tmp_path, "train_shared", scene=scene, bands={"shared": 3})
+    output = run_rules(tmp_path, "train_shared", scene=scene, bands={"shared": 3}, split=HOLD_OUT)
     oblique = NORTH_UP @ rasterio.Affine.rotation(30) @ rasterio.Affine.scale(1, 2)
     path = save(tmp_path / "oblique.tif", cube, oblique)
     for _ in range(2):  # its own maps may be replaced
