@@ -158,9 +158,8 @@ def main():
     header("Ten times the", "From", "Before (s)", "After (s)", "Ratio", "Peak MB")
     for name, prepare, count in (GROWING[case] for case in chosen if case in GROWING):
         small, large = cost_of(prepare, count), cost_of(prepare, 10 * count)
-        times = (
-            f"{each:.1f}" for each in (small.seconds, large.seconds, large.seconds / small.seconds)
-        )
+        ratio = large.seconds / small.seconds
+        times = (f"{each:.1f}" for each in (small.seconds, large.seconds, ratio))
         row(name, f"{count:,}", *times, f"{large.megabytes:.0f}")
     if "quantity-rows" in chosen:
         cases = (quantity_rows, 200), (quantity_as_classes, 2), (quantity_as_classes, 3)

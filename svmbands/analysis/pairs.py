@@ -132,10 +132,10 @@ def assess_pairs(
     none of the models that are only shown for comparison with the L1 SVM.
     """
     by_fold = [
-        _fold_outcomes(data.of_fold(number), pairs, keep, plan, in_brief=in_brief)
+        _outcome_of_each_pair(data.of_fold(number), pairs, keep, plan, in_brief=in_brief)
         for number in range(1, data.n_folds + 1)
     ]
-    outcomes = {pair: [fold[pair] for fold in by_fold if pair in fold] for pair in pairs}
+    outcomes = {pair: [tested[pair] for tested in by_fold if pair in tested] for pair in pairs}
     for pair in pairs:
         if not (outcomes[pair] or _is_tested(data, pair)):
             first, second = (data.classes[label] for label in pair)
@@ -154,7 +154,7 @@ def assess_pairs(
     ]
 
 
-def _fold_outcomes(
+def _outcome_of_each_pair(
     fold: Dataset[Any],
     pairs: Sequence[tuple[int, int]],
     keep: int | None,
@@ -164,7 +164,7 @@ def _fold_outcomes(
 ) -> dict[tuple[int, int], Outcome]:
     """Return this fold's test of each pair that has test pixels in it.
 
-    A pair's models hold several copies of its pixels, so none is kept while the next pair trains.
+    Only the outcomes are kept, since trained models hold on to their training pixels.
     """
     return {
         pair: predict_test_set(_train(choose_pair(fold, pair, keep, plan), in_brief=in_brief))

@@ -111,13 +111,13 @@ def pairs_figure(pairs: Sequence[PairView]) -> Figure:
             front.tick_params(labelbottom=False)
         right_labels.add(behind.get_ylabel().split(":\n")[0])
         behind.set_ylabel("")
-        _add_keys(front, behind, pair, marks_means=has_references)
+        _add_legends(front, behind, pair, marks_means=has_references)
     figure.supylabel(f"{WEIGHT_AXIS} (stems)", x=0.03 / width, size=8.5)
     _label_right(figure, right_labels.pop() if len(right_labels) == 1 else "Spectrum")
     return figure
 
 
-def _add_keys(front: Axes, behind: Axes, pair: PairView, *, marks_means: bool) -> None:
+def _add_legends(front: Axes, behind: Axes, pair: PairView, *, marks_means: bool) -> None:
     """Name the panel by its two classes, each with its colour, and say what else a curve shows."""
     handles = list(behind.lines)
     names = [shorten(class_name(pair.study, label), 15) for label in pair.labels]
